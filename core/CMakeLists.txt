@@ -1,0 +1,8 @@
+add_layer(base base m)
+add_layer(expr expr cw_base)
+add_layer(brain brain cw_expr)
+add_layer(machine machine cw_brain)
+add_layer(planner planner cw_brain)
+add_layer(utility utility cw_brain)
+add_layer(space space cw_base)
+add_layer(world world cw_machine cw_planner cw_utility cw_space)

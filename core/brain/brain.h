@@ -1,0 +1,89 @@
+// A checked, compiled, immutable brain. It owns everything that it points to, and is shared by
+// reference count. An absent expression is NULL and an absent index is CW_NONE.
+#pragma once
+
+#include "base/names.h"
+#include "brain/query.h"
+#include "brain/tasks.h"
+
+typedef struct {
+    const char *name;
+    double every; // 0: at every think
+    cw_statements body;
+} cw_sensor;
+
+// An event field, a name bound by an option's `for`, or a parameter.
+typedef struct {
+    const char *name; // as expressions spell it: "event.by", "wolf", "params.speed"
+    cw_type type;
+} cw_local;
+
+typedef struct {
+    cw_fact fact; // its name, type, range and default
+    uint32_t local;
+} cw_event_field;
+
+// Every event that the brain declares or that a transition waits for, after these two.
+enum { CW_EVENT_TASK_DONE, CW_EVENT_TASK_FAILED, CW_BUILT_IN_EVENTS };
+
+typedef struct {
+    const char *name;
+    const cw_event_field *fields;
+    uint32_t field_count;
+} cw_event_type;
+
+// The first of a brain's texts. Those of results are in the order of cw_result, from 1.
+enum { CW_TEXT_EMPTY, CW_TEXT_DONE, CW_TEXT_FAILED, CW_TEXT_CANCELLED, CW_TEXT_TIMEOUT };
+
+typedef struct {
+    double within, every;
+} cw_tier;
+
+typedef struct {
+    double every;
+    const cw_tier *tiers; // nearest first
+    uint32_t tier_count;
+    uint32_t near; // a tag
+    cw_indexes unless_tags;
+} cw_think;
+
+typedef struct cw_brain {
+    const char *name;
+    const char *source; // one self-contained text that compiles to this brain; saves hold it
+
+    // The agent's own facts, built-in ones first; then those that only other agents have.
+    const cw_fact *facts;
+    uint32_t fact_count, all_fact_count;
+    uint32_t column_bytes; // of the own facts' columns in a block
+    const cw_fact *world_facts;
+    uint32_t world_fact_count;
+    // Built-in locals, then event fields, then from `first_binding` at most 64 bindings.
+    const cw_local *locals;
+    uint32_t local_count, first_binding;
+    cw_labels texts, tags;
+
+    const cw_event_type *events;
+    const cw_query *queries;
+    const cw_sensor *sensors;
+    uint32_t event_count, query_count, sensor_count;
+
+    const cw_task *tasks;
+    const cw_action *actions;
+    const cw_goal *goals;
+    const cw_planner *planners;
+    const cw_utility *utilities;
+    const cw_machine *machines;
+    uint32_t task_count, action_count, goal_count, planner_count, utility_count, machine_count;
+    cw_indexes roots; // tasks; none in a passive brain
+
+    cw_think think;
+    double body_radius; // 0 without a body
+
+    // Indexes by name.
+    cw_names fact_names, world_fact_names, task_names, event_names;
+    cw_arena arena;
+    _Atomic uint32_t references;
+} cw_brain;
+
+const cw_brain *cw_brain_retain(const cw_brain *brain);
+void cw_brain_release(const cw_brain *brain);

@@ -1,0 +1,27 @@
+// A compiled query: how a brain finds agents, points or values.
+#pragma once
+
+#include "expr/tree.h"
+
+typedef enum { CW_QUERY_AGENTS, CW_QUERY_POINTS, CW_QUERY_VALUES } cw_query_kind;
+
+typedef struct {
+    const char *name;
+    cw_query_kind kind;
+    cw_type type;         // of a result
+    const cw_expr *where; // reads CW_LOCAL_IT
+    uint32_t limit;       // UINT32_MAX without one
+    double cache;         // seconds
+    uint32_t reads;       // of its expressions
+
+    // Agents
+    uint32_t tag;
+    const char *brain;
+    const cw_expr *within;
+    double fov_cosine; // of half the angle; -1 sees all round
+
+    // Points and values
+    const cw_expr *around;  // an agent or a vec3; NULL for the agent itself
+    const cw_value *values; // for points, the offsets of the ring or grid
+    uint32_t value_count;
+} cw_query;

@@ -1,0 +1,178 @@
+// The five kinds of task in a compiled brain. Times are seconds: a brain knows no tick rate.
+#pragma once
+
+#include "expr/tree.h"
+
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} cw_indexes;
+
+typedef enum {
+    CW_TASK_ACTION,
+    CW_TASK_GOAL,
+    CW_TASK_PLANNER,
+    CW_TASK_UTILITY,
+    CW_TASK_MACHINE,
+} cw_task_kind;
+
+typedef struct {
+    const char *name;
+    cw_task_kind kind;
+    uint32_t index; // among the tasks of its kind
+    bool timed;     // some `time_since` reads it
+    bool acts;      // it is, or can lead to, an action or a goal
+} cw_task;
+
+// One bit for each of the brain's bindings, from `first_binding`.
+typedef uint64_t cw_bindings;
+
+typedef struct {
+    const char *name;
+    const cw_expr *value;
+    uint32_t local; // the binding that keeps it; an action's has one only if the action reads it
+} cw_param;
+
+typedef enum { CW_INTERRUPTIBLE, CW_URGENT_ONLY, CW_UNINTERRUPTIBLE } cw_interruptible;
+
+typedef struct {
+    const char *name;
+    uint32_t task;
+    const cw_expr *requires, *keeps, *until; // `keeps` is the key `while`
+    cw_statements effects;                   // assignments alone
+    const cw_expr *cost, *range;             // never NULL
+    const cw_expr *duration, *timeout;
+    uint32_t target_query;
+    const cw_expr *target;
+    bool has_target;
+    cw_type target_type;
+    bool claims;
+    uint32_t claim_fact;
+    double retry_after;
+    cw_interruptible interruptible;
+    const cw_param *params;
+    uint32_t param_count;
+    cw_statements on_start, on_think, on_end;
+    cw_bindings needs;    // the options' bindings that it or its queries read
+    uint64_t fingerprint; // of its definition and of what that names, but not of descriptions
+} cw_action;
+
+typedef struct {
+    const char *name;
+    uint32_t task;
+    const cw_expr *wants, *when, *keeps;
+    const cw_expr *priority; // never NULL
+    cw_statements on_start, on_end;
+} cw_goal;
+
+typedef enum { CW_REPLAN_ALWAYS, CW_REPLAN_ON_ACTION, CW_REPLAN_ON_PLAN } cw_replan;
+
+#define CW_DEFAULT_MAX_NODES 100000
+#define CW_DEFAULT_DISTANCE_COST 1.0
+
+typedef struct {
+    const char *name;
+    uint32_t task;
+    cw_indexes goals, actions; // among goals and among actions, in the order declared
+    cw_replan replan;
+    bool manual_goals, manual_activation, execute;
+    double distance_cost;
+    uint32_t max_nodes;
+} cw_planner;
+
+typedef enum {
+    CW_CURVE_LINEAR,
+    CW_CURVE_QUADRATIC,
+    CW_CURVE_EXPONENTIAL,
+    CW_CURVE_LOGISTIC,
+    CW_CURVE_STEP,
+    CW_CURVE_POINTS,
+} cw_curve_type;
+
+typedef struct {
+    double x, y;
+} cw_curve_point;
+
+typedef struct {
+    cw_curve_type type;
+    double m, k, b, c;
+    const cw_curve_point *points; // by rising x
+    uint32_t point_count;
+} cw_curve;
+
+typedef struct {
+    const char *text;                 // the input as written
+    const cw_expr *input, *min, *max; // never NULL
+    cw_curve curve;
+} cw_consideration;
+
+typedef struct {
+    uint32_t query, local;
+} cw_context_source;
+
+typedef struct {
+    const char *name;
+    uint32_t run; // a task
+    int32_t group;
+    const cw_expr *weight; // never NULL
+    const cw_expr *when, *keeps;
+    cw_indexes required_tags, blocking_tags;
+    const cw_context_source *sources;
+    const cw_param *params; // read in each context, after the sources
+    const cw_consideration *considerations;
+    uint32_t source_count, param_count, consideration_count;
+    cw_bindings binds; // its sources and params
+    double inertia, inertia_time, repetition_penalty, repetition_time;
+} cw_option;
+
+typedef enum { CW_HIGHEST, CW_WEIGHTED_ALL, CW_WEIGHTED_TOP_N, CW_WEIGHTED_TOP_PERCENT } cw_method;
+
+typedef struct {
+    int32_t group;
+    cw_method method; // `group_choice` if it names the group, else `choice`
+    double n;
+    cw_indexes options;
+} cw_group;
+
+typedef struct {
+    const char *name;
+    uint32_t task;
+    const cw_option *options;
+    const cw_group *groups; // most urgent first
+    uint32_t option_count, group_count;
+    bool geometric_mean;
+} cw_utility;
+
+typedef struct {
+    const char *name; // NULL when it has none
+    uint32_t text;    // the name among the brain's texts
+    cw_indexes on;    // events; none when it is polled
+    const cw_expr *when;
+    uint32_t to, otherwise; // states; CW_NONE for `remain`
+    cw_statements then;
+} cw_transition;
+
+typedef struct {
+    const cw_transition *items;
+    uint32_t count;
+} cw_transitions;
+
+typedef struct {
+    const char *name;
+    uint32_t text;
+    uint32_t run;  // a task
+    uint32_t next; // a state
+    cw_statements on_enter, on_think, on_leave;
+    cw_transitions transitions;
+    bool pick_last;
+} cw_state;
+
+typedef struct {
+    const char *name;
+    uint32_t task;
+    const cw_state *states;
+    uint32_t state_count, initial;
+    cw_transitions any;
+    uint32_t per_tick; // 0 unless it is a clockwork
+    const cw_expr *list;
+} cw_machine;

@@ -1,0 +1,34 @@
+// Evaluates an expression for many rows of one block at once, to the same bits as the scalar
+// interpreter. Arithmetic on own facts is vectorised; any other subtree is handed to the scalar
+// interpreter lane by lane, for just the lanes that reach it.
+#pragma once
+
+#include "expr/evaluate.h"
+
+typedef struct {
+    _Alignas(32) double lane[CW_LANES];
+} cw_numbers;
+
+typedef struct cw_batch cw_batch;
+
+struct cw_batch {
+    const unsigned char *columns;
+    double time;
+    bool portable; // keeps to the baseline instruction set even when the CPU has AVX2
+    // The scalar scope of one lane, valid until the next call.
+    cw_scope *(*focus)(cw_batch *batch, uint32_t lane);
+    // DT or STATE_TIME, for every lane.
+    const cw_numbers *(*elapsed)(cw_batch *batch, cw_op op);
+    // The lanes that have the brain's tag.
+    cw_lanes (*tagged)(cw_batch *batch, uint32_t tag);
+    // Those of `lanes` for which the query has a result.
+    cw_lanes (*any)(cw_batch *batch, uint32_t query, cw_lanes lanes);
+};
+
+// For any kind but vec3. Lanes outside `lanes` get unspecified finite values.
+void cw_batch_evaluate(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);
+// Those of `lanes` for which the condition holds; all of them when it is NULL.
+cw_lanes cw_batch_holds(const cw_expr *condition, cw_batch *batch, cw_lanes lanes);
+// Runs an assignment to the own bool, int, enum or number `fact` for `lanes`, leaving the others.
+void cw_batch_assign(const cw_statement *statement, const cw_fact *fact, cw_batch *batch,
+                     cw_lanes lanes, unsigned char *columns);

@@ -1,0 +1,48 @@
+// The scalar interpreter, which defines what expressions mean. It reads the agent's own facts
+// straight from their columns and asks a host for everything else. The caller owns the scope.
+#pragma once
+
+#include "base/random.h"
+#include "expr/tree.h"
+
+// Indexes are the brain's. An agent may be null or gone.
+typedef struct {
+    bool (*exists)(cw_scope *scope, cw_handle agent);
+    // An agent-valued result is null if that agent has gone; a missing fact reads as zero.
+    cw_value (*world_fact)(cw_scope *scope, uint32_t fact);
+    cw_value (*other_fact)(cw_scope *scope, cw_handle agent, uint32_t fact);
+    bool (*has_tag)(cw_scope *scope, cw_handle agent, uint32_t tag);
+    // Up to `most` of the query's results, nearest first. They stay valid until `query_done`;
+    // calls nest, and leave the locals as they were.
+    const cw_value *(*query)(cw_scope *scope, uint32_t query, uint32_t most, uint32_t *count);
+    void (*query_done)(cw_scope *scope);
+    // Seconds, for DT, STATE_TIME, ACTION_TIME and TIME_SINCE.
+    double (*elapsed)(cw_scope *scope, cw_op op, uint32_t task);
+    // The agent's next draw, in [0, 1).
+    double (*random)(cw_scope *scope);
+} cw_host;
+
+struct cw_scope {
+    const cw_host *host;
+    const unsigned char *columns; // the agent's block
+    uint32_t lane;
+    cw_handle self;
+    double time;
+    cw_value *locals;
+};
+
+// For any kind but vec3. An own fact or a local that holds a gone agent reads as null.
+static inline double cw_evaluate_number(const cw_expr *expr, cw_scope *scope) {
+    return expr->number(expr, scope);
+}
+
+// An absent condition holds.
+static inline bool cw_holds(const cw_expr *condition, cw_scope *scope) {
+    return !condition || cw_evaluate_number(condition, scope) != 0;
+}
+
+cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope);
+cw_value cw_evaluate(const cw_expr *expr, cw_scope *scope);
+// What `current` becomes under `+=` and its like, before fitting. For a vec3, the operand of
+// CW_SCALE is a number.
+cw_value cw_assign(cw_assignment assignment, cw_kind kind, cw_value current, cw_value operand);

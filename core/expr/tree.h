@@ -1,0 +1,139 @@
+// Compiled expressions and statements: typed, immutable trees in their brain's arena. Names are
+// resolved, `define`s and routines are inlined and constants are folded.
+#pragma once
+
+#include "base/arena.h"
+#include "expr/value.h"
+
+typedef enum {
+    CW_OP_CONSTANT,
+    CW_OP_FACT,  // the agent's own fact `index`; `self.NAME` compiles to this too
+    CW_OP_WORLD, // world fact `index`
+    CW_OP_OTHER, // fact `index` of the agent in operand 0
+    CW_OP_LOCAL, // local `index`
+    CW_OP_SELF,
+    CW_OP_TIME,
+    CW_OP_DT,
+    CW_OP_STATE_TIME,
+    CW_OP_ACTION_TIME,
+    CW_OP_TIME_SINCE, // task `index`
+    CW_OP_RANDOM,
+    CW_OP_HAS_TAG, // tag `index`, on the agent in operand 0
+    CW_OP_COUNT,   // this and the next three: of query `index`
+    CW_OP_EXISTS,
+    CW_OP_NEAREST,
+    CW_OP_RANDOM_OF,
+    // From here on, a result depends on the operands alone, but for an agent's position.
+    CW_OP_DISTANCE, // operands are agents or vec3s; `self` compiles to the position fact
+    CW_OP_DISTANCE_2D,
+    CW_OP_NOT,
+    CW_OP_AND,
+    CW_OP_OR,
+    CW_OP_CHOOSE,
+    CW_OP_EQUAL,
+    CW_OP_NOT_EQUAL,
+    CW_OP_LESS,
+    CW_OP_LESS_EQUAL,
+    CW_OP_GREATER,
+    CW_OP_GREATER_EQUAL,
+    CW_OP_NEGATE, // this and the next four also yield vec3s
+    CW_OP_ADD,
+    CW_OP_SUBTRACT,
+    CW_OP_MULTIPLY,
+    CW_OP_DIVIDE,
+    CW_OP_MODULO,
+    CW_OP_MIN,
+    CW_OP_MAX,
+    CW_OP_ABS,
+    CW_OP_CLAMP,
+    CW_OP_FLOOR,
+    CW_OP_SQRT,
+    CW_OP_LERP,
+    CW_OP_VEC3,
+    CW_OP_COMPONENT, // axis `index`
+    CW_OP_LENGTH,
+    CW_OP_NORMALIZE,
+    CW_OP_DOT,
+    CW_OP_RELABEL, // operand 0, an enum, as the label of the same name in this node's type
+} cw_op;
+
+// What an expression depends on, its operands and its queries' conditions included.
+enum {
+    CW_READS_OWN = 1 << 0, // own facts or tags
+    CW_READS_WORLD = 1 << 1,
+    CW_READS_OTHERS = 1 << 2, // whether an agent still exists does not count
+    CW_READS_QUERY = 1 << 3,
+    CW_READS_CLOCK = 1 << 4,
+    CW_READS_RANDOM = 1 << 5,
+    CW_READS_POSITION = 1 << 6, // anyone's position or facing
+    CW_READS_TARGET = 1 << 7,
+    CW_READS_LOCAL = 1 << 8, // any local, the target included
+};
+
+// Locals are values that the caller supplies. A brain's event fields and bindings follow these.
+enum {
+    CW_LOCAL_TARGET,
+    CW_LOCAL_IT,
+    CW_LOCAL_RESULT, // `event.result`; this and the next three are texts
+    CW_LOCAL_FROM,   // `transition.from`
+    CW_LOCAL_TO,
+    CW_LOCAL_TRANSITION, // `transition.name`
+    CW_BUILT_IN_LOCALS,
+};
+
+typedef struct cw_expr cw_expr;
+typedef struct cw_scope cw_scope;
+
+struct cw_expr {
+    double (*number)(const cw_expr *expr, cw_scope *scope); // chosen for the node's shape
+    cw_op op;
+    uint32_t index;
+    uint32_t offset; // of an own fact's column
+    uint32_t reads;
+    cw_type type;
+    cw_value constant;
+    const cw_expr *operands[3]; // unused ones are NULL
+};
+
+// A node made from `shape`'s op, index, offset, type, constant and operands. Its `reads` are those
+// of `shape`, of its op and of its operands. Folds when every operand is constant.
+const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape);
+
+typedef enum {
+    CW_DO_ASSIGN,
+    CW_DO_ADD_TAG,
+    CW_DO_REMOVE_TAG,
+    CW_DO_EMIT,
+    CW_DO_SEND,
+    CW_DO_GOTO,
+    CW_DO_NEXT,
+    CW_DO_IF,
+} cw_verb;
+
+typedef enum { CW_SET, CW_INCREASE, CW_DECREASE, CW_SCALE } cw_assignment;
+
+typedef struct {
+    const char *name;
+    const cw_expr *value;
+} cw_argument;
+
+typedef struct cw_statement cw_statement;
+
+typedef struct {
+    const cw_statement *items;
+    uint32_t count;
+    uint32_t reads; // of every expression in it
+} cw_statements;
+
+struct cw_statement {
+    cw_verb verb;
+    cw_assignment assignment;
+    const cw_expr *place;  // assign: a FACT, WORLD or OTHER node
+    const cw_expr *value;  // assign: the right side; if: the condition; send: the agent, or NULL
+    const cw_expr *result; // assign: the new value before fitting, so `x + 1` for `x += 1`
+    uint32_t index;        // the tag; goto: the machine's state; send: the query, or CW_NONE
+    const char *name;      // of the event
+    const cw_argument *arguments;
+    uint32_t argument_count;
+    cw_statements body; // if
+};

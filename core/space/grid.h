@@ -1,0 +1,43 @@
+// A spatial index of members that move in place. What a search yields depends on the members alone,
+// never on the cells or on the order of changes. Any number of threads may search while none
+// changes it.
+#pragma once
+
+#include "base/lanes.h"
+#include "base/memory.h"
+#include "base/vec3.h"
+
+typedef struct cw_grid cw_grid;
+
+// `reach` hints at the usual radius of a search; 0 when unknown.
+cw_grid *cw_grid_create(double reach);
+void cw_grid_destroy(cw_grid *grid);
+
+// Returns a ticket that names the member until it is removed. `rank` is unique, and orders members
+// at equal distances; `payload` is the caller's.
+uint32_t cw_grid_add(cw_grid *grid, cw_vec3 position, uint64_t rank, uint64_t payload);
+void cw_grid_move(cw_grid *grid, uint32_t ticket, cw_vec3 position);
+void cw_grid_remove(cw_grid *grid, uint32_t ticket);
+// Call between a round of changes and the next searches: it adapts the cells to the density.
+void cw_grid_settle(cw_grid *grid);
+
+typedef struct {
+    uint64_t payload;
+    cw_vec3 position;
+    double distance_squared;
+} cw_neighbour;
+
+// Walks the members within a radius, nearest first, doing work only for as many as are taken. It
+// keeps its memory for the next walk.
+typedef struct cw_grid_walk cw_grid_walk;
+
+cw_grid_walk *cw_grid_walk_create(void);
+void cw_grid_walk_destroy(cw_grid_walk *walk);
+// The radius is inclusive, and may be as large as DBL_MAX.
+void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius);
+bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour);
+
+// A quick filter: a subset of `lanes` that holds every one with a member within the radius of
+// `centres[lane]`, and few others.
+cw_lanes cw_grid_maybe_near(const cw_grid *grid, const cw_vec3 *centres, cw_lanes lanes,
+                            double radius);

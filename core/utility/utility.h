@@ -1,0 +1,86 @@
+// Which option a utility chooses now. It only reads: the world keeps the running choice, the
+// penalties and the biases, and starts the tasks.
+#pragma once
+
+#include "brain/brain.h"
+#include "expr/batch.h"
+
+// Points this close are the same context.
+#define CW_CONTEXT_TOLERANCE 0.5
+
+// What a utility's scoring needs, worked out once. The brain must outlive it.
+typedef struct cw_scorer cw_scorer;
+
+const cw_scorer *cw_scorer_create(cw_arena *arena, const cw_brain *brain, uint32_t utility);
+
+// One agent as a utility sees it. The scope's locals hold the running choice's context.
+typedef struct {
+    cw_scope *scope;
+    uint32_t running; // an option, or CW_NONE
+    double start_score, running_seconds;
+    const double *penalties, *biases; // by option, as they stand now; NULL when all are zero
+    uint32_t max_contexts;            // of one option
+    cw_arena *scratch;                // the caller resets it
+    // Whether the option's task could start in the context that the locals hold. It may be slow,
+    // so it is asked only of choices that could win, and never of the running one.
+    bool (*can_start)(cw_scope *scope, const cw_option *option);
+} cw_chooser;
+
+typedef struct {
+    uint32_t option; // CW_NONE when there is no candidate
+    bool same;       // the running option in its running context
+    double score;
+    const cw_value *context; // in the scratch arena: the sources' values, then the params'
+} cw_choice;
+
+// Leaves the locals as they were. The running option's `while` is the caller's to check.
+cw_choice cw_utility_choose(const cw_scorer *scorer, const cw_chooser *chooser);
+
+// An option's penalty `seconds` after it stood at `amount`.
+static inline double cw_penalty_after(const cw_option *option, double amount, double seconds) {
+    double left = amount - seconds * (option->repetition_penalty / option->repetition_time);
+    return left > 0 ? left : 0;
+}
+
+// The same for a block of agents, none of them biased. Only the lanes asked about are meaningful.
+typedef struct {
+    cw_batch *batch;
+    const uint16_t *running; // by lane
+    const double *start_score;
+    const cw_numbers *running_seconds;
+    const cw_numbers *const *penalties; // by option; NULL for one without a penalty
+} cw_batch_chooser;
+
+// Those of `lanes`, all with a running choice, for which cw_utility_choose would surely keep it and
+// draw no random number.
+cw_lanes cw_utility_screen(const cw_scorer *scorer, const cw_batch_chooser *chooser,
+                           cw_lanes lanes);
+
+typedef enum {
+    CW_OPTION_CHOSEN,
+    CW_OPTION_CANDIDATE,
+    CW_OPTION_LESS_URGENT,
+    CW_OPTION_ZERO,
+    CW_OPTION_CANNOT_START,
+    CW_OPTION_NO_CONTEXT,
+    CW_OPTION_WHEN_FALSE,
+    CW_OPTION_WHILE_FALSE,
+    CW_OPTION_TAGS,
+} cw_option_verdict;
+
+typedef struct {
+    double input, min, max, x, y;
+} cw_consideration_report;
+
+typedef struct {
+    uint32_t option;
+    cw_option_verdict verdict;
+    bool running;
+    double score, weight, penalty, bias, retained;
+    const cw_value *context; // NULL without one
+    const cw_consideration_report *considerations;
+} cw_option_report;
+
+// Every option in every context, scored in full, in the scratch arena.
+const cw_option_report *cw_utility_explain(const cw_scorer *scorer, const cw_chooser *chooser,
+                                           uint32_t *count);
