@@ -1,0 +1,62 @@
+// A scalar is computed as one lane of a pack, so the two cannot drift apart.
+#include "base/maths.h"
+
+#include "base/maths_lanes.h"
+
+double cw_modulo(double dividend, double divisor) {
+    if (dividend >= 0 && dividend < divisor) {
+        return dividend + 0.0;
+    }
+    if (divisor == 0) {
+        return 0;
+    }
+    cw_bits exact;
+    cw_pack quick = cw_pack_modulo(cw_pack_of(dividend), cw_pack_of(divisor), &exact);
+    if (exact[0]) {
+        return quick[0];
+    }
+    double rest = fmod(dividend, divisor); // never rounds, so every library agrees
+    if ((rest < 0) != (divisor < 0)) {
+        rest += divisor;
+    }
+    return rest == divisor ? 0 : rest + 0.0;
+}
+
+double cw_exp(double power) {
+    return cw_pack_exp(cw_pack_of(power))[0];
+}
+
+double cw_log(double number) {
+    return cw_pack_log(cw_pack_of(number))[0];
+}
+
+double cw_pow(double base, double exponent) {
+    double bases[CW_PACK];
+    cw_pack_store(bases, cw_pack_of(base));
+    pow_lanes(bases, CW_PACK, exponent);
+    return bases[0];
+}
+
+void cw_exp_lanes(double *powers, bool portable) {
+    if (cw_use_avx2(portable)) {
+        cw_exp_lanes_avx2(powers);
+    } else {
+        exp_lanes(powers);
+    }
+}
+
+void cw_log_lanes(double *numbers, bool portable) {
+    if (cw_use_avx2(portable)) {
+        cw_log_lanes_avx2(numbers);
+    } else {
+        log_lanes(numbers);
+    }
+}
+
+void cw_pow_lanes(double *bases, double exponent, bool portable) {
+    if (cw_use_avx2(portable)) {
+        cw_pow_lanes_avx2(bases, exponent);
+    } else {
+        pow_lanes(bases, CW_LANES, exponent);
+    }
+}
