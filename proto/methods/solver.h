@@ -1,0 +1,41 @@
+// One question to the planner, as plan.solve and `clockwork plan` ask it. A solver retains its
+// brain and needs no world or service, so any one thread may run it.
+#pragma once
+
+#include "json/writer.h"
+#include "world/inspect.h"
+
+#include <stdatomic.h>
+
+typedef struct cw_solver cw_solver;
+
+typedef struct {
+    // NULL takes what a planner would: the highest-priority goal that may be pursued, is not yet
+    // reached and has a plan. With none such, the best of the others.
+    const char *goal;
+    // NULL, or an object whose keys are NAME, world.NAME or target.NAME.
+    const cJSON *facts;
+    uint32_t max_nodes;  // 0 for that of the brain's root planner, or the default
+    uint32_t node_limit; // caps it, unless it is 0
+} cw_question;
+
+// For an agent in no world. An error's path is "goal" or starts with "facts".
+cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, cw_error *error);
+// For a live agent's frozen search, which it takes over.
+cw_solver *cw_solver_adopt(cw_what_if *what_if);
+void cw_solver_destroy(cw_solver *solver);
+
+// The whole search, from the facts to the steps; a second run remembers nothing of the first. The
+// outcome is valid until the next. NULL only if `cancelled`, which may be NULL, was set.
+const cw_outcome *cw_solver_run(cw_solver *solver, const atomic_bool *cancelled);
+
+// The rest are for after a run. The goal is an index in the brain.
+uint32_t cw_solver_goal(const cw_solver *solver);
+// Puts the members of plan.solve's result into an open object.
+void cw_solver_put_result(const cw_solver *solver, cw_writer *writer);
+// Puts `tree`: at most `most` of the search's nodes, parents first.
+void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *writer);
+
+// The same members for any outcome. `targets` is by step, and may be NULL.
+void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
+                 const cw_datum *targets);

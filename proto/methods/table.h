@@ -1,0 +1,7 @@
+// The one table of methods, which feeds dispatch and the published description of the protocol.
+#pragma once
+
+#include "rpc/method.h"
+
+// Ends with NULL.
+extern const cw_method *const cw_methods[];
