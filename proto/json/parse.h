@@ -1,5 +1,6 @@
 // The one place where text becomes JSON. A parse is strict: it refuses trailing text, duplicate
-// keys, invalid UTF-8, "\u0000", `01` and numbers beyond a double, all of which cJSON_Parse lets by.
+// keys, invalid UTF-8, "\u0000", `01` and numbers beyond a double, all of which cJSON_Parse lets
+// by.
 //
 // Trees are cJSON nodes that live in the caller's arena: read them with cJSON_Is*,
 // cJSON_ArrayForEach and json/read.h, change them with json/tree.h, and never hand them to a cJSON
@@ -27,8 +28,8 @@ cJSON *cw_json_parse(cw_arena *arena, const char *text, size_t length, cw_json_o
                      cw_error *error);
 
 // Sets the error's line and column to where its path points in `text`, a document that parses as a
-// file: to a member's key or an array's item. A path that leads nowhere gives the deepest place that
-// exists. Keys may hold dots.
+// file: to a member's key or an array's item. A path that leads nowhere gives the deepest place
+// that exists. Keys may hold dots.
 void cw_json_locate(const char *text, size_t length, cw_error *error);
 
 // Whether the bytes are well-formed UTF-8.

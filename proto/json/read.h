@@ -1,5 +1,5 @@
-// Typed access to parsed JSON, with errors that name the cause ("expected a number, found the string
-// "5"; remove the quotes") and the place. Texts are borrowed from the tree. Walk lists with
+// Typed access to parsed JSON, with errors that name the cause ("expected a number, found the
+// string "5"; remove the quotes") and the place. Texts are borrowed from the tree. Walk lists with
 // cJSON_ArrayForEach: indexing is linear.
 #pragma once
 

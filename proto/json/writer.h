@@ -1,5 +1,6 @@
 // A streaming writer of compact JSON. Its only state is its bytes: it tells from the last one
-// whether a comma is due. So setting `length` back to an earlier value undoes what was written since.
+// whether a comma is due. So setting `length` back to an earlier value undoes what was written
+// since.
 #pragma once
 
 #include "base/memory.h"

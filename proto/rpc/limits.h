@@ -2,8 +2,8 @@
 // server.info. Going over one is CW_OVER_LIMIT, or a closed connection.
 #pragma once
 
-#include "json/writer.h"
 #include "reader/brain.h"
+#include "json/writer.h"
 
 typedef struct {
     // Enforced by framing, sessions and subscriptions.

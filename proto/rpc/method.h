@@ -2,8 +2,8 @@
 // and the published description of the protocol.
 #pragma once
 
-#include "json/read.h"
 #include "rpc/service.h"
+#include "json/read.h"
 
 #include <stdatomic.h>
 

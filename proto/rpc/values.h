@@ -2,9 +2,9 @@
 // texts from the tree; a failure has an empty path.
 #pragma once
 
+#include "world/event.h"
 #include "json/read.h"
 #include "json/writer.h"
-#include "world/event.h"
 
 // Integer ids are below this in magnitude.
 #define CW_ID_BOUND INT64_C(1000000000000000)
