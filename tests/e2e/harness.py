@@ -4,6 +4,7 @@ The program is $CLOCKWORK, or build/clockwork. Derive tests from `Case`: whateve
 stopped when the test ends, and a sanitizer report or an unclean exit fails the test.
 """
 
+import copy
 import json
 import os
 import re
@@ -46,6 +47,31 @@ def clockwork(*arguments: Argument, status: Optional[int] = 0, stdin: str = "",
         raise AssertionError(f"{' '.join(command)} exited with {done.returncode}\n"
                              f"{done.stdout[-2000:]}{done.stderr}")
     return done
+
+
+def read_jsonc(path: Path) -> Json:
+    """Reads JSON that has // comments."""
+    return json.loads(re.sub(r'("(?:[^"\\]|\\.)*")|//.*', r"\1", path.read_text()))
+
+
+def read_scenario(path: Path) -> Json:
+    """Reads a scenario and makes its paths absolute, so that a variant can be written anywhere."""
+    scenario = read_jsonc(path)
+    scenario["brains"] = [str((path.parent / brain).resolve()) for brain in scenario["brains"]]
+    return scenario
+
+
+def scaled(scenario: Json, factor: float) -> Json:
+    """The scenario with `factor` times the agents, at the same density. Named agents stay."""
+    scenario = copy.deepcopy(scenario)
+    named = 0
+    for spawn in scenario["spawn"]:
+        if "count" in spawn:
+            spawn["count"] = max(1, round((spawn["count"] + named) * factor) - named)
+        named = len(spawn.get("ids", []))
+        for corner in spawn.get("area", {}).values():
+            corner[:] = [value * factor ** 0.5 for value in corner]
+    return scenario
 
 
 def wait_for(condition: Callable[[], Json]) -> Json:

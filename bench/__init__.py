@@ -1,0 +1,1 @@
+"""Clockwork's benchmarks. Run them with ./dev bench."""

@@ -1,0 +1,156 @@
+"""Ticks of whole crowds: the demo and the fixed workloads."""
+
+import json
+import re
+from collections import Counter
+from typing import Iterator
+
+from bench.plot import tick_time_svg
+from bench.runner import BENCH, TICK_RATE, Run, Runner, note, output_of, program
+from bench.table import Row
+from tests.e2e.harness import ROOT, Json, scaled
+
+PERIOD = 1000 / TICK_RATE
+DEMO = ROOT / "config" / "scenarios" / "village.json"
+
+
+def population(scenario: Json, brain: str) -> int:
+    return sum(spawn.get("count", len(spawn.get("ids", [])))
+               for spawn in scenario["spawn"] if spawn["brain"] == brain)
+
+
+def speed_up(name: str, one: Run, two: Run) -> Row:
+    if one.hash != two.hash:
+        raise RuntimeError(f"{name}: the hash differs between 1 and 2 workers")
+    return Row(f"{name}: mean tick, 1 worker against 2", one.mean, "ms", two.mean, at_least=1.7)
+
+
+def demo(runner: Runner) -> Iterator[Row]:
+    """The demo village at 1,000, 10,000 and 100,000 villagers; draws the plot"""
+    empty = runner.run({**runner.scenario(DEMO), "spawn": []}, 1).peak_bytes
+    series: dict[str, list[tuple[int, Run]]] = {"1 worker": [], "2 workers": []}
+    for factor in (0.1, 1, 10):
+        scenario = runner.scenario(DEMO, factor)
+        agents = population(scenario, "villager")
+        for workers, (label, points) in enumerate(series.items(), start=1):
+            run = runner.run(scenario, workers)
+            points.append((agents, run))
+            name = f"Demo, {agents:,} villagers, {label}"
+            yield Row(f"{name}: median tick", run.p50, "ms")
+            yield Row(f"{name}: p99 tick", run.p99, "ms",
+                      at_most=PERIOD / 4 if factor == 1 else None)
+            yield Row(f"{name}: worst tick", run.worst, "ms")
+            yield Row(f"{name}: searches, flat out", run.per_second(run.searches), "/s")
+            yield Row(f"{name}: action starts, flat out", run.per_second(run.starts), "/s")
+            yield Row(f"{name}: memory a villager", (run.peak_bytes - empty) / agents, "B")
+    runner.plot.write_text(tick_time_svg(series, PERIOD))
+    note(f"the plot is in {runner.plot}")
+
+
+def baseline(runner: Runner, agents: int, warmup: int, ticks: int) -> Json:
+    return json.loads(output_of(program("sentry_baseline"), agents, runner.size(warmup),
+                                runner.size(ticks)))
+
+
+def largest_share_gap(runner: Runner, scenario: Json) -> float:
+    """How far the engine and the baseline are apart in any action's share of the starts."""
+    events = runner.folder / "events"
+    runner.run_afresh(scenario, 2, warmup=0, ticks=900, flags=("--events", events))
+    with events.open() as lines:
+        engine = Counter(name for line in lines if '"action.start"' in line
+                         for name in re.findall(r'"action": ?"(\w+)"', line))
+    events.unlink()
+    by_hand = Counter(baseline(runner, population(scenario, "sentry"), 0, 900)["starts"])
+    return 100 * max(abs(engine[name] / sum(engine.values()) - count / sum(by_hand.values()))
+                     for name, count in by_hand.items())
+
+
+def sentries(runner: Runner) -> Iterator[Row]:
+    """sentries-100k against the same brain written by hand in C"""
+    scenario = runner.workload("sentries-100k")
+    agents = population(scenario, "sentry")
+    ones, twos, by_hand = [], [], []
+    for _ in range(runner.rounds):
+        ones.append(runner.run_afresh(scenario, 1))
+        twos.append(runner.run_afresh(scenario, 2))
+        by_hand.append(baseline(runner, agents, 300, 300)["seconds"] * 1000 / runner.size(300))
+    one, two = (min(runs, key=lambda run: run.mean) for runs in (ones, twos))
+    yield Row("sentries-100k: mean tick, 1 worker, against C by hand", one.mean, "ms",
+              min(by_hand), at_most=1)
+    yield Row("sentries: largest gap to C by hand in a choice's share",
+              largest_share_gap(runner, scaled(scenario, 0.2)), "points", at_most=1)
+    yield speed_up("sentries-100k", one, two)
+
+
+def village(runner: Runner) -> Iterator[Row]:
+    """village-100k: the period, scaling over agents and workers, memory"""
+    small, large = runner.workload("village-10k"), runner.workload("village-100k")
+    few, many = population(small, "villager"), population(large, "villager")
+    base, one, two = runner.run(small, 1), runner.run(large, 1), runner.run(large, 2)
+    yield Row("village-100k: p99 tick, 2 workers, against the period", two.p99, "ms", PERIOD,
+              at_most=1)
+    yield Row("village-100k: mean tick, 2 workers, against the period", two.mean, "ms", PERIOD,
+              at_most=1 / 3)
+    yield Row("village-100k: a villager's tick, 1 worker, against village-10k",
+              one.mean * 1e6 / many, "ns", base.mean * 1e6 / few, at_most=1.3)
+    yield speed_up("village-100k", one, two)
+    further = sum(spawn["count"] for spawn in large["spawn"]) - sum(
+        spawn["count"] for spawn in small["spawn"])
+    yield Row("village-100k: peak memory for each agent beyond village-10k",
+              (one.peak_bytes - base.peak_bytes) / further, "B", at_most=600)
+
+
+def beside(scenario: Json, brain: str, count: int) -> Json:
+    """The scenario with a crowd from bench/stress scattered among its last one."""
+    crowd = {"brain": brain, "count": count, "area": scenario["spawn"][-1]["area"]}
+    return {**scenario, "brains": [*scenario["brains"], str(BENCH / "stress" / f"{brain}.json")],
+            "spawn": [*scenario["spawn"], crowd]}
+
+
+def sleepers(runner: Runner) -> Iterator[Row]:
+    """A million agents with nothing due beside village-10k"""
+    alone = runner.workload("village-10k")
+    count = runner.size(1_000_000)
+    crowded = beside(alone, "sleeper", count)
+    pairs = [(runner.run_afresh(crowded, 1).mean, runner.run_afresh(alone, 1).mean)
+             for _ in range(runner.rounds)]
+    yield Row(f"village-10k: mean tick beside {count:,} sleepers, against alone",
+              min(pair[0] for pair in pairs), "ms", min(pair[1] for pair in pairs), at_most=1.2)
+
+
+def impossible(runner: Runner) -> Iterator[Row]:
+    """1,000 agents with an impossible goal beside village-10k"""
+    alone = runner.workload("village-10k")
+    count = runner.size(1000)
+    run, base = runner.run(beside(alone, "dreamer", count), 2), runner.run(alone, 2)
+    name = f"village-10k with {count:,} impossible goals, against alone"
+    yield Row(f"{name}: worst tick", run.worst, "ms", base.worst)
+    yield Row(f"{name}: starts", run.starts, "", base.starts)
+
+
+def heap(runner: Runner) -> Iterator[Row]:
+    """A query among 10,000 agents in a heap, against the same agents spread out"""
+    count = runner.size(10_000)
+
+    def query_nanoseconds(side: float) -> float:
+        scenario = {"brains": [str(BENCH / "stress" / "neighbour.json")], "spawn": [
+            {"brain": "neighbour", "count": count, "tags": ["neighbour"],
+             "area": {"min": [0, 0, 0], "max": [side, 0, side]}}]}
+        # Each thinks at every third tick.
+        return runner.run_afresh(scenario, 1, warmup=10, ticks=30).mean * 1e6 * 3 / count
+
+    spread = query_nanoseconds(3 * count ** 0.5)
+    for side, place in ((1, "on one square metre"), (0, "on one spot")):
+        yield Row(f"Nearest 8 of {count:,} {place}, against spread out",
+                  query_nanoseconds(side), "ns", spread)
+
+
+def allocator(runner: Runner) -> Iterator[Row]:
+    """jemalloc against the C library's allocator, on village-100k"""
+    scenario = runner.workload("village-100k")
+    ours = runner.run(scenario, 2)
+    # The first library to define malloc serves the whole process.
+    libc = runner.run_afresh(scenario, 2, env={"LD_PRELOAD": "libc.so.6"})
+    name = "village-100k, jemalloc against libc"
+    yield Row(f"{name}: mean tick", ours.mean, "ms", libc.mean)
+    yield Row(f"{name}: peak memory", ours.peak_bytes / 2**20, "MiB", libc.peak_bytes / 2**20)
