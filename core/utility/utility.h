@@ -77,8 +77,8 @@ typedef struct {
     cw_option_verdict verdict;
     bool running;
     double score, weight, penalty, bias, retained;
-    const cw_value *context; // NULL without one
-    const cw_consideration_report *considerations;
+    const cw_value *context;                       // NULL without one
+    const cw_consideration_report *considerations; // NULL when no context was to be had
 } cw_option_report;
 
 // Every option in every context, scored in full, in the scratch arena.

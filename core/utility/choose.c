@@ -1,0 +1,176 @@
+// Picks among scored choices, group by group.
+#include "utility/score.h"
+
+// A group's candidates, as a heap that gives up the best first.
+typedef struct {
+    cw_option_report **items;
+    uint32_t count;
+} ranking;
+
+// Ties go to the running choice, then to the first.
+static bool outranks(const cw_option_report *left, const cw_option_report *right) {
+    if (left->score != right->score) {
+        return left->score > right->score;
+    }
+    return left->running != right->running ? left->running : left < right;
+}
+
+static void sink(ranking *ranked, uint32_t at) {
+    cw_option_report *sinking = ranked->items[at];
+    for (uint32_t child = 2 * at + 1; child < ranked->count; child = 2 * at + 1) {
+        if (child + 1 < ranked->count && outranks(ranked->items[child + 1], ranked->items[child])) {
+            child++;
+        }
+        if (!outranks(ranked->items[child], sinking)) {
+            break;
+        }
+        ranked->items[at] = ranked->items[child];
+        at = child;
+    }
+    ranked->items[at] = sinking;
+}
+
+static cw_option_report *take_best(ranking *ranked) {
+    cw_option_report *best = ranked->items[0];
+    ranked->items[0] = ranked->items[--ranked->count];
+    sink(ranked, 0);
+    return best;
+}
+
+// The running choice, if it is in the pool even supposing that every rival can start. This is the
+// test that the screen makes, and like the screen it asks nothing of the rivals' tasks.
+static cw_option_report *secure_choice(const ranking *ranked, const cw_group *group) {
+    cw_option_report *running = NULL;
+    for (uint32_t i = 0; i < ranked->count; i++) {
+        if (ranked->items[i]->running && (!running || outranks(ranked->items[i], running))) {
+            running = ranked->items[i];
+        }
+    }
+    uint32_t ahead = 0;
+    for (uint32_t i = 0; running && i < ranked->count; i++) {
+        double score = ranked->items[i]->score;
+        ahead += score > running->score;
+        if (group->method == CW_WEIGHTED_TOP_PERCENT &&
+            running->score < score * cw_pool_fraction(group)) {
+            return NULL;
+        }
+    }
+    return ahead < cw_pool_size(group) ? running : NULL;
+}
+
+// The pool is best first. Shares are taken relative to the best, so their sum cannot overflow.
+static cw_option_report *draw(cw_option_report **pool, uint32_t count, cw_scope *scope) {
+    if (count < 2) {
+        return count ? pool[0] : NULL;
+    }
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        total += pool[i]->score / pool[0]->score;
+    }
+    double left = total * scope->host->random(scope);
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        left -= pool[i]->score / pool[0]->score;
+        if (left < 0) {
+            return pool[i];
+        }
+    }
+    return pool[count - 1];
+}
+
+static cw_option_report *pick_from_pool(const cw_scores *scores, ranking *ranked,
+                                        const cw_group *group) {
+    cw_option_report **pool = cw_arena_take(scores->chooser->scratch, ranked->count * sizeof *pool);
+    uint32_t count = 0;
+    double least = 0;
+    while (ranked->count && count < cw_pool_size(group) && ranked->items[0]->score >= least) {
+        cw_option_report *choice = take_best(ranked);
+        if (choice->running) {
+            return choice;
+        }
+        // An explanation has asked already.
+        if (!scores->explaining && !cw_choice_can_start(scores, choice)) {
+            continue;
+        }
+        if (!count && group->method == CW_WEIGHTED_TOP_PERCENT) {
+            least = choice->score * cw_pool_fraction(group);
+        }
+        pool[count++] = choice;
+    }
+    return draw(pool, count, scores->chooser->scope);
+}
+
+// Among the choices from `first` on, which are the group's. NULL when there is no candidate.
+static cw_option_report *pick(const cw_scores *scores, uint32_t first, const cw_group *group) {
+    if (first == scores->count) {
+        return NULL;
+    }
+    ranking ranked = {0};
+    ranked.items =
+        cw_arena_take(scores->chooser->scratch, (scores->count - first) * sizeof *ranked.items);
+    for (uint32_t i = first; i < scores->count; i++) {
+        if (scores->items[i].verdict == CW_OPTION_CANDIDATE) {
+            ranked.items[ranked.count++] = &scores->items[i];
+        }
+    }
+    cw_option_report *secure = secure_choice(&ranked, group);
+    if (secure) {
+        return secure;
+    }
+    for (uint32_t at = ranked.count / 2; at-- > 0;) {
+        sink(&ranked, at);
+    }
+    return pick_from_pool(scores, &ranked, group);
+}
+
+static void score_group(cw_scores *scores, const cw_group *group) {
+    for (uint32_t i = 0; i < group->options.count; i++) {
+        cw_score_option(scores, group->options.items[i]);
+    }
+}
+
+cw_choice cw_utility_choose(const cw_scorer *scorer, const cw_chooser *chooser) {
+    cw_scores scores = {.scorer = scorer, .chooser = chooser};
+    for (uint32_t i = 0; i < scorer->utility->group_count; i++) {
+        const cw_group *group = &scorer->utility->groups[i];
+        scores.count = 0;
+        score_group(&scores, group);
+        const cw_option_report *chosen = pick(&scores, 0, group);
+        if (chosen) {
+            return (cw_choice){chosen->option, chosen->running, chosen->score, chosen->context};
+        }
+    }
+    return (cw_choice){.option = CW_NONE};
+}
+
+static void judge_candidates(const cw_scores *scores, uint32_t first, bool decided) {
+    for (uint32_t i = first; i < scores->count; i++) {
+        cw_option_report *choice = &scores->items[i];
+        if (choice->verdict != CW_OPTION_CANDIDATE) {
+            continue;
+        }
+        if (!choice->running && !cw_choice_can_start(scores, choice)) {
+            choice->verdict = CW_OPTION_CANNOT_START;
+        } else if (decided) {
+            choice->verdict = CW_OPTION_LESS_URGENT;
+        }
+    }
+}
+
+const cw_option_report *cw_utility_explain(const cw_scorer *scorer, const cw_chooser *chooser,
+                                           uint32_t *count) {
+    cw_scores scores = {.scorer = scorer, .chooser = chooser, .explaining = true};
+    bool decided = false;
+    for (uint32_t i = 0; i < scorer->utility->group_count; i++) {
+        const cw_group *group = &scorer->utility->groups[i];
+        uint32_t first = scores.count;
+        score_group(&scores, group);
+        judge_candidates(&scores, first, decided);
+        cw_option_report *chosen = pick(&scores, first, group);
+        if (chosen) {
+            chosen->verdict = CW_OPTION_CHOSEN;
+            decided = true;
+        }
+    }
+    *count = scores.count;
+    return scores.items;
+}

@@ -1,0 +1,95 @@
+#include "utility/scorer.h"
+
+#include "base/maths.h"
+
+// The logistic curve's base is this times m.
+#define LOGISTIC_BASE (1000 * 2.718281828459045)
+
+static cw_shape shape_of(const cw_curve *curve) {
+    switch (curve->type) {
+    case CW_CURVE_LINEAR:
+        return curve->m == 1 && curve->c == 0 && curve->b == 0 ? CW_SHAPE_IDENTITY
+                                                               : CW_SHAPE_LINEAR;
+    case CW_CURVE_QUADRATIC:
+        return curve->k == 2 ? CW_SHAPE_SQUARE : curve->k == 3 ? CW_SHAPE_CUBE : CW_SHAPE_POWER;
+    case CW_CURVE_EXPONENTIAL:
+        return curve->m > 0 ? CW_SHAPE_EXPONENTIAL : CW_SHAPE_IRREGULAR;
+    case CW_CURVE_LOGISTIC:
+        return curve->m > 0 ? CW_SHAPE_LOGISTIC : CW_SHAPE_IRREGULAR;
+    case CW_CURVE_STEP:
+        return CW_SHAPE_STEP;
+    default:
+        return CW_SHAPE_POINTS;
+    }
+}
+
+double cw_irregular_curve(const cw_response *response, double x) {
+    const cw_curve *curve = &response->curve;
+    if (curve->type == CW_CURVE_EXPONENTIAL) {
+        return cw_pow(response->base, cw_saturate(curve->k * x - curve->c)) + curve->b;
+    }
+    return cw_divide(curve->k, 1 + cw_pow(response->base, curve->c - x)) + curve->b;
+}
+
+static uint32_t reads_of(const cw_expr *expr) {
+    return expr ? expr->reads : 0;
+}
+
+static uint32_t consideration_reads(const cw_consideration *consideration) {
+    return consideration->input->reads | consideration->min->reads | consideration->max->reads;
+}
+
+static cw_response response_of(const cw_consideration *consideration) {
+    const cw_curve *curve = &consideration->curve;
+    const cw_expr *min = consideration->min;
+    const cw_expr *max = consideration->max;
+    double base =
+        curve->type == CW_CURVE_LOGISTIC ? cw_saturate(LOGISTIC_BASE * curve->m) : curve->m;
+    return (cw_response){
+        .shape = shape_of(curve),
+        .curve = *curve,
+        .base = base,
+        .log_base = cw_log(base),
+        .fixed_bounds = min->op == CW_OP_CONSTANT && max->op == CW_OP_CONSTANT &&
+                        min->constant.number != max->constant.number,
+        .looks_around = consideration_reads(consideration) & CW_READS_QUERY,
+    };
+}
+
+static bool is_opaque(const cw_brain *brain, const cw_option *option) {
+    if (option->source_count) {
+        // The screen runs no more of such an option than its first query.
+        return brain->queries[option->sources[0].query].reads & CW_READS_RANDOM;
+    }
+    uint32_t reads = reads_of(option->when) | reads_of(option->keeps) | option->weight->reads;
+    for (uint32_t i = 0; i < option->consideration_count; i++) {
+        reads |= consideration_reads(&option->considerations[i]);
+    }
+    for (uint32_t i = 0; i < option->param_count; i++) {
+        if ((reads & CW_READS_LOCAL) ||
+            (option->params[i].value->reads & (CW_READS_RANDOM | CW_READS_QUERY))) {
+            return true;
+        }
+    }
+    return reads & CW_READS_RANDOM;
+}
+
+const cw_scorer *cw_scorer_create(cw_arena *arena, const cw_brain *brain, uint32_t utility) {
+    const cw_utility *chosen = &brain->utilities[utility];
+    cw_option_plan *plans = CW_NEW(arena, cw_option_plan, chosen->option_count);
+    for (uint32_t i = 0; i < chosen->option_count; i++) {
+        const cw_option *option = &chosen->options[i];
+        cw_response *responses = CW_NEW(arena, cw_response, option->consideration_count);
+        for (uint32_t j = 0; j < option->consideration_count; j++) {
+            responses[j] = response_of(&option->considerations[j]);
+        }
+        plans[i] = (cw_option_plan){
+            .responses = responses,
+            .averages = chosen->geometric_mean && option->consideration_count > 1,
+            .opaque = is_opaque(brain, option),
+        };
+    }
+    cw_scorer *scorer = CW_NEW(arena, cw_scorer, 1);
+    *scorer = (cw_scorer){.brain = brain, .utility = chosen, .plans = plans};
+    return scorer;
+}

@@ -1,0 +1,366 @@
+// The screen, which screen.c and screen_avx2.c each compile for their own width of pack. Private to
+// those files. It reads what cw_utility_choose would, for the same lanes, to the same bits.
+#pragma once
+
+#include "utility/curves.h"
+
+#define ON_PACKS CW_PACK_TARGET static
+
+// A `weighted_top_n` pool that is larger than this is screened as if it were this large.
+enum { MOST_RIVALS = 4 };
+
+// How one group stands, by lane.
+typedef struct {
+    cw_numbers own;                 // the running option's score, before inertia
+    cw_numbers rivals[MOST_RIVALS]; // the others' best scores, in order, or 0
+    uint32_t rival_count;
+    cw_lanes members; // those whose running option is in the group
+    bool scored;      // the arrays have been filled
+} standing;
+
+typedef struct {
+    const cw_scorer *scorer;
+    const cw_batch_chooser *chooser;
+    cw_batch *batch;
+    cw_lanes open;             // not yet kept, nor given up on
+    const cw_option *retainer; // the option by whose inertia `retained` was filled, or NULL
+    cw_numbers retained;
+} screening;
+
+cw_lanes cw_utility_screen_avx2(const cw_scorer *scorer, const cw_batch_chooser *chooser,
+                                cw_lanes lanes);
+
+CW_PACKED void fill(cw_numbers *numbers, double value) {
+    CW_EACH_PACK (at) {
+        cw_pack_store(numbers->lane + at, cw_pack_of(value));
+    }
+}
+
+ON_PACKS cw_lanes positive(const double *numbers) {
+    cw_lanes lanes = 0;
+    CW_EACH_PACK (at) {
+        lanes |= cw_pack_lanes((cw_bits)(cw_pack_load(numbers + at) > 0.0)) << at;
+    }
+    return lanes;
+}
+
+CW_PACKED cw_lanes lanes_running(const uint16_t *running, uint32_t option) {
+    cw_lanes lanes = 0;
+#ifdef __x86_64__
+    __m128i wanted = _mm_set1_epi16((short)option);
+    for (uint32_t at = 0; at < CW_LANES; at += 16) {
+        __m128i low = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)(running + at)), wanted);
+        __m128i high =
+            _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)(running + at + 8)), wanted);
+        lanes |= (cw_lanes)(unsigned)_mm_movemask_epi8(_mm_packs_epi16(low, high)) << at;
+    }
+#else
+    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+        lanes |= (cw_lanes)(running[lane] == option) << lane;
+    }
+#endif
+    return lanes;
+}
+
+ON_PACKS cw_lanes lanes_allowed(const cw_option *option, cw_batch *batch, cw_lanes lanes) {
+    for (uint32_t i = 0; i < option->required_tags.count; i++) {
+        lanes &= batch->tagged(batch, option->required_tags.items[i]);
+    }
+    for (uint32_t i = 0; i < option->blocking_tags.count; i++) {
+        lanes &= ~batch->tagged(batch, option->blocking_tags.items[i]);
+    }
+    return lanes;
+}
+
+// A number fact is read where it lies; anything else is evaluated into `buffer`.
+CW_PACKED const double *values_of(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
+                                  cw_numbers *buffer) {
+    if (expr->op == CW_OP_FACT && expr->type.kind == CW_NUMBER) {
+        return (const double *)(batch->columns + expr->offset);
+    }
+    cw_batch_evaluate(expr, batch, lanes, buffer);
+    return buffer->lane;
+}
+
+// Inputs with the bounds that they share.
+typedef struct {
+    const double *values;
+    double min, max;
+} inputs;
+
+CW_PACKED void multiply_as(const cw_response *response, cw_shape shape, inputs given,
+                           double *product) {
+    const cw_response local = *response; // so that the stores cannot be thought to change it
+    CW_EACH_PACK (at) {
+        cw_pack x = cw_between(cw_pack_load(given.values + at), cw_pack_of(given.min),
+                               cw_pack_of(given.max));
+        cw_pack_store(product + at, cw_pack_load(product + at) * cw_respond(&local, shape, x));
+    }
+}
+
+ON_PACKS void multiply_by_power(const cw_curve *curve, inputs given, double *product) {
+    cw_numbers powers;
+    CW_EACH_PACK (at) {
+        cw_pack x = cw_between(cw_pack_load(given.values + at), cw_pack_of(given.min),
+                               cw_pack_of(given.max));
+        cw_pack_store(powers.lane + at, x - curve->c);
+    }
+    cw_pow_lanes(powers.lane, curve->k, CW_PACK == 2);
+    CW_EACH_PACK (at) {
+        cw_pack y = cw_scale_power(curve, cw_pack_load(powers.lane + at));
+        cw_pack_store(product + at, cw_pack_load(product + at) * y);
+    }
+}
+
+ON_PACKS void multiply_by_curve(const cw_response *response, inputs given, double *product) {
+    switch (response->shape) {
+    case CW_SHAPE_IDENTITY:
+        multiply_as(response, CW_SHAPE_IDENTITY, given, product);
+        break;
+    case CW_SHAPE_LINEAR:
+        multiply_as(response, CW_SHAPE_LINEAR, given, product);
+        break;
+    case CW_SHAPE_SQUARE:
+        multiply_as(response, CW_SHAPE_SQUARE, given, product);
+        break;
+    case CW_SHAPE_CUBE:
+        multiply_as(response, CW_SHAPE_CUBE, given, product);
+        break;
+    case CW_SHAPE_POWER:
+        multiply_by_power(&response->curve, given, product);
+        break;
+    case CW_SHAPE_EXPONENTIAL:
+        multiply_as(response, CW_SHAPE_EXPONENTIAL, given, product);
+        break;
+    case CW_SHAPE_LOGISTIC:
+        multiply_as(response, CW_SHAPE_LOGISTIC, given, product);
+        break;
+    case CW_SHAPE_STEP:
+        multiply_as(response, CW_SHAPE_STEP, given, product);
+        break;
+    case CW_SHAPE_POINTS:
+        multiply_as(response, CW_SHAPE_POINTS, given, product);
+        break;
+    default:
+        multiply_as(response, CW_SHAPE_IRREGULAR, given, product);
+    }
+}
+
+ON_PACKS void multiply_by(const cw_consideration *consideration, const cw_response *response,
+                          cw_batch *batch, cw_lanes lanes, double *product) {
+    cw_numbers buffers[3];
+    const double *input = values_of(consideration->input, batch, lanes, &buffers[0]);
+    if (response->fixed_bounds) {
+        inputs given = {input, consideration->min->constant.number,
+                        consideration->max->constant.number};
+        multiply_by_curve(response, given, product);
+        return;
+    }
+    const double *min = values_of(consideration->min, batch, lanes, &buffers[1]);
+    const double *max = values_of(consideration->max, batch, lanes, &buffers[2]);
+    CW_EACH_PACK (at) {
+        cw_pack x =
+            cw_normalise(cw_pack_load(input + at), cw_pack_load(min + at), cw_pack_load(max + at));
+        cw_pack_store(buffers[0].lane + at, x);
+    }
+    multiply_by_curve(response, (inputs){buffers[0].lane, 0, 1}, product);
+}
+
+ON_PACKS void take_product(const cw_option *option, const cw_response *responses, cw_batch *batch,
+                           cw_lanes lanes, double *product) {
+    for (uint32_t i = 0; i < option->consideration_count; i++) {
+        lanes &= responses[i].looks_around ? positive(product) : lanes;
+        multiply_by(&option->considerations[i], &responses[i], batch, lanes, product);
+    }
+}
+
+ON_PACKS void take_mean(const cw_option *option, const cw_response *responses, cw_batch *batch,
+                        cw_lanes lanes, double *product) {
+    cw_numbers least;
+    cw_numbers greatest;
+    fill(&least, 1);
+    fill(&greatest, 0);
+    for (uint32_t i = 0; i < option->consideration_count; i++) {
+        cw_numbers results;
+        fill(&results, 1);
+        lanes &= responses[i].looks_around ? positive(product) : lanes;
+        multiply_by(&option->considerations[i], &responses[i], batch, lanes, results.lane);
+        CW_EACH_PACK (at) {
+            cw_pack y = cw_pack_load(results.lane + at);
+            cw_pack_store(product + at, cw_pack_load(product + at) * y);
+            cw_pack_store(least.lane + at, cw_pack_min(cw_pack_load(least.lane + at), y));
+            cw_pack_store(greatest.lane + at, cw_pack_max(cw_pack_load(greatest.lane + at), y));
+        }
+    }
+    cw_pow_lanes(product, 1.0 / option->consideration_count, CW_PACK == 2);
+    CW_EACH_PACK (at) {
+        cw_pack mean = cw_bound_mean(cw_pack_load(product + at), cw_pack_load(least.lane + at),
+                                     cw_pack_load(greatest.lane + at));
+        cw_pack_store(product + at, mean);
+    }
+}
+
+// Scores the option as `factor` times `scores`, and returns the factor.
+ON_PACKS double score(const screening *work, uint32_t index, cw_lanes lanes, cw_numbers *scores) {
+    const cw_option *option = &work->scorer->utility->options[index];
+    const cw_option_plan *plan = &work->scorer->plans[index];
+    cw_numbers buffer;
+    const double *weights = NULL;
+    if (option->weight->op != CW_OP_CONSTANT) {
+        weights = values_of(option->weight, work->batch, lanes, &buffer);
+        lanes &= positive(weights);
+    } else if (option->weight->constant.number <= 0) {
+        lanes = 0;
+    }
+    fill(scores, 1);
+    if (plan->averages) {
+        take_mean(option, plan->responses, work->batch, lanes, scores->lane);
+    } else {
+        take_product(option, plan->responses, work->batch, lanes, scores->lane);
+    }
+    if (!weights) {
+        return option->weight->constant.number;
+    }
+    CW_EACH_PACK (at) {
+        cw_pack weighted = cw_pack_load(weights + at) * cw_pack_load(scores->lane + at);
+        cw_pack_store(scores->lane + at, weighted);
+    }
+    return 1;
+}
+
+// Keeps each lane's best rivals in order, by passing the newcomer down them.
+CW_PACKED void rank_rivals(standing *group, cw_numbers *newcomers) {
+    for (uint32_t place = 0; place < group->rival_count; place++) {
+        CW_EACH_PACK (at) {
+            cw_pack held = cw_pack_load(group->rivals[place].lane + at);
+            cw_pack newcomer = cw_pack_load(newcomers->lane + at);
+            cw_pack_store(group->rivals[place].lane + at, cw_pack_max(held, newcomer));
+            cw_pack_store(newcomers->lane + at, cw_pack_min(held, newcomer));
+        }
+    }
+}
+
+ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t index, cw_lanes running,
+                           cw_lanes starting) {
+    static const cw_numbers no_penalties;
+    const cw_numbers *penalties = work->chooser->penalties ? work->chooser->penalties[index] : NULL;
+    penalties = penalties ? penalties : &no_penalties;
+    if (!group->scored) {
+        group->scored = true;
+        fill(&group->own, 0);
+        for (uint32_t place = 0; place < group->rival_count; place++) {
+            fill(&group->rivals[place], 0);
+        }
+    }
+    cw_numbers scores;
+    double factor = score(work, index, running | starting, &scores);
+    CW_EACH_PACK (at) {
+        cw_pack base = factor * cw_pack_load(scores.lane + at);
+        cw_pack own = cw_pack_load(group->own.lane + at);
+        cw_pack_store(group->own.lane + at, cw_pack_choose(cw_pack_mask(running >> at), base, own));
+        cw_pack rival = base - cw_pack_load(penalties->lane + at);
+        cw_pack_store(scores.lane + at, cw_pack_keep(cw_pack_mask(starting >> at), rival));
+    }
+    rank_rivals(group, &scores);
+}
+
+// Options mostly share their inertia, so the first fills every lane and few others need a pass.
+ON_PACKS void retain(screening *work, const cw_option *option, cw_lanes running) {
+    const cw_option *first = work->retainer;
+    if (first && first->inertia == option->inertia && first->inertia_time == option->inertia_time) {
+        return;
+    }
+    work->retainer = first ? first : option;
+    const double *start_scores = work->chooser->start_score;
+    const double *seconds = work->chooser->running_seconds->lane;
+    CW_EACH_PACK (at) {
+        cw_pack kept =
+            cw_retained(option, cw_pack_load(start_scores + at), cw_pack_load(seconds + at));
+        if (first) {
+            kept = cw_pack_choose(cw_pack_mask(running >> at), kept,
+                                  cw_pack_load(work->retained.lane + at));
+        }
+        cw_pack_store(work->retained.lane + at, kept);
+    }
+}
+
+ON_PACKS void screen_option(screening *work, standing *group, uint32_t index) {
+    const cw_option *option = &work->scorer->utility->options[index];
+    cw_batch *batch = work->batch;
+    cw_lanes running = lanes_running(work->chooser->running, index) & work->open;
+    cw_lanes allowed = lanes_allowed(option, batch, work->open);
+    if (work->scorer->plans[index].opaque) {
+        work->open &= ~(running | allowed);
+        return;
+    }
+    cw_lanes starting = allowed & ~running;
+    if (option->source_count) {
+        // Contexts are scored one agent at a time, so only the lanes with none go on.
+        cw_lanes found = starting ? batch->any(batch, option->sources[0].query, starting) : 0;
+        work->open &= ~(running | found);
+        return;
+    }
+    work->open &= ~(running & ~allowed);
+    running &= allowed;
+    starting = option->when ? cw_batch_holds(option->when, batch, starting) : starting;
+    starting = option->keeps ? cw_batch_holds(option->keeps, batch, starting) : starting;
+    if (running) {
+        group->members |= running;
+        retain(work, option, running);
+    }
+    if (running | starting) {
+        enter_scores(work, group, index, running, starting);
+    }
+}
+
+// The lanes whose running choice is in the pool, even if every rival can start.
+ON_PACKS cw_lanes lanes_secure(const screening *work, const standing *stands,
+                               const cw_group *group) {
+    double fraction = group->method == CW_WEIGHTED_ALL           ? 0
+                      : group->method == CW_WEIGHTED_TOP_PERCENT ? cw_pool_fraction(group)
+                                                                 : 1;
+    const double *rivals = stands->rivals[stands->rival_count - 1].lane;
+    cw_lanes lanes = 0;
+    CW_EACH_PACK (at) {
+        cw_pack own = cw_pack_max(cw_pack_load(stands->own.lane + at),
+                                  cw_pack_load(work->retained.lane + at));
+        cw_pack least = cw_pack_load(rivals + at) * fraction;
+        lanes |= cw_pack_lanes((cw_bits)(own > 0.0) & (cw_bits)(own >= least)) << at;
+    }
+    return lanes;
+}
+
+// Returns the lanes that keep a choice in this group, and leaves open those that look further.
+ON_PACKS cw_lanes screen_group(screening *work, const cw_group *group) {
+    standing stands;
+    stands.rival_count =
+        group->method == CW_WEIGHTED_TOP_N ? (uint32_t)cw_min(cw_pool_size(group), MOST_RIVALS) : 1;
+    stands.members = 0;
+    stands.scored = false;
+    for (uint32_t i = 0; i < group->options.count && work->open; i++) {
+        screen_option(work, &stands, group->options.items[i]);
+    }
+    if (!stands.scored) {
+        return 0;
+    }
+    cw_lanes members = stands.members & work->open;
+    work->open &= ~members;
+    if (work->open) {
+        work->open &= ~positive(stands.rivals[0].lane);
+    }
+    return members ? members & lanes_secure(work, &stands, group) : 0;
+}
+
+ON_PACKS cw_lanes screen(const cw_scorer *scorer, const cw_batch_chooser *chooser, cw_lanes lanes) {
+    screening work; // not zeroed: `retained` is large, and is filled before it is read
+    work.scorer = scorer;
+    work.chooser = chooser;
+    work.batch = chooser->batch;
+    work.open = lanes;
+    work.retainer = NULL;
+    cw_lanes kept = 0;
+    for (uint32_t i = 0; i < scorer->utility->group_count && work.open; i++) {
+        kept |= screen_group(&work, &scorer->utility->groups[i]);
+    }
+    return kept;
+}
