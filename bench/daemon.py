@@ -105,12 +105,13 @@ def wire(runner: Runner) -> Iterator[Row]:
         write = checked_request(client, "agent.set", ids=ids, columns={"hunger": values})
         read = checked_request(client, "agent.get", id=ids[0])
         lines = copy_to_redis(port, client.call("agent.get", id=ids[0]))
-        writes, hsets, gets, hgetalls = map(statistics.median, zip(*[
-            (COLUMN / round_trip(runner, daemon.port, write),
-             redis_writes(runner, benchmark, port),
-             round_trip(runner, daemon.port, read),
-             round_trip(runner, port, redis_command("HGETALL", "agent"), lines))
-            for _ in range(runner.rounds)]))
+        rounds = [(COLUMN / round_trip(runner, daemon.port, write),
+                   redis_writes(runner, benchmark, port),
+                   round_trip(runner, daemon.port, read),
+                   round_trip(runner, port, redis_command("HGETALL", "agent"), lines))
+                  for _ in range(runner.rounds)]
+    writes, hsets, gets, hgetalls = (statistics.median(each[column] for each in rounds)
+                                     for column in range(4))
     yield Row("Fact writes by agent.set, against Redis HSET", writes, "/s", hsets, at_least=2)
     yield Row("Round trip of agent.get, against Redis HGETALL", gets * 1e6, "us", hgetalls * 1e6,
               at_most=2)
@@ -128,7 +129,7 @@ def worst_step(world: World, ticks: int) -> float:
 
 def storm(runner: Runner) -> Iterator[Row]:
     """The worst tick when every villager of village-100k replans at once"""
-    scenario = {**runner.workload("village-100k"), "clock": "manual"}
+    scenario: Json = {**runner.workload("village-100k"), "clock": "manual"}
     villagers = scenario["spawn"].pop()
     with serving(runner.write(scenario), "--workers", 2) as daemon:
         world = World(daemon.connect(), scenario["world"])
