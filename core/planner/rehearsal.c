@@ -1,0 +1,306 @@
+// Runs the rest of a plan forward from a live agent's facts, changing nothing. Own and world facts
+// that vary are copied into locals; writes to other agents go to an overlay, which a host in front
+// of the live one consults.
+#include "planner/model.h"
+
+enum { LOCALS_ON_STACK = 256, CELLS_ON_STACK = 64 };
+
+typedef struct {
+    const cw_fact *fact;
+    uint32_t local, key;
+    const cw_expr *agent;  // whose fact it is; NULL for the one in `local`
+    const cw_expr *result; // NULL when it becomes `keep` times itself, plus `amount`
+    double keep, amount;
+} rehearsed_effect;
+
+typedef struct {
+    const cw_expr *requires;
+    const rehearsed_effect *effects;
+    uint32_t effect_count;
+    bool aims_at_agent;
+    bool unknowable; // an effect reads a target that a plan does not keep
+} rehearsed_action;
+
+struct cw_rehearsal {
+    const rehearsed_action *actions; // by the brain's index
+    const cw_expr *wants;
+    const cw_term *places; // of the locals from `first_local`
+    uint32_t place_count, first_local;
+    uint32_t *local_of;  // by key; 0 for a fact that is read live
+    uint32_t most_cells; // that one step writes
+    bool reads_bindings;
+};
+
+typedef struct {
+    cw_domain *domain;
+    cw_rehearsal *rehearsal;
+    cw_terms places;
+} compiler;
+
+static const cw_expr *redirect(compiler *state, const cw_expr *expr) {
+    if (!expr) {
+        return NULL;
+    }
+    cw_domain *domain = state->domain;
+    cw_rehearsal *rehearsal = state->rehearsal;
+    rehearsal->reads_bindings |= expr->op == CW_OP_LOCAL && expr->index != CW_LOCAL_TARGET;
+    if ((expr->op == CW_OP_FACT || expr->op == CW_OP_WORLD) &&
+        cw_varies(&domain->relevance, expr)) {
+        uint32_t local = rehearsal->first_local + cw_terms_add(&state->places, expr, CW_NONE);
+        rehearsal->local_of[cw_key_of(domain->brain, expr)] = local;
+        return cw_term_local(&domain->arena, expr->type, local);
+    }
+    cw_expr shape = *expr;
+    bool changed = false;
+    for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands); i++) {
+        shape.operands[i] = redirect(state, expr->operands[i]);
+        changed |= shape.operands[i] != expr->operands[i];
+    }
+    return changed ? cw_expr_build(&domain->arena, shape) : expr;
+}
+
+static rehearsed_effect compile_effect(compiler *state, const cw_statement *statement) {
+    const cw_brain *brain = state->domain->brain;
+    const cw_expr *place = redirect(state, statement->place);
+    rehearsed_effect effect = {
+        .fact = cw_fact_of(brain, statement->place),
+        .local = place->index,
+        .key = cw_key_of(brain, statement->place),
+        .agent = place->operands[0],
+    };
+    if (cw_as_constant_increment(statement, &effect.amount)) {
+        effect.keep = 1;
+    } else if (statement->result->op == CW_OP_CONSTANT && place->type.kind != CW_VEC3) {
+        effect.amount = statement->result->constant.number;
+    } else {
+        effect.result = redirect(state, statement->result);
+    }
+    return effect;
+}
+
+static bool reads_target(const void *context, cw_literal atom) {
+    (void)context;
+    return atom.expr->reads & CW_READS_TARGET;
+}
+
+static rehearsed_action compile_action(compiler *state, const cw_action *action) {
+    cw_domain *domain = state->domain;
+    rehearsed_effect *effects = CW_NEW(&domain->arena, rehearsed_effect, action->effects.count);
+    rehearsed_action compiled = {
+        .requires = action->requires,
+        .effects = effects,
+        .aims_at_agent = action->has_target && action->target_type.kind == CW_AGENT,
+    };
+    if (action->has_target && !compiled.aims_at_agent) {
+        compiled.requires = cw_relax_condition(&domain->arena, (cw_literal){action->requires, true},
+                                               reads_target, NULL);
+    }
+    compiled.requires = redirect(state, compiled.requires);
+    uint32_t cells = 0;
+    for (uint32_t i = 0; i < action->effects.count; i++) {
+        const cw_statement *statement = &action->effects.items[i];
+        if (cw_effect_matters(&domain->relevance, statement)) {
+            effects[compiled.effect_count++] = compile_effect(state, statement);
+            cells += statement->place->op == CW_OP_OTHER;
+            compiled.unknowable |=
+                !compiled.aims_at_agent && (statement->result->reads & CW_READS_TARGET);
+        }
+    }
+    if (cells > state->rehearsal->most_cells) {
+        state->rehearsal->most_cells = cells;
+    }
+    return compiled;
+}
+
+const cw_rehearsal *cw_rehearsal_compile(cw_domain *domain, const cw_expr *wants) {
+    const cw_brain *brain = domain->brain;
+    cw_rehearsal *rehearsal = CW_NEW(&domain->arena, cw_rehearsal, 1);
+    rehearsed_action *actions = CW_NEW(&domain->arena, rehearsed_action, brain->action_count);
+    rehearsal->actions = actions;
+    rehearsal->first_local = brain->local_count;
+    rehearsal->local_of = CW_NEW(&domain->arena, uint32_t, domain->relevance.key_count);
+    compiler state = {.domain = domain, .rehearsal = rehearsal};
+    rehearsal->wants = redirect(&state, wants);
+    for (uint32_t i = 0; i < domain->operator_count; i++) {
+        uint32_t action = domain->operators[i].action;
+        actions[action] = compile_action(&state, &brain->actions[action]);
+    }
+    rehearsal->places = CW_KEEP(&domain->arena, state.places);
+    rehearsal->place_count = (uint32_t)state.places.count;
+    cw_terms_free(&state.places);
+    return rehearsal;
+}
+
+typedef struct {
+    cw_handle agent;
+    uint32_t fact;
+    cw_value value;
+} cell;
+
+typedef struct {
+    cw_scope scope; // first, so that the host can find the rest
+    cw_scope *live;
+    const cw_rehearsal *rehearsal;
+    cell *cells;
+    uint32_t cell_count;
+} stage;
+
+static cw_scope *live_scope(cw_scope *scope) {
+    return ((stage *)scope)->live;
+}
+
+// Where the rehearsal keeps that fact, or NULL while it is still as in the world.
+static cw_value *find_copy(stage *run, cw_handle agent, uint32_t fact) {
+    if (agent == run->scope.self && run->rehearsal->local_of[fact]) {
+        return &run->scope.locals[run->rehearsal->local_of[fact]];
+    }
+    for (uint32_t i = 0; i < run->cell_count; i++) {
+        if (run->cells[i].agent == agent && run->cells[i].fact == fact) {
+            return &run->cells[i].value;
+        }
+    }
+    return NULL;
+}
+
+static cw_value staged_other_fact(cw_scope *scope, cw_handle agent, uint32_t fact) {
+    const cw_value *copy = find_copy((stage *)scope, agent, fact);
+    return copy ? *copy : live_scope(scope)->host->other_fact(live_scope(scope), agent, fact);
+}
+
+static bool staged_exists(cw_scope *scope, cw_handle agent) {
+    return live_scope(scope)->host->exists(live_scope(scope), agent);
+}
+
+static cw_value staged_world_fact(cw_scope *scope, uint32_t fact) {
+    return live_scope(scope)->host->world_fact(live_scope(scope), fact);
+}
+
+static bool staged_has_tag(cw_scope *scope, cw_handle agent, uint32_t tag) {
+    return live_scope(scope)->host->has_tag(live_scope(scope), agent, tag);
+}
+
+static const cw_value *staged_query(cw_scope *scope, uint32_t query, uint32_t most,
+                                    uint32_t *count) {
+    return live_scope(scope)->host->query(live_scope(scope), query, most, count);
+}
+
+static void staged_query_done(cw_scope *scope) {
+    live_scope(scope)->host->query_done(live_scope(scope));
+}
+
+static double staged_elapsed(cw_scope *scope, cw_op op, uint32_t task) {
+    return live_scope(scope)->host->elapsed(live_scope(scope), op, task);
+}
+
+// What a plan reads cannot draw a random number.
+static const cw_host staged_host = {
+    .exists = staged_exists,
+    .world_fact = staged_world_fact,
+    .other_fact = staged_other_fact,
+    .has_tag = staged_has_tag,
+    .query = staged_query,
+    .query_done = staged_query_done,
+    .elapsed = staged_elapsed,
+};
+
+// NULL for a fact of null.
+static cw_value *other_place(stage *run, const rehearsed_effect *effect, cw_handle target) {
+    bool aimed = effect->agent->op == CW_OP_LOCAL && effect->agent->index == CW_LOCAL_TARGET;
+    cw_handle agent = aimed ? target : (cw_handle)cw_evaluate_number(effect->agent, &run->scope);
+    if (!agent) {
+        return NULL;
+    }
+    cw_value *copy = find_copy(run, agent, effect->key);
+    if (copy) {
+        return copy;
+    }
+    cell *added = &run->cells[run->cell_count++];
+    *added = (cell){agent, effect->key, run->live->host->other_fact(run->live, agent, effect->key)};
+    return &added->value;
+}
+
+static bool apply_effect(stage *run, const rehearsed_effect *effect, cw_handle target) {
+    cw_value *place =
+        effect->agent ? other_place(run, effect, target) : &run->scope.locals[effect->local];
+    if (!place) {
+        return true;
+    }
+    if (effect->result) {
+        *place = cw_evaluate(effect->result, &run->scope);
+    } else {
+        place->number = place->number * effect->keep + effect->amount;
+    }
+    return cw_fact_fit(effect->fact, place);
+}
+
+static bool requires_met(stage *run, const cw_remainder *steps, uint32_t step) {
+    uint32_t action = steps->actions[step];
+    return (step == 0 && steps->first_running) ||
+           cw_holds(run->rehearsal->actions[action].requires, &run->scope) ||
+           (steps->waived && steps->waived(run->live, action));
+}
+
+static bool run_steps(stage *run, const cw_remainder *steps) {
+    cw_handle target = 0;
+    run->scope.locals[CW_LOCAL_TARGET].number = 0;
+    for (uint32_t step = 0; step < steps->count; step++) {
+        const rehearsed_action *action = &run->rehearsal->actions[steps->actions[step]];
+        if (action->aims_at_agent && steps->targets[step] != target) {
+            target = steps->targets[step];
+            if (target && !run->live->host->exists(run->live, target)) {
+                return false;
+            }
+            run->scope.locals[CW_LOCAL_TARGET].number = (double)(int64_t)target;
+            run->live->locals[CW_LOCAL_TARGET].number = (double)(int64_t)target;
+        }
+        if (!requires_met(run, steps, step)) {
+            return false;
+        }
+        if (action->unknowable) {
+            return true;
+        }
+        for (uint32_t i = 0; i < action->effect_count; i++) {
+            if (!apply_effect(run, &action->effects[i], target)) {
+                return false;
+            }
+        }
+    }
+    return cw_holds(run->rehearsal->wants, &run->scope);
+}
+
+static bool rehearse(const cw_rehearsal *rehearsal, cw_scope *live, const cw_remainder *steps,
+                     cw_value *locals, cell *cells) {
+    stage run = {*live, live, rehearsal, cells, 0};
+    run.scope.host = &staged_host;
+    run.scope.locals = locals;
+    if (rehearsal->reads_bindings) {
+        memcpy(locals, live->locals, rehearsal->first_local * sizeof *locals);
+    }
+    for (uint32_t i = 0; i < rehearsal->place_count; i++) {
+        const cw_expr *place = rehearsal->places[i].expr;
+        cw_value *local = &locals[rehearsal->first_local + i];
+        if (place->type.kind == CW_VEC3) {
+            local->vector = cw_evaluate_vector(place, live);
+        } else {
+            local->number = cw_evaluate_number(place, live);
+        }
+    }
+    return run_steps(&run, steps);
+}
+
+bool cw_domain_plan_holds(const cw_domain *domain, cw_scope *scope, const cw_remainder *steps) {
+    const cw_rehearsal *rehearsal = domain->rehearsal;
+    size_t local_count = (size_t)rehearsal->first_local + rehearsal->place_count;
+    size_t cell_count = (size_t)rehearsal->most_cells * steps->count;
+    if (local_count <= LOCALS_ON_STACK && cell_count <= CELLS_ON_STACK) {
+        cw_value locals[LOCALS_ON_STACK];
+        cell cells[CELLS_ON_STACK];
+        return rehearse(rehearsal, scope, steps, locals, cells);
+    }
+    cw_value *locals = cw_allocate(local_count, sizeof *locals);
+    cell *cells = cw_allocate(cell_count + 1, sizeof *cells);
+    bool holds = rehearse(rehearsal, scope, steps, locals, cells);
+    free(locals);
+    free(cells);
+    return holds;
+}

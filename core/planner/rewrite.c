@@ -1,0 +1,252 @@
+#include "planner/rewrite.h"
+
+// An effect such as `foe = foe.leader` can reach any number of agents, and an input is finite.
+enum { MOST_LINKED_AGENTS = 32 };
+
+static bool varies(const cw_rewriter *rewriter, const cw_expr *expr) {
+    return cw_varies(&rewriter->domain->relevance, expr);
+}
+
+// `flows` says that the value can end up in a varying agent value.
+static void survey(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner, bool flows) {
+    if (!expr) {
+        return;
+    }
+    bool agent = expr->type.kind == CW_AGENT;
+    if (!varies(rewriter, expr)) {
+        if (agent && flows && expr->op != CW_OP_CONSTANT) {
+            cw_terms_add(&rewriter->cast, expr, owner);
+        }
+        return;
+    }
+    if (agent && expr->op == CW_OP_OTHER && varies(rewriter, expr->operands[0])) {
+        cw_terms_add(&rewriter->links, expr, owner);
+    } else if (agent && cw_is_place(expr)) {
+        cw_terms_add(&rewriter->cast, expr, owner);
+    }
+    for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands); i++) {
+        survey(rewriter, expr->operands[i], owner, expr->op == CW_OP_CHOOSE);
+    }
+}
+
+static void follow_links(cw_rewriter *rewriter) {
+    cw_domain *domain = rewriter->domain;
+    size_t most = rewriter->cast.count * (1 + rewriter->links.count) + MOST_LINKED_AGENTS;
+    for (size_t i = 0; i < rewriter->cast.count && rewriter->cast.count < most; i++) {
+        for (size_t link = 0; link < rewriter->links.count; link++) {
+            cw_term from = rewriter->cast.items[i];
+            uint32_t fact = rewriter->links.items[link].expr->index;
+            cw_terms_add(&rewriter->cast,
+                         cw_term_other(&domain->arena, domain->brain, from.expr, fact), from.owner);
+        }
+    }
+}
+
+void cw_rewriter_survey(cw_rewriter *rewriter, const cw_expr *wants) {
+    const cw_relevance *relevance = &rewriter->domain->relevance;
+    survey(rewriter, wants, CW_NONE, false);
+    for (uint32_t owner = 0; owner < relevance->actions.count; owner++) {
+        const cw_action *action = &relevance->brain->actions[relevance->actions.items[owner]];
+        survey(rewriter, action->requires, owner, false);
+        for (uint32_t i = 0; i < action->effects.count; i++) {
+            const cw_statement *effect = &action->effects.items[i];
+            if (cw_effect_matters(relevance, effect)) {
+                survey(rewriter, effect->place, owner, false);
+                survey(rewriter, effect->result, owner, true);
+            }
+        }
+    }
+    follow_links(rewriter);
+}
+
+void cw_rewriter_finish(cw_rewriter *rewriter) {
+    cw_domain *domain = rewriter->domain;
+    domain->variables = CW_KEEP(&domain->arena, rewriter->variables);
+    domain->variable_count = (uint32_t)rewriter->variables.count;
+    domain->slots = CW_KEEP(&domain->arena, rewriter->slots);
+    domain->slot_count = (uint32_t)rewriter->slots.count;
+    cw_terms_free(&rewriter->places);
+    cw_terms_free(&rewriter->frozen);
+    cw_terms_free(&rewriter->cast);
+    cw_terms_free(&rewriter->links);
+    CW_FREE_VECTOR(rewriter->variables);
+    CW_FREE_VECTOR(rewriter->slots);
+    CW_FREE_VECTOR(rewriter->read);
+}
+
+// The slot that holds the expression's value at the start of a search.
+static cw_slot slot_of(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    cw_domain *domain = rewriter->domain;
+    uint32_t index = cw_terms_add(&rewriter->frozen, expr, owner);
+    if (index == rewriter->slots.count) {
+        cw_slot slot = {rewriter->frozen.items[index], domain->input.words, domain->local_count++};
+        domain->input.words += expr->type.kind == CW_VEC3 ? 2 : 1;
+        CW_PUSH(rewriter->slots, slot);
+    }
+    return rewriter->slots.items[index];
+}
+
+// Whose fact it is, is settled at the start of a search.
+static uint32_t variable_of(cw_rewriter *rewriter, const cw_expr *place, uint32_t owner) {
+    cw_domain *domain = rewriter->domain;
+    uint32_t index = cw_terms_add(&rewriter->places, place, owner);
+    if (index < rewriter->variables.count) {
+        return index;
+    }
+    cw_variable variable = {
+        .kind = place->type.kind,
+        .fact = cw_fact_of(domain->brain, place),
+        .place = place,
+        .key = cw_key_of(domain->brain, place),
+        .local = domain->local_count++,
+    };
+    if (place->op == CW_OP_OTHER) {
+        cw_expr self = {.op = CW_OP_SELF, .type = {CW_AGENT}};
+        domain->self_word = slot_of(rewriter, cw_expr_build(&domain->arena, self), CW_NONE).word;
+        variable.role = slot_of(rewriter, place->operands[0], owner).word;
+    }
+    CW_PUSH(rewriter->variables, variable);
+    return index;
+}
+
+static bool is_assigned(const cw_rewriter *rewriter, const cw_expr *expr) {
+    const cw_domain *domain = rewriter->domain;
+    return cw_is_place(expr) && domain->relevance.usage[cw_key_of(domain->brain, expr)].assigned;
+}
+
+static bool agent_varies(const cw_rewriter *rewriter, const cw_expr *expr) {
+    return (expr->op == CW_OP_OTHER || expr->op == CW_OP_HAS_TAG) &&
+           varies(rewriter, expr->operands[0]);
+}
+
+uint32_t cw_rewrite_place(cw_rewriter *rewriter, const cw_expr *place, uint32_t owner) {
+    if (!is_assigned(rewriter, place) || agent_varies(rewriter, place)) {
+        return CW_NONE;
+    }
+    return variable_of(rewriter, place, owner);
+}
+
+cw_operand cw_rewrite_operand(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    if (expr->op == CW_OP_CONSTANT) {
+        return (cw_operand){expr->constant.number, 0};
+    }
+    return (cw_operand){1, slot_of(rewriter, expr, owner).word};
+}
+
+static const cw_expr *read_slot(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    return cw_term_local(&rewriter->domain->arena, expr->type,
+                         slot_of(rewriter, expr, owner).local);
+}
+
+// For a fact or a tag of an agent that is settled at the start.
+static const cw_expr *read_settled(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    if (!is_assigned(rewriter, expr)) {
+        return read_slot(rewriter, expr, owner);
+    }
+    uint32_t variable = variable_of(rewriter, expr, owner);
+    size_t at = 0;
+    while (at < rewriter->read.count && rewriter->read.items[at] != variable) {
+        at++;
+    }
+    if (at == rewriter->read.count) {
+        CW_PUSH(rewriter->read, variable);
+    }
+    return cw_term_local(&rewriter->domain->arena, expr->type,
+                         rewriter->variables.items[variable].local);
+}
+
+static const cw_expr *number_settled(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    return cw_term_constant(&rewriter->domain->arena, (cw_type){CW_NUMBER, NULL},
+                            variable_of(rewriter, expr, owner) + 1);
+}
+
+static const cw_expr *is_null(cw_arena *arena, const cw_expr *agent) {
+    return cw_term_logic(arena, CW_OP_EQUAL, agent, cw_term_constant(arena, agent->type, 0));
+}
+
+static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner);
+
+// Turns a read through a varying agent into a choice among the cast. An agent outside the cast
+// reaches a world fact, which no other formula holds, and so tells the search that it is lost.
+static const cw_expr *
+choose_among_cast(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner, cw_type type,
+                  const cw_expr *(*settled)(cw_rewriter *, const cw_expr *, uint32_t)) {
+    cw_arena *arena = &rewriter->domain->arena;
+    uint32_t nodes_before = rewriter->nodes;
+    const cw_expr *agent = rewrite(rewriter, expr->operands[0], owner);
+    rewriter->nodes += (rewriter->nodes - nodes_before + 2) * (uint32_t)rewriter->cast.count / 2;
+    const cw_expr *choice = cw_expr_build(arena, (cw_expr){.op = CW_OP_WORLD, .type = type});
+    for (size_t i = rewriter->cast.count; i-- > 0;) {
+        cw_term member = rewriter->cast.items[i];
+        cw_expr shape = *expr;
+        shape.reads = 0;
+        shape.operands[0] = member.expr;
+        const cw_expr *matches = cw_term_logic(arena, CW_OP_EQUAL, agent,
+                                               read_slot(rewriter, member.expr, member.owner));
+        const cw_expr *value = settled(rewriter, cw_expr_build(arena, shape), member.owner);
+        choice = cw_term_choose(arena, matches, value, choice);
+    }
+    return cw_term_choose(arena, is_null(arena, agent), cw_term_constant(arena, type, 0), choice);
+}
+
+// Formulas cannot ask where an agent is, so they measure between position facts.
+static const cw_expr *rewrite_distance(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    cw_arena *arena = &rewriter->domain->arena;
+    cw_expr shape = *expr;
+    const cw_expr *absent = NULL;
+    for (uint32_t i = 0; i < 2; i++) {
+        const cw_expr *end = expr->operands[i];
+        if (end->type.kind == CW_AGENT) {
+            const cw_expr *null = rewrite(rewriter, is_null(arena, end), owner);
+            absent = absent ? cw_term_logic(arena, CW_OP_OR, absent, null) : null;
+            end = cw_term_other(arena, rewriter->domain->brain, end, CW_POSITION);
+        }
+        shape.operands[i] = rewrite(rewriter, end, owner);
+    }
+    const cw_expr *distance = cw_expr_build(arena, shape);
+    if (!absent) {
+        return distance;
+    }
+    return cw_term_choose(arena, absent, cw_term_constant(arena, expr->type, DBL_MAX), distance);
+}
+
+static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    rewriter->nodes++;
+    if (expr->op == CW_OP_CONSTANT) {
+        return expr;
+    }
+    if (!varies(rewriter, expr)) {
+        return read_slot(rewriter, expr, owner);
+    }
+    if (agent_varies(rewriter, expr)) {
+        return choose_among_cast(rewriter, expr, owner, expr->type, read_settled);
+    }
+    if (cw_is_place(expr)) {
+        return read_settled(rewriter, expr, owner);
+    }
+    if (cw_is_distance(expr)) {
+        return rewrite_distance(rewriter, expr, owner);
+    }
+    cw_expr shape = *expr;
+    for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands) && expr->operands[i]; i++) {
+        shape.operands[i] = rewrite(rewriter, expr->operands[i], owner);
+    }
+    return cw_expr_build(&rewriter->domain->arena, shape);
+}
+
+static cw_formula close_formula(cw_rewriter *rewriter, const cw_expr *tree) {
+    cw_formula formula = {
+        tree, {CW_KEEP(&rewriter->domain->arena, rewriter->read), (uint32_t)rewriter->read.count}};
+    rewriter->read.count = 0;
+    return formula;
+}
+
+cw_formula cw_rewrite_formula(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+    return close_formula(rewriter, rewrite(rewriter, expr, owner));
+}
+
+cw_formula cw_rewrite_chooser(cw_rewriter *rewriter, const cw_expr *place, uint32_t owner) {
+    cw_type number = {CW_NUMBER, NULL};
+    return close_formula(rewriter,
+                         choose_among_cast(rewriter, place, owner, number, number_settled));
+}

@@ -1,0 +1,110 @@
+// What can be said of a live agent without simulating a plan: its signature, and which targets are
+// worth planning for.
+#include "planner/model.h"
+
+struct cw_watch {
+    const cw_term *conditions, *costs;
+    uint32_t condition_count, cost_count;
+    const cw_expr **hopes; // by action: its `requires`, granted whatever a plan might bring about
+};
+
+static void watch_condition(cw_terms *watched, const cw_expr *condition) {
+    cw_literals atoms = {0};
+    cw_split_atoms((cw_literal){condition, true}, &atoms);
+    for (size_t i = 0; i < atoms.count; i++) {
+        if (!(atoms.items[i].expr->reads & CW_READS_TARGET)) {
+            cw_terms_add(watched, atoms.items[i].expr, CW_NONE);
+        }
+    }
+    CW_FREE_VECTOR(atoms);
+}
+
+// That an int has room for an increment is a condition too.
+static void watch_range(cw_domain *domain, cw_terms *watched, const cw_statement *effect) {
+    const cw_fact *fact = cw_fact_of(domain->brain, effect->place);
+    double amount = 0;
+    if (fact->type.kind != CW_INT || (effect->place->reads & CW_READS_TARGET) ||
+        !cw_as_constant_increment(effect, &amount)) {
+        return;
+    }
+    double limit = (amount > 0 ? fact->max : fact->min) - floor(amount);
+    const cw_expr *bound = cw_term_constant(&domain->arena, (cw_type){CW_NUMBER, NULL}, limit);
+    cw_op op = amount > 0 ? CW_OP_LESS_EQUAL : CW_OP_GREATER_EQUAL;
+    cw_terms_add(watched, cw_term_logic(&domain->arena, op, effect->place, bound), CW_NONE);
+}
+
+// Watches the largest parts of a cost that neither a target nor mere movement decides.
+static void watch_cost(cw_terms *watched, const cw_expr *cost) {
+    if (!cost || cost->op == CW_OP_CONSTANT) {
+        return;
+    }
+    bool counts = cost->op == CW_OP_COUNT || cost->op == CW_OP_EXISTS;
+    uint32_t unwatched = CW_READS_TARGET | (counts ? 0 : CW_READS_POSITION);
+    if (!(cost->reads & unwatched) && cost->type.kind != CW_VEC3) {
+        cw_terms_add(watched, cost, CW_NONE);
+        return;
+    }
+    for (uint32_t i = 0; i < CW_COUNT_OF(cost->operands); i++) {
+        watch_cost(watched, cost->operands[i]);
+    }
+}
+
+static bool could_become_true(const void *context, cw_literal atom) {
+    const cw_relevance *relevance = context;
+    cw_comparison comparison;
+    if (!cw_as_constant_comparison(atom, &comparison)) {
+        return cw_varies(relevance, atom.expr);
+    }
+    const cw_expr *agent = comparison.place->operands[0];
+    const cw_usage *usage = &relevance->usage[cw_key_of(relevance->brain, comparison.place)];
+    return (usage->supplied & cw_changes_wanted(&comparison)) ||
+           (agent && cw_varies(relevance, agent));
+}
+
+const cw_watch *cw_watch_compile(cw_domain *domain, const cw_expr *wants) {
+    const cw_brain *brain = domain->brain;
+    cw_watch *watch = CW_NEW(&domain->arena, cw_watch, 1);
+    cw_terms conditions = {0};
+    cw_terms costs = {0};
+    watch->hopes = CW_NEW(&domain->arena, const cw_expr *, brain->action_count);
+    watch_condition(&conditions, wants);
+    for (uint32_t i = 0; i < domain->operator_count; i++) {
+        const cw_action *action = &brain->actions[domain->operators[i].action];
+        watch_condition(&conditions, action->requires);
+        watch_cost(&costs, action->cost);
+        for (uint32_t effect = 0; effect < action->effects.count; effect++) {
+            watch_range(domain, &conditions, &action->effects.items[effect]);
+        }
+        watch->hopes[domain->operators[i].action] =
+            cw_relax_condition(&domain->arena, (cw_literal){action->requires, true},
+                               could_become_true, &domain->relevance);
+    }
+    watch->conditions = CW_KEEP(&domain->arena, conditions);
+    watch->condition_count = (uint32_t)conditions.count;
+    watch->costs = CW_KEEP(&domain->arena, costs);
+    watch->cost_count = (uint32_t)costs.count;
+    cw_terms_free(&conditions);
+    cw_terms_free(&costs);
+    return watch;
+}
+
+bool cw_domain_could_hold(const cw_domain *domain, uint32_t action, cw_scope *scope) {
+    return cw_holds(domain->watch->hopes[action], scope);
+}
+
+uint64_t cw_domain_signature(const cw_domain *domain, cw_scope *scope) {
+    const cw_watch *watch = domain->watch;
+    uint64_t hash = 0;
+    uint64_t truths = 0;
+    for (uint32_t i = 0; i < watch->condition_count; i++) {
+        truths = truths << 1 | (cw_evaluate_number(watch->conditions[i].expr, scope) != 0);
+        if (i % 64 == 63) {
+            hash = cw_hash_combine(hash, truths);
+        }
+    }
+    for (uint32_t i = 0; i < watch->cost_count; i++) {
+        hash =
+            cw_hash_combine(hash, cw_number_bits(cw_evaluate_number(watch->costs[i].expr, scope)));
+    }
+    return cw_hash_combine(hash, truths);
+}
