@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 #include "brain/brain.h"
+#include "expr/compile.h"
 
 #include <cjson/cJSON.h>
 
 enum {
     CW_BRAIN_FORMAT = 1,
-    CW_LONGEST_NAME = 128,
     CW_MOST_FINDINGS = 100, // errors, and warnings: any more are dropped
 };
 
@@ -21,6 +21,7 @@ typedef struct {
     uint32_t includes;     // brains, however they are reached
     uint32_t query_values; // points or values, of all queries together
     uint32_t json_values;  // in the definition and its includes
+    uint32_t event_fields; // different names, of all events together
 } cw_brain_limits;
 
 extern const cw_brain_limits cw_default_brain_limits;

@@ -1,0 +1,123 @@
+// Compiles an action.
+#include "reader/reader.h"
+
+static void read_target_query(cw_place *place, const cJSON *json, cw_action *action) {
+    action->target_query = cw_read_query_name(place, json);
+    action->target_type = place->reader->queries[action->target_query].type;
+    if (action->target_type.kind != CW_AGENT && action->target_type.kind != CW_VEC3) {
+        cw_refuse(place->reader->document, json,
+                  "a target is an agent or a point, and the query '%s' yields neither",
+                  json->valuestring);
+    }
+}
+
+static void read_target(cw_place *place, const cJSON *json, cw_action *action) {
+    action->target_query = CW_NONE;
+    if (!json) {
+        return;
+    }
+    action->has_target = true;
+    action->target_type = cw_agent_type;
+    if (cJSON_IsString(json) &&
+        cw_names_find(&place->reader->query_section.names, json->valuestring) != CW_NONE) {
+        read_target_query(place, json, action);
+    } else {
+        place->may |= CW_MAY_NAME_QUERY;
+        action->target = cw_read_location(place, json);
+        place->may &= ~(uint32_t)CW_MAY_NAME_QUERY;
+        action->target_type = action->target ? action->target->type : cw_agent_type;
+    }
+    place->target = &action->target_type;
+}
+
+static uint32_t read_claim_fact(cw_reader *reader, const cJSON *json) {
+    uint32_t fact = cw_names_find(&reader->fact_section.names, json->valuestring);
+    if (fact == CW_NONE) {
+        cw_refuse_unknown(reader->document, json, "fact", json->valuestring,
+                          &reader->fact_section.names);
+    } else if (fact >= reader->brain->fact_count || reader->facts[fact].type.kind != CW_AGENT) {
+        cw_refuse(
+            reader->document, json,
+            "'%s' cannot receive the target: it is not one of the agent's own facts of type agent",
+            json->valuestring);
+    } else {
+        reader->facts[fact].written = reader->fact_section.entries.items[fact].used = true;
+    }
+    return fact;
+}
+
+static void read_claim(cw_reader *reader, const cJSON *json, cw_action *action) {
+    action->claims = json && !cJSON_IsFalse(json);
+    action->claim_fact = cJSON_IsString(json) ? read_claim_fact(reader, json) : CW_NONE;
+    if (action->claims && !(action->has_target && action->target_type.kind == CW_AGENT)) {
+        cw_refuse(reader->document, json, "only an action whose 'target' is an agent can claim it");
+    }
+}
+
+static cw_param *read_params(cw_place *place, const cw_section *params, cw_action *action) {
+    cw_reader *reader = place->reader;
+    action->param_count = (uint32_t)params->entries.count;
+    cw_param *kept = CW_NEW(&reader->brain->arena, cw_param, action->param_count);
+    for (uint32_t index = 0; index < action->param_count; index++) {
+        const cJSON *json = params->entries.items[index].json;
+        kept[index] = (cw_param){cw_keep_text(reader, json->string),
+                                 cw_read_expression(place, json, NULL), CW_NONE};
+    }
+    action->params = kept;
+    return kept;
+}
+
+// What a search reads, so nothing in it is random.
+static void read_planned(cw_place *place, const cJSON *json, cw_action *action) {
+    place->flags = 0;
+    action->requires = cw_read_condition(place, json, "requires");
+    action->cost = cw_read_amount(place, json, "cost");
+    action->cost = action->cost ? action->cost : cw_number_constant(place->reader, 1);
+    place->flags = CW_ONLY_ASSIGNMENTS;
+    action->effects = cw_read_statements(place, cw_json_member(json, "effects"));
+    place->flags = CW_ALLOW_RANDOM;
+}
+
+static void read_running(cw_place *place, const cJSON *json, cw_action *action) {
+    action->range = cw_read_amount(place, json, "range");
+    action->range = action->range ? action->range : cw_number_constant(place->reader, 0.5);
+    action->duration = cw_read_amount(place, json, "duration");
+    action->timeout = cw_read_amount(place, json, "timeout");
+    action->keeps = cw_read_condition(place, json, "while");
+    action->until = cw_read_condition(place, json, "until");
+    action->on_start = cw_read_statements(place, cw_json_member(json, "on_start"));
+    action->on_think = cw_read_statements(place, cw_json_member(json, "on_think"));
+    place->may |= CW_MAY_READ_RESULT;
+    action->on_end = cw_read_statements(place, cw_json_member(json, "on_end"));
+}
+
+static cw_interruptible read_interruptible(const cJSON *json) {
+    return cJSON_IsString(json)  ? CW_URGENT_ONLY
+           : cJSON_IsFalse(json) ? CW_UNINTERRUPTIBLE
+                                 : CW_INTERRUPTIBLE;
+}
+
+void cw_compile_action(cw_reader *reader, const cJSON *json, cw_action *action) {
+    cw_section params = {0};
+    const cJSON *param = NULL;
+    cJSON_ArrayForEach (param, cw_json_member(json, "params")) {
+        cw_declare(reader, &params, param);
+    }
+    cw_place place = {
+        .reader = reader,
+        .flags = CW_ALLOW_RANDOM,
+        .may = CW_MAY_READ_CONTEXT,
+        .params = &params,
+        .uses.hash = reader->task_section.entries.items[action->task].hash,
+    };
+    read_target(&place, cw_json_member(json, "target"), action);
+    read_claim(reader, cw_json_member(json, "claim"), action);
+    read_planned(&place, json, action);
+    place.kept = read_params(&place, &params, action);
+    read_running(&place, json, action);
+    action->retry_after = cw_member_number(json, "retry_after", 1);
+    action->interruptible = read_interruptible(cw_json_member(json, "interruptible"));
+    action->needs = place.uses.needs;
+    action->fingerprint = place.uses.hash;
+    cw_section_free(&params);
+}

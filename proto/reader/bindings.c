@@ -1,0 +1,138 @@
+// The names that options bind with `for` and `params`. Any task may run beneath any option, so a
+// name has one local and one type in the whole brain, settled before tasks are compiled.
+#include "reader/reader.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    char text[CW_LONGEST_NAME + sizeof "params."];
+} spelling;
+
+typedef CW_VECTOR(const cJSON *) members;
+
+static spelling spell(const cJSON *member, bool param) {
+    spelling name;
+    snprintf(name.text, sizeof name.text, "%s%s", param ? "params." : "", member->string);
+    return name;
+}
+
+uint32_t cw_binding_of(const cw_reader *reader, const cJSON *member, bool param) {
+    return cw_names_find(&reader->bindings, spell(member, param).text);
+}
+
+static uint32_t declare_binding(cw_reader *reader, const cJSON *member, bool param) {
+    cw_check_identifier(reader, member);
+    uint32_t index = cw_binding_of(reader, member, param);
+    if (index != CW_NONE) {
+        reader->rebound |= (cw_bindings)1 << index;
+        return index;
+    }
+    if (reader->bindings.count == CW_MOST_BINDINGS) {
+        cw_refuse_over(reader->document, member, "bound names and params", CW_MOST_BINDINGS);
+        return CW_NONE;
+    }
+    spelling name = spell(member, param);
+    reader->locals[reader->brain->local_count++].name = cw_keep_text(reader, name.text);
+    return cw_names_add(&reader->bindings, name.text);
+}
+
+static void set_type(cw_reader *reader, uint32_t binding, cw_type type) {
+    reader->locals[reader->brain->first_binding + binding].type = cw_widen(type);
+    reader->typed |= (cw_bindings)1 << binding;
+}
+
+static void declare_source(cw_reader *reader, const cJSON *member) {
+    cw_document *document = reader->document;
+    if (cw_names_find(&reader->fact_section.names, member->string) < reader->brain->fact_count ||
+        cw_names_find(&reader->defines.names, member->string) != CW_NONE) {
+        cw_refuse(document, member, "'%s' is already the name of a fact or a define",
+                  member->string);
+    }
+    uint32_t binding = declare_binding(reader, member, false);
+    uint32_t query = cw_names_find(&reader->query_section.names, member->valuestring);
+    if (query == CW_NONE) {
+        cw_refuse_unknown(document, member, "query", member->valuestring,
+                          &reader->query_section.names);
+    }
+    if (binding == CW_NONE || query == CW_NONE) {
+        return;
+    }
+    cw_type type = reader->queries[query].type;
+    cw_kind earlier = reader->locals[reader->brain->first_binding + binding].type.kind;
+    if (!(reader->typed >> binding & 1)) {
+        set_type(reader, binding, type);
+    } else if (earlier != type.kind) {
+        cw_refuse(document, member,
+                  "'%s' has the type %s here and %s in another option; a name has one type",
+                  member->string, cw_kind_name(type.kind), cw_kind_name(earlier));
+    }
+}
+
+// True when it settles the param's type. One that waits for another's is tried again later.
+static bool try_param(cw_reader *reader, const cJSON **member) {
+    uint32_t binding = *member ? cw_binding_of(reader, *member, true) : CW_NONE;
+    if (binding == CW_NONE || reader->typed >> binding & 1 || cw_document_full(reader->document)) {
+        return false;
+    }
+    cw_error error;
+    cw_place place = {
+        .reader = reader, .flags = CW_ALLOW_RANDOM, .may = CW_MAY_READ_CONTEXT, .trial = true};
+    cw_compiler compiler = cw_compiler_at(&place);
+    const cw_expr *value =
+        cw_compile_expression(&compiler, cw_expression_text(reader, *member), NULL, &error);
+    if (value) {
+        set_type(reader, binding, value->type);
+    } else if (!place.silenced) {
+        cw_refuse_with(reader->document, *member, &error);
+        *member = NULL;
+    }
+    return value != NULL;
+}
+
+static void type_params(cw_reader *reader, members *params) {
+    for (bool progress = true; progress;) {
+        progress = false;
+        for (size_t index = 0; index < params->count; index++) {
+            progress |= try_param(reader, &params->items[index]);
+        }
+    }
+}
+
+void cw_declare_bindings(cw_reader *reader) {
+    members params = {0};
+    const cJSON *utility = NULL;
+    const cJSON *option = NULL;
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (utility, cw_top_level(reader, "utilities")) {
+        cJSON_ArrayForEach (option, cw_json_member(utility, "options")) {
+            cJSON_ArrayForEach (member, cw_json_member(option, "for")) {
+                declare_source(reader, member);
+            }
+            cJSON_ArrayForEach (member, cw_json_member(option, "params")) {
+                declare_binding(reader, member, true);
+                CW_PUSH(params, member);
+            }
+        }
+    }
+    type_params(reader, &params);
+    CW_FREE_VECTOR(params);
+}
+
+// One action runs at a time, so actions share these locals. They are apart from the options' own,
+// which an action's start must not overwrite.
+uint32_t cw_keep_param(cw_reader *reader, const char *name, cw_type type) {
+    cw_brain *brain = reader->brain;
+    uint32_t local = brain->first_binding + (uint32_t)reader->bindings.count;
+    for (; local < brain->local_count; local++) {
+        if (strcmp(reader->locals[local].name, name) == 0 &&
+            cw_type_equal(reader->locals[local].type, cw_widen(type))) {
+            return local;
+        }
+    }
+    if (local - brain->first_binding == CW_MOST_BINDINGS) {
+        return CW_NONE;
+    }
+    reader->locals[brain->local_count++] = (cw_local){cw_keep_text(reader, name), cw_widen(type)};
+    return local;
+}

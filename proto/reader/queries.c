@@ -1,0 +1,237 @@
+// Queries. What each yields is known from its keys alone; its expressions are compiled when it is
+// first used, because its users must know what they read.
+#include "base/maths.h"
+#include "base/random.h"
+#include "reader/reader.h"
+
+static const double PI = 3.14159265358979323846;
+
+// A Taylor series, because the C library's last bit depends on the CPU. Exact at quarter turns.
+static double cosine_of_turns(double turns) {
+    turns = fabs(turns - floor(turns + 0.5));
+    double angle = 2 * PI * (0.25 - turns);
+    if (turns == 0 || turns == 0.5) {
+        return turns == 0 ? 1 : -1;
+    }
+    double term = angle;
+    double sum = 0;
+    for (int power = 1; power < 25; power += 2) {
+        sum += term;
+        term *= -angle * angle / ((power + 1) * (power + 2));
+    }
+    return cw_min(1, cw_max(-1, sum));
+}
+
+static cw_value *reserve_values(cw_reader *reader, const cJSON *json, cw_query *query,
+                                size_t count) {
+    uint32_t most = reader->document->limits->query_values;
+    if (count > most - reader->query_values) {
+        cw_refuse_over(reader->document, json, "points and values in queries", most);
+        return NULL;
+    }
+    reader->query_values += (uint32_t)count;
+    cw_value *values = CW_NEW(&reader->brain->arena, cw_value, count);
+    query->values = values;
+    query->value_count = (uint32_t)count;
+    return values;
+}
+
+static void read_ring(cw_reader *reader, const cJSON *ring, cw_query *query) {
+    double radius = cw_member_number(ring, "radius", 0);
+    cw_value *points =
+        reserve_values(reader, ring, query, (size_t)cw_member_number(ring, "count", 1));
+    for (uint32_t index = 0; index < query->value_count; index++) {
+        double turns = (double)index / query->value_count;
+        points[index].vector = cw_vec3_of(radius * cosine_of_turns(turns - 0.25) + 0.0, 0,
+                                          radius * cosine_of_turns(turns) + 0.0);
+    }
+}
+
+static void read_grid(cw_reader *reader, const cJSON *grid, cw_query *query) {
+    double spacing = cw_member_number(grid, "spacing", 0);
+    uint32_t size = (uint32_t)cw_member_number(grid, "size", 1);
+    double middle = (size - 1) / 2.0;
+    cw_value *points = reserve_values(reader, grid, query, (size_t)size * size);
+    for (uint32_t index = 0; index < query->value_count; index++) {
+        uint32_t row = index / size;
+        points[index].vector =
+            cw_vec3_of((index % size - middle) * spacing + 0.0, 0, (row - middle) * spacing + 0.0);
+    }
+}
+
+static cw_type read_literal(cw_reader *reader, const cJSON *json, cw_value *value) {
+    cw_error error;
+    if (cJSON_IsString(json)) {
+        cw_check_name(reader->document, json, json->valuestring);
+        value->number = cw_add_text(reader, json->valuestring);
+        return cw_text_type(reader);
+    }
+    if (cJSON_IsArray(json)) {
+        cw_json_as_vec3(json, &value->vector, &error);
+        return cw_vec3_type;
+    }
+    value->number = cJSON_IsBool(json) ? cJSON_IsTrue(json) != 0 : json->valuedouble + 0.0;
+    return cJSON_IsBool(json) ? cw_bool_type : cw_number_type;
+}
+
+static void read_values(cw_reader *reader, const cJSON *list, cw_query *query) {
+    query->type = cw_number_type;
+    if (!list->child) {
+        cw_refuse(reader->document, list, "'values' needs at least one value");
+    }
+    cw_value *value = reserve_values(reader, list, query, cw_json_count(list));
+    for (const cJSON *json = list->child; json && value; json = json->next) {
+        cw_type type = read_literal(reader, json, value++);
+        if (json == list->child) {
+            query->type = type;
+        } else if (type.kind != query->type.kind) {
+            cw_refuse(reader->document, json,
+                      "a query's values have one type, and this is not that of the first");
+        }
+    }
+}
+
+static void refuse_keys(cw_reader *reader, const cJSON *json, const char *const *keys,
+                        const char *yields) {
+    for (; *keys; keys++) {
+        const cJSON *member = cw_json_member(json, *keys);
+        if (member) {
+            cw_refuse(reader->document, member, "'%s' does not apply to a query that yields %s",
+                      *keys, yields);
+        }
+    }
+}
+
+static void declare_query(cw_reader *reader, const cJSON *json, cw_query *query) {
+    *query = (cw_query){
+        .name = cw_keep_text(reader, json->string),
+        .type = cw_agent_type,
+        .limit = (uint32_t)cw_member_number(json, "limit", UINT32_MAX),
+        .cache = cw_member_number(json, "cache", 0),
+        .tag = cw_read_tag(reader, cw_json_member(json, "tag")),
+        .brain = cw_keep_text(reader, cw_member_text(json, "brain")),
+        .fov_cosine = cosine_of_turns(cw_member_number(json, "fov", 360) / 720),
+    };
+    const cJSON *ring = cw_json_member(json, "ring");
+    const cJSON *grid = cw_json_member(json, "grid");
+    const cJSON *values = cw_json_member(json, "values");
+    if (values) {
+        query->kind = CW_QUERY_VALUES;
+        refuse_keys(reader, json,
+                    CW_KEYS("tag", "brain", "within", "fov", "ring", "grid", "around"), "values");
+        read_values(reader, values, query);
+    } else if (ring || grid) {
+        query->kind = CW_QUERY_POINTS;
+        query->type = cw_vec3_type;
+        refuse_keys(reader, json, CW_KEYS("tag", "brain", "within", "fov", ring ? "grid" : NULL),
+                    ring ? "a ring" : "a grid");
+        (ring ? read_ring : read_grid)(reader, ring ? ring : grid, query);
+    } else {
+        refuse_keys(reader, json, CW_KEYS("around"), "agents");
+    }
+}
+
+void cw_declare_queries(cw_reader *reader) {
+    cw_brain *brain = reader->brain;
+    const cJSON *section = cw_top_level(reader, "queries");
+    size_t count = cw_json_count(section);
+    brain->queries = reader->queries = CW_NEW(&brain->arena, cw_query, count);
+    reader->query_progress = CW_NEW(&reader->document->arena, cw_query_progress, count);
+    const cJSON *json = NULL;
+    cJSON_ArrayForEach (json, section) {
+        cw_check_identifier(reader, json);
+        if (cw_declare(reader, &reader->query_section, json)) {
+            declare_query(reader, json, &reader->queries[brain->query_count++]);
+        }
+    }
+}
+
+static uint32_t reads_of(const cw_expr *expr) {
+    return expr ? expr->reads : 0;
+}
+
+void cw_compile_query(cw_reader *reader, uint32_t index) {
+    cw_query_progress *progress = &reader->query_progress[index];
+    if (progress->stage != CW_QUERY_DECLARED) {
+        return;
+    }
+    progress->stage = CW_QUERY_COMPILING;
+    reader->query_nesting++;
+    const cw_entry *entry = &reader->query_section.entries.items[index];
+    cw_query *query = &reader->queries[index];
+    cw_place place = {
+        .reader = reader,
+        .flags = CW_ALLOW_RANDOM,
+        .may = CW_MAY_READ_CONTEXT,
+        .target = &cw_agent_type,
+        .uses.hash = entry->hash,
+    };
+    query->within = cw_read_amount(&place, entry->json, "within");
+    query->around = cw_read_location(&place, cw_json_member(entry->json, "around"));
+    place.it = &query->type;
+    query->where = cw_read_condition(&place, entry->json, "where");
+    query->reads = reads_of(query->within) | reads_of(query->around) | reads_of(query->where);
+    if (!place.uses.needs && !place.uses.event && !place.uses.target) {
+        query->reads &= ~(uint32_t)CW_READS_LOCAL; // `it` is the query's own
+    }
+    place.uses.query_depth++;
+    *progress = (cw_query_progress){CW_QUERY_COMPILED, place.uses};
+    reader->query_nesting--;
+}
+
+static bool check_use(const cw_place *place, uint32_t query, cw_error *error) {
+    const cw_query_progress *progress = &place->reader->query_progress[query];
+    const char *name = place->reader->queries[query].name;
+    if (progress->stage == CW_QUERY_COMPILING) {
+        return cw_fail(error, CW_INVALID, "the query '%s' depends on itself", name);
+    }
+    if (progress->stage == CW_QUERY_DECLARED || progress->uses.query_depth > CW_MOST_QUERY_DEPTH) {
+        return cw_fail(error, CW_OVER_LIMIT, "queries use one another more than %d deep",
+                       CW_MOST_QUERY_DEPTH);
+    }
+    if (progress->uses.target && (!place->target || place->target->kind != CW_AGENT)) {
+        return cw_fail(
+            error, CW_INVALID,
+            "the query '%s' reads 'target', so only an action whose target is an agent can use it",
+            name);
+    }
+    if ((progress->uses.needs || progress->uses.event) && !(place->may & CW_MAY_READ_CONTEXT)) {
+        return cw_fail(
+            error, CW_INVALID,
+            "the query '%s' reads an option's names or an event, so only tasks can use it", name);
+    }
+    return true;
+}
+
+cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error) {
+    cw_reader *reader = place->reader;
+    if (reader->query_nesting < CW_MOST_QUERY_DEPTH) {
+        cw_compile_query(reader, query);
+    }
+    if (!check_use(place, query, error)) {
+        return CW_REFUSED;
+    }
+    reader->query_section.entries.items[query].used = true;
+    const cw_uses *uses = &reader->query_progress[query].uses;
+    place->uses.hash = cw_hash_combine(place->uses.hash, uses->hash);
+    place->uses.needs |= uses->needs;
+    place->uses.event |= uses->event;
+    place->uses.target |= uses->target;
+    if (uses->query_depth > place->uses.query_depth) {
+        place->uses.query_depth = uses->query_depth;
+    }
+    return CW_FOUND;
+}
+
+uint32_t cw_read_query_name(cw_place *place, const cJSON *json) {
+    cw_reader *reader = place->reader;
+    uint32_t query = cw_names_find(&reader->query_section.names, json->valuestring);
+    cw_error error;
+    if (query == CW_NONE) {
+        cw_refuse_unknown(reader->document, json, "query", json->valuestring,
+                          &reader->query_section.names);
+    } else if (cw_use_query(place, query, &error) != CW_FOUND) {
+        cw_refuse_with(reader->document, json, &error);
+    }
+    return query;
+}

@@ -1,0 +1,181 @@
+// The state that the parts of the brain compiler share. Private to this folder.
+//
+// Every name is declared before any expression is compiled. A part that meets an error records it
+// and goes on, leaving NULL or CW_NONE behind; a brain with an error is never handed out.
+#pragma once
+
+#include "reader/document.h"
+
+enum { CW_MOST_BINDINGS = 64, CW_MOST_QUERY_DEPTH = 8 };
+
+// What is known of a name besides its compiled form.
+typedef struct {
+    const cJSON *json; // NULL for what is built in
+    uint64_t hash;     // of its definition, for fingerprints
+    bool used;
+    bool broken; // its error is recorded, so its users fail silently
+} cw_entry;
+
+// Entries are parallel to names.
+typedef struct {
+    cw_names names;
+    CW_VECTOR(cw_entry) entries;
+} cw_section;
+
+// What compiled code depends on, gathered as its names are resolved.
+typedef struct {
+    uint64_t hash;
+    cw_bindings needs;
+    uint32_t query_depth;
+    bool event;  // it reads an event's field
+    bool target; // or the target
+} cw_uses;
+
+typedef struct {
+    enum { CW_QUERY_DECLARED, CW_QUERY_COMPILING, CW_QUERY_COMPILED } stage;
+    cw_uses uses;
+} cw_query_progress;
+
+typedef struct {
+    cw_document *document;
+    cw_brain *brain;
+    // The brain's arrays, while they may still be written.
+    cw_fact *facts, *world_facts;
+    cw_local *locals;
+    cw_query *queries;
+    cw_task *tasks;
+
+    cw_section fact_section, world_fact_section, task_section;
+    cw_section defines, routines, query_section;
+    cw_query_progress *query_progress;
+    uint32_t query_nesting, query_values;
+    cw_symbol *define_symbols, *routine_symbols;
+
+    CW_VECTOR(cw_event_type) events;
+    cw_names fields; // "event.NAME", in the order of their locals
+    cw_names texts, tags;
+
+    // What options bind, in the order of their locals. Those of actions' own params follow.
+    cw_names bindings;
+    cw_bindings typed, rebound; // those whose type is known; those that several options bind
+
+    const uint32_t *every_index; // 0, 1, 2 and so on, for as many as there are tasks
+    size_t inlined, inlined_in_trials;
+} cw_reader;
+
+// What code may mention where it stands.
+enum {
+    CW_MAY_READ_CONTEXT = 1 << 0, // options' bindings and events' fields
+    CW_MAY_READ_RESULT = 1 << 1,
+    CW_MAY_READ_TRANSITION = 1 << 2,
+    CW_MAY_NAME_QUERY = 1 << 3, // it is an action's `target`
+};
+
+// One place in the brain where code is compiled.
+typedef struct {
+    cw_reader *reader;
+    uint32_t flags; // the expression compiler's
+    uint32_t may;
+    const cw_type *target, *it; // NULL where there is none
+    const cw_names *states;     // of the machine
+    // An action's own params; once it has started they are read from `kept`, not computed.
+    const cw_section *params;
+    cw_param *kept;
+    // A trial only finds a type or an error: it marks nothing, and its code is thrown away.
+    bool trial;
+    bool quiet;    // its error will not be shown, so no nearest name is looked for
+    bool guessed;  // a trial met a name whose type depends on the place
+    bool silenced; // the failure at hand has been reported elsewhere
+    cw_uses uses;
+} cw_place;
+
+// sections.c
+// False, after refusing it, when the name is taken.
+bool cw_declare(cw_reader *reader, cw_section *section, const cJSON *json);
+void cw_section_add(cw_section *section, const char *name, cw_entry entry);
+void cw_section_free(cw_section *section);
+// Ignores the order of members, unless they are params.
+uint64_t cw_hash_json(const cJSON *json);
+// A copy in the brain's arena.
+const char *cw_keep_text(cw_reader *reader, const char *text);
+cw_labels cw_keep_labels(cw_reader *reader, const cw_names *names);
+// These give the index among the brain's, adding the name if it is new.
+uint32_t cw_add_text(cw_reader *reader, const char *text);
+uint32_t cw_add_event(cw_reader *reader, const char *name);
+bool cw_check_tag(const char *tag, cw_error *error);
+uint32_t cw_read_tag(cw_reader *reader, const cJSON *json);
+// Refuses a key that expressions could not spell.
+bool cw_check_identifier(cw_reader *reader, const cJSON *member);
+const cJSON *cw_top_level(const cw_reader *reader, const char *key);
+
+// facts.c
+void cw_declare_facts(cw_reader *reader);
+void cw_declare_events(cw_reader *reader);
+
+// resolve.c
+extern const cw_resolver cw_place_resolver;
+
+// code.c
+extern const cw_type cw_bool_type, cw_number_type, cw_vec3_type, cw_agent_type;
+cw_type cw_text_type(const cw_reader *reader);
+// Ints count as numbers.
+cw_type cw_widen(cw_type type);
+// An expression's text, whichever way the JSON spells it.
+const char *cw_spell_expression(cw_arena *arena, const cJSON *json);
+const char *cw_expression_text(cw_reader *reader, const cJSON *json);
+cw_compiler cw_compiler_at(cw_place *place);
+// NULL when `json` is, or after an error.
+const cw_expr *cw_read_expression(cw_place *place, const cJSON *json, const cw_type *expected);
+// These read an optional member of `object`.
+const cw_expr *cw_read_condition(cw_place *place, const cJSON *object, const char *key);
+const cw_expr *cw_read_number(cw_place *place, const cJSON *object, const char *key, double absent);
+// Refuses a negative constant. NULL when it is absent.
+const cw_expr *cw_read_amount(cw_place *place, const cJSON *object, const char *key);
+cw_statements cw_read_statements(cw_place *place, const cJSON *list);
+const cw_expr *cw_number_constant(cw_reader *reader, double number);
+// An expression that yields an agent or a vec3.
+const cw_expr *cw_read_location(cw_place *place, const cJSON *json);
+
+// definitions.c
+void cw_declare_definitions(cw_reader *reader);
+// Finds the errors in defines and routines: first those that hold wherever they are used, and at
+// the end, with `unused`, any in those that nothing has used.
+void cw_try_definitions(cw_reader *reader, bool unused);
+
+// queries.c
+void cw_declare_queries(cw_reader *reader);
+void cw_compile_query(cw_reader *reader, uint32_t query);
+// Compiles the query if need be, and adds what it uses to the place.
+cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error);
+// The query that a string names, or CW_NONE after refusing it.
+uint32_t cw_read_query_name(cw_place *place, const cJSON *json);
+
+// bindings.c
+void cw_declare_bindings(cw_reader *reader);
+// The binding that a member of an option's `for` or `params` sets.
+uint32_t cw_binding_of(const cw_reader *reader, const cJSON *member, bool param);
+// A local for an action's own param, or CW_NONE when there is no room.
+uint32_t cw_keep_param(cw_reader *reader, const char *name, cw_type type);
+
+// tasks.c
+void cw_declare_tasks(cw_reader *reader);
+// The task that a string names; CW_NONE when `json` is NULL, or after refusing it.
+uint32_t cw_read_task_name(cw_reader *reader, const cJSON *json);
+const char *cw_task_kind_name(cw_task_kind kind);
+void cw_compile_tasks(cw_reader *reader);
+// Adds the planner that runs when the brain names none, and returns its task.
+uint32_t cw_add_default_planner(cw_reader *reader);
+
+// actions.c, utilities.c and machines.c: each fills in all but `name` and `task`.
+void cw_compile_action(cw_reader *reader, const cJSON *json, cw_action *action);
+void cw_compile_utility(cw_reader *reader, const cJSON *json, cw_utility *utility);
+void cw_compile_machine(cw_reader *reader, const cJSON *json, cw_machine *machine);
+
+// roots.c
+// The states or options of a task, and what each runs, which may be CW_NONE.
+uint32_t cw_branch_count(const cw_brain *brain, uint32_t task);
+uint32_t cw_branch_task(const cw_brain *brain, uint32_t task, uint32_t branch);
+void cw_choose_roots(cw_reader *reader);
+
+// warnings.c
+void cw_find_warnings(cw_reader *reader);
