@@ -1,0 +1,314 @@
+// Actions are joined to goals, and to one another, through the facts that they write and read, so a
+// drawing grows with the brain and not with its square. Nodes have generated ids: what the brain's
+// author wrote appears only in labels, escaped.
+#include "reader/graph.h"
+
+#include "json/read.h"
+#include "json/writer.h"
+
+#include <stdio.h>
+
+typedef enum { BOX, HEXAGON, ROUND, DIAMOND, PLAIN, FRAME } outline;
+typedef enum { SOLID, DASHED } stroke;
+
+typedef struct {
+    char text[32];
+} node_id;
+
+typedef struct {
+    const cw_brain *brain;
+    bool dot;
+    cw_writer out, label;
+    // For each own, other and world fact: `joins` when it was last joined to a node; 0 until drawn.
+    uint32_t *joined;
+    uint32_t joins;
+} drawing;
+
+static node_id id_of(char letter, uint32_t number, uint32_t part) {
+    node_id id;
+    snprintf(id.text, sizeof id.text, part == CW_NONE ? "%c%u" : "%c%u_%u", letter, number, part);
+    return id;
+}
+
+static node_id task_id(uint32_t task) {
+    return id_of('t', task, CW_NONE);
+}
+
+static void write_label(drawing *draw, const char *text) {
+    CW_WRITE_LITERAL(&draw->out, "\"");
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ') {
+            CW_WRITE_LITERAL(&draw->out, " ");
+        } else if (draw->dot && strchr("\"\\", *text)) {
+            cw_write_format(&draw->out, "\\%c", *text);
+        } else if (draw->dot && *text == '&') {
+            CW_WRITE_LITERAL(&draw->out, "&amp;");
+        } else if (!draw->dot && strchr("\"#&<>`|\\%$;:", *text)) {
+            cw_write_format(&draw->out, "#%d;", *text);
+        } else {
+            cw_write_bytes(&draw->out, text, 1);
+        }
+    }
+    CW_WRITE_LITERAL(&draw->out, "\"");
+}
+
+static void draw_node(drawing *draw, node_id id, outline shape, const char *label) {
+    static const struct {
+        const char *dot, *open, *close;
+    } outlines[] = {
+        [BOX] = {"box", "[", "]"},         [HEXAGON] = {"hexagon", "{{", "}}"},
+        [ROUND] = {"ellipse", "([", "])"}, [DIAMOND] = {"diamond", "{", "}"},
+        [PLAIN] = {"plaintext", ">", "]"}, [FRAME] = {"box3d", "[[", "]]"},
+    };
+    cw_write_format(&draw->out, "  %s%s", id.text, draw->dot ? " [label=" : outlines[shape].open);
+    write_label(draw, label);
+    if (draw->dot) {
+        cw_write_format(&draw->out, ", shape=%s];\n", outlines[shape].dot);
+    } else {
+        cw_write_format(&draw->out, "%s\n", outlines[shape].close);
+    }
+}
+
+static void draw_edge(drawing *draw, node_id from, node_id to, stroke line, const char *label) {
+    if (draw->dot) {
+        cw_write_format(&draw->out, "  %s -> %s [%slabel=", from.text, to.text,
+                        line == DASHED ? "style=dashed, " : "");
+        write_label(draw, label);
+        CW_WRITE_LITERAL(&draw->out, "];\n");
+        return;
+    }
+    cw_write_format(&draw->out, "  %s %s", from.text, line == DASHED ? "-.->" : "-->");
+    if (*label) {
+        CW_WRITE_LITERAL(&draw->out, "|");
+        write_label(draw, label);
+        CW_WRITE_LITERAL(&draw->out, "|");
+    }
+    cw_write_format(&draw->out, " %s\n", to.text);
+}
+
+static void draw_gotos(drawing *draw, uint32_t task, node_id from, cw_statements statements) {
+    for (uint32_t index = 0; index < statements.count; index++) {
+        const cw_statement *statement = &statements.items[index];
+        if (statement->verb == CW_DO_GOTO) {
+            draw_edge(draw, from, id_of('s', task, statement->index), SOLID, "goto");
+        } else if (statement->verb == CW_DO_IF) {
+            draw_gotos(draw, task, from, statement->body);
+        }
+    }
+}
+
+// Such as "flee: on hit when hp < 10". `json` is the transition as it was written.
+static const char *describe(drawing *draw, const cw_transition *transition, const cJSON *json,
+                            const char *joint) {
+    cw_writer *label = &draw->label;
+    label->length = 0;
+    if (transition->name) {
+        cw_write_format(label, "%s%s", transition->name,
+                        transition->on.count || transition->when ? ":" : "");
+    }
+    for (uint32_t index = 0; index < transition->on.count; index++) {
+        cw_write_format(label, "%s%s",
+                        index           ? ", "
+                        : label->length ? " on "
+                                        : "on ",
+                        draw->brain->events[transition->on.items[index]].name);
+    }
+    const cJSON *when = cw_json_member(json, "when");
+    if (when) {
+        cw_write_format(label, "%s%s %s", label->length ? " " : "", joint,
+                        cJSON_IsString(when) ? when->valuestring
+                        : cJSON_IsTrue(when) ? "true"
+                                             : "false");
+    }
+    return cw_writer_text(label);
+}
+
+static void draw_transitions(drawing *draw, uint32_t task, node_id from, cw_transitions transitions,
+                             const cJSON *list) {
+    const cw_transition *transition = transitions.items;
+    for (const cJSON *json = list ? list->child : NULL; json; json = json->next, transition++) {
+        if (transition->to != CW_NONE) {
+            draw_edge(draw, from, id_of('s', task, transition->to), SOLID,
+                      describe(draw, transition, json, "when"));
+        }
+        if (transition->otherwise != CW_NONE) {
+            draw_edge(draw, from, id_of('s', task, transition->otherwise), SOLID,
+                      describe(draw, transition, json, "unless"));
+        }
+        draw_gotos(draw, task, from, transition->then);
+    }
+}
+
+// Skips a map's description.
+static const cJSON *first_object(const cJSON *member) {
+    return member && !cJSON_IsObject(member) ? member->next : member;
+}
+
+static void draw_states(drawing *draw, const cw_machine *machine) {
+    cw_write_format(&draw->out, draw->dot ? "  subgraph cluster_%u {\n  label=" : "  subgraph m%u[",
+                    machine->task);
+    write_label(draw, machine->name);
+    cw_write_format(&draw->out, "%s\n", draw->dot ? ";" : "]");
+    draw_node(draw, task_id(machine->task), FRAME, machine->name);
+    if (machine->any.count) {
+        draw_node(draw, id_of('a', machine->task, CW_NONE), PLAIN, "any state");
+    }
+    for (uint32_t state = 0; state < machine->state_count; state++) {
+        draw_node(draw, id_of('s', machine->task, state), ROUND, machine->states[state].name);
+    }
+    cw_write_format(&draw->out, "  %s\n", draw->dot ? "}" : "end");
+}
+
+static void draw_machine(drawing *draw, const cw_machine *machine, const cJSON *json) {
+    uint32_t task = machine->task;
+    draw_edge(draw, task_id(task), id_of('s', task, machine->initial), SOLID, "initial");
+    draw_transitions(draw, task, id_of('a', task, CW_NONE), machine->any,
+                     cw_json_member(json, "any"));
+    json = first_object(cw_json_member(json, "states")->child);
+    for (uint32_t index = 0; index < machine->state_count;
+         index++, json = first_object(json->next)) {
+        const cw_state *state = &machine->states[index];
+        node_id id = id_of('s', task, index);
+        draw_transitions(draw, task, id, state->transitions, cw_json_member(json, "transitions"));
+        draw_gotos(draw, task, id, state->on_enter);
+        draw_gotos(draw, task, id, state->on_think);
+        draw_gotos(draw, task, id, state->on_leave);
+        if (state->next != CW_NONE) {
+            draw_edge(draw, id, id_of('s', task, state->next), SOLID, "next");
+        }
+        if (state->run != CW_NONE) {
+            draw_edge(draw, id, task_id(state->run), DASHED, "runs");
+        }
+    }
+}
+
+static void draw_machines(drawing *draw) {
+    const cw_brain *brain = draw->brain;
+    cw_arena arena = {0};
+    cw_error error;
+    // Conditions are shown as they were written, which only the source knows.
+    const cJSON *source =
+        cw_json_parse(&arena, brain->source, strlen(brain->source), (cw_json_options){0}, &error);
+    const cJSON *json = first_object(cw_json_member(source, "machines")->child);
+    for (uint32_t index = 0; index < brain->machine_count;
+         index++, json = first_object(json->next)) {
+        draw_machine(draw, &brain->machines[index], json);
+    }
+    cw_arena_free(&arena);
+}
+
+// The node of the fact that `expr` is. False if it is none, or is joined to this node already.
+static bool join_fact(drawing *draw, const cw_expr *expr, node_id *id) {
+    const cw_brain *brain = draw->brain;
+    if (expr->op != CW_OP_FACT && expr->op != CW_OP_OTHER && expr->op != CW_OP_WORLD) {
+        return false;
+    }
+    bool shared = expr->op == CW_OP_WORLD;
+    uint32_t slot = expr->index + (shared ? 2 : expr->op == CW_OP_OTHER) * brain->all_fact_count;
+    *id = id_of('f', slot, CW_NONE);
+    if (!draw->joined[slot]) {
+        draw->label.length = 0;
+        cw_write_format(&draw->label,
+                        shared                    ? "world.%s"
+                        : expr->op == CW_OP_OTHER ? "another's %s"
+                                                  : "%s",
+                        (shared ? brain->world_facts : brain->facts)[expr->index].name);
+        draw_node(draw, *id, PLAIN, cw_writer_text(&draw->label));
+    }
+    bool fresh = draw->joined[slot] != draw->joins;
+    draw->joined[slot] = draw->joins;
+    return fresh;
+}
+
+static void draw_reads(drawing *draw, const cw_expr *expr, uint32_t task, const char *label) {
+    node_id fact;
+    if (!expr) {
+        return;
+    }
+    if (join_fact(draw, expr, &fact)) {
+        draw_edge(draw, fact, task_id(task), SOLID, label);
+    }
+    for (size_t index = 0; index < CW_COUNT_OF(expr->operands); index++) {
+        draw_reads(draw, expr->operands[index], task, label);
+    }
+}
+
+static void draw_planning(drawing *draw) {
+    const cw_brain *brain = draw->brain;
+    for (uint32_t index = 0; index < brain->action_count; index++) {
+        const cw_action *action = &brain->actions[index];
+        draw->joins++;
+        draw_reads(draw, action->requires, action->task, "requires");
+        draw->joins++;
+        for (uint32_t step = 0; step < action->effects.count; step++) {
+            node_id fact;
+            if (join_fact(draw, action->effects.items[step].place, &fact)) {
+                draw_edge(draw, task_id(action->task), fact, SOLID, "sets");
+            }
+        }
+    }
+    for (uint32_t index = 0; index < brain->goal_count; index++) {
+        draw->joins++;
+        draw_reads(draw, brain->goals[index].wants, brain->goals[index].task, "wants");
+    }
+}
+
+static void draw_task(drawing *draw, uint32_t task) {
+    const cw_task *drawn = &draw->brain->tasks[task];
+    static const outline outlines[] = {[CW_TASK_ACTION] = BOX,
+                                       [CW_TASK_GOAL] = HEXAGON,
+                                       [CW_TASK_PLANNER] = FRAME,
+                                       [CW_TASK_UTILITY] = DIAMOND};
+    if (drawn->kind == CW_TASK_MACHINE) {
+        draw_states(draw, &draw->brain->machines[drawn->index]);
+    } else {
+        draw_node(draw, task_id(task), outlines[drawn->kind], drawn->name);
+    }
+}
+
+static void draw_choices(drawing *draw) {
+    const cw_brain *brain = draw->brain;
+    for (uint32_t index = 0; index < brain->planner_count; index++) {
+        const cw_planner *planner = &brain->planners[index];
+        for (uint32_t goal = 0; goal < planner->goals.count; goal++) {
+            draw_edge(draw, task_id(planner->task),
+                      task_id(brain->goals[planner->goals.items[goal]].task), DASHED, "pursues");
+        }
+    }
+    for (uint32_t index = 0; index < brain->utility_count; index++) {
+        const cw_utility *utility = &brain->utilities[index];
+        for (uint32_t option = 0; option < utility->option_count; option++) {
+            draw_edge(draw, task_id(utility->task), task_id(utility->options[option].run), DASHED,
+                      utility->options[option].name);
+        }
+    }
+}
+
+char *cw_brain_graph(const cw_brain *brain, cw_graph_format format) {
+    drawing draw = {.brain = brain, .dot = format == CW_GRAPH_DOT};
+    draw.joined = cw_allocate(2 * (size_t)brain->all_fact_count + brain->world_fact_count,
+                              sizeof *draw.joined);
+    if (draw.dot) {
+        CW_WRITE_LITERAL(&draw.out, "digraph ");
+        write_label(&draw, brain->name);
+        CW_WRITE_LITERAL(&draw.out, " {\n  rankdir=LR;\n");
+    } else {
+        CW_WRITE_LITERAL(&draw.out, "flowchart LR\n");
+    }
+    for (uint32_t task = 0; task < brain->task_count; task++) {
+        draw_task(&draw, task);
+    }
+    if (brain->machine_count) {
+        draw_machines(&draw);
+    }
+    draw_choices(&draw);
+    draw_planning(&draw);
+    if (draw.dot) {
+        CW_WRITE_LITERAL(&draw.out, "}\n");
+    }
+    char *text = cw_copy_text(cw_writer_text(&draw.out));
+    cw_writer_free(&draw.out);
+    cw_writer_free(&draw.label);
+    free(draw.joined);
+    return text;
+}
