@@ -73,3 +73,11 @@ void cw_arena_free(cw_arena *arena) {
     }
     *arena = (cw_arena){0};
 }
+
+size_t cw_arena_size(const cw_arena *arena) {
+    size_t size = 0;
+    for (const cw_arena_chunk *chunk = arena->first; chunk; chunk = chunk->next) {
+        size += sizeof *chunk + chunk->size;
+    }
+    return size;
+}

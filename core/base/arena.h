@@ -21,5 +21,7 @@ char *cw_arena_text(cw_arena *arena, const char *text, size_t length);
 // Forgets every allocation in constant time, and keeps the memory for the next ones.
 void cw_arena_reset(cw_arena *arena);
 void cw_arena_free(cw_arena *arena);
+// The bytes that it holds, used or not.
+size_t cw_arena_size(const cw_arena *arena);
 
 #define CW_NEW(arena, type, count) ((type *)cw_arena_allocate(arena, count, sizeof(type)))

@@ -225,9 +225,9 @@ cJSON *cw_json_parse(cw_arena *arena, const char *text, size_t length, cw_json_o
     return parse_document(&state, arena, (cw_text_span){text, length}, options, error);
 }
 
-void cw_json_span(const cJSON *container, size_t *offset, size_t *length) {
-    *offset = (size_t)container->valueint;
-    *length = (size_t)container->valuedouble;
+void cw_json_span(const cJSON *value, size_t *offset, size_t *length) {
+    *offset = (size_t)value->valueint;
+    *length = cJSON_IsNumber(value) ? 0 : (size_t)value->valuedouble;
 }
 
 // The child that the path's first step names, the longest key winning; advances the path.

@@ -35,5 +35,5 @@ void cw_json_locate(const char *text, size_t length, cw_error *error);
 // Whether the bytes are well-formed UTF-8.
 bool cw_is_utf8(const char *text, size_t length);
 
-// Where a parsed object or array lay in UTF-8 text, as an offset and a length.
-void cw_json_span(const cJSON *container, size_t *offset, size_t *length);
+// Where a parsed value lay in UTF-8 text: its offset and, for an object or array, its length.
+void cw_json_span(const cJSON *value, size_t *offset, size_t *length);

@@ -53,4 +53,4 @@ typedef struct {
     // Add members to the results of server.info and server.stats.
     void (*write_info)(void *user, cw_writer *result);
     void (*write_stats)(void *user, cw_writer *result);
-} cw_host;
+} cw_service_host;

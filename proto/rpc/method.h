@@ -23,7 +23,7 @@ enum {
 };
 
 // A parameter, or a member of a result. A list of them ends with one that has no name.
-typedef struct cw_param {
+typedef struct cw_rpc_param {
     const char *name;
     uint32_t types;
     const char *description;
@@ -32,10 +32,10 @@ typedef struct cw_param {
     const char *const *choices; // of a text; ends with NULL
     const char *fallback;       // the default, as JSON; only for the description
     // The members of an object, or of an array's objects; only for the description.
-    const struct cw_param *fields;
-} cw_param;
+    const struct cw_rpc_param *fields;
+} cw_rpc_param;
 
-#define CW_PARAMS(...) ((const cw_param[]){__VA_ARGS__, {0}})
+#define CW_PARAMS(...) ((const cw_rpc_param[]){__VA_ARGS__, {0}})
 #define CW_WORLD_PARAM                                                                             \
     { "world", CW_IS_TEXT, "The world's name.", .fallback = "\"default\"" }
 
@@ -50,7 +50,7 @@ typedef enum {
 typedef struct {
     cw_service *service;
     cw_session *session; // NULL under cw_service_apply
-    const cw_method *method;
+    const cw_rpc_method *method;
     // An object. Its keys are declared, their types and choices right and the required ones there.
     // An optional one that was null is absent, unless its types have CW_IS_NULL.
     const cJSON *params;
@@ -65,15 +65,15 @@ typedef struct {
 // A handler that fails has changed nothing. An error's path starts at the params.
 typedef bool cw_handler(cw_call *call, cw_error *error);
 
-struct cw_method {
+struct cw_rpc_method {
     const char *name, *description;
     cw_handler *handler;
     cw_access access;
     // `world` names a world that must exist. Unless the method reads, the dispatcher refuses a
     // session that is fenced from it, or from one in a parameter `worlds`.
     bool in_world;
-    bool unfenced;                   // a fenced session may call it all the same
-    const cw_param *params, *result; // NULL for none
+    bool unfenced;                       // a fenced session may call it all the same
+    const cw_rpc_param *params, *result; // NULL for none
 };
 
 // Work that needs nothing of the service, such as a search from frozen input.
@@ -102,5 +102,5 @@ bool cw_service_call(cw_service *service, const char *method, const cJSON *param
 int cw_rpc_code(cw_error_code code);
 
 // The methods that belong to connections rather than to the simulation, for the method table.
-extern const cw_method cw_method_server_info, cw_method_server_stats, cw_method_server_auth,
+extern const cw_rpc_method cw_method_server_info, cw_method_server_stats, cw_method_server_auth,
     cw_method_world_step, cw_method_world_attach, cw_method_subscribe, cw_method_unsubscribe;

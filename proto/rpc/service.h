@@ -7,7 +7,7 @@
 #include "rpc/limits.h"
 #include "world/world.h"
 
-typedef struct cw_method cw_method;
+typedef struct cw_rpc_method cw_rpc_method;
 typedef struct cw_feed cw_feed;
 
 // A world with a name and a clock.
@@ -30,14 +30,14 @@ typedef struct {
     char *definition;      // its JSON as it was put, with its includes unmerged
 } cw_library_entry;
 
-// NULL for none. With only `read`, a connection needs no token. Borrowed for the service's life.
+// NULL for none. With either, every connection must give one. Borrowed for the life of the service.
 typedef struct {
     const char *full, *read;
 } cw_tokens;
 
 typedef struct {
-    const cw_method *const *methods; // ends with NULL
-    cw_host host;
+    const cw_rpc_method *const *methods; // ends with NULL
+    cw_service_host host;
     cw_limits limits; // start from cw_default_limits()
     cw_tokens tokens;
     cw_world_options world_options; // for every world; the epoch is ignored

@@ -1,0 +1,301 @@
+#include "rpc/feed.h"
+
+#include "rpc/token.h"
+#include "rpc/values.h"
+
+#include <inttypes.h>
+
+enum { SLACK = 4096 };
+
+typedef struct {
+    uint64_t id_key;
+    size_t start, end; // in the record's text
+    cw_event_kind kind;
+} entry;
+
+// One tick's events.
+typedef struct record {
+    struct record *next;
+    int64_t tick;
+    cw_writer text;
+    CW_VECTOR(entry) entries;
+} record;
+
+struct cw_feed {
+    cw_hosted *world;
+    const cw_limits *limits;
+    uint64_t key;
+    CW_VECTOR(cw_subscription *) subscriptions;
+    uint64_t lingering; // ticks that it still records if nobody subscribes
+    // Consecutive ticks, up to the world's. The spare saves a steady tick from allocating.
+    record *oldest, *newest, *spare;
+    size_t ticks, bytes;
+};
+
+int cw_compare_keys(const void *left, const void *right) {
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+static size_t record_size(const record *tick) {
+    return sizeof *tick + tick->text.capacity + tick->entries.capacity * sizeof(entry);
+}
+
+static void free_record(record *tick) {
+    if (tick) {
+        cw_writer_free(&tick->text);
+        CW_FREE_VECTOR(tick->entries);
+        free(tick);
+    }
+}
+
+static void evict_oldest(cw_feed *feed) {
+    record *oldest = feed->oldest;
+    feed->oldest = oldest->next;
+    feed->ticks--;
+    feed->bytes -= record_size(oldest);
+    free_record(feed->spare);
+    feed->spare = oldest;
+}
+
+static void forget_records(cw_feed *feed) {
+    while (feed->oldest) {
+        evict_oldest(feed);
+    }
+    free_record(feed->spare);
+    feed->spare = NULL;
+}
+
+// A spare from a burst would keep its size, and crowd many ordinary ticks out of the backlog.
+static record *blank_record(cw_feed *feed, size_t events) {
+    record *blank = feed->spare;
+    feed->spare = NULL;
+    if (!blank || blank->entries.capacity * sizeof(entry) > 4 * events * sizeof(entry) + SLACK) {
+        free_record(blank);
+        return cw_allocate(1, sizeof *blank);
+    }
+    blank->next = NULL;
+    blank->text.length = blank->entries.count = 0;
+    return blank;
+}
+
+static void record_tick(cw_feed *feed) {
+    size_t count = 0;
+    const cw_event *const *events = cw_world_events(feed->world->world, &count);
+    record *tick = blank_record(feed, count);
+    tick->tick = cw_world_tick(feed->world->world);
+    CW_RESERVE(tick->entries, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t start = tick->text.length + (i > 0); // after the comma
+        cw_write_event(&tick->text, events[i], tick->tick);
+        CW_PUSH(tick->entries,
+                (entry){cw_id_key(events[i]->agent), start, tick->text.length, events[i]->kind});
+    }
+    *(feed->oldest ? &feed->newest->next : &feed->oldest) = tick;
+    feed->newest = tick;
+    feed->ticks++;
+    feed->bytes += record_size(tick);
+}
+
+cw_feed *cw_feed_create(cw_hosted *world, const cw_limits *limits, uint64_t key) {
+    cw_feed *feed = cw_allocate(1, sizeof *feed);
+    *feed = (cw_feed){.world = world, .limits = limits, .key = key};
+    return feed;
+}
+
+static bool is_listening(const cw_session *session) {
+    return !session->dropped && !session->closing;
+}
+
+static cw_writer *begin_notification(const cw_subscription *subscription, const char *method) {
+    cw_writer *output = &subscription->session->output;
+    CW_WRITE_LITERAL(output, "{\"jsonrpc\":\"2.0\",\"method\":");
+    cw_write_text(output, method);
+    CW_WRITE_LITERAL(output, ",\"params\":{\"subscription\":");
+    cw_write_integer(output, subscription->number);
+    cw_put_text(output, "world", subscription->world->name);
+    subscription->session->service->stats.notifications++;
+    return output;
+}
+
+void cw_feed_destroy(cw_feed *feed) {
+    while (feed->subscriptions.count) {
+        cw_subscription *subscription = feed->subscriptions.items[0];
+        cw_session *session = subscription->session;
+        cw_subscription_catch_up(subscription);
+        if (is_listening(session)) {
+            cw_writer *output = begin_notification(subscription, "unsubscribed");
+            CW_WRITE_LITERAL(output, ",\"reason\":\"world.delete\"}}\n");
+            cw_session_wake(session);
+        }
+        cw_subscription_end(subscription);
+    }
+    forget_records(feed);
+    CW_FREE_VECTOR(feed->subscriptions);
+    free(feed);
+}
+
+bool cw_feed_is_recording(const cw_feed *feed) {
+    return feed->subscriptions.count || feed->lingering;
+}
+
+void cw_feed_write_cursor(const cw_feed *feed, cw_writer *writer, cw_position position) {
+    cw_write_triple(writer, (cw_triple){{feed->key, (uint64_t)position.tick, position.events}});
+}
+
+static const record *find_record(const cw_feed *feed, int64_t tick) {
+    const record *found = feed->oldest && feed->newest->tick == tick ? feed->newest : feed->oldest;
+    while (found && found->tick != tick) {
+        found = found->next;
+    }
+    return found;
+}
+
+bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_position *position,
+                         cw_error *error) {
+    cw_triple triple;
+    if (!cw_parse_triple(cursor, &triple)) {
+        return cw_fail(error, CW_INVALID, "cannot resume: '%s' is not a cursor", cursor);
+    }
+    if (triple.parts[0] != feed->key) {
+        return cw_fail(error, CW_WRONG_STATE,
+                       "cannot resume: the cursor is of another world, or from before a restart");
+    }
+    uint64_t now = (uint64_t)cw_world_tick(feed->world->world);
+    const record *next =
+        triple.parts[1] < now ? find_record(feed, (int64_t)triple.parts[1] + 1) : NULL;
+    if (triple.parts[1] < now && !next) {
+        return cw_fail(error, CW_WRONG_STATE,
+                       "cannot resume: the events of tick %" PRIu64
+                       " are no longer kept (limits.backlog_ticks, limits.backlog_bytes)",
+                       triple.parts[1] + 1);
+    }
+    if (triple.parts[1] > now || triple.parts[2] > (next ? next->entries.count : 0)) {
+        return cw_fail(error, CW_INVALID, "cannot resume: this world never gave that cursor");
+    }
+    *position = (cw_position){(int64_t)triple.parts[1], triple.parts[2]};
+    return true;
+}
+
+void cw_subscription_begin(cw_subscription *subscription) {
+    cw_session *session = subscription->session;
+    cw_feed *feed = subscription->world->feed;
+    subscription->number = ++session->last_subscription;
+    CW_PUSH(session->subscriptions, subscription);
+    CW_PUSH(feed->subscriptions, subscription);
+    session->service->stats.subscriptions++;
+    session->resuming = true;
+}
+
+static void unlist(cw_subscription **items, size_t *count, const cw_subscription *subscription) {
+    size_t index = --*count;
+    while (items[index] != subscription) {
+        index--;
+    }
+    memmove((void *)(items + index), (void *)(items + index + 1), (*count - index) * sizeof *items);
+}
+
+void cw_subscription_end(cw_subscription *subscription) {
+    cw_session *session = subscription->session;
+    cw_feed *feed = subscription->world->feed;
+    unlist(session->subscriptions.items, &session->subscriptions.count, subscription);
+    unlist(feed->subscriptions.items, &feed->subscriptions.count, subscription);
+    feed->lingering = feed->limits->backlog_ticks;
+    session->service->stats.subscriptions--;
+    cw_watch_destroy(subscription->watch);
+    CW_FREE_VECTOR(subscription->id_keys);
+    free(subscription);
+}
+
+static bool wants(const cw_subscription *subscription, const entry *event) {
+    if (!(subscription->kinds >> event->kind & 1)) {
+        return false;
+    }
+    return !subscription->by_id ||
+           (subscription->id_keys.count &&
+            bsearch(&event->id_key, subscription->id_keys.items, subscription->id_keys.count,
+                    sizeof(uint64_t), cw_compare_keys));
+}
+
+// Puts events until the output would pass `full`, but at least one. False when some are left.
+static bool put_events(cw_subscription *subscription, const record *tick, size_t full) {
+    cw_writer *output = &subscription->session->output;
+    cw_put_array(output, "events");
+    size_t empty = output->length;
+    size_t index = subscription->sent.events;
+    for (; index < tick->entries.count; index++) {
+        const entry *event = &tick->entries.items[index];
+        if (!wants(subscription, event)) {
+            continue;
+        }
+        if (output->length > empty && output->length + (event->end - event->start) > full) {
+            break;
+        }
+        cw_write_raw(output, tick->text.bytes + event->start, event->end - event->start);
+    }
+    cw_write_end_array(output);
+    subscription->sent.events = index;
+    return index == tick->entries.count;
+}
+
+static void send_tick(cw_subscription *subscription, const record *tick, bool live) {
+    const cw_feed *feed = subscription->world->feed;
+    bool watching = live && subscription->watch && cw_watch_begin(subscription->watch, tick->tick);
+    for (bool whole = false; !whole;) {
+        size_t full = subscription->session->output.length + feed->limits->notification_bytes;
+        cw_writer *output = begin_notification(subscription, "tick");
+        cw_put_integer(output, "tick", tick->tick);
+        whole = put_events(subscription, tick, full);
+        if (whole && watching) {
+            size_t room = full > output->length ? full - output->length : 0;
+            whole = cw_watch_put(subscription->watch, subscription->world->world, output, room);
+        }
+        if (whole) {
+            subscription->sent = (cw_position){.tick = tick->tick};
+        } else {
+            cw_put_bool(output, "more", true);
+        }
+        cw_write_key(output, "cursor");
+        cw_feed_write_cursor(feed, output, subscription->sent);
+        CW_WRITE_LITERAL(output, "}}\n");
+    }
+}
+
+// Facts are watched only straight after a tick, when they are still as it left them.
+static void send_missed(cw_subscription *subscription, bool live) {
+    cw_session *session = subscription->session;
+    const cw_feed *feed = subscription->world->feed;
+    if (!is_listening(session) || subscription->sent.tick == cw_world_tick(feed->world->world)) {
+        return;
+    }
+    if (cw_session_backlog(session) > feed->limits->output_bytes) {
+        cw_session_drop(session);
+        return;
+    }
+    for (const record *tick = find_record(feed, subscription->sent.tick + 1); tick;
+         tick = tick->next) {
+        send_tick(subscription, tick, live && !tick->next);
+    }
+    cw_session_wake(session);
+}
+
+void cw_subscription_catch_up(cw_subscription *subscription) {
+    send_missed(subscription, false);
+}
+
+void cw_feed_publish(cw_feed *feed) {
+    if (!cw_feed_is_recording(feed)) {
+        forget_records(feed);
+        return;
+    }
+    feed->lingering -= feed->lingering > 0;
+    record_tick(feed);
+    for (size_t i = 0; i < feed->subscriptions.count; i++) {
+        send_missed(feed->subscriptions.items[i], true);
+    }
+    while (feed->ticks > feed->limits->backlog_ticks ||
+           (feed->oldest && feed->bytes > feed->limits->backlog_bytes)) {
+        evict_oldest(feed);
+    }
+}
