@@ -80,7 +80,7 @@ typedef struct {
     size_t *inlined; // the brain's running total towards CW_MOST_INLINED; may be NULL
 } cw_compiler;
 
-// On failure, the message ends with the place (`at column 4 of "hp <"`, and the define or routine
+// On failure, the message ends with the place (`column 5 of "hp <"`, and the define or routine
 // that holds it) and `column` counts characters of the outermost text; `line` and `path` are empty.
 
 // Any type will do when `expected` is NULL, and a quoted text is then one of `texts`. Ints and

@@ -90,13 +90,15 @@ struct cw_expr {
     uint32_t index;
     uint32_t offset; // of an own fact's column
     uint32_t reads;
+    uint32_t height, size; // of the tree, in nodes; one that is shared counts each time
     cw_type type;
     cw_value constant;
     const cw_expr *operands[3]; // unused ones are NULL
 };
 
 // A node made from `shape`'s op, index, offset, type, constant and operands. Its `reads` are those
-// of `shape`, of its op and of its operands. Folds when every operand is constant.
+// of `shape`, of its op and of its operands. Folds when every operand is constant, and when a
+// constant decides an `and`, an `or` or a choice.
 const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape);
 
 typedef enum {

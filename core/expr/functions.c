@@ -1,0 +1,225 @@
+// The built-in functions.
+#include "expr/parser.h"
+
+#include <string.h>
+
+typedef struct function function;
+
+// A call whose opening bracket has been taken.
+typedef struct {
+    cw_parser *parser;
+    const function *callee;
+    const char *at;
+} open_call;
+
+struct function {
+    const char *name;
+    cw_op op;
+    const cw_expr *(*parse)(const open_call *call); // up to the closing bracket
+    const char *usage;
+    // Of a plain function. Its result is an int only when its arguments all are.
+    uint32_t count;
+    cw_kind takes, yields;
+};
+
+static bool fail_usage(const open_call *call) {
+    return cw_parser_fail(call->parser, call->parser->token.start,
+                          "wrong number of arguments for %s(%s)", call->callee->name,
+                          call->callee->usage);
+}
+
+static bool begin_argument(const open_call *call, uint32_t index) {
+    if (call->parser->token.kind == CW_TOKEN_CLOSE) {
+        return fail_usage(call);
+    }
+    return index == 0 || cw_parser_expect(call->parser, CW_TOKEN_COMMA, "','");
+}
+
+static const cw_expr *argument(const open_call *call, uint32_t index, cw_kind kind) {
+    return begin_argument(call, index) ? cw_parse_as(call->parser, (cw_type){.kind = kind}) : NULL;
+}
+
+static const cw_expr *build(const open_call *call, cw_expr shape) {
+    shape.op = call->callee->op;
+    return cw_parser_build(call->parser, call->at, shape);
+}
+
+static const cw_expr *parse_plain(const open_call *call) {
+    cw_expr shape = {.type.kind = call->callee->yields};
+    for (uint32_t i = 0; i < call->callee->count; i++) {
+        shape.operands[i] = argument(call, i, call->callee->takes);
+        if (!shape.operands[i]) {
+            return NULL;
+        }
+        if (shape.type.kind == CW_INT && call->callee->op != CW_OP_FLOOR) {
+            shape.type.kind = shape.operands[i]->type.kind;
+        }
+    }
+    return build(call, shape);
+}
+
+static const cw_expr *parse_extreme(const open_call *call) {
+    const cw_expr *best = parse_plain(call);
+    while (best && call->parser->token.kind == CW_TOKEN_COMMA) {
+        const cw_expr *next = argument(call, 1, CW_NUMBER);
+        if (!next) {
+            return NULL;
+        }
+        cw_type type = best->type.kind == CW_INT ? next->type : best->type;
+        best = build(call, (cw_expr){.type = type, .operands = {best, next}});
+    }
+    return best;
+}
+
+static const cw_expr *parse_lerp(const open_call *call) {
+    const char *at = call->parser->token.start;
+    const cw_expr *from = begin_argument(call, 0) ? cw_parse_expression(call->parser) : NULL;
+    cw_type type = {.kind = from && from->type.kind == CW_VEC3 ? CW_VEC3 : CW_NUMBER};
+    from = cw_convert(call->parser, at, from, type);
+    const cw_expr *to = from ? argument(call, 1, type.kind) : NULL;
+    const cw_expr *part = to ? argument(call, 2, CW_NUMBER) : NULL;
+    return part ? build(call, (cw_expr){.type = type, .operands = {from, to, part}}) : NULL;
+}
+
+static const cw_expr *place_argument(const open_call *call, uint32_t index) {
+    if (!begin_argument(call, index)) {
+        return NULL;
+    }
+    const char *at = call->parser->token.start;
+    const cw_expr *place = cw_parse_expression(call->parser);
+    if (!place || place->type.kind == CW_VEC3) {
+        return place;
+    }
+    if (place->type.kind != CW_AGENT) {
+        cw_parser_fail(call->parser, at, "expected an agent or a vec3, found %s",
+                       cw_describe(call->parser, place->type));
+        return NULL;
+    }
+    if (place->op == CW_OP_SELF) {
+        return cw_own_fact(call->parser, at, "position");
+    }
+    cw_symbol symbol; // so that the resolver learns that it is read
+    return cw_parser_require(call->parser, at, CW_NAME_OTHER, "position", &symbol) ? place : NULL;
+}
+
+static const cw_expr *parse_distance(const open_call *call) {
+    const cw_expr *first = place_argument(call, 0);
+    if (!first) {
+        return NULL;
+    }
+    bool both = call->parser->token.kind == CW_TOKEN_COMMA;
+    const cw_expr *from = both ? first : cw_own_fact(call->parser, call->at, "position");
+    const cw_expr *to = both ? place_argument(call, 1) : first;
+    return from && to ? build(call, (cw_expr){.type.kind = CW_NUMBER, .operands = {from, to}})
+                      : NULL;
+}
+
+static const cw_expr *parse_has_tag(const open_call *call) {
+    cw_parser *parser = call->parser;
+    const cw_expr *agent = NULL;
+    if (parser->token.kind == CW_TOKEN_TEXT ||
+        cw_token_scan(parser->token.end).kind == CW_TOKEN_CLOSE) {
+        agent =
+            cw_parser_build(parser, call->at, (cw_expr){.op = CW_OP_SELF, .type.kind = CW_AGENT});
+    } else {
+        agent = argument(call, 0, CW_AGENT);
+        agent = agent && begin_argument(call, 1) ? agent : NULL;
+    }
+    cw_symbol tag;
+    if (!agent || !cw_parser_symbol(parser, CW_NAME_TAG, &tag)) {
+        return NULL;
+    }
+    return build(call, (cw_expr){.index = tag.index, .type.kind = CW_BOOL, .operands = {agent}});
+}
+
+static const cw_expr *parse_query(const open_call *call) {
+    cw_symbol query;
+    if (!cw_parser_symbol(call->parser, CW_NAME_QUERY, &query)) {
+        return NULL;
+    }
+    cw_op op = call->callee->op;
+    cw_type type = op == CW_OP_COUNT    ? (cw_type){.kind = CW_INT}
+                   : op == CW_OP_EXISTS ? (cw_type){.kind = CW_BOOL}
+                                        : query.type;
+    return build(call, (cw_expr){.index = query.index, .type = type, .reads = query.reads});
+}
+
+static const cw_expr *parse_time_since(const open_call *call) {
+    cw_symbol task;
+    if (!cw_parser_symbol(call->parser, CW_NAME_TASK, &task)) {
+        return NULL;
+    }
+    return build(call, (cw_expr){.index = task.index, .type.kind = CW_NUMBER});
+}
+
+static const function functions[] = {
+    {"min", CW_OP_MIN, parse_extreme, "a, b, ...", 2, CW_NUMBER, CW_INT},
+    {"max", CW_OP_MAX, parse_extreme, "a, b, ...", 2, CW_NUMBER, CW_INT},
+    {"abs", CW_OP_ABS, parse_plain, "x", 1, CW_NUMBER, CW_INT},
+    {"clamp", CW_OP_CLAMP, parse_plain, "x, low, high", 3, CW_NUMBER, CW_INT},
+    {"floor", CW_OP_FLOOR, parse_plain, "x", 1, CW_NUMBER, CW_INT},
+    {"sqrt", CW_OP_SQRT, parse_plain, "x", 1, CW_NUMBER, CW_NUMBER},
+    {"vec3", CW_OP_VEC3, parse_plain, "x, y, z", 3, CW_NUMBER, CW_VEC3},
+    {"length", CW_OP_LENGTH, parse_plain, "v", 1, CW_VEC3, CW_NUMBER},
+    {"normalize", CW_OP_NORMALIZE, parse_plain, "v", 1, CW_VEC3, CW_VEC3},
+    {"dot", CW_OP_DOT, parse_plain, "a, b", 2, CW_VEC3, CW_NUMBER},
+    {"random", CW_OP_RANDOM, parse_plain, "", 0, CW_NUMBER, CW_NUMBER},
+    {"lerp", CW_OP_LERP, parse_lerp, .usage = "a, b, t"},
+    {"distance", CW_OP_DISTANCE, parse_distance, .usage = "[from,] to"},
+    {"distance_2d", CW_OP_DISTANCE_2D, parse_distance, .usage = "[from,] to"},
+    {"has_tag", CW_OP_HAS_TAG, parse_has_tag, .usage = "[agent,] 'tag'"},
+    {"count", CW_OP_COUNT, parse_query, .usage = "query"},
+    {"exists", CW_OP_EXISTS, parse_query, .usage = "query"},
+    {"nearest", CW_OP_NEAREST, parse_query, .usage = "query"},
+    {"random_of", CW_OP_RANDOM_OF, parse_query, .usage = "query"},
+    {"time_since", CW_OP_TIME_SINCE, parse_time_since, .usage = "task"},
+};
+
+static const function *find_function(const char *name) {
+    for (size_t i = 0; i < CW_COUNT_OF(functions); i++) {
+        if (strcmp(functions[i].name, name) == 0) {
+            return &functions[i];
+        }
+    }
+    return NULL;
+}
+
+bool cw_is_function(const char *name) {
+    return find_function(name) != NULL;
+}
+
+static const function *take_function(cw_parser *parser) {
+    cw_word name;
+    cw_token_word(&parser->token, &name);
+    const function *callee = find_function(name.text);
+    if (callee) {
+        cw_parser_advance(parser);
+        return callee;
+    }
+    cw_nearest nearest = {.wanted = name.text};
+    for (size_t i = 0; i < CW_COUNT_OF(functions); i++) {
+        cw_nearest_offer(&nearest, functions[i].name);
+    }
+    cw_fail_unknown(parser->compilation->error, CW_INVALID, "function", name.text, nearest.best);
+    cw_parser_locate(parser, parser->token.start);
+    return NULL;
+}
+
+const cw_expr *cw_parse_call(cw_parser *parser) {
+    open_call current = {.parser = parser, .at = parser->token.start};
+    current.callee = take_function(parser);
+    if (!current.callee || !cw_parser_expect(parser, CW_TOKEN_OPEN, "'('")) {
+        return NULL;
+    }
+    const cw_expr *result = current.callee->parse(&current);
+    if (!result || cw_parser_accept(parser, CW_TOKEN_CLOSE)) {
+        return result;
+    }
+    cw_token_kind next = parser->token.kind;
+    if (next == CW_TOKEN_COMMA || (current.callee->op == CW_OP_RANDOM && next != CW_TOKEN_END)) {
+        fail_usage(&current);
+    } else {
+        cw_parser_expected(parser, "')'");
+    }
+    return NULL;
+}

@@ -1,0 +1,333 @@
+// The grammar of statements.
+#include "expr/parser.h"
+
+#include <string.h>
+
+enum { MOST_ARGUMENTS = 64 };
+
+typedef struct {
+    CW_VECTOR(cw_statement) statements;
+    uint32_t reads;
+} statement_list;
+
+// A statement in the making, with the reads of its expressions.
+typedef struct {
+    cw_statement statement;
+    uint32_t reads;
+} draft;
+
+static uint32_t flags_of(const cw_parser *parser) {
+    return parser->compilation->compiler->flags;
+}
+
+static const char *keep_word(const cw_parser *parser, const cw_word *word) {
+    return cw_arena_text(cw_parser_arena(parser), word->text, strlen(word->text));
+}
+
+static const cw_expr *parse_place(cw_parser *parser) {
+    const char *at = parser->token.start;
+    if (parser->token.kind != CW_TOKEN_NAME && parser->token.kind != CW_TOKEN_OPEN) {
+        cw_parser_expected(parser, "a statement");
+        return NULL;
+    }
+    const cw_expr *place = cw_parse_operand(parser);
+    if (!place) {
+        return NULL;
+    }
+    if (parser->token.kind != CW_TOKEN_ASSIGNMENT) {
+        cw_parser_expected(parser, "'=', '+=', '-=' or '*='");
+        return NULL;
+    }
+    if (place->op != CW_OP_FACT && place->op != CW_OP_WORLD && place->op != CW_OP_OTHER) {
+        cw_parser_fail(parser, at, "only a %sfact can be assigned",
+                       place->op == CW_OP_COMPONENT ? "whole " : "");
+        return NULL;
+    }
+    return place;
+}
+
+static bool parse_assignment(cw_parser *parser, draft *out) {
+    static const cw_op ops[] = {
+        [CW_INCREASE] = CW_OP_ADD, [CW_DECREASE] = CW_OP_SUBTRACT, [CW_SCALE] = CW_OP_MULTIPLY};
+    const cw_expr *place = parse_place(parser);
+    if (!place) {
+        return false;
+    }
+    cw_token sign = parser->token;
+    cw_parser_advance(parser);
+    if (sign.assignment != CW_SET && !cw_is_numeric(place) && place->type.kind != CW_VEC3) {
+        return cw_parser_fail(parser, sign.start, "'%.2s' does not apply to %s", sign.start,
+                              cw_describe(parser, place->type));
+    }
+    const cw_expr *value = cw_parse_as(
+        parser, sign.assignment == CW_SCALE ? (cw_type){.kind = CW_NUMBER} : place->type);
+    const cw_expr *result = sign.assignment == CW_SET
+                                ? value
+                                : cw_binary(parser, sign.start, ops[sign.assignment], place, value);
+    if (!result) {
+        return false;
+    }
+    out->statement.assignment = sign.assignment;
+    out->statement.place = place;
+    out->statement.value = value;
+    out->statement.result = result;
+    out->reads = place->reads | result->reads;
+    return true;
+}
+
+static bool parse_tag(cw_parser *parser, draft *out) {
+    cw_symbol tag = {0};
+    bool parsed = cw_parser_symbol(parser, CW_NAME_TAG, &tag);
+    out->statement.index = tag.index;
+    return parsed;
+}
+
+static bool parse_state(cw_parser *parser, draft *out) {
+    cw_symbol state = {0};
+    bool parsed = cw_parser_symbol(parser, CW_NAME_STATE, &state);
+    out->statement.index = state.index;
+    return parsed;
+}
+
+// Fills in `arguments[count]`.
+static bool parse_argument(cw_parser *parser, cw_argument *arguments, uint32_t count) {
+    const char *at = parser->token.start;
+    cw_word name;
+    if (!cw_parser_word(parser, CW_TOKEN_NAME, "NAME = VALUE", &name)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(arguments[i].name, name.text) == 0) {
+            return cw_parser_fail(parser, at, "'%s' is given twice", name.text);
+        }
+    }
+    if (parser->token.kind != CW_TOKEN_ASSIGNMENT || parser->token.assignment != CW_SET) {
+        return cw_parser_expected(parser, "'=' and a value");
+    }
+    cw_parser_advance(parser);
+    arguments[count].name = keep_word(parser, &name);
+    arguments[count].value = cw_settle(parser, at, cw_parse_expression(parser));
+    return arguments[count].value != NULL;
+}
+
+static bool parse_event(cw_parser *parser, draft *out) {
+    const char *at = parser->token.start;
+    cw_word name;
+    if (!cw_parser_word(parser, CW_TOKEN_TEXT, "the event's name in quotes", &name)) {
+        return false;
+    }
+    if (!name.text[0]) {
+        return cw_parser_fail(parser, at, "the name of an event cannot be empty");
+    }
+    cw_argument arguments[MOST_ARGUMENTS] = {0};
+    uint32_t count = 0;
+    for (; cw_parser_accept(parser, CW_TOKEN_COMMA); count++) {
+        if (count == MOST_ARGUMENTS) {
+            return cw_parser_fail(parser, parser->token.start, "an event has at most %d values",
+                                  MOST_ARGUMENTS);
+        }
+        if (!parse_argument(parser, arguments, count)) {
+            return false;
+        }
+        out->reads |= arguments[count].value->reads;
+    }
+    out->statement.name = keep_word(parser, &name);
+    out->statement.arguments =
+        cw_arena_copy(cw_parser_arena(parser), arguments, count * sizeof *arguments);
+    out->statement.argument_count = count;
+    return true;
+}
+
+// Takes the name of a query if that is what comes next.
+static cw_lookup parse_audience(cw_parser *parser, draft *out) {
+    const char *at = parser->token.start;
+    if (parser->token.kind != CW_TOKEN_NAME ||
+        cw_token_scan(parser->token.end).kind != CW_TOKEN_COMMA) {
+        return CW_MISSING;
+    }
+    cw_word name;
+    cw_token_word(&parser->token, &name);
+    cw_symbol query;
+    cw_lookup lookup = cw_parser_find(parser, at, CW_NAME_QUERY, name.text, &query);
+    if (lookup != CW_FOUND) {
+        return lookup;
+    }
+    if (query.type.kind != CW_AGENT) {
+        cw_parser_fail(parser, at, "query '%s' does not find agents", name.text);
+        return CW_REFUSED;
+    }
+    cw_parser_advance(parser);
+    out->statement.index = query.index;
+    out->reads = query.reads | CW_READS_QUERY;
+    return cw_parser_allows(parser, at, query.reads) ? CW_FOUND : CW_REFUSED;
+}
+
+static bool parse_send(cw_parser *parser, draft *out) {
+    cw_lookup audience = parse_audience(parser, out);
+    if (audience == CW_MISSING) {
+        out->statement.value = cw_parse_as(parser, (cw_type){.kind = CW_AGENT});
+        if (!out->statement.value) {
+            return false;
+        }
+        out->reads = out->statement.value->reads;
+    }
+    return audience != CW_REFUSED && cw_parser_expect(parser, CW_TOKEN_COMMA, "','") &&
+           parse_event(parser, out);
+}
+
+typedef struct {
+    const char *name;
+    cw_verb verb;
+    bool (*parse)(cw_parser *parser, draft *out); // what is between the brackets
+} command;
+
+static const command commands[] = {
+    {"add_tag", CW_DO_ADD_TAG, parse_tag}, {"remove_tag", CW_DO_REMOVE_TAG, parse_tag},
+    {"emit", CW_DO_EMIT, parse_event},     {"send", CW_DO_SEND, parse_send},
+    {"goto", CW_DO_GOTO, parse_state},     {"next", CW_DO_NEXT, NULL},
+};
+
+static bool check_not_effect(const cw_parser *parser, const char *name) {
+    return !(flags_of(parser) & CW_ONLY_ASSIGNMENTS) ||
+           cw_parser_fail(parser, parser->token.start,
+                          "only assignments are allowed here, not '%s'", name);
+}
+
+// Takes a name and its opening bracket.
+static void skip_call_head(cw_parser *parser) {
+    cw_parser_advance(parser);
+    cw_parser_advance(parser);
+}
+
+static bool parse_command(cw_parser *parser, const char *name, draft *out) {
+    const char *at = parser->token.start;
+    cw_nearest nearest = {.wanted = name};
+    for (const command *known = commands; known < commands + CW_COUNT_OF(commands); known++) {
+        if (strcmp(known->name, name) != 0) {
+            cw_nearest_offer(&nearest, known->name);
+            continue;
+        }
+        if (!check_not_effect(parser, name)) {
+            return false;
+        }
+        if ((known->verb == CW_DO_GOTO || known->verb == CW_DO_NEXT) &&
+            !(flags_of(parser) & CW_ALLOW_GOTO)) {
+            return cw_parser_fail(parser, at, "'%s' belongs in a machine's statements", name);
+        }
+        skip_call_head(parser);
+        out->statement.verb = known->verb;
+        return (!known->parse || known->parse(parser, out)) &&
+               cw_parser_expect(parser, CW_TOKEN_CLOSE, "')'");
+    }
+    return cw_parser_unknown(parser, at, CW_NAME_ROUTINE, nearest);
+}
+
+static bool parse_statement(cw_parser *parser, statement_list *list);
+
+// Parses one statement, which may stand for many, into the arena.
+static bool parse_block(cw_parser *parser, cw_statements *out) {
+    statement_list list = {0};
+    bool parsed = parse_statement(parser, &list);
+    if (parsed) {
+        out->items = cw_arena_copy(cw_parser_arena(parser), list.statements.items,
+                                   list.statements.count * sizeof(cw_statement));
+        out->count = (uint32_t)list.statements.count;
+        out->reads = list.reads;
+    }
+    CW_FREE_VECTOR(list.statements);
+    return parsed;
+}
+
+static bool parse_if(cw_parser *parser, draft *out) {
+    if (!check_not_effect(parser, "if")) {
+        return false;
+    }
+    cw_parser_advance(parser);
+    const cw_expr *condition = cw_parse_as(parser, (cw_type){.kind = CW_BOOL});
+    if (!condition || !cw_parser_expect(parser, CW_TOKEN_COLON, "':'") ||
+        !parse_block(parser, &out->statement.body)) {
+        return false;
+    }
+    out->statement.verb = CW_DO_IF;
+    out->statement.value = condition;
+    out->reads = condition->reads | out->statement.body.reads;
+    return true;
+}
+
+static bool inline_routine(cw_parser *parser, const char *name, const cw_symbol *routine,
+                           statement_list *list) {
+    cw_parser inner = {.outer = parser,
+                       .outer_at = parser->token.start,
+                       .space = CW_NAME_ROUTINE,
+                       .index = routine->index,
+                       .name = name};
+    skip_call_head(parser);
+    if (!cw_parser_expect(parser, CW_TOKEN_CLOSE, "')', as a routine takes no arguments")) {
+        return false;
+    }
+    for (uint32_t i = 0; i < routine->line_count; i++) {
+        if (!cw_parser_open_inlined(&inner, routine->lines[i]) || !parse_statement(&inner, list) ||
+            !cw_parser_finish(&inner)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool append(const cw_parser *parser, const char *at, const draft *finished,
+                   statement_list *list) {
+    const cw_compiler *compiler = parser->compilation->compiler;
+    if (compiler->resolver->accept &&
+        !compiler->resolver->accept(compiler->context, &finished->statement,
+                                    parser->compilation->error)) {
+        return cw_parser_locate(parser, at);
+    }
+    CW_PUSH(list->statements, finished->statement);
+    list->reads |= finished->reads;
+    return true;
+}
+
+static bool parse_any(cw_parser *parser, statement_list *list) {
+    const char *at = parser->token.start;
+    cw_token_kind second = cw_token_scan(parser->token.end).kind;
+    draft out = {.statement = {.verb = CW_DO_ASSIGN, .index = CW_NONE}};
+    if (cw_token_is_name(&parser->token, "if") && second != CW_TOKEN_ASSIGNMENT &&
+        second != CW_TOKEN_DOT) {
+        return parse_if(parser, &out) && append(parser, at, &out, list);
+    }
+    if (parser->token.kind == CW_TOKEN_NAME && second == CW_TOKEN_OPEN) {
+        cw_word name;
+        cw_token_word(&parser->token, &name);
+        cw_symbol routine;
+        cw_lookup lookup = cw_parser_find(parser, at, CW_NAME_ROUTINE, name.text, &routine);
+        if (lookup != CW_MISSING) {
+            return lookup == CW_FOUND && inline_routine(parser, name.text, &routine, list);
+        }
+        if (!cw_is_function(name.text)) { // which may begin a place: `nearest(foes).hp -= 1`
+            return parse_command(parser, name.text, &out) && append(parser, at, &out, list);
+        }
+    }
+    return parse_assignment(parser, &out) && append(parser, at, &out, list);
+}
+
+static bool parse_statement(cw_parser *parser, statement_list *list) {
+    if (!cw_parser_enter(parser)) {
+        return false;
+    }
+    bool parsed = parse_any(parser, list);
+    cw_parser_leave(parser);
+    return parsed;
+}
+
+bool cw_compile_statement(const cw_compiler *compiler, const char *text, cw_statements *out,
+                          cw_error *error) {
+    cw_compilation compilation = {.compiler = compiler, .error = error};
+    cw_parser parser;
+    cw_statements compiled;
+    if (!cw_parser_open(&parser, &compilation, text) || !parse_block(&parser, &compiled) ||
+        !cw_parser_finish(&parser)) {
+        return false;
+    }
+    *out = compiled;
+    return true;
+}
