@@ -97,7 +97,7 @@ static double choose_size(const cw_grid *grid, const sample *taken, const cw_lay
     double area = cw_box_extent(&grid->bounds, layout->axes[0]) *
                   cw_box_extent(&grid->bounds, layout->axes[1]);
     double even = sqrt(area * MEMBERS_PER_CELL / grid->count);
-    size = fmax(size, grid->reach > 0 ? fmin(even, grid->reach / 8) : fmin(even, 4 * size));
+    size = fmax(size, grid->reach > 0 ? fmin(even, grid->reach / 8) : even);
     return size > 0 ? size : 1;
 }
 
