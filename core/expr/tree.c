@@ -92,7 +92,7 @@ const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape) {
         }
     }
     shape.number = cw_node_function_for(&shape);
-    // A choice between quoted texts keeps both until the parser knows whose labels they are.
+    // An enum has no labels yet while the parser still has both branches of a choice to check.
     if (shape.type.kind != CW_ENUM || shape.type.labels) {
         const cw_expr *same = decided(&shape);
         if (same) {

@@ -48,8 +48,8 @@ static bool fail_label(const cw_parser *parser, const char *at, const cw_labels 
 static const cw_expr *settle_as(const cw_parser *parser, const char *at, const cw_expr *expr,
                                 cw_type type) {
     if (expr->op == CW_OP_CHOOSE) {
-        const cw_expr *yes = settle_as(parser, at, expr->operands[1], type);
-        const cw_expr *no = yes ? settle_as(parser, at, expr->operands[2], type) : NULL;
+        const cw_expr *yes = cw_convert(parser, at, expr->operands[1], type);
+        const cw_expr *no = yes ? cw_convert(parser, at, expr->operands[2], type) : NULL;
         return cw_choice(parser, at, expr->operands[0], yes, no);
     }
     const char *text = ((const quoted_text *)expr)->text;
@@ -240,8 +240,9 @@ const cw_expr *cw_choice(const cw_parser *parser, const char *at, const cw_expr 
         return NULL;
     }
     cw_type type = common_type(parser, yes->type, no->type);
-    yes = cw_convert(parser, at, yes, type);
-    no = yes ? cw_convert(parser, at, no, type) : NULL;
+    if (type.kind == CW_ENUM && !same_labels(parser, yes->type, no->type)) {
+        type.labels = NULL; // each branch is checked against the enum that the choice goes into
+    }
     cw_expr shape = {.op = CW_OP_CHOOSE, .type = type, .operands = {condition, yes, no}};
-    return no ? cw_parser_build(parser, at, shape) : NULL;
+    return cw_parser_build(parser, at, shape);
 }
