@@ -6,8 +6,8 @@
 
 enum { CW_SAVE_FORMAT = 1 };
 
-// Appends the save to `bytes`.
-void cw_save_pack(const cw_hosted *hosted, cw_writer *bytes);
+// Appends the save to `bytes`. Returns its size before compression, which limits.save_bytes caps.
+size_t cw_save_pack(const cw_hosted *hosted, cw_writer *bytes);
 
 typedef struct {
     cw_world *world; // the caller's

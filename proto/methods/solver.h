@@ -2,8 +2,8 @@
 // brain and needs no world or service, so any one thread may run it.
 #pragma once
 
-#include "json/writer.h"
 #include "world/inspect.h"
+#include "json/writer.h"
 
 #include <stdatomic.h>
 
@@ -28,6 +28,8 @@ void cw_solver_destroy(cw_solver *solver);
 // The whole search, from the facts to the steps; a second run remembers nothing of the first. The
 // outcome is valid until the next. NULL only if `cancelled`, which may be NULL, was set.
 const cw_outcome *cw_solver_run(cw_solver *solver, const atomic_bool *cancelled);
+// The same, but it gives up after so much work, and its result's status is then `searching`.
+void cw_solver_glance(cw_solver *solver, uint64_t work);
 
 // The rest are for after a run. The goal is an index in the brain.
 uint32_t cw_solver_goal(const cw_solver *solver);
@@ -39,3 +41,6 @@ void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *write
 // The same members for any outcome. `targets` is by step, and may be NULL.
 void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
                  const cw_datum *targets);
+// `status`, `goal`, which may be NULL, a null `cost` and no `steps`.
+void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal);
+void cw_put_blocked_by(cw_writer *writer, const char *const *facts, uint32_t count);

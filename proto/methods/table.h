@@ -4,4 +4,4 @@
 #include "rpc/method.h"
 
 // Ends with NULL.
-extern const cw_method *const cw_methods[];
+extern const cw_rpc_method *const cw_methods[];

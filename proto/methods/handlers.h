@@ -1,0 +1,30 @@
+// The methods of this layer, by the file that holds each with its handler. Only the table needs
+// them.
+#pragma once
+
+#include "rpc/method.h"
+
+// brains.c
+extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_get,
+    cw_method_brain_list, cw_method_brain_delete;
+// plans.c
+extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
+// worlds.c
+extern const cw_rpc_method cw_method_world_create, cw_method_world_get, cw_method_world_set,
+    cw_method_world_pause, cw_method_world_resume, cw_method_world_list, cw_method_world_delete;
+// saves.c
+extern const cw_rpc_method cw_method_world_save, cw_method_world_load;
+// spawn.c
+extern const cw_rpc_method cw_method_agent_spawn, cw_method_agent_remove, cw_method_agent_set_brain;
+// set.c
+extern const cw_rpc_method cw_method_agent_set, cw_method_action_report;
+// get.c
+extern const cw_rpc_method cw_method_agent_get, cw_method_agent_list;
+// explain.c
+extern const cw_rpc_method cw_method_agent_explain, cw_method_agent_history;
+// machines.c
+extern const cw_rpc_method cw_method_agent_event, cw_method_agent_transition,
+    cw_method_machine_set_list;
+// control.c
+extern const cw_rpc_method cw_method_agent_override, cw_method_agent_activate,
+    cw_method_agent_update_goals, cw_method_agent_replan, cw_method_agent_bias;

@@ -1,0 +1,21 @@
+// Compiling brains that arrive in requests, against the daemon's library and under its limits.
+#pragma once
+
+#include "rpc/method.h"
+
+// A brain's JSON as it was put, or a built-in brain's, in `arena`.
+const cJSON *cw_library_definition(const cw_service *service, const char *name, cw_arena *arena,
+                                   cw_error *error);
+
+typedef struct {
+    const cw_brain *brain;
+    cw_writer definition; // on one line
+    cw_brain_report report;
+} cw_compiled;
+
+// On failure the error is the first one, with a path that starts with "brain", and the call's error
+// data lists them all. Free `compiled` either way.
+bool cw_compile_brain(cw_call *call, const cJSON *json, cw_compiled *compiled, cw_error *error);
+void cw_compiled_free(cw_compiled *compiled);
+// Puts KEY: [{message, path, included?}].
+void cw_put_findings(cw_writer *writer, const char *key, const cw_findings *findings);
