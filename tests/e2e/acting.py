@@ -1,0 +1,40 @@
+"""What the tests of behaviour share: one agent with one brain, and a check of its runs."""
+
+from harness import Case
+
+# A passive thing with a stock, and how another brain declares it.
+APPLES = {"apples": {"type": "int", "min": 0, "max": 9}}
+TREE = {"name": "tree", "facts": APPLES}
+
+
+def whole(low, high, default=None):
+    return {"type": "int", "min": low, "max": high, "default": low if default is None else default}
+
+
+def check_runs(events):
+    """Checks that each agent's starts and ends alternate, and that no run token comes twice."""
+    running, seen = {}, set()
+    for event in events:
+        if event["type"] == "action.start":
+            if event["agent"] in running or event["run"] in seen:
+                raise AssertionError(f"{event} comes before an end, or reuses a token")
+            running[event["agent"]] = event["run"]
+            seen.add(event["run"])
+        elif event["type"] == "action.end" and running.pop(event["agent"], None) != event["run"]:
+            raise AssertionError(f"{event} does not end the running action")
+
+
+class ActingCase(Case):
+    worlds_made = 0
+
+    def stage(self, mode="external", ids=("a",), spawn=None, **brain):
+        """A new manual world with the agents `ids` of a brain `actor` that thinks at every tick."""
+        self.worlds_made += 1
+        world = self.world(TREE, {"name": "actor", "think": {"every": 0}, **brain},
+                           name=f"world{self.worlds_made}", actions=mode)
+        self.addCleanup(check_runs, world.events)
+        world.spawn("actor", *ids, **(spawn or {}))
+        return world
+
+    def plant(self, world, name, x, apples=1):
+        world.spawn("tree", name, tags=["tree"], facts={"position": [x, 0, 0], "apples": apples})
