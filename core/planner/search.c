@@ -1,14 +1,24 @@
 // A* over packed states. Goals are recognised as they are generated: the cheapest so far bounds
 // the search, which ends when nothing in the queue could beat it.
+//
+// A search begins without a heuristic, which suits the small tasks that games mostly have. When it
+// has run for about as long as a heuristic would take to build, it builds one and starts over; and
+// again with larger ones. So the effort follows the task's difficulty, whatever its size.
 #include "planner/search.h"
 
-#include "planner/frontier.h"
-#include "planner/problem.h"
+#include "planner/heuristic.h"
 
 enum {
     NIBBLES_PER_WORK = 12,
     REINDEXED_PER_WORK = 2,
     CACHED_NODES = 1 << 15, // beyond this many, finding a state misses the processor's cache
+
+    BLIND_WORK = 400,
+    BLIND_WORK_PER_PART = 6, // of the domain's size
+    FIRST_PATTERN_LIMIT = 1 << 8,
+    LAST_PATTERN_LIMIT = 1 << 16,
+    PATTERN_GROWTH = 16,
+    PATIENCE = 8, // how many times a heuristic's own work a search spends before the next
 };
 
 struct cw_search {
@@ -20,7 +30,11 @@ struct cw_search {
     double bound;      // its cost
     double least_cost; // of any step
     double distance_cost;
-    bool full, ended;
+    bool full, building, ended;
+    uint32_t pattern_limit; // of the heuristic in use or being built; 0 without one
+    uint64_t build_began;   // this and the next are amounts of work
+    uint64_t next_build;
+    cw_heuristic heuristic;
     cw_outcome outcome;
     CW_VECTOR(cw_value) locals;
     CW_VECTOR(cw_step) steps;
@@ -40,6 +54,7 @@ void cw_search_destroy(cw_search *search) {
     CW_FREE_VECTOR(search->open);
     CW_FREE_VECTOR(search->locals);
     CW_FREE_VECTOR(search->steps);
+    cw_heuristic_free(&search->heuristic);
     cw_arena_free(&search->arena);
     free(search);
 }
@@ -71,8 +86,12 @@ CW_INLINE bool is_goal(cw_search *search, const uint64_t *state) {
 
 // 0 only for a goal or where steps may be free; infinite for a dead end.
 CW_INLINE double estimate_of(cw_search *search, const uint64_t *state) {
-    (void)state;
-    return search->least_cost;
+    if (!search->pattern_limit) {
+        return search->least_cost;
+    }
+    search->outcome.work += search->heuristic.work;
+    double estimate = cw_heuristic_estimate(&search->heuristic, state);
+    return estimate > search->least_cost ? estimate : search->least_cost;
 }
 
 // Among equals, the node nearest the goal goes first, then the newest.
@@ -245,7 +264,8 @@ static void start_from_root(cw_search *search) {
     search->best = CW_NONE;
     search->bound = INFINITY;
     search->full = false;
-    if (cw_problem_enables(&search->problem, domain->operator_count)) {
+    if (cw_problem_enables(&search->problem, domain->operator_count) &&
+        !(search->pattern_limit && search->heuristic.hopeless)) {
         uint64_t *root = cw_node_at(&search->nodes, 0, words)->state;
         for (uint32_t i = 0; i < words; i++) {
             root[i] = search->problem.input[domain->input.state + i];
@@ -258,7 +278,9 @@ void cw_search_begin(cw_search *search, const cw_domain *domain, const uint64_t 
     CW_RESERVE(search->locals, domain->local_count);
     cw_problem_begin(&search->problem, domain, input, search->locals.items);
     search->outcome = (cw_outcome){.work = 2 + (domain->input.words + domain->variable_count) / 8};
-    search->ended = false;
+    search->building = search->ended = false;
+    search->pattern_limit = 0;
+    search->next_build = BLIND_WORK + (uint64_t)BLIND_WORK_PER_PART * domain->size;
     search->max_nodes = input[0] < INT32_MAX ? (uint32_t)input[0] : INT32_MAX;
     search->distance_cost = domain->input.travel ? cw_bits_number(input[domain->input.travel]) : 0;
     search->least_cost = domain->least_cost;
@@ -299,6 +321,7 @@ static void finish(cw_search *search) {
     cw_outcome *outcome = &search->outcome;
     bool proved = !search->full && !search->problem.lost;
     search->ended = true;
+    outcome->work++; // so that any grant of at least the outcome's work is enough to get here
     if (proved && search->best != CW_NONE) {
         write_plan(search);
         return;
@@ -309,14 +332,48 @@ static void finish(cw_search *search) {
         cw_find_blockers(&search->problem, &search->arena, &outcome->blocked_count, &outcome->work);
 }
 
-const cw_outcome *cw_search_run(cw_search *search, uint64_t work) {
-    if (!search->ended) {
-        if (explore(search, work)) {
-            return NULL;
+// False when no better heuristic is to be had. Its tables count as stored states.
+static bool begin_heuristic(cw_search *search) {
+    uint32_t limit = search->pattern_limit;
+    uint32_t next = limit ? limit * PATTERN_GROWTH : FIRST_PATTERN_LIMIT;
+    search->next_build = UINT64_MAX;
+    if (next > LAST_PATTERN_LIMIT || next > search->max_nodes ||
+        (limit && !search->heuristic.cut_short)) {
+        return false;
+    }
+    search->pattern_limit = next;
+    search->building = true;
+    search->build_began = search->outcome.work;
+    cw_heuristic_begin(&search->heuristic, &search->problem, next, &search->outcome.work);
+    return true;
+}
+
+static void build_heuristic(cw_search *search, uint64_t work) {
+    uint64_t *done = &search->outcome.work;
+    if (cw_heuristic_build(&search->heuristic, done, work)) {
+        search->building = false;
+        search->next_build = *done + (*done - search->build_began) * PATIENCE;
+        start_from_root(search);
+    }
+}
+
+static void advance(cw_search *search, uint64_t work) {
+    if (search->building) {
+        build_heuristic(search, work);
+    } else if (explore(search, work < search->next_build ? work : search->next_build)) {
+        if (search->outcome.work >= search->next_build) {
+            begin_heuristic(search);
         }
+    } else if (!search->full || !begin_heuristic(search)) {
         finish(search);
     }
-    return &search->outcome;
+}
+
+const cw_outcome *cw_search_run(cw_search *search, uint64_t work) {
+    while (!search->ended && search->outcome.work < work) {
+        advance(search, work);
+    }
+    return search->ended ? &search->outcome : NULL;
 }
 
 typedef struct {

@@ -1,0 +1,204 @@
+// Builds one database after another: explores the pattern's states from the initial one, measures
+// their costs back from the goal, and charges the operators for them.
+#include "planner/heuristic.h"
+
+enum { MOST_EDGES = 1 << 21, EDGES_PER_WORK = 4, AXES_PER_WORK = 8, CLEARED_PER_WORK = 32 };
+
+// Keeps the sum of any number of costs finite, since infinity means a dead end.
+static const double dearest_step = 1e200;
+
+void cw_heuristic_begin(cw_heuristic *heuristic, cw_problem *problem, uint32_t limit,
+                        uint64_t *work) {
+    const cw_domain *domain = problem->domain;
+    cw_arena *arena = &heuristic->arena;
+    cw_arena_reset(arena);
+    heuristic->patterns.count = 0;
+    heuristic->work = 0;
+    heuristic->hopeless = heuristic->cut_short = false;
+    heuristic->phase = CW_BUILD_PROJECTING;
+    heuristic->limit = limit;
+    heuristic->next_seed = 0;
+    cw_projections_begin(&heuristic->projections, problem, arena,
+                         limit < CW_MOST_PROJECTED_VALUES ? limit : CW_MOST_PROJECTED_VALUES, work);
+    heuristic->spare = CW_NEW(arena, double, domain->operator_count);
+    heuristic->charged = CW_NEW(arena, double, domain->operator_count);
+    heuristic->covered = CW_NEW(arena, bool, domain->variable_count);
+    heuristic->axis_of = CW_NEW(arena, uint32_t, domain->variable_count);
+    heuristic->affinity = CW_NEW(arena, double, domain->variable_count);
+    heuristic->movers = CW_NEW(arena, uint64_t, heuristic->projections.set_words);
+    for (uint32_t i = 0; i < domain->operator_count; i++) {
+        double cost = cw_operand_value(domain->operators[i].cost, problem->input);
+        heuristic->spare[i] = cost < dearest_step ? cost : dearest_step;
+    }
+}
+
+void cw_heuristic_free(cw_heuristic *heuristic) {
+    CW_FREE_VECTOR(heuristic->patterns);
+    CW_FREE_VECTOR(heuristic->states);
+    CW_FREE_VECTOR(heuristic->last_edge);
+    CW_FREE_VECTOR(heuristic->edges);
+    CW_FREE_VECTOR(heuristic->queue);
+    cw_arena_free(&heuristic->arena);
+}
+
+static uint32_t goal_index(const cw_heuristic *heuristic) {
+    return heuristic->projections.problem->domain->operator_count;
+}
+
+static cw_build_phase project(cw_heuristic *heuristic, uint64_t *work) {
+    if (cw_projections_advance(&heuristic->projections, work)) {
+        return CW_BUILD_PROJECTING;
+    }
+    heuristic->cut_short = heuristic->projections.cut_short;
+    heuristic->hopeless = !cw_bit(heuristic->projections.alive, goal_index(heuristic));
+    return heuristic->hopeless ? CW_BUILD_DONE : CW_BUILD_CHOOSING;
+}
+
+static void see_state(cw_heuristic *heuristic, uint32_t state) {
+    if (heuristic->last_edge.items[state] == CW_NONE) {
+        heuristic->last_edge.items[state] = 0;
+        heuristic->draft.costs[state] = INFINITY;
+        CW_PUSH(heuristic->states, state);
+    }
+}
+
+static cw_build_phase choose(cw_heuristic *heuristic, uint64_t *work) {
+    if (!cw_pattern_choose(heuristic, work)) {
+        heuristic->work = (heuristic->work + AXES_PER_WORK - 1) / AXES_PER_WORK;
+        return CW_BUILD_DONE;
+    }
+    uint32_t size = heuristic->draft.size;
+    heuristic->draft.costs = cw_arena_take(&heuristic->arena, size * sizeof(double));
+    CW_RESERVE(heuristic->last_edge, size);
+    memset(heuristic->last_edge.items, 0xFF, size * sizeof(uint32_t));
+    heuristic->states.count = heuristic->edges.count = heuristic->queue.count = 0;
+    heuristic->cursor = 0;
+    see_state(heuristic, 0);
+    *work += size / CLEARED_PER_WORK;
+    return CW_BUILD_EXPLORING;
+}
+
+static void add_edge(cw_heuristic *heuristic, uint32_t from, const uint32_t *values,
+                     uint32_t operator_index) {
+    const cw_touches *touches = &heuristic->projections.touches[operator_index];
+    uint32_t to = from;
+    for (uint32_t i = 0; i < touches->count; i++) {
+        uint32_t axis = heuristic->axis_of[touches->items[i].variable];
+        if (axis--) {
+            const cw_pattern_axis *along = &heuristic->draft.axes[axis];
+            uint32_t next = along->projection->next[values[axis]][touches->items[i].column];
+            to += (next - values[axis]) * along->stride;
+        }
+    }
+    if (to != from) {
+        see_state(heuristic, to);
+        CW_PUSH(heuristic->edges, (cw_edge){from, operator_index, heuristic->last_edge.items[to]});
+        heuristic->last_edge.items[to] = (uint32_t)heuristic->edges.count;
+    }
+}
+
+static void set_cost(cw_heuristic *heuristic, uint32_t state, double cost) {
+    heuristic->draft.costs[state] = cost;
+    cw_queue_push(&heuristic->queue, (cw_entry){cw_number_bits(cost), state});
+}
+
+static cw_build_phase explore(cw_heuristic *heuristic, uint64_t *work) {
+    if (heuristic->edges.count > MOST_EDGES) {
+        return CW_BUILD_CHOOSING;
+    }
+    if (heuristic->cursor == heuristic->states.count) {
+        return CW_BUILD_MEASURING;
+    }
+    const cw_pattern *draft = &heuristic->draft;
+    uint32_t state = heuristic->states.items[heuristic->cursor++];
+    uint32_t values[CW_MOST_PATTERN_VARIABLES] = {0};
+    const uint64_t *allowed[CW_MOST_PATTERN_VARIABLES];
+    uint32_t axes = draft->axis_count;
+    bool goal = true;
+    for (uint32_t axis = 0, rest = state; axis < axes; axis++) {
+        const cw_projection *projection = draft->axes[axis].projection;
+        values[axis] = rest % projection->value_count;
+        rest /= projection->value_count;
+        allowed[axis] = projection->allowed[values[axis]];
+        goal &= cw_bit(allowed[axis], goal_index(heuristic));
+    }
+    if (goal) {
+        set_cost(heuristic, state, 0);
+    }
+    for (uint32_t word = 0; word < heuristic->projections.set_words; word++) {
+        uint64_t tried = heuristic->movers[word];
+        for (uint32_t axis = 0; axis < axes; axis++) {
+            tried &= allowed[axis][word];
+        }
+        for (; tried; tried &= tried - 1) {
+            add_edge(heuristic, state, values, word * 64 + (uint32_t)__builtin_ctzll(tried));
+            ++*work;
+        }
+    }
+    *work += 1 + axes * (2 + heuristic->projections.set_words) / 16;
+    return CW_BUILD_EXPLORING;
+}
+
+static cw_build_phase measure(cw_heuristic *heuristic, uint64_t *work) {
+    if (!heuristic->queue.count) {
+        heuristic->cursor = 0;
+        return CW_BUILD_CHARGING;
+    }
+    const double *costs = heuristic->draft.costs;
+    cw_entry entry = cw_queue_pop(&heuristic->queue);
+    double cost = cw_bits_number(entry.priority);
+    uint32_t edges = 0;
+    uint32_t at = cost == costs[entry.tie] ? heuristic->last_edge.items[entry.tie] : 0;
+    for (; at; at = heuristic->edges.items[at - 1].next, edges++) {
+        const cw_edge *edge = &heuristic->edges.items[at - 1];
+        if (cost + heuristic->spare[edge->operator_index] < costs[edge->from]) {
+            set_cost(heuristic, edge->from, cost + heuristic->spare[edge->operator_index]);
+        }
+    }
+    *work += 3 + edges / EDGES_PER_WORK;
+    return CW_BUILD_MEASURING;
+}
+
+static cw_build_phase keep_pattern(cw_heuristic *heuristic, uint64_t *work) {
+    for (uint32_t i = 0; i < goal_index(heuristic); i++) {
+        double spare = heuristic->spare[i] - heuristic->charged[i];
+        heuristic->spare[i] = spare > 0 ? spare : 0;
+        heuristic->charged[i] = 0;
+    }
+    *work += 1 + goal_index(heuristic) / CLEARED_PER_WORK;
+    CW_PUSH(heuristic->patterns, heuristic->draft);
+    heuristic->work += 1 + heuristic->draft.axis_count;
+    heuristic->hopeless = heuristic->draft.costs[0] == INFINITY;
+    return heuristic->hopeless ? CW_BUILD_DONE : CW_BUILD_CHOOSING;
+}
+
+// An operator is charged the most by which it brings any state nearer the goal.
+static cw_build_phase charge(cw_heuristic *heuristic, uint64_t *work) {
+    if (heuristic->cursor == heuristic->states.count) {
+        return keep_pattern(heuristic, work);
+    }
+    const double *costs = heuristic->draft.costs;
+    uint32_t state = heuristic->states.items[heuristic->cursor++];
+    uint32_t edges = 0;
+    uint32_t at = costs[state] == INFINITY ? 0 : heuristic->last_edge.items[state];
+    for (; at; at = heuristic->edges.items[at - 1].next, edges++) {
+        const cw_edge *edge = &heuristic->edges.items[at - 1];
+        double gain = costs[edge->from] - costs[state];
+        double *charged = &heuristic->charged[edge->operator_index];
+        *charged = gain > *charged ? gain : *charged;
+    }
+    *work += (EDGES_PER_WORK / 2 + edges) / EDGES_PER_WORK;
+    return CW_BUILD_CHARGING;
+}
+
+bool cw_heuristic_build(cw_heuristic *heuristic, uint64_t *work, uint64_t until) {
+    static cw_build_phase (*const steps[])(cw_heuristic *, uint64_t *) = {
+        [CW_BUILD_PROJECTING] = project, [CW_BUILD_CHOOSING] = choose,
+        [CW_BUILD_EXPLORING] = explore,  [CW_BUILD_MEASURING] = measure,
+        [CW_BUILD_CHARGING] = charge,
+    };
+    while (heuristic->phase != CW_BUILD_DONE && *work < until) {
+        heuristic->phase = steps[heuristic->phase](heuristic, work);
+    }
+    return heuristic->phase == CW_BUILD_DONE;
+}
