@@ -1,9 +1,10 @@
 // Tasks whose cheapest cost is known from other planners.
 #include "sandbox.h"
 
+#include "json/parse.h"
+
 #include <cjson/cJSON.h>
 #include <criterion/criterion.h>
-#include <json/parse.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,7 +53,7 @@ Test(known_tasks, competition) {
     }
     cw_arena arena = {0};
     cw_error error;
-    const cJSON *expected = PARSE;
+    const cJSON *expected = cw_json_parse(&arena, text, strlen(text), (cw_json_options){0}, &error);
     cr_assert_gt(cJSON_GetArraySize(expected), 0);
     const cJSON *task = NULL;
     cJSON_ArrayForEach(task, expected) {
