@@ -21,13 +21,18 @@ enum {
     PATIENCE = 8, // how many times a heuristic's own work a search spends before the next
 };
 
+// Sums of the same costs in another order differ in their last bits. Costs within this factor count
+// as equal, or a search would try every order of some independent steps for the sake of rounding.
+static const double nearly = 1 - 1e-13;
+
 struct cw_search {
     cw_problem problem;
     cw_nodes nodes;
     cw_queue open;
     uint32_t max_nodes;
     uint32_t best;     // the cheapest goal so far, or CW_NONE
-    double bound;      // its cost
+    double bound;      // what a plan must cost less than to beat it
+    double layer;      // the priority of the node being expanded
     double least_cost; // of any step
     double distance_cost;
     bool full, building, ended;
@@ -97,7 +102,8 @@ CW_INLINE double estimate_of(cw_search *search, const uint64_t *state) {
 // Among equals, the node nearest the goal goes first, then the newest.
 CW_INLINE void enqueue(cw_search *search, uint32_t index, double total, double estimate) {
     uint64_t tie = (cw_number_bits(estimate) & ~(uint64_t)UINT32_MAX) | (uint32_t)~index;
-    cw_queue_push(&search->open, (cw_entry){cw_number_bits(total), tie});
+    double priority = total * nearly <= search->layer ? search->layer : total;
+    cw_queue_push(&search->open, (cw_entry){cw_number_bits(priority), tie});
 }
 
 // Takes in the state that has been written to the first unused node.
@@ -109,7 +115,7 @@ CW_INLINE void reach(cw_search *search, uint32_t parent, uint32_t operator_index
     bool goal = false;
     if (*bucket) {
         node = cw_node_at(nodes, *bucket - 1, words);
-        if (cost >= node->cost) {
+        if (cost >= node->cost * nearly) {
             return;
         }
         goal = node->estimate == 0 && is_goal(search, node->state);
@@ -134,7 +140,7 @@ CW_INLINE void reach(cw_search *search, uint32_t parent, uint32_t operator_index
     node->expanded = false;
     if (goal) {
         search->best = *bucket - 1;
-        search->bound = cost;
+        search->bound = cost * nearly;
     } else {
         enqueue(search, *bucket - 1, total, node->estimate);
     }
@@ -237,7 +243,9 @@ CW_INLINE bool explore_sized(cw_search *search, uint64_t work, uint32_t words) {
         if (search->outcome.work >= work) {
             return true;
         }
-        uint32_t index = ~(uint32_t)cw_queue_pop(&search->open).tie;
+        cw_entry entry = cw_queue_pop(&search->open);
+        uint32_t index = ~(uint32_t)entry.tie;
+        search->layer = cw_bits_number(entry.priority);
         cw_node *node = cw_node_at(&search->nodes, index, words);
         if (!node->expanded) {
             node->expanded = true;
@@ -263,6 +271,7 @@ static void start_from_root(cw_search *search) {
     search->open.count = 0;
     search->best = CW_NONE;
     search->bound = INFINITY;
+    search->layer = 0;
     search->full = false;
     if (cw_problem_enables(&search->problem, domain->operator_count) &&
         !(search->pattern_limit && search->heuristic.hopeless)) {
@@ -312,7 +321,7 @@ static void write_plan(cw_search *search) {
             (cw_step){op->action, saturated(step_cost(search, op, node->state))};
     }
     search->outcome.status = CW_PLAN_FOUND;
-    search->outcome.cost = search->bound;
+    search->outcome.cost = node_at(search, search->best)->cost;
     search->outcome.steps = search->steps.items;
     search->outcome.step_count = count;
 }

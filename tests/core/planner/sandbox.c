@@ -116,7 +116,7 @@ void sandbox_set(sandbox *box, cw_handle agent, const char *fact, double number)
     uint32_t index =
         cw_names_find(agent ? &box->brain->fact_names : &box->brain->world_fact_names, fact);
     if (index == CW_NONE) {
-        cr_fatal("no fact %s", fact);
+        cr_assert_fail("no fact %s", fact);
     }
     fact_of(box, agent, index)->number = number;
     publish(box);
@@ -149,8 +149,8 @@ const cw_outcome *sandbox_plan(sandbox *box) {
         double cost = sandbox_replay(box, actions, outcome->step_count);
         if (fabs(cost - outcome->cost) > 1e-9 || fabs(cost - sum) > 1e-9 ||
             !sandbox_holds(box, actions, outcome->step_count, false)) {
-            cr_fatal("a plan said to cost %g replays as %g in %s", outcome->cost, cost,
-                     box->brain->source);
+            cr_assert_fail("a plan said to cost %g replays as %g in %s", outcome->cost, cost,
+                           box->brain->source);
         }
     }
     return outcome;
@@ -283,7 +283,8 @@ static void record(sandbox *box, atlas *seen, cw_vec3 here, double cost) {
             return;
         }
     }
-    CW_PUSH(seen->visits, (visit){cw_arena_copy(&seen->arena, box->facts, bytes), here, hash, cost, 0});
+    CW_PUSH(seen->visits,
+            (visit){cw_arena_copy(&seen->arena, box->facts, bytes), here, hash, cost, 0});
 }
 
 static visit *cheapest_open(atlas *seen) {

@@ -7,7 +7,7 @@
 static const char woodcutter[] = TEST_JSON({
     "facts": {"logs": {"type": "int", "min": 0, "max": 3}, "has_axe": false, "delivered": false,
               "energy": 100, "toll": 0, "mood": 0},
-    "world_facts": {"wood": {"type": "int", "min": 0, "max": 5000}},
+    "world_facts": {"wood": {"type": "int", "min": 0, "max": 50000}},
     "other_facts": {"stock": {"type": "int", "min": 0, "max": 20, "default": 5}},
     "queries": {"trees": {"tag": "tree", "within": 60}, "camps": {"tag": "camp", "within": 60}},
     "actions": {
@@ -63,7 +63,8 @@ Test(domain, keeps_only_the_actions_that_can_help) {
     cr_assert_eq(actions.count, 3);
     cr_expect_arr_eq(actions.items, ((uint32_t[]){TAKE_AXE, CHOP, DELIVER}), 3 * sizeof(uint32_t));
 
-    cw_domain *limited = cw_domain_create(box->brain, 0, &(cw_indexes){(uint32_t[]){0, DELIVER}, 2});
+    cw_domain *limited =
+        cw_domain_create(box->brain, 0, &(cw_indexes){(uint32_t[]){0, DELIVER}, 2});
     cr_expect_eq(cw_domain_actions(limited).count, 1);
     cw_domain_destroy(limited);
 }
@@ -78,9 +79,9 @@ Test(domain, gives_equal_inputs_to_agents_that_agree_on_what_matters) {
 }
 
 Test(domain, heeds_a_counter_near_its_bound) {
-    sandbox_set(box, 0, "wood", 4997);
+    sandbox_set(box, 0, "wood", 49997);
     cr_expect_str_eq(sandbox_describe(box), "take_axe chop chop chop deliver");
-    sandbox_set(box, 0, "wood", 4998);
+    sandbox_set(box, 0, "wood", 49998);
     cr_expect_str_eq(sandbox_describe(box), "impossible: world.wood");
 }
 
@@ -94,7 +95,7 @@ Test(domain, signs_conditions_and_costs_but_not_movement) {
     cr_expect(changes(signature, SELF, "energy", 5));
     cr_expect(changes(signature, SELF, "has_axe", 1));
     cr_expect(changes(signature, SELF, "toll", 2));
-    cr_expect(changes(signature, 0, "wood", 4999));
+    cr_expect(changes(signature, 0, "wood", 49999));
 }
 
 Test(domain, sees_prospects_in_facts_and_targets_but_not_movement) {

@@ -56,7 +56,7 @@ Test(known_tasks, competition) {
     const cJSON *expected = cw_json_parse(&arena, text, strlen(text), (cw_json_options){0}, &error);
     cr_assert_gt(cJSON_GetArraySize(expected), 0);
     const cJSON *task = NULL;
-    cJSON_ArrayForEach(task, expected) {
+    cJSON_ArrayForEach (task, expected) {
         const cJSON *cost = cJSON_GetObjectItemCaseSensitive(task, "cost");
         expect_cost(folder, task->string, cJSON_IsNull(cost) ? -1 : cost->valuedouble);
     }

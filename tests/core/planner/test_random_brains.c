@@ -24,7 +24,8 @@ static uint32_t draw(author *pen, uint32_t below) {
 __attribute__((format(printf, 2, 3))) static void say(author *pen, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    pen->length += vsnprintf(pen->text + pen->length, sizeof pen->text - pen->length, format, arguments);
+    pen->length +=
+        vsnprintf(pen->text + pen->length, sizeof pen->text - pen->length, format, arguments);
     va_end(arguments);
 }
 
@@ -54,9 +55,9 @@ static void say_one_of(author *pen, const char *const *forms, uint32_t count) {
 
 static void say_atom(author *pen) {
     if (pen->kind == AGENTS_TOO && draw(pen, 3)) {
-        SAY_ONE_OF(pen, "@.hp ~ #", "@.hp ~ #", "hp ~ #", "@.hp ~ hp", "@.b0", "not @.b0", "foe == @",
-                   "foe != null", "has_tag(@, 'red')", "distance(@) < 4", "@.foe.hp ~ #",
-                   "(b1 ? foe : self).hp ~ #", "spot.x ~ #");
+        SAY_ONE_OF(pen, "@.hp ~ #", "@.hp ~ #", "hp ~ #", "@.hp ~ hp", "@.b0", "not @.b0",
+                   "foe == @", "foe != null", "has_tag(@, 'red')", "distance(@) < 4",
+                   "@.foe.hp ~ #", "(b1 ? foe : self).hp ~ #", "spot.x ~ #");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
         SAY_ONE_OF(pen, "x ~ #", "y ~ #", "# ~ x", "x ~ y", "x + y ~ $", "level ~ #", "world.w ~ #",
                    "y ~ level", "e == 'v#'");
@@ -86,9 +87,9 @@ static void say_effect(author *pen) {
         SAY_ONE_OF(pen, "hp += 1", "hp -= 1", "foe = world.boss", "foe = null", "foe = self",
                    "world.boss = foe", "foe = foe.foe", "b0 = @.b0");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
-        SAY_ONE_OF(pen, "x += 1", "x -= 1", "y += #", "y -= 1", "x = $", "x = y", "y *= 2", "x += y",
-                   "level += 1.5", "level -= #", "world.w += 1", "world.w -= 2", "y = x / 2",
-                   "score += 1", "score -= 1");
+        SAY_ONE_OF(pen, "x += 1", "x -= 1", "y += #", "y -= 1", "x = $", "x = y", "y *= 2",
+                   "x += y", "level += 1.5", "level -= #", "world.w += 1", "world.w -= 2",
+                   "y = x / 2", "score += 1", "score -= 1");
     } else {
         SAY_ONE_OF(pen, "b$ = true", "b$ = true", "b$ = true", "b$ = false", "e = 'v#'", "e = 'v#'",
                    "b$ = not b$");
@@ -126,19 +127,27 @@ static void say_action(author *pen, uint32_t index) {
 
 static void say_brain(author *pen) {
     say(pen, "%s", TEST_JSON({
-        "queries" : {"q0" : {"tag" : "red", "within" : 9}, "q1" : {"tag" : "blue", "within" : 9}},
-        "world_facts" : {"w" : {"type" : "int", "min" : 0, "max" : 3}, "boss" : {"type" : "agent"}},
-        "facts" : {
-            "b0" : false, "b1" : false, "b2" : false, "b3" : false, "b4" : false, "b5" : false,
-            "e" : {"type" : "enum", "values" : [ "v0", "v1", "v2", "v3" ]},
-            "x" : {"type" : "int", "min" : 0, "max" : 3},
-            "y" : {"type" : "int", "min" : -1, "max" : 4},
-            "level" : {"type" : "number", "min" : 0, "max" : 3},
-            "score" : {"type" : "int", "min" : 0, "max" : 2},
-            "hp" : {"type" : "int", "min" : 0, "max" : 3},
-            "foe" : {"type" : "agent"}, "spot" : [ 0, 0, 0 ]
-        }
-    }));
+            "queries" :
+                {"q0" : {"tag" : "red", "within" : 9}, "q1" : {"tag" : "blue", "within" : 9}},
+            "world_facts" :
+                {"w" : {"type" : "int", "min" : 0, "max" : 3}, "boss" : {"type" : "agent"}},
+            "facts" : {
+                "b0" : false,
+                "b1" : false,
+                "b2" : false,
+                "b3" : false,
+                "b4" : false,
+                "b5" : false,
+                "e" : {"type" : "enum", "values" : [ "v0", "v1", "v2", "v3" ]},
+                "x" : {"type" : "int", "min" : 0, "max" : 3},
+                "y" : {"type" : "int", "min" : -1, "max" : 4},
+                "level" : {"type" : "number", "min" : 0, "max" : 3},
+                "score" : {"type" : "int", "min" : 0, "max" : 2},
+                "hp" : {"type" : "int", "min" : 0, "max" : 3},
+                "foe" : {"type" : "agent"},
+                "spot" : [ 0, 0, 0 ]
+            }
+        }));
     pen->length--;
     say(pen, ", \"actions\": {");
     for (uint32_t i = 0, count = pen->kind == CHORES ? 18 : 3 + draw(pen, 8); i < count; i++) {
@@ -274,7 +283,7 @@ static tally compare(flavour kind, uint32_t brains) {
             shuffle_facts(&pen, box);
             const char *fault = disagreement(&pen, box, &seen);
             if (fault) {
-                cr_fatal("%s is wrong for brain %u, start %u: %s", fault, i, start, pen.text);
+                cr_assert_fail("%s is wrong for brain %u, start %u: %s", fault, i, start, pen.text);
             }
         }
         sandbox_destroy(box);
@@ -288,7 +297,7 @@ Test(random_brains, bools_and_enums) {
 }
 
 Test(random_brains, ints_and_numbers) {
-    tally seen = compare(NUMBERS, 1000);
+    tally seen = compare(NUMBERS, 1500);
     cr_assert(seen.plans > 100 && seen.impossible > 100, "%u, %u", seen.plans, seen.impossible);
 }
 

@@ -100,7 +100,8 @@ Test(search, bakes_from_every_start) {
 
 Test(search, names_the_facts_that_nothing_supplies) {
     sandbox *box = sandbox_create(vault);
-    cr_expect_str_eq(sandbox_describe(box), "impossible: world.night target.asleep key skill coins");
+    cr_expect_str_eq(sandbox_describe(box),
+                     "impossible: world.night target.asleep key skill coins");
     sandbox_set(box, 0, "night", 1);
     sandbox_set(box, 2, "asleep", 1);
     cr_expect_str_eq(sandbox_describe(box), "impossible: key skill coins");
@@ -193,7 +194,7 @@ Test(cache, finds_what_was_stored_until_it_is_pushed_out_or_cleared) {
         const cw_outcome *hit = cw_plan_cache_find(cache, box->domain, box->input);
         if (known || !hit || hit->steps == outcome->steps || hit->work != outcome->work ||
             hit->steps[0].cost != outcome->steps[0].cost) {
-            cr_fatal("wrong at %u", x);
+            cr_assert_fail("wrong at %u", x);
         }
     }
     cw_plan_cache_clear(cache);
