@@ -126,8 +126,12 @@ CW_PACKED cw_pack cw_pack_abs(cw_pack pack) {
     return (cw_pack)((cw_bits)pack & (UINT64_MAX >> 1));
 }
 
+CW_PACKED cw_pack cw_pack_bound(cw_pack pack, double low, double high) {
+    return cw_pack_min(cw_pack_of(high), cw_pack_max(cw_pack_of(low), pack));
+}
+
 CW_PACKED cw_pack cw_pack_saturate(cw_pack pack) {
-    return cw_pack_max(cw_pack_min(pack, cw_pack_of(DBL_MAX)), cw_pack_of(-DBL_MAX)) + 0.0;
+    return cw_pack_bound(pack, -DBL_MAX, DBL_MAX) + 0.0;
 }
 
 CW_PACKED cw_pack cw_pack_divide(cw_pack dividend, cw_pack divisor) {

@@ -17,7 +17,7 @@ struct cw_batch {
     bool portable; // keeps to the baseline instruction set even when the CPU has AVX2
     // The scalar scope of one lane, valid until the next call.
     cw_scope *(*focus)(cw_batch *batch, uint32_t lane);
-    // DT or STATE_TIME, for every lane.
+    // DT or STATE_TIME, finite in every lane, and valid until the next call.
     const cw_numbers *(*elapsed)(cw_batch *batch, cw_op op);
     // The lanes that have the brain's tag.
     cw_lanes (*tagged)(cw_batch *batch, uint32_t tag);

@@ -1,20 +1,14 @@
 // The batch evaluator itself, which batch.c and batch_avx2.c each compile for their own width of
-// pack. Every node is one pass over the block. Private to those files.
+// pack. It walks a tree once for a whole block. Private to those files.
 #pragma once
 
-#include "base/pack.h"
 #include "expr/batch.h"
+#include "expr/batch_loops.h"
 
 void cw_batch_evaluate_avx2(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);
 cw_lanes cw_batch_holds_avx2(const cw_expr *condition, cw_batch *batch, cw_lanes lanes);
 void cw_batch_assign_avx2(const cw_expr *result, const cw_fact *fact, cw_batch *batch,
                           cw_lanes lanes, unsigned char *columns);
-
-// A node's values, wherever they already are: a column is not copied, nor a constant spread out.
-typedef struct {
-    const double *each; // NULL when every lane has `all`
-    double all;
-} lane_values;
 
 // `lanes` is never empty in these two. The values may be put in `room`.
 CW_PACK_TARGET static lane_values compute(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
@@ -36,90 +30,68 @@ CW_PACKED lane_values values_of(const cw_expr *expr, cw_batch *batch, cw_lanes l
     return compute(expr, batch, lanes, room);
 }
 
-// Where a loop is specialised for which of its inputs are uniform, this test is compiled away.
-CW_PACKED cw_pack pack_at(lane_values values, size_t at) {
-    return values.each ? cw_pack_load(values.each + at) : cw_pack_of(values.all);
+// The values of an operand that must outlast the evaluation of a later one, which may read a clock
+// into the same array.
+CW_PACKED lane_values held_values_of(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
+                                     double *room) {
+    lane_values values = values_of(expr, batch, lanes, room);
+    bool borrowed = (expr->reads & CW_READS_CLOCK) && values.each && values.each != room;
+    return borrowed ? copy(values.each, room) : values;
 }
 
-CW_PACKED const double *spread(lane_values values, double *room) {
-    if (values.each) {
-        return values.each;
-    }
-    CW_EACH_PACK (at) {
-        cw_pack_store(room + at, cw_pack_of(values.all));
-    }
-    return room;
+CW_PACKED lane_values first_of_two(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
+                                   double *room) {
+    return expr->operands[1]->reads & CW_READS_CLOCK
+               ? held_values_of(expr->operands[0], batch, lanes, room)
+               : values_of(expr->operands[0], batch, lanes, room);
 }
 
-CW_PACKED cw_pack modulo_pack(cw_pack dividend, cw_pack divisor) {
-    cw_bits exact;
-    cw_pack rest = cw_pack_modulo(dividend, divisor, &exact);
-    if (__builtin_expect(cw_pack_lanes(~exact) != 0, 0)) {
-        for (int i = 0; i < CW_PACK; i++) {
-            rest[i] = cw_modulo(dividend[i], divisor[i]);
+CW_PACKED bool is_sum(const cw_expr *expr) {
+    return expr->op == CW_OP_ADD || expr->op == CW_OP_SUBTRACT;
+}
+
+// A product with a constant as its other operand, with the constant in `factor`.
+CW_PACKED const cw_expr *without_factor(const cw_expr *expr, double *factor) {
+    for (int side = 0; side < 2 && expr->op == CW_OP_MULTIPLY; side++) {
+        if (expr->operands[side]->op == CW_OP_CONSTANT) {
+            *factor *= expr->operands[side]->constant.number;
+            return expr->operands[1 - side];
         }
     }
-    return rest;
+    return expr;
 }
 
-// `op` is a constant in every caller.
-CW_PACKED cw_pack apply(cw_op op, cw_pack a, cw_pack b) {
-    switch (op) {
-    case CW_OP_ADD:
-        return cw_pack_saturate(a + b);
-    case CW_OP_SUBTRACT:
-        return cw_pack_saturate(a - b);
-    case CW_OP_MULTIPLY:
-        return cw_pack_saturate(a * b);
-    case CW_OP_DIVIDE:
-        return cw_pack_divide(a, b);
-    case CW_OP_MODULO:
-        return modulo_pack(a, b);
-    case CW_OP_MIN:
-        return cw_pack_min(a, b);
-    case CW_OP_MAX:
-        return cw_pack_max(a, b);
-    case CW_OP_NEGATE:
-        return 0.0 - a;
-    case CW_OP_ABS:
-        return cw_pack_abs(a);
-    case CW_OP_FLOOR:
-        return cw_pack_floor(a);
+// Any other expression is a sum with nothing added.
+CW_PACKED lane_sum sum_of(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, double *room,
+                          double *second) {
+    lane_sum sum = {.factor = 1};
+    const cw_expr *scaled = expr;
+    double sign = expr->op == CW_OP_SUBTRACT ? -1 : 1;
+    if (is_sum(expr) && expr->operands[1]->op == CW_OP_CONSTANT) {
+        scaled = expr->operands[0];
+        sum.offset.all = sign * expr->operands[1]->constant.number;
+    } else if (is_sum(expr)) {
+        scaled = expr->operands[1];
+        sum.factor = sign;
+        sum.offset = held_values_of(expr->operands[0], batch, lanes, second);
+    }
+    sum.scaled = spread(values_of(without_factor(scaled, &sum.factor), batch, lanes, room), room);
+    return sum;
+}
+
+// For a sum, the `abs` of one, or one `% 1`: the usual way to keep a phase needs no division.
+CW_PACK_TARGET static lane_values compute_sum(const cw_expr *expr, finish how, cw_batch *batch,
+                                              cw_lanes lanes, double *room) {
+    cw_numbers second;
+    lane_sum sum = sum_of(expr, batch, lanes, room, second.lane);
+    switch (how) {
+    case MAGNITUDE:
+        return finish_sum(sum, MAGNITUDE, room);
+    case FRACTION:
+        return finish_sum(sum, FRACTION, room);
     default:
-        return cw_pack_sqrt(cw_pack_max(a, cw_pack_of(0)));
+        return finish_sum(sum, AS_IT_IS, room);
     }
-}
-
-CW_PACKED void apply_all(cw_op op, lane_values a, lane_values b, double *out) {
-    CW_EACH_PACK (at) {
-        cw_pack_store(out + at, apply(op, pack_at(a, at), pack_at(b, at)));
-    }
-}
-
-// The branches differ in what the compiler knows, so each gets a loop without tests.
-// NOLINTBEGIN(bugprone-branch-clone)
-CW_PACKED lane_values map(cw_op op, lane_values a, lane_values b, double *out) {
-    if (a.each && b.each) {
-        apply_all(op, a, b, out);
-    } else if (a.each) {
-        apply_all(op, a, b, out);
-    } else if (b.each) {
-        apply_all(op, a, b, out);
-    } else {
-        return (lane_values){.all = apply(op, cw_pack_of(a.all), cw_pack_of(b.all))[0]};
-    }
-    return (lane_values){.each = out};
-}
-// NOLINTEND(bugprone-branch-clone)
-
-// `x % 1`, the usual way to keep a phase, needs no division.
-CW_PACKED lane_values fractions(const double *values, double *out) {
-    CW_EACH_PACK (at) {
-        cw_pack value = cw_pack_load(values + at);
-        cw_pack rest = value - cw_pack_floor(value);
-        cw_pack_store(out + at, cw_pack_keep((cw_bits)(rest < 1.0), rest));
-    }
-    return (lane_values){.each = out};
 }
 
 CW_PACK_TARGET static lane_values compute_unary(const cw_expr *expr, cw_batch *batch,
@@ -129,8 +101,6 @@ CW_PACK_TARGET static lane_values compute_unary(const cw_expr *expr, cw_batch *b
     switch (expr->op) {
     case CW_OP_NEGATE:
         return map(CW_OP_NEGATE, a, none, room);
-    case CW_OP_ABS:
-        return map(CW_OP_ABS, a, none, room);
     case CW_OP_FLOOR:
         return map(CW_OP_FLOOR, a, none, room);
     default:
@@ -141,20 +111,15 @@ CW_PACK_TARGET static lane_values compute_unary(const cw_expr *expr, cw_batch *b
 CW_PACK_TARGET static lane_values compute_binary(const cw_expr *expr, cw_batch *batch,
                                                  cw_lanes lanes, double *room) {
     cw_numbers second;
-    lane_values a = values_of(expr->operands[0], batch, lanes, room);
+    lane_values a = first_of_two(expr, batch, lanes, room);
     lane_values b = values_of(expr->operands[1], batch, lanes, second.lane);
     switch (expr->op) {
-    case CW_OP_ADD:
-        return map(CW_OP_ADD, a, b, room);
-    case CW_OP_SUBTRACT:
-        return map(CW_OP_SUBTRACT, a, b, room);
     case CW_OP_MULTIPLY:
         return map(CW_OP_MULTIPLY, a, b, room);
     case CW_OP_DIVIDE:
         return map(CW_OP_DIVIDE, a, b, room);
     case CW_OP_MODULO:
-        return a.each && !b.each && b.all == 1 ? fractions(a.each, room)
-                                               : map(CW_OP_MODULO, a, b, room);
+        return map(CW_OP_MODULO, a, b, room);
     case CW_OP_MIN:
         return map(CW_OP_MIN, a, b, room);
     default:
@@ -166,8 +131,8 @@ CW_PACK_TARGET static lane_values compute_ternary(const cw_expr *expr, cw_batch 
                                                   cw_lanes lanes, double *room) {
     cw_numbers second;
     cw_numbers third;
-    lane_values a = values_of(expr->operands[0], batch, lanes, room);
-    lane_values b = values_of(expr->operands[1], batch, lanes, second.lane);
+    lane_values a = held_values_of(expr->operands[0], batch, lanes, room);
+    lane_values b = held_values_of(expr->operands[1], batch, lanes, second.lane);
     lane_values c = values_of(expr->operands[2], batch, lanes, third.lane);
     if (expr->op == CW_OP_CLAMP) {
         return map(CW_OP_MIN, map(CW_OP_MAX, a, b, room), c, room);
@@ -184,7 +149,7 @@ CW_PACK_TARGET static lane_values compute_choice(const cw_expr *expr, cw_batch *
         return values_of(expr->operands[chosen ? 1 : 2], batch, lanes, room);
     }
     cw_numbers second;
-    lane_values yes = values_of(expr->operands[1], batch, chosen, room);
+    lane_values yes = held_values_of(expr->operands[1], batch, chosen, room);
     lane_values no = values_of(expr->operands[2], batch, lanes & ~chosen, second.lane);
     CW_EACH_PACK (at) {
         cw_bits mask = cw_pack_mask(chosen >> at);
@@ -248,16 +213,21 @@ CW_PACK_TARGET static lane_values compute(const cw_expr *expr, cw_batch *batch, 
         return (lane_values){.each = batch->elapsed(batch, expr->op)->lane};
     case CW_OP_CHOOSE:
         return compute_choice(expr, batch, lanes, room);
-    case CW_OP_NEGATE:
     case CW_OP_ABS:
+        return compute_sum(expr->operands[0], MAGNITUDE, batch, lanes, room);
+    case CW_OP_NEGATE:
     case CW_OP_FLOOR:
     case CW_OP_SQRT:
         return compute_unary(expr, batch, lanes, room);
     case CW_OP_ADD:
     case CW_OP_SUBTRACT:
+        return compute_sum(expr, AS_IT_IS, batch, lanes, room);
+    case CW_OP_MODULO:
+        return expr->operands[1]->op == CW_OP_CONSTANT && expr->operands[1]->constant.number == 1
+                   ? compute_sum(expr->operands[0], FRACTION, batch, lanes, room)
+                   : compute_binary(expr, batch, lanes, room);
     case CW_OP_MULTIPLY:
     case CW_OP_DIVIDE:
-    case CW_OP_MODULO:
     case CW_OP_MIN:
     case CW_OP_MAX:
         return compute_binary(expr, batch, lanes, room);
@@ -271,30 +241,12 @@ CW_PACK_TARGET static lane_values compute(const cw_expr *expr, cw_batch *batch, 
     }
 }
 
-// For EQUAL, LESS or GREATER, as a constant.
-CW_PACKED cw_lanes compare_all(cw_op op, const double *left, lane_values right) {
-    cw_lanes holding = 0;
-#pragma GCC unroll 32
-    for (size_t at = 0; at < CW_LANES; at += CW_PACK) {
-        cw_pack a = cw_pack_load(left + at);
-        cw_pack b = pack_at(right, at);
-        cw_bits mask = (cw_bits)(op == CW_OP_EQUAL ? a == b : op == CW_OP_LESS ? a < b : a > b);
-        holding |= cw_pack_lanes(mask) << at;
-    }
-    return holding;
-}
-
-CW_PACKED cw_lanes compare(cw_op op, const double *left, lane_values right) {
-    return right.each ? compare_all(op, left, right)
-                      : compare_all(op, left, (lane_values){.all = right.all});
-}
-
 // Without NaNs, three of the comparisons are the complements of the others.
 CW_PACK_TARGET static cw_lanes test_comparison(const cw_expr *expr, cw_batch *batch,
                                                cw_lanes lanes) {
     cw_numbers first;
     cw_numbers second;
-    const double *a = spread(values_of(expr->operands[0], batch, lanes, first.lane), first.lane);
+    const double *a = spread(first_of_two(expr, batch, lanes, first.lane), first.lane);
     lane_values b = values_of(expr->operands[1], batch, lanes, second.lane);
     cw_op op = expr->op;
     cw_lanes holding = op == CW_OP_EQUAL || op == CW_OP_NOT_EQUAL ? compare(CW_OP_EQUAL, a, b)
@@ -303,20 +255,6 @@ CW_PACK_TARGET static cw_lanes test_comparison(const cw_expr *expr, cw_batch *ba
                            : compare(CW_OP_GREATER, a, b);
     bool direct = op == CW_OP_EQUAL || op == CW_OP_LESS || op == CW_OP_GREATER;
     return lanes & (direct ? holding : ~holding);
-}
-
-// The product gathers the lowest bits of eight bytes in its top one.
-CW_PACKED cw_lanes test_fact(const unsigned char *column) {
-    cw_lanes holding = 0;
-    for (size_t at = 0; at < CW_LANES; at += 8) {
-        uint64_t bytes = 0;
-        memcpy(&bytes, column + at, sizeof bytes);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        bytes = __builtin_bswap64(bytes);
-#endif
-        holding |= ((bytes * 0x0102040810204080U) >> 56) << at;
-    }
-    return holding;
 }
 
 CW_PACKED cw_lanes test_each(const cw_expr *expr, cw_batch *batch, cw_lanes lanes) {
@@ -376,40 +314,44 @@ CW_PACKED void evaluate_into(const cw_expr *expr, cw_batch *batch, cw_lanes lane
     }
 }
 
-CW_PACKED void store_numbers(double *column, const double *values, const cw_fact *fact,
-                             cw_lanes lanes) {
-    const cw_pack low = cw_pack_of(fact->min);
-    const cw_pack high = cw_pack_of(fact->max);
-    CW_EACH_PACK (at) {
-        cw_pack value = cw_pack_min(high, cw_pack_max(low, cw_pack_load(values + at)));
-        if (lanes != UINT64_MAX) {
-            value = cw_pack_choose(cw_pack_mask(lanes >> at), value, cw_pack_load(column + at));
+CW_PACKED void assign_number(const cw_expr *result, const cw_fact *fact, cw_batch *batch,
+                             cw_lanes lanes, double *column) {
+    cw_numbers room;
+    cw_numbers second;
+    if (!is_sum(result)) {
+        const double *values = spread(values_of(result, batch, lanes, room.lane), room.lane);
+        if (lanes == UINT64_MAX) {
+            store_numbers(column, values, *fact, UINT64_MAX);
+        } else {
+            store_numbers(column, values, *fact, lanes);
         }
-        cw_pack_store(column + at, value);
+        return;
+    }
+    lane_sum sum = sum_of(result, batch, lanes, room.lane, second.lane);
+    if (lanes == UINT64_MAX && sum.offset.each) {
+        store_sum(column, sum, *fact, UINT64_MAX);
+    } else {
+        store_sum(column, sum, *fact, lanes);
     }
 }
 
 CW_PACKED void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batch, cw_lanes lanes,
                       unsigned char *columns) {
     unsigned char *column = columns + fact->offset;
-    if (fact->type.kind == CW_BOOL) {
+    if (fact->type.kind == CW_NUMBER) {
+        assign_number(result, fact, batch, lanes, (double *)column);
+    } else if (fact->type.kind == CW_BOOL) {
         cw_lanes holding = test(result, batch, lanes);
         CW_EACH_LANE (lane, lanes) {
             column[lane] = cw_has_lane(holding, lane);
         }
-        return;
-    }
-    cw_numbers room;
-    const double *values = spread(values_of(result, batch, lanes, room.lane), room.lane);
-    if (fact->type.kind != CW_NUMBER) {
+    } else {
+        cw_numbers room;
+        const double *values = spread(values_of(result, batch, lanes, room.lane), room.lane);
         CW_EACH_LANE (lane, lanes) {
             cw_value value = {.number = values[lane]};
             cw_fact_fit(fact, &value);
             cw_column_store(column, fact->type.kind, lane, value);
         }
-    } else if (lanes == UINT64_MAX) {
-        store_numbers((double *)column, values, fact, UINT64_MAX);
-    } else {
-        store_numbers((double *)column, values, fact, lanes);
     }
 }

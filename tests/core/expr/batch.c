@@ -19,18 +19,39 @@ static const char *const number_leaves[] = {
     "x",  "y",    "x",          "y",          "ammo",       "0",           "1",
     "-1", "0.1",  "3",          "1e308",      "1e-310",     "time",        "dt",
     "2",  "luck", "state_time", "world.wood", "position.y", "count(foes)", "event.damage"};
-static const char *const number_rules[] = {
-    "(N + N)",   "(N - N)",   "(N * N)",        "(N / N)",       "(N % N)",     "(N % 1)",
-    "(-N)",      "abs(N)",    "floor(N)",       "sqrt(N)",       "min(N, N)",   "max(N, N)",
-    "length(V)", "dot(V, V)", "clamp(N, N, N)", "lerp(N, N, N)", "(B ? N : N)", "(B ? N : N)",
-    "V.z",       "A.x",       "distance(A)"};
+static const char *const number_rules[] = {"(N + N)",
+                                           "(N - N)",
+                                           "(N * N)",
+                                           "(N / N)",
+                                           "(N % N)",
+                                           "(N % 1)",
+                                           "(-N)",
+                                           "abs(N)",
+                                           "floor(N)",
+                                           "sqrt(N)",
+                                           "min(N, N)",
+                                           "max(N, N)",
+                                           "length(V)",
+                                           "dot(V, V)",
+                                           "clamp(N, N, N)",
+                                           "lerp(N, N, N)",
+                                           "(B ? N : N)",
+                                           "(B ? N : N)",
+                                           "V.z",
+                                           "A.x",
+                                           "distance(A)",
+                                           "(N + 1e308 * N)",
+                                           "(N - N * 0.1)",
+                                           "(-3 * N - 1)",
+                                           "(dt - state_time)",
+                                           "(B ? dt : state_time)"};
 static const char *const bool_leaves[] = {
     "armed",       "hurt",           "true",         "false",           "(mood == 'sad')",
     "world.night", "has_tag('odd')", "exists(foes)", "(mood != temper)"};
-static const char *const bool_rules[] = {"(N < N)",  "(N <= N)",         "(N > N)",  "(N >= N)",
-                                         "(N == N)", "(N != N)",         "(not B)",  "(B and B)",
-                                         "(B or B)", "(B ? B : B)",      "(B == B)", "(V == V)",
-                                         "(A != A)", "has_tag(A, 'odd')"};
+static const char *const bool_rules[] = {
+    "(N < N)",     "(dt < state_time)", "(N <= N)", "(N > N)",   "(N >= N)",
+    "(N == N)",    "(N != N)",          "(not B)",  "(B and B)", "(B or B)",
+    "(B ? B : B)", "(B == B)",          "(V == V)", "(A != A)",  "has_tag(A, 'odd')"};
 static const char *const vector_leaves[] = {"position", "world.home", "random_of(spots)"};
 static const char *const vector_rules[] = {"vec3(N, N, N)", "(V - V)",      "(V * N)",
                                            "(V / N)",       "normalize(V)", "lerp(V, V, N)"};
@@ -194,4 +215,14 @@ Test(batch, own_facts_tags_and_clocks_need_no_interpreter) {
     compare_results("hurt or mood == 'sad' and has_tag('odd') and exists(foes) ? "
                     "lerp(x % y, ammo / dt, sqrt(time)) : clamp(position.y, -state_time, 1)",
                     UINT64_MAX);
+}
+
+Test(batch, the_deepest_tree_is_evaluated) {
+    char text[4 * CW_MOST_HEIGHT] = "x";
+    char *end = text + 1;
+    for (int height = 1; height < CW_MOST_HEIGHT; height++) {
+        end = stpcpy(end, " - y");
+    }
+    shuffle_block();
+    compare_results(text, UINT64_MAX);
 }

@@ -196,7 +196,9 @@ static cw_scope *focus(cw_batch *batch, uint32_t lane) {
 
 static const cw_numbers *all_elapsed(cw_batch *batch, cw_op op) {
     (void)batch;
-    return &fixture.elapsed[op == CW_OP_STATE_TIME];
+    static cw_numbers reused;
+    reused = fixture.elapsed[op == CW_OP_STATE_TIME];
+    return &reused;
 }
 
 static cw_lanes tagged(cw_batch *batch, uint32_t tag) {
