@@ -52,8 +52,9 @@ static const char *word_hint(const char *word, size_t length) {
     };
     for (size_t i = 0; i < CW_COUNT_OF(hints); i++) {
         if (strlen(hints[i].word) == length && !strncasecmp(word, hints[i].word, length)) {
-            return strncmp(word, hints[i].word, length) || i > 2 ? hints[i].hint
-                                                                 : "is a comma or a colon missing?";
+            return strncmp(word, hints[i].word, length) != 0 || i > 2
+                       ? hints[i].hint
+                       : "is a comma or a colon missing?";
         }
     }
     return "keys and strings need double quotes";

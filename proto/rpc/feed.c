@@ -120,8 +120,8 @@ static cw_writer *begin_notification(const cw_subscription *subscription, const 
 }
 
 void cw_feed_destroy(cw_feed *feed) {
-    while (feed->subscriptions.count) {
-        cw_subscription *subscription = feed->subscriptions.items[0];
+    for (size_t i = feed->subscriptions.count; i-- > 0;) {
+        cw_subscription *subscription = feed->subscriptions.items[i];
         cw_session *session = subscription->session;
         cw_subscription_catch_up(subscription);
         if (is_listening(session)) {

@@ -51,7 +51,7 @@ const cw_limit cw_limit_table[] = {
     LIMIT(brain_tasks, 65536, 1, 65536,
           "A brain's actions, goals, planners, utilities and machines."),
     LIMIT(task_depth, 32, 1, 128, "Tasks that run one beneath another."),
-    LIMIT(includes, 63, 0, 1024, "Brains that one brain includes, however they are reached."),
+    LIMIT(includes, 63, 0, 63, "Brains that one brain includes, however they are reached."),
     LIMIT(query_values, 65536, 1, MANY, "Points and values in all of a brain's queries."),
     LIMIT(brain_values, 1000000, 1, MANY, "JSON values in a brain and its includes."),
     LIMIT(event_fields, 256, 1, 4096, "Different field names in all of a brain's events."),

@@ -1,5 +1,6 @@
 // server.info, server.stats and server.auth.
 #include "brain/brain.h"
+#include "expr/compile.h"
 #include "rpc/connection.h"
 #include "rpc/values.h"
 #include "world/save.h"
@@ -14,6 +15,16 @@ static void put_milliseconds(cw_writer *result, const char *key, uint64_t nanose
     cw_put_number(result, key, (double)nanoseconds / 1e6);
 }
 
+static void put_fixed_limits(cw_writer *result) {
+    cw_put_object(result, "fixed_limits");
+    cw_put_integer(result, "id_bytes", CW_LONGEST_ID);
+    cw_put_integer(result, "expression_depth", CW_MOST_NESTING);
+    cw_put_integer(result, "expression_height", CW_MOST_HEIGHT);
+    cw_put_integer(result, "expression_bytes", CW_MOST_EXPANDED);
+    cw_put_integer(result, "inlined_bytes", CW_MOST_INLINED);
+    cw_write_end_object(result);
+}
+
 static bool info(cw_call *call, cw_error *error) {
     (void)error;
     const cw_service_options *options = &call->service->options;
@@ -24,6 +35,7 @@ static bool info(cw_call *call, cw_error *error) {
     cw_put_integer(result, "simulation", CW_SIMULATION_VERSION);
     cw_write_key(result, "limits");
     cw_limits_write(result, &options->limits);
+    put_fixed_limits(result);
     if (options->host.write_info) {
         options->host.write_info(options->host.user, result);
     }
@@ -152,11 +164,13 @@ const cw_rpc_method cw_method_server_info = {
     .description = "The daemon's version and every limit.",
     .handler = info,
     .access = CW_READS,
-    .result = CW_PARAMS(MEMBER("name", CW_IS_TEXT, "Always `clockwork`."),
-                        MEMBER("version", CW_IS_TEXT, "The release."),
-                        MEMBER("protocol", CW_IS_INTEGER, "Rises only when clients would break."),
-                        MEMBER("simulation", CW_IS_INTEGER, "Rises when hashes may change."),
-                        MEMBER("limits", CW_IS_OBJECT, "Each limit, by name.")),
+    .result =
+        CW_PARAMS(MEMBER("name", CW_IS_TEXT, "Always `clockwork`."),
+                  MEMBER("version", CW_IS_TEXT, "The release."),
+                  MEMBER("protocol", CW_IS_INTEGER, "Rises only when clients would break."),
+                  MEMBER("simulation", CW_IS_INTEGER, "Rises when hashes may change."),
+                  MEMBER("limits", CW_IS_OBJECT, "Each limit that the config can set, by name."),
+                  MEMBER("fixed_limits", CW_IS_OBJECT, "Those that it cannot.")),
 };
 
 const cw_rpc_method cw_method_server_stats = {

@@ -18,7 +18,7 @@ bool cw_read_id(const cJSON *value, cw_id *id, cw_error *error) {
             return true;
         }
     }
-    if (!cJSON_IsString(value)) {
+    if (!value || !cJSON_IsString(value)) {
         return cw_json_fail_type(value, "an id, which is a string or an integer", error);
     }
     size_t length = strlen(value->valuestring);
