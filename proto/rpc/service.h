@@ -20,7 +20,7 @@ struct cw_hosted {
     cw_feed *feed;       // its subscriptions and recent events
     cw_histogram tick_time;
     // The host's, and zero at first.
-    uint64_t deadline, overruns;
+    uint64_t epoch, overruns;
     void *user;
 };
 

@@ -1,0 +1,24 @@
+// A blocking connection to a daemon, for the commands that talk to one.
+#pragma once
+
+#include "json/parse.h"
+#include "json/writer.h"
+
+#include <stdio.h>
+
+// Closed when zeroed.
+typedef struct {
+    FILE *socket;
+    char *line;
+    size_t capacity;
+    cw_arena arena; // the last message
+} cw_client;
+
+// `timeout` bounds each wait, in seconds; 0 is for ever.
+bool cw_client_connect(cw_client *client, const char *address, double timeout, cw_error *error);
+void cw_client_close(cw_client *client);
+// Sends one request and returns its reply. `params` may be NULL.
+const cJSON *cw_client_call(cw_client *client, const char *method, const cJSON *params,
+                            cw_error *error);
+// The next message, valid until the one after. NULL with CW_WRONG_STATE once the daemon has closed.
+const cJSON *cw_client_receive(cw_client *client, cw_error *error);

@@ -1,0 +1,52 @@
+#include "commands.h"
+
+#include "server/daemon.h"
+#include "server/engine.h"
+
+static int serve(cw_invocation *invocation, void *options) {
+    cw_config *config = &invocation->config;
+    if (invocation->operands.count) {
+        config->scenarios.count = 0;
+    }
+    for (size_t i = 0; i < invocation->operands.count; i++) {
+        CW_PUSH(config->scenarios, invocation->operands.items[i]);
+    }
+    cw_engine engine = cw_engine_create(config, *(const cw_world_options *)options);
+    int status = cw_serve(engine.service, config);
+    cw_engine_destroy(&engine);
+    return status;
+}
+
+int cw_command_serve(char **arguments) {
+    cw_invocation invocation;
+    cw_config *config = &invocation.config;
+    cw_world_options options = {0};
+    const cw_flag flags[] = {
+        {"listen", "HOST:PORT", "Default 127.0.0.1:7700; port 0 takes a free one",
+         .text = &config->listen},
+        cw_workers_flag(&invocation),
+        cw_config_flag(&invocation),
+        {"data", "DIR", "Keep brains, worlds and saves in DIR, and recover them from it",
+         .text = &config->data},
+        {"fsync", NULL, "Answer only once the journal is on the disk", .on = &config->fsync},
+        {"record", "FILE", "Record the run for 'clockwork replay'", .text = &config->record},
+        {"record-every", "N", "Ticks between the recording's hashes (default 100)",
+         .integer = &config->record_every, .min = 1, .max = CW_MOST_TICKS},
+        {"watch", NULL, "Upgrade live agents when a scenario's brain file is saved",
+         .on = &config->watch},
+        {"status", "SECONDS", "Log a status line this often (default 0: never)",
+         .number = &config->status_seconds, .max = CW_MOST_SECONDS},
+        cw_log_level_flag(&invocation),
+        {"portable", NULL, "Use no vector instructions", .on = &options.portable},
+    };
+    const cw_usage usage = {
+        "serve",
+        "[SCENARIO]...",
+        "Run the daemon, with a world for each scenario, until SIGINT or SIGTERM.\n"
+        "With CLOCKWORK_TOKEN set, a connection must give that token first, or\n"
+        "CLOCKWORK_READ_TOKEN to read only. An address off loopback needs a token.",
+        .max_operands = SIZE_MAX,
+        .flags = flags,
+        .flag_count = CW_COUNT_OF(flags)};
+    return cw_invoke(&invocation, &usage, arguments, serve, &options);
+}

@@ -1,0 +1,164 @@
+#include "server/config.h"
+
+#include "server/address.h"
+#include "server/files.h"
+#include "server/log.h"
+#include "server/pool.h"
+#include "server/system.h"
+#include "json/read.h"
+
+enum { CONFIG_FORMAT = 1, SHARED_KEYS = 3 };
+
+// Brains and scenarios may have the first SHARED_KEYS too.
+static const char *const keys[] = {"$schema",
+                                   "description",
+                                   "format",
+                                   "listen",
+                                   "workers",
+                                   "log_level",
+                                   "status",
+                                   "token",
+                                   "read_token",
+                                   "scenarios",
+                                   "watch",
+                                   "data",
+                                   "fsync",
+                                   "checkpoint_seconds",
+                                   "checkpoint_bytes",
+                                   "record",
+                                   "record_every",
+                                   "limits",
+                                   NULL};
+
+cw_config cw_default_config(void) {
+    return (cw_config){.listen = CW_DEFAULT_ADDRESS,
+                       .log_level = CW_LOG_INFO,
+                       .checkpoint_seconds = 30,
+                       .checkpoint_bytes = 256 << 20,
+                       .record_every = 100,
+                       .limits = cw_default_limits()};
+}
+
+void cw_config_free(cw_config *config) {
+    CW_FREE_VECTOR(config->scenarios);
+}
+
+bool cw_is_config(const cJSON *json) {
+    if (cw_json_member(json, "name") || cw_json_member(json, "spawn")) {
+        return false;
+    }
+    for (const char *const *key = keys + SHARED_KEYS; *key; key++) {
+        if (cw_json_member(json, *key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A text that may be null. The error never quotes the value, which may be a token.
+static bool get_optional(const cJSON *json, const char *key, const char **text, cw_error *error) {
+    const cJSON *value = cw_json_member(json, key);
+    if (!value || cJSON_IsNull(value)) {
+        return true;
+    }
+    if (!cJSON_IsString(value) || !value->valuestring[0]) {
+        cw_fail(error, CW_INVALID, "expected a string that is not empty, or null");
+        return cw_fail_within(error, "%s", key);
+    }
+    *text = value->valuestring;
+    return true;
+}
+
+static bool get_path(cw_arena *arena, const cw_document *document, const char *key,
+                     const char **path, cw_error *error) {
+    const char *name = NULL;
+    if (!get_optional(document->json, key, &name, error)) {
+        return false;
+    }
+    if (name) {
+        *path = cw_path_beside(arena, document->path, name);
+    }
+    return true;
+}
+
+static bool get_scenarios(cw_arena *arena, const cw_document *document, cw_texts *paths,
+                          cw_error *error) {
+    const cJSON *list = NULL;
+    if (!cw_json_get_array(document->json, "scenarios", &list, error)) {
+        return false;
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        const char *name = NULL;
+        if (!cw_json_as_text(item, &name, error)) {
+            return cw_fail_within(error, "scenarios[%zu]", paths->count);
+        }
+        CW_PUSH(*paths, cw_path_beside(arena, document->path, name));
+    }
+    return true;
+}
+
+static bool get_serving(cw_config *config, const cJSON *json, cw_error *error) {
+    const cJSON *limits = NULL;
+    return cw_json_get_text(json, "listen", &config->listen, error) &&
+           (cw_address_check(config->listen, error) || cw_fail_within(error, "listen")) &&
+           cw_json_get_integer(json, "workers", 0, CW_MAX_WORKERS, &config->workers, error) &&
+           cw_json_get_choice(json, "log_level", cw_log_level_names, &config->log_level, error) &&
+           cw_json_get_number(json, "status", 0, CW_MOST_SECONDS, &config->status_seconds, error) &&
+           get_optional(json, "token", &config->tokens.full, error) &&
+           get_optional(json, "read_token", &config->tokens.read, error) &&
+           cw_json_get_bool(json, "watch", &config->watch, error) &&
+           cw_json_get_object(json, "limits", &limits, error) &&
+           (!limits || cw_limits_read(&config->limits, limits, error) ||
+            cw_fail_within(error, "limits"));
+}
+
+static bool get_storage(cw_config *config, cw_arena *arena, const cw_document *document,
+                        cw_error *error) {
+    const cJSON *json = document->json;
+    return get_path(arena, document, "data", &config->data, error) &&
+           cw_json_get_bool(json, "fsync", &config->fsync, error) &&
+           cw_json_get_number(json, "checkpoint_seconds", 0.001, CW_MOST_SECONDS,
+                              &config->checkpoint_seconds, error) &&
+           cw_json_get_integer(json, "checkpoint_bytes", 1, CW_JSON_MAX_INTEGER,
+                               &config->checkpoint_bytes, error) &&
+           get_path(arena, document, "record", &config->record, error) &&
+           cw_json_get_integer(json, "record_every", 1, (int64_t)CW_MOST_TICKS,
+                               &config->record_every, error);
+}
+
+bool cw_config_read(cw_config *config, cw_sources *sources, const cw_document *document) {
+    cw_error error;
+    int64_t format = CONFIG_FORMAT;
+    bool valid = cw_json_check_keys(document->json, keys, &error) &&
+                 cw_json_get_integer(document->json, "format", 1, CONFIG_FORMAT, &format, &error) &&
+                 get_serving(config, document->json, &error) &&
+                 get_storage(config, &sources->arena, document, &error) &&
+                 get_scenarios(&sources->arena, document, &config->scenarios, &error);
+    return valid || cw_sources_fail(sources, document, &error);
+}
+
+bool cw_config_load(cw_config *config, cw_sources *sources, const char *path) {
+    if (!path) {
+        return true;
+    }
+    const cw_document *document = cw_sources_read(sources, path);
+    bool valid = document && cw_config_read(config, sources, document);
+    cw_sources_print(sources, stderr);
+    return valid;
+}
+
+static const char *variable_or(const char *name, const char *fallback) {
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+void cw_config_read_environment(cw_config *config) {
+    config->tokens.full = variable_or("CLOCKWORK_TOKEN", config->tokens.full);
+    config->tokens.read = variable_or("CLOCKWORK_READ_TOKEN", config->tokens.read);
+}
+
+uint32_t cw_config_workers(const cw_config *config) {
+    uint32_t workers = config->workers ? (uint32_t)config->workers : cw_usable_cpus();
+    return workers < CW_MAX_WORKERS ? workers : CW_MAX_WORKERS;
+}

@@ -1,0 +1,39 @@
+// What the program asks of the operating system besides files and sockets: time, threads, CPUs,
+// memory and entropy.
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CW_SECOND UINT64_C(1000000000)
+#define CW_MILLISECOND UINT64_C(1000000)
+#define CW_NEVER UINT64_MAX
+
+// Monotonic nanoseconds.
+uint64_t cw_now(void);
+// The CPUs that this process may use: its affinity, less any container quota.
+uint32_t cw_usable_cpus(void);
+uint64_t cw_peak_resident_bytes(void);
+// Processor time of all threads.
+uint64_t cw_cpu_nanoseconds(void);
+uint64_t cw_entropy(void);
+// A hint to the CPU, inside a loop that waits.
+void cw_relax(void);
+
+// The thread takes no signals. Aborts when the system has no more threads to give.
+pthread_t cw_thread_start(const char *name, void *(*run)(void *), void *argument);
+
+// A mutex with one condition, timed by cw_now.
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+} cw_monitor;
+
+void cw_monitor_init(cw_monitor *monitor);
+void cw_monitor_free(cw_monitor *monitor);
+void cw_monitor_enter(cw_monitor *monitor);
+void cw_monitor_leave(cw_monitor *monitor);
+// False once `deadline`, which may be CW_NEVER, has passed. It may return early.
+bool cw_monitor_wait(cw_monitor *monitor, uint64_t deadline);
+void cw_monitor_wake(cw_monitor *monitor);
