@@ -1,6 +1,8 @@
-// Finds what is legal but probably a mistake. Nothing that an included brain defines is called
-// unused or unreachable: a library offers more than any one user needs.
+// Finds what is legal but probably a mistake. Nothing that a built-in or included brain defines is
+// called unused or unreachable: a library offers more than any one user needs.
 #include "reader/reader.h"
+
+#include <string.h>
 
 // Planners times goals could be quadratic, so after this many steps a goal counts as served.
 enum { MOST_GOAL_STEPS = 4000000 };
@@ -263,6 +265,10 @@ static void check_goals(cw_reader *reader, const bool *direct) {
 
 void cw_find_warnings(cw_reader *reader) {
     const cw_brain *brain = reader->brain;
+    if (cw_built_in_brain_text(brain->name) &&
+        strcmp(cw_built_in_brain_text(brain->name), brain->source) == 0) {
+        return;
+    }
     bool *direct = CW_NEW(&reader->document->arena, bool, brain->goal_count);
     for (uint32_t index = 0; index < brain->machine_count; index++) {
         check_machine(reader, &brain->machines[index]);

@@ -1,0 +1,43 @@
+// clang-format off
+#include "reader/graph.h"
+
+#include "checking.h"
+
+#include <string.h>
+
+static void expect_drawn(cw_graph_format format, const char *const *lines) {
+    const cw_brain *brain = test_brain(BRAIN(
+        "facts": {"fed": false},
+        "actions": {"say \"hi\\\" <b>": {"effects": ["fed = true"]}},
+        "goals": {"eat": {"wants": "fed or fed"}},
+        "machines": {"description": "x", "life": {"states": {"description": "y",
+            "end": {"transitions": [{"name": "go", "on": "bell", "when": "speed < 1", "to": "lunch", "else": "end"}]},
+            "lunch": {"run": "eat", "next": "end"}}}}));
+    char *text = cw_brain_graph(brain, format);
+    for (; *lines; lines++) {
+        const char *found = strstr(text, *lines);
+        cr_expect(found && !strstr(found + 1, *lines), "wanted %s once in\n%s", *lines, text);
+    }
+    free(text);
+    cw_brain_release(brain);
+}
+
+Test(graph, as_dot) {
+    expect_drawn(CW_GRAPH_DOT, CW_KEYS(
+        "digraph \"test\" {\n",
+        "t0 [label=\"say \\\"hi\\\\\\\" <b>\", shape=box];",
+        "s2_0 -> s2_1 [label=\"go: on bell when speed < 1\"];",
+        "s2_0 -> s2_0 [label=\"go: on bell unless speed < 1\"];",
+        "s2_1 -> t1 [style=dashed, label=\"runs\"];",
+        "t0 -> f3 [label=\"sets\"];",
+        "f3 -> t1 [label=\"wants\"];\n}\n"));
+}
+
+Test(graph, as_mermaid) {
+    expect_drawn(CW_GRAPH_MERMAID, CW_KEYS(
+        "flowchart LR\n",
+        "t0[\"say #34;hi#92;#34; #60;b#62;\"]",
+        "s2_0([\"end\"])",
+        "s2_1 -->|\"next\"| s2_0",
+        "f3 -->|\"wants\"| t1"));
+}
