@@ -79,8 +79,8 @@ static uint32_t edit_distance(const char *left, const char *right) {
             bool differs = folded(left[row - 1]) != folded(right[column - 1]);
             uint32_t best = least(edits[row - 1][column], edits[row][column - 1]) + 1;
             best = least(best, edits[row - 1][column - 1] + differs);
-            if (row > 1 && column > 1 && left[row - 1] == right[column - 2] &&
-                left[row - 2] == right[column - 1]) {
+            if (row > 1 && column > 1 && folded(left[row - 1]) == folded(right[column - 2]) &&
+                folded(left[row - 2]) == folded(right[column - 1])) {
                 best = least(best, edits[row - 2][column - 2] + 1);
             }
             edits[row][column] = best;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MOST_COMPARED = 100000 };
 enum { MESSAGE_ROOM = 1024 }; // more than a cw_error holds, which cuts between characters
 
 static char *copy_text(cw_arena *arena, const char *text) {
@@ -96,11 +97,19 @@ bool cw_refuse(cw_document *document, const cJSON *at, const char *format, ...) 
     return cw_refuse_with(document, at, &error);
 }
 
+void cw_document_compare(cw_document *document, size_t names) {
+    document->compared += names;
+    if (document->compared > MOST_COMPARED && !cw_document_full(document)) {
+        document->most_errors = document->report->errors.count + 1;
+    }
+}
+
 bool cw_refuse_unknown(cw_document *document, const cJSON *at, const char *what, const char *name,
                        const cw_names *known) {
     if (cw_document_full(document)) {
         return false; // spares the search
     }
+    cw_document_compare(document, known->count);
     const char *nearest = cw_names_nearest(known, name);
     if (nearest && strcasecmp(nearest, name) == 0) {
         return cw_refuse(document, at, "unknown %s '%s'; did you mean '%s'? Letter case matters",

@@ -11,6 +11,7 @@ typedef struct {
     const cw_brain_limits *limits;
     cw_brain_report *report;
     size_t most_errors;
+    size_t compared; // names, in searches for the nearest
     uint32_t values;
 } cw_document;
 
@@ -49,6 +50,9 @@ bool cw_refuse_over(cw_document *document, const cJSON *at, const char *what, ui
 bool cw_check_name(cw_document *document, const cJSON *at, const char *name);
 __attribute__((format(printf, 3, 4))) void cw_warn(cw_document *document, const cJSON *at,
                                                    const char *format, ...);
+
+// Counts names that are about to be compared. Past a budget, the error at hand is the last.
+void cw_document_compare(cw_document *document, size_t names);
 
 // Whether any further error would be dropped.
 static inline bool cw_document_full(const cw_document *document) {

@@ -281,6 +281,9 @@ static void offer(void *context, cw_namespace space, cw_nearest *nearest) {
     if (place->quiet) {
         return;
     }
+    size_t values =
+        reader->brain->fact_count + reader->defines.names.count + reader->brain->query_count;
+    cw_document_compare(reader->document, names[space] ? names[space]->count : values);
     if (space == CW_NAME_VALUE) {
         offer_values(place, nearest);
     }

@@ -1,3 +1,4 @@
+// The formatter would take the JSON in these tests for C.
 // clang-format off
 #include "checking.h"
 #include "json/writer.h"
@@ -121,6 +122,23 @@ Test(errors, are_all_found_in_one_pass) {
     checked result = check(BRAIN("actions": {"a": {"cots": 1, "requires": "fed"}, "b": {"effects": ["x = 1", "y = 2"]}}, "run": "c"));
     cr_assert_eq(result.report.errors.count, 5, "%s", listing(&result.report.errors));
     forget(&result);
+}
+
+Test(errors, stop_early_when_nearest_names_grow_costly) {
+    cw_writer text = {0};
+    CW_WRITE_LITERAL(&text, "{\"name\": \"wide\", \"facts\": {");
+    for (int index = 0; index < 10000; index++) {
+        cw_write_format(&text, "\"f%d\": 0,", index);
+    }
+    CW_WRITE_LITERAL(&text, "}, \"sensors\": {\"s\": [");
+    for (int index = 0; index < CW_MOST_FINDINGS; index++) {
+        CW_WRITE_LITERAL(&text, "\"g = 1\",");
+    }
+    CW_WRITE_LITERAL(&text, "]}}");
+    checked result = check(cw_writer_text(&text));
+    cr_assert_eq(result.report.errors.count, 10);
+    forget(&result);
+    cw_writer_free(&text);
 }
 
 Test(errors, in_text_have_a_line) {

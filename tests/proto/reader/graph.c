@@ -1,3 +1,4 @@
+// The formatter would take the JSON in these tests for C.
 // clang-format off
 #include "reader/graph.h"
 

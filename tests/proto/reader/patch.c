@@ -3,6 +3,8 @@
 #include "checking.h"
 #include "json/writer.h"
 
+#include <stdio.h>
+
 // The patched document, or "PATH: MESSAGE". Single quotes stand for double ones, on the way in and
 // out.
 static const char *patched(const char *document, const char *patch) {
