@@ -89,25 +89,26 @@ static bool parse_state(cw_parser *parser, draft *out) {
     return parsed;
 }
 
-// Fills in `arguments[count]`.
-static bool parse_argument(cw_parser *parser, cw_argument *arguments, uint32_t count) {
+// Takes `NAME =`, where the name is none of the `count` before it.
+static const char *parse_argument_name(cw_parser *parser, const cw_argument *earlier,
+                                       uint32_t count) {
     const char *at = parser->token.start;
     cw_word name;
     if (!cw_parser_word(parser, CW_TOKEN_NAME, "NAME = VALUE", &name)) {
-        return false;
+        return NULL;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (strcmp(arguments[i].name, name.text) == 0) {
-            return cw_parser_fail(parser, at, "'%s' is given twice", name.text);
+        if (strcmp(earlier[i].name, name.text) == 0) {
+            cw_parser_fail(parser, at, "'%s' is given twice", name.text);
+            return NULL;
         }
     }
     if (parser->token.kind != CW_TOKEN_ASSIGNMENT || parser->token.assignment != CW_SET) {
-        return cw_parser_expected(parser, "'=' and a value");
+        cw_parser_expected(parser, "'=' and a value");
+        return NULL;
     }
     cw_parser_advance(parser);
-    arguments[count].name = keep_word(parser, &name);
-    arguments[count].value = cw_settle(parser, at, cw_parse_expression(parser));
-    return arguments[count].value != NULL;
+    return keep_word(parser, &name);
 }
 
 static bool parse_event(cw_parser *parser, draft *out) {
@@ -126,7 +127,13 @@ static bool parse_event(cw_parser *parser, draft *out) {
             return cw_parser_fail(parser, parser->token.start, "an event has at most %d values",
                                   MOST_ARGUMENTS);
         }
-        if (!parse_argument(parser, arguments, count)) {
+        arguments[count].name = parse_argument_name(parser, arguments, count);
+        if (!arguments[count].name) {
+            return false;
+        }
+        at = parser->token.start;
+        arguments[count].value = cw_settle(parser, at, cw_parse_expression(parser));
+        if (!arguments[count].value) {
             return false;
         }
         out->reads |= arguments[count].value->reads;

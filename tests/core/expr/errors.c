@@ -145,7 +145,7 @@ Test(errors, depth_and_size_are_capped) {
     BAD_STATEMENTS({repeat("if armed: ", "x = 1", "", 9999), 0, "nested more than"});
     char text[1024] = "emit('a'";
     for (int i = 0; i < 65; i++) {
-        (void)snprintf(text + strlen(text), 16, ", a%d = 1", i);
+        (void)snprintf(text + strlen(text), 24, ", a%d = 1", i);
     }
     BAD_STATEMENTS({text, 0, "at most 64"});
 }
