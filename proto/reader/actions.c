@@ -48,7 +48,7 @@ static uint32_t read_claim_fact(cw_reader *reader, const cJSON *json) {
 
 static void read_claim(cw_reader *reader, const cJSON *json, cw_action *action) {
     action->claims = json && !cJSON_IsFalse(json);
-    action->claim_fact = cJSON_IsString(json) ? read_claim_fact(reader, json) : CW_NONE;
+    action->claim_fact = json && cJSON_IsString(json) ? read_claim_fact(reader, json) : CW_NONE;
     if (action->claims && !(action->has_target && action->target_type.kind == CW_AGENT)) {
         cw_refuse(reader->document, json, "only an action whose 'target' is an agent can claim it");
     }

@@ -38,7 +38,7 @@ static uint32_t declare_binding(cw_reader *reader, const cJSON *member, bool par
 }
 
 static void set_type(cw_reader *reader, uint32_t binding, cw_type type) {
-    reader->locals[reader->brain->first_binding + binding].type = cw_widen(type);
+    reader->locals[reader->brain->first_binding + binding].type = cw_local_type(type);
     reader->typed |= (cw_bindings)1 << binding;
 }
 
@@ -126,13 +126,14 @@ uint32_t cw_keep_param(cw_reader *reader, const char *name, cw_type type) {
     uint32_t local = brain->first_binding + (uint32_t)reader->bindings.count;
     for (; local < brain->local_count; local++) {
         if (strcmp(reader->locals[local].name, name) == 0 &&
-            cw_type_equal(reader->locals[local].type, cw_widen(type))) {
+            cw_type_equal(reader->locals[local].type, cw_local_type(type))) {
             return local;
         }
     }
     if (local - brain->first_binding == CW_MOST_BINDINGS) {
         return CW_NONE;
     }
-    reader->locals[brain->local_count++] = (cw_local){cw_keep_text(reader, name), cw_widen(type)};
+    reader->locals[brain->local_count++] =
+        (cw_local){cw_keep_text(reader, name), cw_local_type(type)};
     return local;
 }

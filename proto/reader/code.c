@@ -11,7 +11,7 @@ cw_type cw_text_type(const cw_reader *reader) {
     return (cw_type){CW_ENUM, &reader->brain->texts};
 }
 
-cw_type cw_widen(cw_type type) {
+cw_type cw_local_type(cw_type type) {
     return type.kind == CW_INT ? cw_number_type : type;
 }
 
@@ -21,18 +21,13 @@ const char *cw_spell_expression(cw_arena *arena, const cJSON *json) {
     }
     cw_writer writer = {0};
     if (cJSON_IsArray(json)) {
-        CW_WRITE_LITERAL(&writer, "vec3");
-    }
-    size_t start = writer.length;
-    cw_writer value = {0};
-    cw_write_tree(&value, json);
-    cw_write_bytes(&writer, value.bytes, value.length);
-    if (cJSON_IsArray(json)) {
-        writer.bytes[start] = '(';
-        writer.bytes[writer.length - 1] = ')';
+        const cJSON *x = json->child;
+        cw_write_format(&writer, "vec3(%.17g, %.17g, %.17g)", x->valuedouble, x->next->valuedouble,
+                        x->next->next->valuedouble);
+    } else {
+        cw_write_tree(&writer, json);
     }
     const char *text = cw_arena_text(arena, writer.bytes, writer.length);
-    cw_writer_free(&value);
     cw_writer_free(&writer);
     return text;
 }

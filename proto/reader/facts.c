@@ -260,7 +260,7 @@ static uint32_t local_of_field(cw_reader *reader, const cJSON *json, cw_type typ
     if (index == reader->brain->local_count) {
         reader->brain->local_count++;
         *local = (cw_local){cw_keep_text(reader, name), type};
-    } else if (!cw_type_equal(cw_widen(local->type), cw_widen(type))) {
+    } else if (!cw_type_equal(cw_local_type(local->type), cw_local_type(type))) {
         cw_refuse(reader->document, json,
                   "another event's '%s' has another type (%s); fields of one name have one type",
                   json->string, cw_kind_name(local->type.kind));

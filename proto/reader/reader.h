@@ -118,8 +118,8 @@ extern const cw_resolver cw_place_resolver;
 // code.c
 extern const cw_type cw_bool_type, cw_number_type, cw_vec3_type, cw_agent_type;
 cw_type cw_text_type(const cw_reader *reader);
-// Ints count as numbers.
-cw_type cw_widen(cw_type type);
+// The type of a local that keeps such a value: ints count as numbers.
+cw_type cw_local_type(cw_type type);
 // An expression's text, whichever way the JSON spells it.
 const char *cw_spell_expression(cw_arena *arena, const cJSON *json);
 const char *cw_expression_text(cw_reader *reader, const cJSON *json);
@@ -144,7 +144,7 @@ void cw_try_definitions(cw_reader *reader, bool unused);
 
 // queries.c
 void cw_declare_queries(cw_reader *reader);
-void cw_compile_query(cw_reader *reader, uint32_t query);
+void cw_compile_query(cw_reader *reader, uint32_t index);
 // Compiles the query if need be, and adds what it uses to the place.
 cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error);
 // The query that a string names, or CW_NONE after refusing it.

@@ -193,6 +193,15 @@ Test(compile, a_fingerprint_follows_meaning_and_not_layout) {
     cr_assert_neq(first, fingerprint("\"hp\": 0", "5", "\"target\": \"near\", \"cost\": \"hp + 1\""));
 }
 
+Test(compile, any_json_number_is_an_expression) {
+    const cw_brain *brain = test_brain(BRAIN("define": {"far": [-1e30, 1e-7, 0]},
+        "actions": {"a": {"target": "far", "params": {"big": 1e300, "small": -2.5e-9}}}));
+    cr_assert_eq(brain->actions[0].target->constant.vector.x, -1e30F);
+    cr_assert_eq(brain->actions[0].params[0].value->constant.number, 1e300);
+    cr_assert_eq(brain->actions[0].params[1].value->constant.number, -2.5e-9);
+    cw_brain_release(brain);
+}
+
 Test(compile, own_names_hide_built_ins) {
     const cw_brain *brain = test_brain(BRAIN("facts": {"time": 0, "it": 0}, "actions": {"a": {"cost": "time", "range": "it"}}));
     cr_assert(brain->actions[0].cost->op == CW_OP_FACT && brain->actions[0].range->op == CW_OP_FACT);
