@@ -137,11 +137,11 @@ bool cw_play(const char *bytes, size_t size, cw_service *service, const cw_play_
     cw_service_options own = service->options;
     service->options.limits = info.limits;
     service->options.host = (cw_service_host){.user = &player,
-                                      .parallel = own.host.parallel,
-                                      .log = own.host.log,
-                                      .log_level = own.host.log_level,
-                                      .draw_epoch = recorded_epoch,
-                                      .read_save = recorded_save};
+                                              .parallel = own.host.parallel,
+                                              .log = own.host.log,
+                                              .log_level = own.host.log_level,
+                                              .draw_epoch = recorded_epoch,
+                                              .read_save = recorded_save};
     if (play_inputs(&player, &file)) {
         report->tail = cw_record_tail(file, &report->tail_size);
         report->tail_offset = size - file.left;
