@@ -53,7 +53,7 @@ static void close_connection(cw_connection *connection, const char *reason) {
     if (connection->closed) {
         return;
     }
-    cw_log(CW_LOG_DEBUG, "connection from %s closed: %s", connection->peer, reason);
+    cw_log_line(CW_LOG_DEBUG, "connection from %s closed: %s", connection->peer, reason);
     connection->closed = true;
     if (connection->link) {
         cw_link_close(connection->link);
@@ -207,8 +207,8 @@ static void send_output(cw_connection *connection) {
 void cw_connection_hear(const cw_link_news *news) {
     cw_connection *connection = news->connection;
     if (news->state == CW_LINK_DROPPED) {
-        cw_log(CW_LOG_WARN, "closing the connection from %s, which fell too far behind",
-               connection->peer);
+        cw_log_line(CW_LOG_WARN, "closing the connection from %s, which fell too far behind",
+                    connection->peer);
         close_connection(connection, "it fell behind");
         return;
     }
@@ -236,7 +236,7 @@ static void turn_away(cw_connection *connection) {
 
 static void welcome(cw_connection *connection) {
     cw_network *network = connection->network;
-    cw_log(CW_LOG_DEBUG, "connection from %s", connection->peer);
+    cw_log_line(CW_LOG_DEBUG, "connection from %s", connection->peer);
     uv_tcp_nodelay(&connection->socket, 1);
     uv_tcp_keepalive(&connection->socket, 1, KEEPALIVE_SECONDS);
     connection->framer = cw_framer_create(network->options.service);

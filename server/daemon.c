@@ -63,20 +63,20 @@ static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *p
     if (!scenario) {
         return false;
     }
-    if (daemon->watch) {
-        cw_watch_add_scenario(daemon->watch, scenario);
+    if (daemon->reloader) {
+        cw_reloader_add_scenario(daemon->reloader, scenario);
     }
     const char *name = cJSON_GetStringValue(cw_json_member(scenario->json, "world"));
     const cw_hosted *world = cw_service_world(daemon->service, name ? name : "default", NULL);
     if (world && world->serial <= recovered) {
-        cw_log(CW_LOG_INFO, "%s: its world '%s' was recovered, and goes on from there", path,
-               world->name);
+        cw_log_line(CW_LOG_INFO, "%s: its world '%s' was recovered, and goes on from there", path,
+                    world->name);
         return true;
     }
     world = cw_sources_start_scenario(sources, scenario, daemon->service, NULL);
     if (world) {
-        cw_log(CW_LOG_INFO, "%s: started the world '%s' with %zu agents", path, world->name,
-               cw_world_agent_count(world->world));
+        cw_log_line(CW_LOG_INFO, "%s: started the world '%s' with %zu agents", path, world->name,
+                    cw_world_agent_count(world->world));
     }
     return world != NULL;
 }
@@ -127,7 +127,7 @@ static bool start(cw_daemon *daemon) {
         return fail(&error);
     }
     if (daemon->config->watch) {
-        daemon->watch = cw_watch_create(daemon->simulation, daemon->service);
+        daemon->reloader = cw_reloader_create(daemon->simulation, daemon->service);
     }
     if (!start_scenarios(daemon)) {
         return false;
@@ -137,19 +137,19 @@ static bool start(cw_daemon *daemon) {
 }
 
 static void stop_watching(cw_daemon *daemon) {
-    if (daemon->watch) {
-        cw_watch_destroy(daemon->watch);
-        daemon->watch = NULL;
+    if (daemon->reloader) {
+        cw_reloader_destroy(daemon->reloader);
+        daemon->reloader = NULL;
     }
 }
 
 static void run(cw_daemon *daemon) {
     daemon->status = cw_status_take(daemon->service);
-    cw_log(CW_LOG_INFO, "clockwork %s is serving with %u workers", CLOCKWORK_VERSION,
-           daemon->service->options.host.parallel->workers);
+    cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u workers", CLOCKWORK_VERSION,
+                daemon->service->options.host.parallel->workers);
     cw_simulation_start(daemon->simulation, daemon->service, cw_network_notify, daemon->network);
-    if (daemon->watch) {
-        cw_watch_start(daemon->watch);
+    if (daemon->reloader) {
+        cw_reloader_start(daemon->reloader);
     }
     cw_log_flush();
     printf("listening on %s\n", cw_network_address(daemon->network));
@@ -169,8 +169,9 @@ static bool close_files(cw_daemon *daemon) {
     bool saved = !scribe->journal ||
                  cw_journal_close(scribe->journal, cw_checkpoint_take(daemon->service), &error);
     if (!saved) {
-        cw_log(CW_LOG_ERROR, "no checkpoint was made, so the next start replays the journal: %s",
-               error.message);
+        cw_log_line(CW_LOG_ERROR,
+                    "no checkpoint was made, so the next start replays the journal: %s",
+                    error.message);
     }
     cw_scribe_free(scribe);
     if (daemon->store) {

@@ -6,7 +6,7 @@
 
 static void log_text(void *user, cw_log_level level, const char *text) {
     (void)user;
-    cw_log(level, "%s", text);
+    cw_log_line(level, "%s", text);
 }
 
 cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "server/network.h"
+#include "server/reloader.h"
 #include "server/scribe.h"
 #include "server/status.h"
 #include "server/store.h"
-#include "server/watch.h"
 
 typedef struct {
     const cw_config *config;
     cw_service *service;
     cw_simulation *simulation;
     cw_network *network;
-    cw_store *store; // NULL without --data
-    cw_watch *watch; // NULL without --watch
+    cw_store *store;       // NULL without --data
+    cw_reloader *reloader; // NULL without --watch
     cw_scribe scribe;
-    cw_status status;
+    cw_status_totals status;
     uint64_t last_epoch;
 } cw_daemon;
 

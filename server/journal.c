@@ -33,8 +33,8 @@ struct cw_journal {
 };
 
 static _Noreturn void give_up(const cw_journal *journal, const cw_error *error) {
-    cw_log(CW_LOG_ERROR, "%s: %s; stopping, so as to acknowledge nothing that is not kept",
-           journal->path, error->message);
+    cw_log_line(CW_LOG_ERROR, "%s: %s; stopping, so as to acknowledge nothing that is not kept",
+                journal->path, error->message);
     cw_log_flush();
     _exit(EXIT_FAILURE);
 }
@@ -175,10 +175,10 @@ static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t off
 static bool compact(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t offset) {
     cw_error error;
     if (!replace(journal, checkpoint, offset, &error)) {
-        cw_log(CW_LOG_ERROR, "%s: no checkpoint was made: %s", journal->path, error.message);
+        cw_log_line(CW_LOG_ERROR, "%s: no checkpoint was made: %s", journal->path, error.message);
         return false;
     }
-    cw_log(CW_LOG_DEBUG, "%s: made a checkpoint", journal->path);
+    cw_log_line(CW_LOG_DEBUG, "%s: made a checkpoint", journal->path);
     return true;
 }
 

@@ -10,6 +10,7 @@ enum { KEPT_BYTES = 1 << 20 };
         bool listed;                                                                               \
     }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `list` is the name of a member
 #define ENLIST(link, list)                                                                         \
     do {                                                                                           \
         if (!(link)->list.listed) {                                                                \
@@ -25,6 +26,7 @@ enum { KEPT_BYTES = 1 << 20 };
             (link)->list.listed = false;                                                           \
         }                                                                                          \
     } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct cw_link {
     cw_simulation *simulation;

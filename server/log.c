@@ -73,7 +73,7 @@ static void write_line(cw_writer *writer, cw_log_level level, const char *messag
     CW_WRITE_LITERAL(writer, "\n");
 }
 
-void cw_log(cw_log_level level, const char *format, ...) {
+void cw_log_line(cw_log_level level, const char *format, ...) {
     if (!cw_log_enabled(level)) {
         return;
     }

@@ -14,7 +14,7 @@ void cw_network_count_refusal(cw_network *network, const char *reason) {
     uint64_t now = uv_now(&network->loop);
     if (!network->refused++ || now - network->last_refusal_logged >= REFUSAL_LOG_MILLISECONDS) {
         network->last_refusal_logged = now;
-        cw_log(CW_LOG_WARN, "refusing connections: %s", reason);
+        cw_log_line(CW_LOG_WARN, "refusing connections: %s", reason);
     }
 }
 
@@ -70,7 +70,7 @@ static void on_signal(uv_signal_t *handle, int number) {
         cw_connections_close(network);
         return;
     }
-    cw_log(CW_LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    cw_log_line(CW_LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     network->stopping = true;
     uv_close((uv_handle_t *)&network->listener, NULL);
     cw_connections_drain(network);
@@ -85,7 +85,7 @@ static void make_room_for(uint64_t connections) {
     }
     limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
     if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < wanted) {
-        cw_log(CW_LOG_WARN, "the system allows too few open files for limits.connections");
+        cw_log_line(CW_LOG_WARN, "the system allows too few open files for limits.connections");
     }
 }
 

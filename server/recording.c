@@ -50,7 +50,7 @@ void cw_recording_append(cw_recording *recording, const cw_writer *records) {
         !cw_write_all(recording->descriptor, records->bytes, records->length)) {
         cw_error error;
         cw_fail_system(&error, "the recording ends here");
-        cw_log(CW_LOG_ERROR, "%s", error.message);
+        cw_log_line(CW_LOG_ERROR, "%s", error.message);
         recording->failed = true;
     }
 }

@@ -44,7 +44,7 @@ static bool make_room(cw_scribe *scribe, size_t bytes, cw_error *error) {
     }
     empty(records);
     if (!room && !scribe->refusing) {
-        cw_log(CW_LOG_ERROR, "%s; changes are refused until there is room", error->message);
+        cw_log_line(CW_LOG_ERROR, "%s; changes are refused until there is room", error->message);
     }
     scribe->refusing = !room;
     return room;

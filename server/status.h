@@ -6,8 +6,8 @@
 typedef struct {
     uint64_t time, cpu;
     uint64_t agents, ticks, tick_time, overruns, searches, actions, requests;
-} cw_status;
+} cw_status_totals;
 
-cw_status cw_status_take(const cw_service *service);
+cw_status_totals cw_status_take(const cw_service *service);
 // Logs the line, and makes `last` the present.
-void cw_status_log(cw_status *last, const cw_service *service);
+void cw_status_log(cw_status_totals *last, const cw_service *service);

@@ -71,10 +71,11 @@ static bool keep_damaged(const char *path, const cw_play_report *report, cw_erro
     bool kept = link(path, copy) == 0 || errno == EEXIST ||
                 cw_fail_system(error, "it is damaged, and cannot be set aside");
     if (kept) {
-        cw_log(CW_LOG_ERROR,
-               "%s is damaged at byte %zu: dropped the %zu bytes from there on, and kept the file "
-               "as %s",
-               path, report->tail_offset, report->tail_size, copy);
+        cw_log_line(
+            CW_LOG_ERROR,
+            "%s is damaged at byte %zu: dropped the %zu bytes from there on, and kept the file "
+            "as %s",
+            path, report->tail_offset, report->tail_size, copy);
     }
     cw_arena_free(&arena);
     return kept;
@@ -83,19 +84,22 @@ static bool keep_damaged(const char *path, const cw_play_report *report, cw_erro
 static void log_recovery(const char *path, const cw_service *service,
                          const cw_play_report *report) {
     if (report->tail == CW_TAIL_TORN) {
-        cw_log(CW_LOG_WARN, "%s: dropped a torn tail of %zu bytes", path, report->tail_size);
+        cw_log_line(CW_LOG_WARN, "%s: dropped a torn tail of %zu bytes", path, report->tail_size);
     }
     if (report->other_simulation && (report->requests || report->ticks)) {
-        cw_log(CW_LOG_WARN,
-               "%s is from a build that simulates differently: the run may have diverged", path);
+        cw_log_line(CW_LOG_WARN,
+                    "%s is from a build that simulates differently: the run may have diverged",
+                    path);
     }
     if (report->differences) {
-        cw_log(CW_LOG_ERROR, "%s: %" PRIu64 " inputs did not play as they once did; the first: %s",
-               path, report->differences, report->first_difference.message);
+        cw_log_line(CW_LOG_ERROR,
+                    "%s: %" PRIu64 " inputs did not play as they once did; the first: %s", path,
+                    report->differences, report->first_difference.message);
     }
-    cw_log(CW_LOG_INFO,
-           "recovered %zu worlds from %s, replaying %" PRIu64 " requests and %" PRIu64 " ticks",
-           service->worlds.count, path, report->requests, report->ticks);
+    cw_log_line(CW_LOG_INFO,
+                "recovered %zu worlds from %s, replaying %" PRIu64 " requests and %" PRIu64
+                " ticks",
+                service->worlds.count, path, report->requests, report->ticks);
 }
 
 bool cw_store_recover(const cw_store *store, cw_service *service, cw_error *error) {

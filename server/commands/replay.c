@@ -58,7 +58,7 @@ static void print_text(const cw_service *service, const cw_play_report *report) 
 
 static int judge(const char *path, const cw_play_options *options, const cw_play_report *report) {
     if (report->other_simulation) {
-        cw_log(CW_LOG_WARN, "%s is from a build that simulates differently", path);
+        cw_log_line(CW_LOG_WARN, "%s is from a build that simulates differently", path);
     }
     if (report->differences) {
         return CW_EXIT_NEGATIVE;
@@ -67,7 +67,7 @@ static int judge(const char *path, const cw_play_options *options, const cw_play
         return cw_complain("%s: damaged at byte %zu", path, report->tail_offset);
     }
     if (!report->stopped && !report->ended) {
-        cw_log(CW_LOG_WARN, "%s has no end mark: it may have been cut short", path);
+        cw_log_line(CW_LOG_WARN, "%s has no end mark: it may have been cut short", path);
     }
     if (options->stop && !report->stopped) {
         cw_complain("%s: %s%s is never at tick %" PRId64, path, options->world ? "world " : "",
@@ -105,7 +105,7 @@ static int play(cw_invocation *invocation, const replay_options *options, cw_ser
     }
     // The place where a run went astray is as worth inspecting as the one that was asked for.
     if (report.differences) {
-        cw_log(CW_LOG_ERROR, "%s", report.first_difference.message);
+        cw_log_line(CW_LOG_ERROR, "%s", report.first_difference.message);
     } else if (status) {
         return status;
     }

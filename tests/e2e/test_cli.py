@@ -164,7 +164,8 @@ class Check(Case):
         self.assertRegex(output, r"s\.json:1:\d+: error: brains\[1\]: .*gone\.json")
 
     def test_warnings_fail_only_when_strict(self):
-        path = self.write("w.json", {"name": "w", "machines": {"m": {"states": {"a": {}, "b": {}}}}})
+        machine = {"states": {"first": {}, "unreachable": {}}}
+        path = self.write("w.json", {"name": "w", "machines": {"m": machine}})
         self.assertIn(": warning: ", clockwork("check", path).stdout)
         clockwork("check", path, "--strict", status=1)
 

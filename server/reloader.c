@@ -1,4 +1,4 @@
-#include "server/watch.h"
+#include "server/reloader.h"
 
 #include "server/files.h"
 #include "server/log.h"
@@ -14,7 +14,7 @@ typedef struct {
     uint64_t read, seen; // their signature when they were last read, and last looked at
 } watched_brain;
 
-struct cw_watch {
+struct cw_reloader {
     cw_simulation *simulation;
     cw_service *service; // for errands
     cw_limits limits;
@@ -85,11 +85,11 @@ static void apply_reload(void *argument) {
     const cw_library_entry *held = cw_service_brain(change->service, brain->name, NULL);
     cw_error error;
     if (held && strcmp(held->brain->source, brain->source) == 0) {
-        cw_log(CW_LOG_INFO, "%s: the brain '%s' is unchanged", change->path, brain->name);
+        cw_log_line(CW_LOG_INFO, "%s: the brain '%s' is unchanged", change->path, brain->name);
     } else if (put_brain(change->service, brain, &error)) {
-        cw_log(CW_LOG_INFO, "%s: reloaded the brain '%s'", change->path, brain->name);
+        cw_log_line(CW_LOG_INFO, "%s: reloaded the brain '%s'", change->path, brain->name);
     } else {
-        cw_log(CW_LOG_ERROR, "%s: not reloaded: %s", change->path, error.message);
+        cw_log_line(CW_LOG_ERROR, "%s: not reloaded: %s", change->path, error.message);
     }
     cw_brain_release(brain);
     free(change->path);
@@ -116,98 +116,98 @@ static const cw_brain *read_brain(watched_brain *watched, cw_sources *sources) {
     }
 }
 
-static void look_at(cw_watch *watch, watched_brain *watched) {
+static void look_at(cw_reloader *reloader, watched_brain *watched) {
     uint64_t signature = signature_of(&watched->files);
     bool settled = signature == watched->seen;
     watched->seen = signature;
     if (!settled || signature == watched->read) {
         return;
     }
-    cw_sources sources = {.limits = &watch->limits, .warn = true};
+    cw_sources sources = {.limits = &reloader->limits, .warn = true};
     const cw_brain *brain = read_brain(watched, &sources);
     for (size_t i = 0; i < sources.lines.count; i++) {
-        cw_log(brain ? CW_LOG_WARN : CW_LOG_ERROR, "%s", sources.lines.items[i]);
+        cw_log_line(brain ? CW_LOG_WARN : CW_LOG_ERROR, "%s", sources.lines.items[i]);
     }
     cw_sources_free(&sources);
     if (!brain) {
-        cw_log(CW_LOG_ERROR, "%s: not reloaded", watched->files.items[0]);
+        cw_log_line(CW_LOG_ERROR, "%s: not reloaded", watched->files.items[0]);
         return;
     }
     reload *change = cw_allocate(1, sizeof *change);
-    *change = (reload){watch->service, brain, cw_copy_text(watched->files.items[0])};
-    cw_simulation_post(watch->simulation, apply_reload, change);
+    *change = (reload){reloader->service, brain, cw_copy_text(watched->files.items[0])};
+    cw_simulation_post(reloader->simulation, apply_reload, change);
 }
 
 static void *look(void *argument) {
-    cw_watch *watch = argument;
-    cw_monitor_enter(&watch->monitor);
-    while (!watch->stopping) {
-        if (!cw_monitor_wait(&watch->monitor, cw_now() + LOOK_MILLISECONDS * CW_MILLISECOND)) {
-            cw_monitor_leave(&watch->monitor);
-            for (size_t i = 0; i < watch->brains.count; i++) {
-                look_at(watch, &watch->brains.items[i]);
+    cw_reloader *reloader = argument;
+    cw_monitor_enter(&reloader->monitor);
+    while (!reloader->stopping) {
+        if (!cw_monitor_wait(&reloader->monitor, cw_now() + LOOK_MILLISECONDS * CW_MILLISECOND)) {
+            cw_monitor_leave(&reloader->monitor);
+            for (size_t i = 0; i < reloader->brains.count; i++) {
+                look_at(reloader, &reloader->brains.items[i]);
             }
-            cw_monitor_enter(&watch->monitor);
+            cw_monitor_enter(&reloader->monitor);
         }
     }
-    cw_monitor_leave(&watch->monitor);
+    cw_monitor_leave(&reloader->monitor);
     return NULL;
 }
 
-cw_watch *cw_watch_create(cw_simulation *simulation, cw_service *service) {
-    cw_watch *watch = cw_allocate(1, sizeof *watch);
-    watch->simulation = simulation;
-    watch->service = service;
-    watch->limits = service->options.limits;
-    cw_monitor_init(&watch->monitor);
-    return watch;
+cw_reloader *cw_reloader_create(cw_simulation *simulation, cw_service *service) {
+    cw_reloader *reloader = cw_allocate(1, sizeof *reloader);
+    reloader->simulation = simulation;
+    reloader->service = service;
+    reloader->limits = service->options.limits;
+    cw_monitor_init(&reloader->monitor);
+    return reloader;
 }
 
-static void add_brain(cw_watch *watch, const char *scenario, const char *name) {
-    cw_sources sources = {.limits = &watch->limits};
+static void add_brain(cw_reloader *reloader, const char *scenario, const char *name) {
+    cw_sources sources = {.limits = &reloader->limits};
     const char *path = cw_path_beside(&sources.arena, scenario, name);
-    if (cw_names_add(&watch->paths, path) == watch->brains.count) {
+    if (cw_names_add(&reloader->paths, path) == reloader->brains.count) {
         watched_brain watched = {0};
         cw_names_add(&watched.files, path);
         const cw_brain *brain = read_brain(&watched, &sources);
         if (brain) {
             cw_brain_release(brain);
         }
-        CW_PUSH(watch->brains, watched);
+        CW_PUSH(reloader->brains, watched);
     }
     cw_sources_free(&sources);
 }
 
-void cw_watch_add_scenario(cw_watch *watch, const cw_document *scenario) {
+void cw_reloader_add_scenario(cw_reloader *reloader, const cw_document *scenario) {
     const cJSON *brains = cw_json_member(scenario->json, "brains");
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, brains) {
         if (cJSON_IsString(name)) {
-            add_brain(watch, scenario->path, name->valuestring);
+            add_brain(reloader, scenario->path, name->valuestring);
         }
     }
 }
 
-void cw_watch_start(cw_watch *watch) {
-    cw_log(watch->brains.count ? CW_LOG_INFO : CW_LOG_WARN, "watching %zu brain files",
-           watch->brains.count);
-    watch->thread = cw_thread_start("cw-watch", look, watch);
-    watch->started = true;
+void cw_reloader_start(cw_reloader *reloader) {
+    cw_log_line(reloader->brains.count ? CW_LOG_INFO : CW_LOG_WARN, "watching %zu brain files",
+                reloader->brains.count);
+    reloader->thread = cw_thread_start("cw-watch", look, reloader);
+    reloader->started = true;
 }
 
-void cw_watch_destroy(cw_watch *watch) {
-    if (watch->started) {
-        cw_monitor_enter(&watch->monitor);
-        watch->stopping = true;
-        cw_monitor_leave(&watch->monitor);
-        cw_monitor_wake(&watch->monitor);
-        pthread_join(watch->thread, NULL);
+void cw_reloader_destroy(cw_reloader *reloader) {
+    if (reloader->started) {
+        cw_monitor_enter(&reloader->monitor);
+        reloader->stopping = true;
+        cw_monitor_leave(&reloader->monitor);
+        cw_monitor_wake(&reloader->monitor);
+        pthread_join(reloader->thread, NULL);
     }
-    for (size_t i = 0; i < watch->brains.count; i++) {
-        cw_names_free(&watch->brains.items[i].files);
+    for (size_t i = 0; i < reloader->brains.count; i++) {
+        cw_names_free(&reloader->brains.items[i].files);
     }
-    CW_FREE_VECTOR(watch->brains);
-    cw_names_free(&watch->paths);
-    cw_monitor_free(&watch->monitor);
-    free(watch);
+    CW_FREE_VECTOR(reloader->brains);
+    cw_names_free(&reloader->paths);
+    cw_monitor_free(&reloader->monitor);
+    free(reloader);
 }

@@ -6,11 +6,11 @@
 #include "server/simulation.h"
 #include "server/sources.h"
 
-typedef struct cw_watch cw_watch;
+typedef struct cw_reloader cw_reloader;
 
-cw_watch *cw_watch_create(cw_simulation *simulation, cw_service *service);
+cw_reloader *cw_reloader_create(cw_simulation *simulation, cw_service *service);
 // Before the scenario starts, so that no edit falls between the two.
-void cw_watch_add_scenario(cw_watch *watch, const cw_document *scenario);
-void cw_watch_start(cw_watch *watch);
+void cw_reloader_add_scenario(cw_reloader *reloader, const cw_document *scenario);
+void cw_reloader_start(cw_reloader *reloader);
 // Before the simulation stops.
-void cw_watch_destroy(cw_watch *watch);
+void cw_reloader_destroy(cw_reloader *reloader);
