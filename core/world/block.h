@@ -1,0 +1,155 @@
+// A block: 64 rows of one table, as columns. During a parallel pass one worker owns a block; others
+// read only its identities, `view` and `seen_tags`. Parts that the brain has no use for are NULL.
+#pragma once
+
+#include "expr/value.h"
+
+#include <stdatomic.h>
+
+// "No index" in a 16-bit column.
+#define CW_UNSET UINT16_MAX
+#define CW_NEVER INT64_MAX
+
+static inline uint32_t cw_widen(uint16_t index) {
+    return index == CW_UNSET ? CW_NONE : index;
+}
+
+typedef struct cw_table cw_table;
+typedef struct cw_notes cw_notes;
+typedef struct cw_plan cw_plan;
+
+typedef struct {
+    int64_t lane[CW_LANES];
+} cw_ticks;
+
+typedef struct {
+    cw_ticks thought; // when each last thought, or was spawned
+    cw_notes *notes[CW_LANES];
+    uint32_t draws[CW_LANES];
+    uint32_t history_count[CW_LANES];
+} cw_thought_columns;
+
+typedef struct {
+    uint16_t action[CW_LANES]; // running, or about to claim, or ended with an `outcome`
+    uint8_t outcome[CW_LANES]; // a cw_result that its parent task has yet to see, or 0
+    uint32_t epoch[CW_LANES];  // among the world's
+    uint32_t duration[CW_LANES], timeout[CW_LANES]; // ticks; a timeout of 0 is none
+    int64_t started[CW_LANES], deadline[CW_LANES];
+} cw_action_columns;
+
+typedef struct {
+    cw_handle target[CW_LANES];
+    cw_vec3 destination[CW_LANES];
+    float range[CW_LANES];
+} cw_aim_columns;
+
+enum {
+    CW_PURSUIT_ACTIVATED = 1 << 0,    // by `agent.activate`
+    CW_PURSUIT_CHANGED = 1 << 1,      // something relevant changed since the plan was made
+    CW_PURSUIT_FORCED = 1 << 2,       // a request asked for a new plan
+    CW_PURSUIT_ACTION_ENDED = 1 << 3, // since the planner last looked
+    CW_PURSUIT_QUEUED = 1 << 4,       // it is in the world's queue of searches
+    CW_PURSUIT_FLAGS = (1 << 5) - 1,
+};
+
+// One agent's goal and search. A planner of CW_UNSET means that the goal runs directly.
+typedef struct {
+    cw_plan *plan;
+    uint64_t signature;
+    uint32_t job; // the long search that it waits for, or 0
+    uint16_t goal, planner;
+    uint16_t sought_goal, sought_planner;
+    uint8_t flags;
+} cw_pursuit;
+
+typedef struct {
+    cw_lanes active, turn; // `turn`: a clockwork visits these in this tick
+    uint64_t visits, transitions;
+    uint16_t state[CW_LANES];
+    cw_ticks entered;
+} cw_machine_columns;
+
+typedef struct {
+    cw_lanes active;
+    uint16_t option[CW_LANES];
+    double score[CW_LANES];
+    cw_ticks started;
+} cw_choice_columns;
+
+typedef struct {
+    double amount[CW_LANES];
+    cw_ticks since;
+} cw_penalty_columns;
+
+typedef struct {
+    cw_lanes held, matched; // `matched` adds the holders of tags beneath it
+} cw_tag_lanes;
+
+typedef CW_VECTOR(cw_tag_lanes) cw_block_tags;
+
+typedef struct {
+    cw_lanes members;
+    uint32_t tickets[CW_LANES];
+} cw_membership;
+
+typedef struct cw_block {
+    cw_table *table;
+    cw_lanes alive;
+    cw_lanes awake, woken; // think at the block's period; think in the next think phase
+    cw_lanes walking;
+    int64_t next_deadline; // no later than any lane's
+    uint32_t index, phase;
+
+    cw_lanes running, claiming;
+    cw_lanes chasing;   // walking to an agent that can move
+    cw_lanes finishing; // the deadline is the action's end, not its timeout
+    cw_lanes expired;   // deadline reached; the think phase ends these
+    cw_lanes noted, searching, thinking;
+    cw_lanes moved; // since the spatial indexes were last told
+    bool tags_changed, unsynced;
+    atomic_bool targeted; // some action may aim at one of its agents; any worker sets it
+
+    unsigned char *columns;    // the facts
+    const unsigned char *view; // the facts as others see them: `columns`, or `shadow`
+    unsigned char *shadow;
+    cw_block_tags tags, seen_tags;          // by the world's tag index
+    CW_VECTOR(cw_membership *) memberships; // by spatial index
+
+    cw_thought_columns *thoughts;
+    cw_action_columns *actions;
+    cw_aim_columns *aims;
+    cw_pursuit *pursuits;
+    cw_machine_columns *machines;
+    cw_choice_columns *choices;
+    cw_penalty_columns *penalties;
+    cw_ticks *timers;
+    unsigned char *bindings, *history;
+
+    cw_handle handle[CW_LANES];
+    uint64_t serial[CW_LANES]; // in spawn order
+    uint32_t runs[CW_LANES];   // actions started
+} cw_block;
+
+static inline cw_vec3 *cw_block_vectors(const cw_block *block, const cw_fact *fact) {
+    return (cw_vec3 *)(block->columns + fact->offset);
+}
+
+static inline void cw_set_lane(cw_lanes *lanes, uint32_t lane, bool set) {
+    *lanes = set ? *lanes | cw_lane_bit(lane) : *lanes & ~cw_lane_bit(lane);
+}
+
+static inline void cw_block_mark_targeted(cw_block *block) {
+    if (!atomic_load_explicit(&block->targeted, memory_order_relaxed)) {
+        atomic_store_explicit(&block->targeted, true, memory_order_relaxed);
+    }
+}
+
+// The lanes whose entry in a 16-bit column is `index`.
+cw_lanes cw_lanes_equal(const uint16_t *column, uint32_t index);
+
+cw_block *cw_block_create(cw_table *table, uint32_t index);
+void cw_block_destroy(cw_block *block);
+// Makes the lane a new agent's: default facts, and no task running.
+void cw_block_open_row(cw_block *block, uint32_t lane, int64_t now);
+// The row's plan and notes must have been given back.
+void cw_block_close_row(cw_block *block, uint32_t lane);

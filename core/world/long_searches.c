@@ -1,0 +1,222 @@
+#include "world/long_searches.h"
+
+#include "world/goals.h"
+#include "world/passes.h"
+#include "world/searches.h"
+#include "world/spatial.h"
+#include "world/targets.h"
+
+#include <string.h>
+
+enum { SLOTS = 4 };
+
+typedef struct {
+    const uint64_t *input;
+    cw_waiter waiter;
+} application;
+
+static const cw_domain *domain_of(const cw_long_search *job) {
+    return *cw_table_domain(job->table, job->planner, job->goal);
+}
+
+void cw_long_search_apply(cw_mind *mind, const uint64_t *input, cw_waiter waiter) {
+    application request = {input, waiter};
+    CW_PUSH(mind->searches, (cw_post){cw_entry_of(mind->block, mind->lane),
+                                      cw_arena_copy(&mind->kept, &request, sizeof request)});
+}
+
+static uint64_t digest_of(const cw_domain *domain, const uint64_t *input) {
+    uint64_t digest = 0;
+    for (size_t word = 0; word < cw_domain_input_words(domain); word++) {
+        digest = cw_hash_combine(digest, input[word]);
+    }
+    return digest;
+}
+
+cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t planner,
+                                   uint32_t goal, const uint64_t *input) {
+    cw_long_search job = {.table = table, .planner = (uint16_t)planner, .goal = (uint16_t)goal};
+    size_t words = cw_domain_input_words(domain_of(&job));
+    job.input = memcpy(cw_allocate(words, sizeof *input), input, words * sizeof *input);
+    job.digest = digest_of(domain_of(&job), input);
+    CW_PUSH(world->long_searches, job);
+    return &world->long_searches.items[world->long_searches.count - 1];
+}
+
+static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, const uint64_t *input) {
+    uint64_t digest = digest_of(domain, input);
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        if (job->digest == digest && domain_of(job) == domain &&
+            memcmp(job->input, input, cw_domain_input_words(domain) * sizeof *input) == 0) {
+            return job;
+        }
+    }
+    return NULL;
+}
+
+void cw_long_search_admit(cw_world *world, const void *applicant) {
+    const application *request = applicant;
+    const cw_slot *slot = cw_living(world, request->waiter.agent);
+    cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
+    cw_table *table = slot->block->table;
+    cw_long_search *job =
+        find_equal(world, *cw_table_domain(table, pursuit->sought_planner, pursuit->sought_goal),
+                   request->input);
+    if (!job) {
+        job = cw_long_search_add(world, table, pursuit->sought_planner, pursuit->sought_goal,
+                                 request->input);
+        world->last_search_id += world->last_search_id == UINT32_MAX ? 2 : 1; // never 0
+        job->id = world->last_search_id;
+    }
+    pursuit->job = job->id;
+    CW_PUSH(job->waiters, request->waiter);
+    cw_wake(slot->block, slot->lane); // its old plan's next step no longer waits
+}
+
+static bool still_waits(const cw_world *world, const cw_long_search *job, cw_waiter waiter) {
+    const cw_slot *slot = cw_slot_of(world, waiter.agent);
+    if (!slot || slot->block->table != job->table) {
+        return false;
+    }
+    const cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
+    return pursuit->job == job->id && pursuit->sought_goal == job->goal &&
+           pursuit->sought_planner == job->planner;
+}
+
+static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
+    size_t kept = 0;
+    for (size_t index = 0; index < job->waiters.count; index++) {
+        if (still_waits(world, job, job->waiters.items[index])) {
+            job->waiters.items[kept++] = job->waiters.items[index];
+        }
+    }
+    job->waiters.count = kept;
+}
+
+// Frees the searches that nobody waits for.
+static void sweep(cw_world *world) {
+    size_t kept = 0;
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        if (job->waiters.count) {
+            world->long_searches.items[kept++] = *job;
+            continue;
+        }
+        if (job->search) {
+            CW_PUSH(world->spare_searches, job->search);
+        }
+        CW_FREE_VECTOR(job->waiters);
+        free(job->input);
+    }
+    world->long_searches.count = kept;
+}
+
+void cw_long_searches_drop(cw_world *world, const cw_table *table) {
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        if (!table || world->long_searches.items[index].table == table) {
+            world->long_searches.items[index].waiters.count = 0;
+        }
+    }
+    sweep(world);
+}
+
+static void run_slot(void *context, size_t index, uint32_t worker) {
+    (void)worker;
+    cw_long_search *job = &((cw_world *)context)->long_searches.items[index];
+    job->outcome = cw_search_run(job->search, job->granted);
+}
+
+static void take_slot(cw_world *world, cw_long_search *job) {
+    job->search = world->spare_searches.count
+                      ? world->spare_searches.items[--world->spare_searches.count]
+                      : cw_search_create();
+    cw_search_begin(job->search, domain_of(job), job->input);
+}
+
+static bool holds_now(cw_mind *mind, const cw_domain *domain, const cw_arrival *arrival) {
+    const cw_outcome *outcome = arrival->outcome;
+    uint32_t *actions = CW_NEW(&mind->scratch, uint32_t, outcome->step_count);
+    cw_handle *targets = CW_NEW(&mind->scratch, cw_handle, outcome->step_count);
+    for (uint32_t step = 0; step < outcome->step_count; step++) {
+        actions[step] = outcome->steps[step].action;
+        const cw_action *action = &mind->brain->actions[actions[step]];
+        if (action->has_target && action->target_type.kind == CW_AGENT) {
+            targets[step] = cw_value_agent(arrival->targets[actions[step]]);
+        }
+    }
+    cw_remainder steps = {actions, targets, outcome->step_count, false, cw_requires_waived};
+    return cw_domain_plan_holds(domain, &mind->scope, &steps);
+}
+
+// The facts have moved on since the input was frozen, so a plan is checked before it is taken.
+static void deliver(cw_mind *mind, const cw_long_search *job, cw_waiter waiter, bool shared) {
+    const cw_domain *domain = domain_of(job);
+    cw_value *targets = CW_NEW(&mind->scratch, cw_value, mind->brain->action_count);
+    cw_arrival arrival = {job->planner, job->goal, job->outcome, targets, waiter.signature};
+    if (job->outcome->status == CW_PLAN_FOUND) {
+        cw_situation situation = cw_situation_of(mind, job->planner);
+        cw_domain_freeze(domain, &situation,
+                         CW_NEW(&mind->scratch, uint64_t, cw_domain_input_words(domain)), targets);
+        if (!holds_now(mind, domain, &arrival)) {
+            cw_search_withdraw(mind);
+            cw_wake(mind->block, mind->lane);
+            return;
+        }
+    }
+    cw_search_deliver(mind, &arrival, waiter.prospects, shared);
+}
+
+static void deliver_to_all(cw_world *world, cw_long_search *job) {
+    cw_mind *mind = world->minds.items[0];
+    for (size_t index = 0; index < job->waiters.count; index++) {
+        cw_waiter waiter = job->waiters.items[index];
+        if (still_waits(world, job, waiter)) {
+            deliver(cw_mind_turn(mind, waiter.agent), job, waiter, index > 0);
+            cw_spatial_touch(mind->block);
+        }
+    }
+    job->waiters.count = 0;
+    cw_pass_gather(world);
+}
+
+// Gives each slot an equal share, and returns the work that they used of it.
+static uint64_t run_round(cw_world *world, uint64_t budget) {
+    size_t slots = world->long_searches.count < SLOTS ? world->long_searches.count : SLOTS;
+    uint64_t share = budget / slots ? budget / slots : 1;
+    for (size_t index = 0; index < slots; index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        if (!job->search) {
+            take_slot(world, job);
+        }
+        job->granted += share;
+    }
+    cw_pass_run_jobs(world, run_slot, world, slots);
+    uint64_t used = 0;
+    for (size_t index = 0; index < slots; index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        uint64_t before = job->granted - share;
+        bool early = job->outcome && job->outcome->work < job->granted;
+        used += !early ? share : job->outcome->work > before ? job->outcome->work - before : 1;
+        if (job->outcome) {
+            deliver_to_all(world, job);
+        }
+    }
+    sweep(world);
+    return used;
+}
+
+void cw_long_searches_run(cw_world *world, uint64_t budget) {
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        drop_waiters_that_left(world, &world->long_searches.items[index]);
+    }
+    sweep(world);
+    if (!world->long_searches.count) {
+        return;
+    }
+    uint64_t used = 0;
+    do {
+        used += run_round(world, budget - used);
+    } while (world->long_searches.count && used + CW_FIRST_SLICE < budget);
+    world->minds.items[0]->counters.search_work += used;
+}

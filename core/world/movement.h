@@ -1,0 +1,18 @@
+// The advance phase for one block: simulated walkers move, and deadlines run out.
+#pragma once
+
+#include "world/mind.h"
+
+// Sets a new action's deadline, and in a simulated world starts it walking.
+void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action);
+void cw_movement_end(cw_block *block, uint32_t lane);
+// Whether the lane's target could move without the world noting it in `still_agent_moved`.
+bool cw_target_roams(const cw_block *block, uint32_t lane);
+
+// Copies the positions of those lanes' targets. It is a pass of its own, as targets move too.
+void cw_movement_track(cw_block *block, cw_lanes lanes);
+void cw_movement_walk(cw_block *block);
+// Wakes the lanes whose deadline has come. A private action is left `expired` for the think phase
+// to end; any other is posted as an intent.
+void cw_deadlines_check(cw_mind *mind, cw_block *block);
+cw_result cw_deadline_result(const cw_block *block, uint32_t lane);

@@ -1,0 +1,21 @@
+// Recycles the small records that agents take and drop as they think, so that a steady tick does
+// not call malloc. Any thread may use it.
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdatomic.h>
+
+enum { CW_POOL_GRAIN = 32, CW_POOL_CLASSES = 128 };
+
+// Empty when zeroed.
+typedef struct {
+    atomic_bool locked;
+    void *spare[CW_POOL_CLASSES];
+    cw_arena arena;
+} cw_pool;
+
+// Not zeroed. Give it back with the same size, before the pool is freed.
+void *cw_pool_take(cw_pool *pool, size_t bytes);
+void cw_pool_give(cw_pool *pool, void *record, size_t bytes);
+void cw_pool_free(cw_pool *pool);

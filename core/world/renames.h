@@ -1,0 +1,18 @@
+// Where each thing in one version of a brain is in the next, by name; CW_NONE if it is gone.
+#pragma once
+
+#include "brain/brain.h"
+
+typedef struct {
+    const cw_brain *from, *to;
+    uint32_t *tasks;              // only to a task of the same kind
+    uint32_t **states, **options; // by the old machine or utility
+    uint32_t *sensors, *events, *texts;
+    uint32_t *locals; // only to one of the same kind
+    cw_arena arena;
+} cw_renames;
+
+cw_renames cw_renames_between(const cw_brain *from, const cw_brain *to);
+
+// For an index among the tasks of one kind.
+uint32_t cw_renamed(const cw_renames *renames, cw_task_kind kind, uint32_t index);

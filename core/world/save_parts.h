@@ -1,0 +1,9 @@
+// The parts of the world's stream that save.c leaves to other files.
+#pragma once
+
+#include "world/codec.h"
+
+// All of an agent but its identity. When reading, the row is freshly opened.
+void cw_code_row(cw_codec *codec, cw_block *block, uint32_t lane);
+// The events that requests have caused since the last tick.
+void cw_code_pending_events(cw_codec *codec);

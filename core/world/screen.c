@@ -1,0 +1,143 @@
+#include "world/screen.h"
+
+#include "world/actions.h"
+#include "world/goals.h"
+#include "world/host.h"
+#include "world/planners.h"
+
+static cw_lanes screen_task(cw_mind *mind, uint32_t task, cw_lanes lanes);
+
+// Takes from `*lanes` those that share the first one's entry in the column.
+static cw_lanes take_alike(const uint16_t *column, cw_lanes *lanes, uint32_t *index) {
+    *index = column[__builtin_ctzll(*lanes)];
+    cw_lanes alike = cw_lanes_equal(column, *index) & *lanes;
+    *lanes &= ~alike;
+    return alike;
+}
+
+static cw_lanes screen_machine(cw_mind *mind, uint32_t index, cw_lanes lanes) {
+    const cw_machine *machine = &mind->brain->machines[index];
+    const cw_machine_columns *columns = &mind->block->machines[index];
+    uint32_t outer = mind->machine;
+    mind->machine = index;
+    cw_lanes quiet = 0;
+    for (lanes &= columns->active; lanes;) {
+        uint32_t state = 0;
+        cw_lanes alike = take_alike(columns->state, &lanes, &state);
+        if (!machine->per_tick) { // a clockwork wakes those whom it visits
+            alike = machine->states[state].on_think.count
+                        ? 0
+                        : cw_machine_screen(machine, state, &mind->batch, alike);
+        }
+        quiet |= screen_task(mind, machine->states[state].run, alike);
+    }
+    mind->machine = outer;
+    return quiet;
+}
+
+static const cw_numbers *const *penalties_by_lane(cw_mind *mind, uint32_t index) {
+    const cw_utility *utility = &mind->brain->utilities[index];
+    const cw_numbers **penalties =
+        CW_NEW(&mind->scratch, const cw_numbers *, utility->option_count);
+    for (uint32_t option = 0; option < utility->option_count; option++) {
+        uint32_t place = mind->table->utilities[index].penalties[option];
+        if (place == CW_NONE) {
+            continue;
+        }
+        const cw_penalty_columns *columns = &mind->block->penalties[place];
+        unsigned char *room =
+            cw_arena_take(&mind->scratch, sizeof(cw_numbers) + _Alignof(cw_numbers));
+        cw_numbers *now = (cw_numbers *)(room + (-(uintptr_t)room & (_Alignof(cw_numbers) - 1)));
+        cw_seconds_by_lane(mind->world, &columns->since, now);
+        const cw_option fading = utility->options[option]; // a copy, which no store can alias
+        for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+            now->lane[lane] = cw_penalty_after(&fading, columns->amount[lane], now->lane[lane]);
+        }
+        penalties[option] = now;
+    }
+    return penalties;
+}
+
+static cw_lanes screen_utility(cw_mind *mind, uint32_t index, cw_lanes lanes) {
+    const cw_utility_link *link = &mind->table->utilities[index];
+    const cw_choice_columns *columns = &mind->block->choices[index];
+    lanes &= columns->active;
+    if (!lanes) {
+        return 0;
+    }
+    cw_numbers seconds;
+    cw_seconds_by_lane(mind->world, &columns->started, &seconds);
+    cw_batch_chooser chooser = {&mind->batch, columns->option, columns->score, &seconds,
+                                penalties_by_lane(mind, index)};
+    lanes = cw_utility_screen(link->scorer, &chooser, lanes);
+    if (link->runs_only_actions && !link->has_while) {
+        return lanes & mind->block->running;
+    }
+    cw_lanes quiet = 0;
+    while (lanes) {
+        uint32_t number = 0;
+        cw_lanes alike = take_alike(columns->option, &lanes, &number);
+        const cw_option *option = &mind->brain->utilities[index].options[number];
+        quiet |= screen_task(mind, option->run, cw_batch_holds(option->keeps, &mind->batch, alike));
+    }
+    return quiet;
+}
+
+static cw_lanes screen_pursuits(cw_mind *mind, const cw_task *task, cw_lanes lanes) {
+    CW_EACH_LANE (lane, lanes) {
+        __builtin_prefetch(mind->block->pursuits[lane].plan);
+    }
+    CW_EACH_LANE (lane, lanes) {
+        cw_mind_focus(mind, lane);
+        cw_set_lane(&lanes, lane,
+                    task->kind == CW_TASK_GOAL ? cw_goal_is_steady(mind)
+                                               : cw_planner_is_steady(mind, task->index));
+    }
+    return lanes;
+}
+
+static cw_lanes screen_task(cw_mind *mind, uint32_t task, cw_lanes lanes) {
+    if (task == CW_NONE || !lanes) {
+        return lanes;
+    }
+    const cw_task *entry = &mind->brain->tasks[task];
+    switch (entry->kind) {
+    case CW_TASK_ACTION:
+        return lanes & mind->block->running;
+    case CW_TASK_UTILITY:
+        return screen_utility(mind, entry->index, lanes);
+    case CW_TASK_MACHINE:
+        return screen_machine(mind, entry->index, lanes);
+    default:
+        return screen_pursuits(mind, entry, lanes);
+    }
+}
+
+static cw_lanes screen_upkeep(cw_mind *mind, cw_lanes lanes) {
+    CW_EACH_LANE (lane, lanes & mind->block->running) {
+        const cw_action *action = &mind->brain->actions[mind->block->actions->action[lane]];
+        if (action->on_think.count) {
+            cw_set_lane(&lanes, lane, false);
+        } else if (action->keeps || action->until) {
+            cw_mind_focus(mind, lane);
+            cw_action_aim(mind);
+            cw_set_lane(&lanes, lane,
+                        cw_mind_holds(mind, action->keeps) &&
+                            !(action->until && cw_mind_holds(mind, action->until)));
+        }
+    }
+    return lanes;
+}
+
+cw_lanes cw_screen(cw_mind *mind, cw_lanes lanes) {
+    mind->only_looking = true;
+    mind->spoiled = 0;
+    if (mind->table->has_upkeep) {
+        lanes = screen_upkeep(mind, lanes);
+    }
+    for (uint32_t root = 0; root < mind->brain->roots.count; root++) {
+        lanes = screen_task(mind, mind->brain->roots.items[root], lanes);
+    }
+    mind->only_looking = false;
+    return lanes & ~mind->spoiled;
+}
