@@ -79,14 +79,22 @@ static bool tags_allow(const cw_option *option, cw_scope *scope) {
     return true;
 }
 
+// Bounds and weights are nearly always constants.
+static double evaluate(const cw_expr *expr, cw_scope *scope) {
+    return expr->op == CW_OP_CONSTANT ? expr->constant.number : cw_evaluate_number(expr, scope);
+}
+
 static cw_consideration_report consider(const cw_consideration *consideration,
                                         const cw_response *response, cw_scope *scope) {
     cw_consideration_report report;
     report.input = cw_evaluate_number(consideration->input, scope);
-    report.min = cw_evaluate_number(consideration->min, scope);
-    report.max = cw_evaluate_number(consideration->max, scope);
+    report.min = evaluate(consideration->min, scope);
+    report.max = evaluate(consideration->max, scope);
+    cw_pack input = cw_pack_of(report.input);
+    cw_pack min = cw_pack_of(report.min);
+    cw_pack max = cw_pack_of(report.max);
     cw_pack x =
-        cw_normalise(cw_pack_of(report.input), cw_pack_of(report.min), cw_pack_of(report.max));
+        response->fixed_bounds ? cw_between(input, min, max) : cw_normalise(input, min, max);
     report.x = x[0];
     report.y = cw_respond(response, response->shape, x)[0];
     return report;
@@ -153,7 +161,7 @@ static void weigh(const inquiry *asked, cw_option_report *choice) {
             CW_NEW(chooser->scratch, cw_consideration_report, asked->option->consideration_count);
     }
     choice->considerations = reports;
-    choice->weight = cw_evaluate_number(asked->option->weight, asked->scope);
+    choice->weight = evaluate(asked->option->weight, asked->scope);
     if (chooser->penalties && asked->index != chooser->running) {
         choice->penalty = chooser->penalties[asked->index];
     }
