@@ -61,7 +61,7 @@ static bool read_override_set(cw_call *call, const cw_brain *brain, cw_override 
     cw_task_kind subjects = override_keys[kind].subjects;
     set->count = subjects == CW_TASK_GOAL ? brain->goal_count : brain->action_count;
     set->wanted = CW_NEW(call->arena, bool, set->count);
-    if (cJSON_IsString(given)) {
+    if (given && cJSON_IsString(given)) {
         uint32_t subject = cw_find_task(brain, subjects, given->valuestring, error);
         if (subject == CW_NONE) {
             return cw_fail_within(error, "%s", key);

@@ -112,7 +112,7 @@ static bool world_create(cw_call *call, cw_error *error) {
     }
     cw_world_options options = cw_service_world_options(call->service);
     cw_world *world = cw_world_create(&settings, &options);
-    cw_fields facts;
+    cw_fields facts = {0};
     if (!read_facts(call, world, &facts, error)) {
         cw_world_destroy(world);
         return false;
@@ -182,7 +182,7 @@ static bool check_undeclared(const cw_call *call, const char *name, cw_error *er
     for (size_t index = 0; index < call->service->library.count; index++) {
         const cw_brain *brain = call->service->library.items[index].brain;
         for (uint32_t fact = 0; fact < brain->world_fact_count; fact++) {
-            cw_nearest_offer(&nearest, brain->world_facts[fact].name);
+            cw_nearest_offer(&nearest, brain->world_fact_names.items[fact]);
         }
     }
     return cw_fail_unknown(error, CW_INVALID, "world fact", name, nearest.best);
@@ -207,7 +207,7 @@ static bool check_known(const cw_call *call, cw_field field, cw_error *error) {
 }
 
 static bool world_set(cw_call *call, cw_error *error) {
-    cw_fields facts;
+    cw_fields facts = {0};
     if (!read_facts(call, call->world->world, &facts, error)) {
         return false;
     }
