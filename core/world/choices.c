@@ -94,7 +94,7 @@ static cw_choice choose(cw_mind *mind, uint32_t utility) {
     return cw_utility_choose(mind->table->utilities[utility].scorer, &chooser);
 }
 
-bool cw_choice_can_start(cw_mind *mind, uint32_t utility) {
+bool cw_choice_is_possible(cw_mind *mind, uint32_t utility) {
     return choose(mind, utility).option != CW_NONE;
 }
 

@@ -6,7 +6,7 @@
 cw_status cw_choice_update(cw_mind *mind, uint32_t utility);
 cw_status cw_choice_settle(cw_mind *mind, uint32_t utility);
 void cw_choice_cancel(cw_mind *mind, uint32_t utility);
-bool cw_choice_can_start(cw_mind *mind, uint32_t utility);
+bool cw_choice_is_possible(cw_mind *mind, uint32_t utility);
 // The agent as that utility sees it, in the mind's scratch arena.
 cw_chooser cw_chooser_of(cw_mind *mind, uint32_t utility);
 // The names that the running choices, and those on trial, bind.

@@ -99,7 +99,7 @@ bool cw_task_can_start(cw_mind *mind, uint32_t task) {
     case CW_TASK_PLANNER:
         return cw_planner_can_start(mind, index);
     case CW_TASK_UTILITY:
-        return cw_choice_can_start(mind, index);
+        return cw_choice_is_possible(mind, index);
     default:
         return true;
     }
