@@ -69,7 +69,7 @@ static bool get_optional(const cJSON *json, const char *key, const char **text, 
     return true;
 }
 
-static bool get_path(cw_arena *arena, const cw_document *document, const char *key,
+static bool get_path(cw_arena *arena, const cw_source_file *document, const char *key,
                      const char **path, cw_error *error) {
     const char *name = NULL;
     if (!get_optional(document->json, key, &name, error)) {
@@ -81,7 +81,7 @@ static bool get_path(cw_arena *arena, const cw_document *document, const char *k
     return true;
 }
 
-static bool get_scenarios(cw_arena *arena, const cw_document *document, cw_texts *paths,
+static bool get_scenarios(cw_arena *arena, const cw_source_file *document, cw_texts *paths,
                           cw_error *error) {
     const cJSON *list = NULL;
     if (!cw_json_get_array(document->json, "scenarios", &list, error)) {
@@ -113,7 +113,7 @@ static bool get_serving(cw_config *config, const cJSON *json, cw_error *error) {
             cw_fail_within(error, "limits"));
 }
 
-static bool get_storage(cw_config *config, cw_arena *arena, const cw_document *document,
+static bool get_storage(cw_config *config, cw_arena *arena, const cw_source_file *document,
                         cw_error *error) {
     const cJSON *json = document->json;
     return get_path(arena, document, "data", &config->data, error) &&
@@ -127,7 +127,7 @@ static bool get_storage(cw_config *config, cw_arena *arena, const cw_document *d
                                &config->record_every, error);
 }
 
-bool cw_config_read(cw_config *config, cw_sources *sources, const cw_document *document) {
+bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file *document) {
     cw_error error;
     int64_t format = CONFIG_FORMAT;
     bool valid = cw_json_check_keys(document->json, keys, &error) &&
@@ -142,7 +142,7 @@ bool cw_config_load(cw_config *config, cw_sources *sources, const char *path) {
     if (!path) {
         return true;
     }
-    const cw_document *document = cw_sources_read(sources, path);
+    const cw_source_file *document = cw_sources_read(sources, path);
     bool valid = document && cw_config_read(config, sources, document);
     cw_sources_print(sources, stderr);
     return valid;

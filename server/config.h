@@ -34,7 +34,7 @@ void cw_config_free(cw_config *config);
 bool cw_is_config(const cJSON *json);
 // Overrides what the file sets, or reports why not. Texts are borrowed from `sources`, and paths
 // are taken from the file's directory.
-bool cw_config_read(cw_config *config, cw_sources *sources, const cw_document *document);
+bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file *document);
 // The same from a path, which may be NULL for no file. Prints what is wrong.
 bool cw_config_load(cw_config *config, cw_sources *sources, const char *path);
 // Overrides the tokens with CLOCKWORK_TOKEN and CLOCKWORK_READ_TOKEN, unless those are empty.

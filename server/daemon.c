@@ -59,7 +59,7 @@ static bool listen_and_recover(cw_daemon *daemon, cw_error *error) {
 // `recovered` is the last serial that a recovered world can have.
 static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *path,
                            uint64_t recovered) {
-    const cw_document *scenario = cw_sources_read(sources, path);
+    const cw_source_file *scenario = cw_sources_read(sources, path);
     if (!scenario) {
         return false;
     }

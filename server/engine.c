@@ -11,9 +11,9 @@ static void log_text(void *user, cw_log_level level, const char *text) {
 
 cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
     cw_log_set_level(config->log_level);
-    cw_pool *pool = cw_pool_create(cw_config_workers(config));
+    cw_thread_pool *pool = cw_thread_pool_create(cw_config_workers(config));
     cw_service_options service = {.methods = cw_methods,
-                                  .host = {.parallel = cw_pool_parallel(pool),
+                                  .host = {.parallel = cw_thread_pool_parallel(pool),
                                            .log = log_text,
                                            .log_level = config->log_level,
                                            .nanoseconds = cw_now},
@@ -26,5 +26,5 @@ cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
 
 void cw_engine_destroy(cw_engine *engine) {
     cw_service_destroy(engine->service);
-    cw_pool_destroy(engine->pool);
+    cw_thread_pool_destroy(engine->pool);
 }

@@ -5,7 +5,7 @@
 #include "server/pool.h"
 
 typedef struct {
-    cw_pool *pool;
+    cw_thread_pool *pool;
     cw_service *service;
 } cw_engine;
 

@@ -22,18 +22,19 @@ int cw_complain(const char *format, ...) {
     return CW_EXIT_USAGE;
 }
 
-static void print_help(const cw_usage *usage) {
+static void print_help(const cw_cli_usage *usage) {
     printf("Usage: clockwork %s %s [OPTION]...\n\n%s\n\nOptions:\n", usage->command,
            usage->operands, usage->summary);
     for (size_t i = 0; i < usage->flag_count; i++) {
-        const cw_flag *flag = &usage->flags[i];
+        const cw_cli_flag *flag = &usage->flags[i];
         int width = printf("  --%s %s", flag->name, flag->value ? flag->value : "");
         printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", flag->help);
     }
     printf("%-*s Show this help\n", HELP_COLUMN, "  --help");
 }
 
-static const cw_flag *find_flag(const cw_usage *usage, const char *argument, cw_error *error) {
+static const cw_cli_flag *find_flag(const cw_cli_usage *usage, const char *argument,
+                                    cw_error *error) {
     char name[64];
     const char *start = argument + (argument[1] == '-' ? 2 : 1);
     (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
@@ -53,7 +54,7 @@ static const cw_flag *find_flag(const cw_usage *usage, const char *argument, cw_
     return NULL;
 }
 
-static bool set_numeric(const cw_flag *flag, const char *value, cw_error *error) {
+static bool set_numeric(const cw_cli_flag *flag, const char *value, cw_error *error) {
     char *end = NULL;
     double number = strtod(value, &end);
     bool decimal = end != value && !*end && value[strspn(value, "0123456789+-.eE")] == '\0';
@@ -70,7 +71,7 @@ static bool set_numeric(const cw_flag *flag, const char *value, cw_error *error)
     return true;
 }
 
-static bool set_choice(const cw_flag *flag, const char *value, cw_error *error) {
+static bool set_choice(const cw_cli_flag *flag, const char *value, cw_error *error) {
     for (uint32_t i = 0; flag->choices[i]; i++) {
         if (strcmp(flag->choices[i], value) == 0) {
             *flag->choice = i;
@@ -87,7 +88,7 @@ static bool set_choice(const cw_flag *flag, const char *value, cw_error *error) 
     return false;
 }
 
-static bool set_value(const cw_flag *flag, const char *value, cw_error *error) {
+static bool set_value(const cw_cli_flag *flag, const char *value, cw_error *error) {
     if (flag->text) {
         *flag->text = value;
         return true;
@@ -100,8 +101,8 @@ static bool set_value(const cw_flag *flag, const char *value, cw_error *error) {
 }
 
 // Moves `*cursor` on to the flag's value when that is the next argument.
-static bool read_flag(const cw_usage *usage, char ***cursor, cw_error *error) {
-    const cw_flag *flag = find_flag(usage, **cursor, error);
+static bool read_flag(const cw_cli_usage *usage, char ***cursor, cw_error *error) {
+    const cw_cli_flag *flag = find_flag(usage, **cursor, error);
     if (!flag) {
         return false;
     }
@@ -117,7 +118,7 @@ static bool read_flag(const cw_usage *usage, char ***cursor, cw_error *error) {
     return set_value(flag, value, error);
 }
 
-static bool read_arguments(const cw_usage *usage, char **cursor, cw_texts *operands,
+static bool read_arguments(const cw_cli_usage *usage, char **cursor, cw_texts *operands,
                            cw_error *error) {
     bool only_operands = false;
     for (; *cursor; cursor++) {
@@ -139,7 +140,7 @@ static bool read_arguments(const cw_usage *usage, char **cursor, cw_texts *opera
     return true;
 }
 
-bool cw_read_flags(const cw_usage *usage, char **arguments, cw_texts *operands, int *status) {
+bool cw_read_flags(const cw_cli_usage *usage, char **arguments, cw_texts *operands, int *status) {
     for (char **cursor = arguments; *cursor && strcmp(*cursor, "--") != 0; cursor++) {
         if (strcmp(*cursor, "--help") == 0 || strcmp(*cursor, "-h") == 0) {
             print_help(usage);

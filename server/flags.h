@@ -21,19 +21,19 @@ typedef struct {
     double min, max; // of an integer or a number
     uint32_t *choice;
     const char *const *choices; // ends with NULL
-} cw_flag;
+} cw_cli_flag;
 
 typedef struct {
     const char *command, *operands, *summary;
     size_t min_operands, max_operands;
-    const cw_flag *flags;
+    const cw_cli_flag *flags;
     size_t flag_count;
-} cw_usage;
+} cw_cli_usage;
 
 // Reads `--flag value` and `--flag=value` anywhere before `--`; the rest are operands, which borrow
 // from `arguments`, a list that ends with NULL. False when the command should not go on: help or an
 // error has been printed, and `status` is set.
-bool cw_read_flags(const cw_usage *usage, char **arguments, cw_texts *operands, int *status);
+bool cw_read_flags(const cw_cli_usage *usage, char **arguments, cw_texts *operands, int *status);
 
 // Prints "clockwork: MESSAGE" on standard error, as plain text, and returns CW_EXIT_USAGE.
 __attribute__((format(printf, 1, 2))) int cw_complain(const char *format, ...);

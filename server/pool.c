@@ -15,7 +15,7 @@ enum { CACHE_LINE = 64, SPIN_NANOSECONDS = 50000, SPINS_PER_CLOCK_READ = 32 };
 #define GATE_RUN UINT64_C(0x20000)
 
 typedef struct {
-    cw_pool *pool;
+    cw_thread_pool *pool;
     uint32_t number;
     pthread_t thread;
 } pool_worker;
@@ -26,7 +26,7 @@ typedef struct {
     _Atomic uint32_t sleepers;
 } waiting_room;
 
-struct cw_pool {
+struct cw_thread_pool {
     cw_parallel parallel;
     pool_worker *workers;
     uint64_t spin; // nanoseconds
@@ -40,7 +40,7 @@ struct cw_pool {
     alignas(CACHE_LINE) _Atomic size_t next;
 };
 
-static uint64_t spin_for_change(cw_pool *pool, uint64_t seen) {
+static uint64_t spin_for_change(cw_thread_pool *pool, uint64_t seen) {
     uint64_t until = cw_now() + pool->spin;
     do {
         for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
@@ -54,7 +54,7 @@ static uint64_t spin_for_change(cw_pool *pool, uint64_t seen) {
     return seen;
 }
 
-static uint64_t await_change(cw_pool *pool, waiting_room *room, uint64_t seen) {
+static uint64_t await_change(cw_thread_pool *pool, waiting_room *room, uint64_t seen) {
     uint64_t gate = spin_for_change(pool, seen);
     if (gate != seen) {
         return gate;
@@ -78,7 +78,7 @@ static void rouse(waiting_room *room) {
     }
 }
 
-static void claim_jobs(cw_pool *pool, uint32_t worker) {
+static void claim_jobs(cw_thread_pool *pool, uint32_t worker) {
     cw_job job = pool->job;
     void *context = pool->context;
     size_t count = pool->count;
@@ -90,7 +90,7 @@ static void claim_jobs(cw_pool *pool, uint32_t worker) {
 
 static void *work(void *argument) {
     const pool_worker *worker = argument;
-    cw_pool *pool = worker->pool;
+    cw_thread_pool *pool = worker->pool;
     uint64_t joined = 0;
     uint64_t gate = atomic_load(&pool->gate);
     while (!atomic_load(&pool->stopping)) {
@@ -107,7 +107,7 @@ static void *work(void *argument) {
 }
 
 static void run(void *argument, cw_job job, void *context, size_t count) {
-    cw_pool *pool = argument;
+    cw_thread_pool *pool = argument;
     if (count < 2 || pool->parallel.workers == 1) {
         for (size_t index = 0; index < count; index++) {
             job(context, index, 0);
@@ -127,8 +127,8 @@ static void run(void *argument, cw_job job, void *context, size_t count) {
     }
 }
 
-cw_pool *cw_pool_create(uint32_t workers) {
-    cw_pool *pool = cw_allocate_aligned(sizeof *pool);
+cw_thread_pool *cw_thread_pool_create(uint32_t workers) {
+    cw_thread_pool *pool = cw_allocate_aligned(sizeof *pool);
     pool->parallel =
         (cw_parallel){.workers = workers, .pool = pool, .run = run, .nanoseconds = cw_now};
     // With more threads than CPUs, a spinner would take the CPU from the thread that it waits for.
@@ -144,7 +144,7 @@ cw_pool *cw_pool_create(uint32_t workers) {
     return pool;
 }
 
-void cw_pool_destroy(cw_pool *pool) {
+void cw_thread_pool_destroy(cw_thread_pool *pool) {
     atomic_store(&pool->stopping, true);
     atomic_fetch_add(&pool->gate, GATE_RUN);
     rouse(&pool->for_work);
@@ -157,6 +157,6 @@ void cw_pool_destroy(cw_pool *pool) {
     free(pool);
 }
 
-const cw_parallel *cw_pool_parallel(const cw_pool *pool) {
+const cw_parallel *cw_thread_pool_parallel(const cw_thread_pool *pool) {
     return &pool->parallel;
 }

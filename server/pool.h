@@ -6,10 +6,10 @@
 
 enum { CW_MAX_WORKERS = 256 };
 
-typedef struct cw_pool cw_pool;
+typedef struct cw_thread_pool cw_thread_pool;
 
 // `workers` counts the caller, so 1 starts no thread.
-cw_pool *cw_pool_create(uint32_t workers);
-void cw_pool_destroy(cw_pool *pool);
+cw_thread_pool *cw_thread_pool_create(uint32_t workers);
+void cw_thread_pool_destroy(cw_thread_pool *pool);
 // One thread at a time may run it, and a job may not.
-const cw_parallel *cw_pool_parallel(const cw_pool *pool);
+const cw_parallel *cw_thread_pool_parallel(const cw_thread_pool *pool);

@@ -178,7 +178,7 @@ static void add_brain(cw_reloader *reloader, const char *scenario, const char *n
     cw_sources_free(&sources);
 }
 
-void cw_reloader_add_scenario(cw_reloader *reloader, const cw_document *scenario) {
+void cw_reloader_add_scenario(cw_reloader *reloader, const cw_source_file *scenario) {
     const cJSON *brains = cw_json_member(scenario->json, "brains");
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, brains) {

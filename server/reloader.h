@@ -10,7 +10,7 @@ typedef struct cw_reloader cw_reloader;
 
 cw_reloader *cw_reloader_create(cw_simulation *simulation, cw_service *service);
 // Before the scenario starts, so that no edit falls between the two.
-void cw_reloader_add_scenario(cw_reloader *reloader, const cw_document *scenario);
+void cw_reloader_add_scenario(cw_reloader *reloader, const cw_source_file *scenario);
 void cw_reloader_start(cw_reloader *reloader);
 // Before the simulation stops.
 void cw_reloader_destroy(cw_reloader *reloader);

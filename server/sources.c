@@ -20,7 +20,8 @@ void cw_sources_print(cw_sources *sources, FILE *stream) {
     sources->lines.count = 0;
 }
 
-static void report(cw_sources *sources, const cw_document *document, cw_error error, bool warning) {
+static void report(cw_sources *sources, const cw_source_file *document, cw_error error,
+                   bool warning) {
     if (document->json) {
         cw_json_locate(document->text, document->length, &error);
     }
@@ -40,15 +41,15 @@ static void report(cw_sources *sources, const cw_document *document, cw_error er
     *(warning ? &sources->warnings : &sources->errors) += 1;
 }
 
-bool cw_sources_fail(cw_sources *sources, const cw_document *document, const cw_error *error) {
+bool cw_sources_fail(cw_sources *sources, const cw_source_file *document, const cw_error *error) {
     report(sources, document, *error, false);
     return false;
 }
 
 // On failure `json` is NULL, and `text` too if the file could not be read.
-static cw_document *read_document(cw_sources *sources, const char *path, cw_error *error) {
+static cw_source_file *read_document(cw_sources *sources, const char *path, cw_error *error) {
     cw_arena *arena = &sources->arena;
-    cw_document *document = CW_NEW(arena, cw_document, 1);
+    cw_source_file *document = CW_NEW(arena, cw_source_file, 1);
     document->path = cw_arena_text(arena, path, strlen(path));
     CW_PUSH(sources->paths, document->path);
     cw_writer contents = {0};
@@ -63,9 +64,9 @@ static cw_document *read_document(cw_sources *sources, const char *path, cw_erro
     return document;
 }
 
-const cw_document *cw_sources_read(cw_sources *sources, const char *path) {
+const cw_source_file *cw_sources_read(cw_sources *sources, const char *path) {
     cw_error error;
-    const cw_document *document = read_document(sources, path, &error);
+    const cw_source_file *document = read_document(sources, path, &error);
     if (document->json) {
         return document;
     }
@@ -76,9 +77,9 @@ const cw_document *cw_sources_read(cw_sources *sources, const char *path) {
 
 typedef struct {
     cw_sources *sources;
-    const cw_document *root;
+    const cw_source_file *root;
     cw_names names;
-    CW_VECTOR(const cw_document *) documents; // by name
+    CW_VECTOR(const cw_source_file *) documents; // by name
 } included_files;
 
 static const cJSON *find_include(void *context, const char *name, cw_error *error) {
@@ -87,7 +88,7 @@ static const cJSON *find_include(void *context, const char *name, cw_error *erro
     const char *path =
         cw_path_beside(arena, files->root->path, cw_arena_format(arena, "%s.json", name));
     cw_error cause;
-    const cw_document *document = read_document(files->sources, path, &cause);
+    const cw_source_file *document = read_document(files->sources, path, &cause);
     if (!document->text) {
         cw_fail(error, CW_NOT_FOUND, "unknown brain '%s': %s: %s", name, path, cause.message);
     } else if (!document->json) {
@@ -107,9 +108,9 @@ static void report_findings(const included_files *files, const cw_findings *find
         if (index < files->documents.count) {
             report(files->sources, files->documents.items[index], finding->error, warnings);
         } else if (finding->included[0]) {
-            cw_document built_in = {.path = cw_arena_format(&files->sources->arena,
-                                                            "%s (in the built-in brain '%s')",
-                                                            files->root->path, finding->included)};
+            cw_source_file built_in = {
+                .path = cw_arena_format(&files->sources->arena, "%s (in the built-in brain '%s')",
+                                        files->root->path, finding->included)};
             report(files->sources, &built_in, finding->error, warnings);
         } else {
             report(files->sources, files->root, finding->error, warnings);
@@ -117,7 +118,7 @@ static void report_findings(const included_files *files, const cw_findings *find
     }
 }
 
-const cw_brain *cw_sources_compile(cw_sources *sources, const cw_document *document) {
+const cw_brain *cw_sources_compile(cw_sources *sources, const cw_source_file *document) {
     included_files files = {.sources = sources, .root = document};
     cw_brain_limits limits = cw_limits_for_brains(sources->limits);
     cw_brain_options options = {.find = find_include, .context = &files, .limits = &limits};
@@ -134,13 +135,13 @@ const cw_brain *cw_sources_compile(cw_sources *sources, const cw_document *docum
 }
 
 const cw_brain *cw_sources_load_brain(cw_sources *sources, const char *path) {
-    const cw_document *document = cw_sources_read(sources, path);
+    const cw_source_file *document = cw_sources_read(sources, path);
     return document ? cw_sources_compile(sources, document) : NULL;
 }
 
 typedef struct {
     cw_sources *sources;
-    const cw_document *document;
+    const cw_source_file *document;
 } scenario_file;
 
 static const cw_brain *load_scenario_brain(void *user, const char *name, cw_error *error) {
@@ -148,7 +149,7 @@ static const cw_brain *load_scenario_brain(void *user, const char *name, cw_erro
     cw_sources *sources = scenario->sources;
     const char *path = cw_path_beside(&sources->arena, scenario->document->path, name);
     cw_error cause;
-    const cw_document *document = read_document(sources, path, &cause);
+    const cw_source_file *document = read_document(sources, path, &cause);
     if (!document->text) {
         cw_fail(error, CW_NOT_FOUND, "%s: %s", path, cause.message);
         return NULL;
@@ -166,7 +167,7 @@ static void report_scenario_error(void *user, const cw_error *error) {
     report(scenario->sources, scenario->document, *error, false);
 }
 
-cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_document *scenario,
+cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_source_file *scenario,
                                      cw_service *service, const uint64_t *seed) {
     scenario_file file = {sources, scenario};
     cw_scenario_options options = {.user = &file, .load_brain = load_scenario_brain, .seed = seed};
@@ -178,7 +179,7 @@ cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_document *sce
     return world;
 }
 
-bool cw_sources_check_scenario(cw_sources *sources, const cw_document *scenario) {
+bool cw_sources_check_scenario(cw_sources *sources, const cw_source_file *scenario) {
     scenario_file file = {sources, scenario};
     cw_scenario_options options = {.user = &file, .load_brain = load_scenario_brain};
     return cw_scenario_check(scenario->json, sources->limits, &options, report_scenario_error);

@@ -13,7 +13,7 @@ typedef struct {
 static const cJSON *read_params(cw_invocation *invocation, const char *operand) {
     cw_sources *sources = &invocation->sources;
     if (operand[0] == '@' || strcmp(operand, "-") == 0) {
-        const cw_document *document =
+        const cw_source_file *document =
             cw_sources_read(sources, operand[0] == '@' ? operand + 1 : "/dev/stdin");
         return document ? document->json : NULL;
     }
@@ -21,7 +21,7 @@ static const cJSON *read_params(cw_invocation *invocation, const char *operand) 
     const cJSON *params = cw_json_parse(&sources->arena, operand, strlen(operand),
                                         (cw_json_options){.file = true}, &error);
     if (!params) {
-        cw_sources_fail(sources, &(cw_document){.path = "PARAMS"}, &error);
+        cw_sources_fail(sources, &(cw_source_file){.path = "PARAMS"}, &error);
     }
     return params;
 }
@@ -108,7 +108,7 @@ static int call(cw_invocation *invocation, void *argument) {
 int cw_command_call(char **arguments) {
     cw_invocation invocation;
     call_options options = {0};
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"connect", "HOST:PORT", "The daemon (default 127.0.0.1:7700)",
          .text = &invocation.config.listen},
         {"compact", NULL, "Print the result on one line", .on = &options.compact},
@@ -118,7 +118,7 @@ int cw_command_call(char **arguments) {
          .number = &options.timeout, .max = CW_MOST_SECONDS},
         cw_config_flag(&invocation),
     };
-    const cw_usage usage = {
+    const cw_cli_usage usage = {
         "call",
         "METHOD [PARAMS]",
         "Send one request to a daemon and print its result. PARAMS is a JSON object,\n"

@@ -2,13 +2,13 @@
 
 #include "methods/scenario.h"
 
-static void check_config(cw_sources *sources, const cw_document *document) {
+static void check_config(cw_sources *sources, const cw_source_file *document) {
     cw_config config = cw_default_config();
     const cw_limits *limits = sources->limits;
     bool valid = cw_config_read(&config, sources, document);
     sources->limits = &config.limits;
     for (size_t i = 0; valid && i < config.scenarios.count; i++) {
-        const cw_document *scenario = cw_sources_read(sources, config.scenarios.items[i]);
+        const cw_source_file *scenario = cw_sources_read(sources, config.scenarios.items[i]);
         if (scenario) {
             cw_sources_check_scenario(sources, scenario);
         }
@@ -17,7 +17,7 @@ static void check_config(cw_sources *sources, const cw_document *document) {
     cw_config_free(&config);
 }
 
-static void check_document(cw_sources *sources, const cw_document *document) {
+static void check_document(cw_sources *sources, const cw_source_file *document) {
     if (cw_is_config(document->json)) {
         check_config(sources, document);
     } else if (cw_is_scenario(document->json)) {
@@ -33,7 +33,7 @@ static void check_document(cw_sources *sources, const cw_document *document) {
 // A brain may be reached through several files, and is reported once.
 static int check_file(const cw_limits *limits, const char *path, bool strict, cw_names *printed) {
     cw_sources sources = {.limits = limits, .warn = true};
-    const cw_document *document = cw_sources_read(&sources, path);
+    const cw_source_file *document = cw_sources_read(&sources, path);
     int status = sources.unreadable ? CW_EXIT_USAGE : CW_EXIT_SUCCESS;
     if (document) {
         check_document(&sources, document);
@@ -66,17 +66,18 @@ static int check(cw_invocation *invocation, void *strict) {
 int cw_command_check(char **arguments) {
     cw_invocation invocation;
     bool strict = false;
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"strict", NULL, "Fail on warnings too", .on = &strict},
         cw_config_flag(&invocation),
     };
-    const cw_usage usage = {"check",
-                            "FILE...",
-                            "Print every error and warning in brains, scenarios and configs, and "
-                            "in the files\nthat they name. Exits with 1 when there is an error.",
-                            .min_operands = 1,
-                            .max_operands = SIZE_MAX,
-                            .flags = flags,
-                            .flag_count = CW_COUNT_OF(flags)};
+    const cw_cli_usage usage = {
+        "check",
+        "FILE...",
+        "Print every error and warning in brains, scenarios and configs, and "
+        "in the files\nthat they name. Exits with 1 when there is an error.",
+        .min_operands = 1,
+        .max_operands = SIZE_MAX,
+        .flags = flags,
+        .flag_count = CW_COUNT_OF(flags)};
     return cw_invoke(&invocation, &usage, arguments, check, &strict);
 }

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-static bool prepare(cw_invocation *invocation, const cw_usage *usage, char **arguments,
+static bool prepare(cw_invocation *invocation, const cw_cli_usage *usage, char **arguments,
                     int *status) {
     if (!cw_read_flags(usage, arguments, &invocation->operands, status)) {
         return false;
@@ -15,7 +15,7 @@ static bool prepare(cw_invocation *invocation, const cw_usage *usage, char **arg
     return cw_read_flags(usage, arguments, &invocation->operands, status);
 }
 
-int cw_invoke(cw_invocation *invocation, const cw_usage *usage, char **arguments,
+int cw_invoke(cw_invocation *invocation, const cw_cli_usage *usage, char **arguments,
               int (*perform)(cw_invocation *invocation, void *options), void *options) {
     *invocation = (cw_invocation){.config = cw_default_config()};
     invocation->sources.limits = &invocation->config.limits;
@@ -30,24 +30,24 @@ int cw_invoke(cw_invocation *invocation, const cw_usage *usage, char **arguments
     return status;
 }
 
-cw_flag cw_config_flag(cw_invocation *invocation) {
-    return (cw_flag){"config", "FILE", "Read settings and limits from FILE; flags override it",
-                     .text = &invocation->config_path};
+cw_cli_flag cw_config_flag(cw_invocation *invocation) {
+    return (cw_cli_flag){"config", "FILE", "Read settings and limits from FILE; flags override it",
+                         .text = &invocation->config_path};
 }
 
-cw_flag cw_workers_flag(cw_invocation *invocation) {
-    return (cw_flag){"workers",
-                     "N",
-                     "Threads that simulate (default: the CPUs it may use)",
-                     .integer = &invocation->config.workers,
-                     .min = 1,
-                     .max = CW_MAX_WORKERS};
+cw_cli_flag cw_workers_flag(cw_invocation *invocation) {
+    return (cw_cli_flag){"workers",
+                         "N",
+                         "Threads that simulate (default: the CPUs it may use)",
+                         .integer = &invocation->config.workers,
+                         .min = 1,
+                         .max = CW_MAX_WORKERS};
 }
 
-cw_flag cw_log_level_flag(cw_invocation *invocation) {
-    return (cw_flag){"log-level", "LEVEL",
-                     "error, warn, info (default), debug, or trace, which logs each search",
-                     .choice = &invocation->config.log_level, .choices = cw_log_level_names};
+cw_cli_flag cw_log_level_flag(cw_invocation *invocation) {
+    return (cw_cli_flag){"log-level", "LEVEL",
+                         "error, warn, info (default), debug, or trace, which logs each search",
+                         .choice = &invocation->config.log_level, .choices = cw_log_level_names};
 }
 
 void cw_print_line(cw_writer *writer) {

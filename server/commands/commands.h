@@ -25,13 +25,13 @@ typedef struct {
 // Fills in the invocation: the defaults, then the file that `config_path` names, the environment
 // and the flags. The usage's flags may point into it. If all is well it calls `perform`. Either way
 // it prints what reports are left, frees the invocation and returns the exit status.
-int cw_invoke(cw_invocation *invocation, const cw_usage *usage, char **arguments,
+int cw_invoke(cw_invocation *invocation, const cw_cli_usage *usage, char **arguments,
               int (*perform)(cw_invocation *invocation, void *options), void *options);
 
 // The flags that several commands share.
-cw_flag cw_config_flag(cw_invocation *invocation);
-cw_flag cw_workers_flag(cw_invocation *invocation);
-cw_flag cw_log_level_flag(cw_invocation *invocation);
+cw_cli_flag cw_config_flag(cw_invocation *invocation);
+cw_cli_flag cw_workers_flag(cw_invocation *invocation);
+cw_cli_flag cw_log_level_flag(cw_invocation *invocation);
 
 // Prints the writer's bytes and a line feed, and frees it.
 void cw_print_line(cw_writer *writer);

@@ -19,17 +19,17 @@ static int graph(cw_invocation *invocation, void *format) {
 int cw_command_graph(char **arguments) {
     cw_invocation invocation;
     uint32_t format = CW_GRAPH_DOT;
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"format", "FORMAT", "dot (default) or mermaid", .choice = &format,
          .choices = CW_KEYS("dot", "mermaid")},
         cw_config_flag(&invocation),
     };
-    const cw_usage usage = {"graph",
-                            "BRAIN",
-                            "Draw a brain's machines, and which actions serve which goals.",
-                            .min_operands = 1,
-                            .max_operands = 1,
-                            .flags = flags,
-                            .flag_count = CW_COUNT_OF(flags)};
+    const cw_cli_usage usage = {"graph",
+                                "BRAIN",
+                                "Draw a brain's machines, and which actions serve which goals.",
+                                .min_operands = 1,
+                                .max_operands = 1,
+                                .flags = flags,
+                                .flag_count = CW_COUNT_OF(flags)};
     return cw_invoke(&invocation, &usage, arguments, graph, &format);
 }

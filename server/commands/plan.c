@@ -122,7 +122,7 @@ static int plan(cw_invocation *invocation, void *options) {
 int cw_command_plan(char **arguments) {
     cw_invocation invocation;
     plan_options options = {0};
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"goal", "NAME", "The goal (default: the one that a planner would pursue)",
          .text = &options.goal},
         {"set", "FACT=VALUE", "Start from this value; also world.FACT and target.FACT",
@@ -134,14 +134,14 @@ int cw_command_plan(char **arguments) {
         {"json", NULL, "Print the result of plan.solve", .on = &options.json},
         cw_config_flag(&invocation),
     };
-    const cw_usage usage = {"plan",
-                            "BRAIN",
-                            "Search for the cheapest plan from a brain's default facts.\n"
-                            "Exits with 1 when none is found.",
-                            .min_operands = 1,
-                            .max_operands = 1,
-                            .flags = flags,
-                            .flag_count = CW_COUNT_OF(flags)};
+    const cw_cli_usage usage = {"plan",
+                                "BRAIN",
+                                "Search for the cheapest plan from a brain's default facts.\n"
+                                "Exits with 1 when none is found.",
+                                .min_operands = 1,
+                                .max_operands = 1,
+                                .flags = flags,
+                                .flag_count = CW_COUNT_OF(flags)};
     int status = cw_invoke(&invocation, &usage, arguments, plan, &options);
     CW_FREE_VECTOR(options.settings);
     return status;

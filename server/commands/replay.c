@@ -128,7 +128,7 @@ static int replay(cw_invocation *invocation, void *argument) {
 int cw_command_replay(char **arguments) {
     cw_invocation invocation;
     replay_options options = {.play.tick = -1};
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"until", "TICK", "Stop as soon as a world is at this tick", .integer = &options.play.tick,
          .max = CW_MOST_TICKS},
         {"world", "NAME", "The world that --until means (default: any)",
@@ -141,13 +141,14 @@ int cw_command_replay(char **arguments) {
         cw_config_flag(&invocation),
         cw_log_level_flag(&invocation),
     };
-    const cw_usage usage = {"replay",
-                            "FILE",
-                            "Play back a file from 'clockwork serve --record'. Exits with 1, and "
-                            "names the\nworld and the tick, at the first hash that differs.",
-                            .min_operands = 1,
-                            .max_operands = 1,
-                            .flags = flags,
-                            .flag_count = CW_COUNT_OF(flags)};
+    const cw_cli_usage usage = {
+        "replay",
+        "FILE",
+        "Play back a file from 'clockwork serve --record'. Exits with 1, and "
+        "names the\nworld and the tick, at the first hash that differs.",
+        .min_operands = 1,
+        .max_operands = 1,
+        .flags = flags,
+        .flag_count = CW_COUNT_OF(flags)};
     return cw_invoke(&invocation, &usage, arguments, replay, &options);
 }

@@ -172,7 +172,7 @@ static int run_scenario(cw_invocation *invocation, void *argument) {
         return cw_complain("run needs --ticks N (see 'clockwork run --help')");
     }
     cw_sources *sources = &invocation->sources;
-    const cw_document *scenario = cw_sources_read(sources, invocation->operands.items[0]);
+    const cw_source_file *scenario = cw_sources_read(sources, invocation->operands.items[0]);
     if (!scenario) {
         return CW_EXIT_USAGE;
     }
@@ -191,7 +191,7 @@ static int run_scenario(cw_invocation *invocation, void *argument) {
 int cw_command_run(char **arguments) {
     cw_invocation invocation;
     run_options options = {.ticks = -1, .seed = -1};
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"ticks", "N", "The ticks to time (required)", .integer = &options.ticks,
          .max = CW_MOST_TICKS},
         {"warmup", "N", "Ticks that come first and are not timed", .integer = &options.warmup,
@@ -207,13 +207,14 @@ int cw_command_run(char **arguments) {
         cw_config_flag(&invocation),
         cw_log_level_flag(&invocation),
     };
-    const cw_usage usage = {"run",
-                            "SCENARIO",
-                            "Simulate a scenario flat out, with no network, and report its hash "
-                            "and timings.",
-                            .min_operands = 1,
-                            .max_operands = 1,
-                            .flags = flags,
-                            .flag_count = CW_COUNT_OF(flags)};
+    const cw_cli_usage usage = {
+        "run",
+        "SCENARIO",
+        "Simulate a scenario flat out, with no network, and report its hash "
+        "and timings.",
+        .min_operands = 1,
+        .max_operands = 1,
+        .flags = flags,
+        .flag_count = CW_COUNT_OF(flags)};
     return cw_invoke(&invocation, &usage, arguments, run_scenario, &options);
 }

@@ -21,7 +21,7 @@ int cw_command_serve(char **arguments) {
     cw_invocation invocation;
     cw_config *config = &invocation.config;
     cw_world_options options = {0};
-    const cw_flag flags[] = {
+    const cw_cli_flag flags[] = {
         {"listen", "HOST:PORT", "Default 127.0.0.1:7700; port 0 takes a free one",
          .text = &config->listen},
         cw_workers_flag(&invocation),
@@ -39,7 +39,7 @@ int cw_command_serve(char **arguments) {
         cw_log_level_flag(&invocation),
         {"portable", NULL, "Use no vector instructions", .on = &options.portable},
     };
-    const cw_usage usage = {
+    const cw_cli_usage usage = {
         "serve",
         "[SCENARIO]...",
         "Run the daemon, with a world for each scenario, until SIGINT or SIGTERM.\n"

@@ -39,11 +39,11 @@ static void check_runs(const cw_parallel *parallel, size_t count) {
 Test(pool, every_index_runs_once_on_a_worker_of_its_own) {
     const uint32_t sizes[] = {1, 2, 3, MOST_WORKERS};
     for (size_t i = 0; i < CW_COUNT_OF(sizes); i++) {
-        cw_pool *pool = cw_pool_create(sizes[i]);
+        cw_thread_pool *pool = cw_thread_pool_create(sizes[i]);
         for (size_t round = 0; round < 2000; round++) {
-            check_runs(cw_pool_parallel(pool), round % (MOST_JOBS + 1));
+            check_runs(cw_thread_pool_parallel(pool), round % (MOST_JOBS + 1));
         }
-        cw_pool_destroy(pool);
+        cw_thread_pool_destroy(pool);
     }
 }
 
@@ -58,13 +58,13 @@ static void meet(void *context, size_t index, uint32_t worker) {
 }
 
 Test(pool, sleeping_workers_join_each_run, .timeout = 60) {
-    cw_pool *pool = cw_pool_create(3);
-    const cw_parallel *parallel = cw_pool_parallel(pool);
+    cw_thread_pool *pool = cw_thread_pool_create(3);
+    const cw_parallel *parallel = cw_thread_pool_parallel(pool);
     for (int round = 0; round < 20; round++) {
         nanosleep(&(struct timespec){.tv_nsec = CW_MILLISECOND}, NULL);
         _Atomic uint32_t present = 0;
         parallel->run(parallel->pool, meet, &present, 3);
         cr_assert_eq(atomic_load(&present), 7);
     }
-    cw_pool_destroy(pool);
+    cw_thread_pool_destroy(pool);
 }
