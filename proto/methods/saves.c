@@ -27,14 +27,47 @@ static bool put_as_text(cw_call *call, const cw_writer *save, cw_error *error) {
     return true;
 }
 
-static bool keep(cw_call *call, const char *name, const cw_writer *save, cw_error *error) {
-    const cw_service_host *host = &call->service->options.host;
-    if (!host->write_save(host->user, name, save->bytes, save->length, error)) {
+typedef struct {
+    cw_service_host host;
+    char *name;
+    cw_writer save;
+    bool written;
+    cw_error error;
+} named_save;
+
+static void write_named(void *state, const atomic_bool *cancelled) {
+    (void)cancelled; // a save that was asked for is kept, even if nobody waits to hear of it
+    named_save *job = state;
+    job->written = job->host.write_save(job->host.user, job->name, job->save.bytes,
+                                        job->save.length, &job->error);
+}
+
+static bool finish_named(void *state, cw_writer *result, cw_error *error) {
+    const named_save *job = state;
+    if (!job->written) {
+        *error = job->error;
         error->path[0] = '\0';
         return cw_fail_within(error, "name");
     }
-    cw_put_text(call->result, "name", name);
+    cw_put_text(result, "name", job->name);
     return true;
+}
+
+static void destroy_named(void *state) {
+    named_save *job = state;
+    cw_writer_free(&job->save);
+    free(job->name);
+    free(job);
+}
+
+// Takes over the bytes. Ticks need not wait for the disk.
+static bool keep(cw_call *call, const char *name, cw_writer *save, cw_error *error) {
+    named_save *job = cw_allocate(1, sizeof *job);
+    *job = (named_save){
+        .host = call->service->options.host, .name = cw_copy_text(name), .save = *save};
+    *save = (cw_writer){0};
+    return cw_call_defer_last(call, (cw_work){job, write_named, finish_named, destroy_named},
+                              error);
 }
 
 static bool world_save(cw_call *call, cw_error *error) {

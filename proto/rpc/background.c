@@ -1,13 +1,17 @@
 #include "rpc/connection.h"
 
+static bool run_in_place(cw_call *call, cw_work work, cw_error *error) {
+    atomic_bool cancelled = false;
+    work.run(work.state, &cancelled);
+    bool succeeded = work.finish(work.state, call->result, error);
+    work.destroy(work.state);
+    return succeeded;
+}
+
 bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     if (!call->session || !host->start_background) {
-        atomic_bool cancelled = false;
-        work.run(work.state, &cancelled);
-        bool succeeded = work.finish(work.state, call->result, error);
-        work.destroy(work.state);
-        return succeeded;
+        return run_in_place(call, work, error);
     }
     cw_background *job = cw_allocate(1, sizeof *job);
     job->service = call->service;
@@ -17,6 +21,11 @@ bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     call->service->stats.background_jobs++;
     host->start_background(host->user, job);
     return true;
+}
+
+bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error) {
+    bool last = call->session && !call->session->next_request;
+    return last ? cw_call_defer(call, work, error) : run_in_place(call, work, error);
 }
 
 void cw_background_run(cw_background *job) {

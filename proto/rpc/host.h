@@ -45,7 +45,8 @@ typedef struct {
     void (*world_added)(void *user, cw_hosted *world);
     void (*world_removed)(void *user, cw_hosted *world);
 
-    // Named saves. The host checks the name; a read appends to `bytes`.
+    // Named saves. The host checks the name; a read appends to `bytes`. Unlike the other hooks,
+    // `write_save` may be called from a background job.
     bool (*write_save)(void *user, const char *name, const void *bytes, size_t size,
                        cw_error *error);
     bool (*read_save)(void *user, const char *name, cw_writer *bytes, cw_error *error);

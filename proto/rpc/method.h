@@ -89,6 +89,9 @@ typedef struct {
 
 // End a handler with `return cw_call_defer(...)`: its session alone waits for the work.
 bool cw_call_defer(cw_call *call, cw_work work, cw_error *error);
+// The same, unless more of its batch follows: then the work runs in place, so that no tick falls
+// inside the batch.
+bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error);
 
 // Runs one request, given as JSON, with no session: no token, fence, before_write or yielding. A
 // journal is replayed through this. `result`, unless it is NULL, gets the result's object.
