@@ -39,6 +39,6 @@ const char *rig_call(peer *client, const char *method, const char *params);
 
 #define ASSERT_HAS(text, part)                                                                     \
     do {                                                                                           \
-        const char *whole = (text);                                                                \
-        cr_assert(strstr(whole, part), "no %s in %s", part, whole);                                \
+        const char *found = (text);                                                                \
+        cr_assert(strstr(found, part), "no %s in %s", part, found);                                \
     } while (0)
