@@ -1,6 +1,6 @@
 """What the tests of behaviour share: one agent with one brain, and a check of its runs."""
 
-from harness import Case
+from harness import Case, of_type
 
 # A passive thing with a stock, and how another brain declares it.
 APPLES = {"apples": {"type": "int", "min": 0, "max": 9}}
@@ -9,6 +9,23 @@ TREE = {"name": "tree", "facts": APPLES}
 
 def whole(low, high, default=None):
     return {"type": "int", "min": low, "max": high, "default": low if default is None else default}
+
+
+def traced(name):
+    return {f"on_{hook}": [f"emit('{hook}_{name}')"] for hook in ("enter", "think", "leave")}
+
+
+def emitted(events):
+    return [(event["agent"], event["name"]) for event in of_type(events, "emit")]
+
+
+def changes(events):
+    return [(event["from"], event["to"]) for event in of_type(events, "state")]
+
+
+def names(events):
+    """The names of the emitted events."""
+    return [event["name"] for event in of_type(events, "emit")]
 
 
 def check_runs(events):

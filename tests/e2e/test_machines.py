@@ -1,64 +1,7 @@
 """State machines in a running world."""
 
-from acting import ActingCase
+from acting import ActingCase, changes, names, traced
 from harness import ended, of_type, started, wait_for
-
-
-def traced(name):
-    return {f"on_{hook}": [f"emit('{hook}_{name}')"] for hook in ("enter", "think", "leave")}
-
-
-def emitted(events):
-    return [(event["agent"], event["name"]) for event in of_type(events, "emit")]
-
-
-def changes(events):
-    return [(event["from"], event["to"]) for event in of_type(events, "state")]
-
-
-class Clockworks(ActingCase):
-    def test_hooks_run_in_order_for_one_agent_a_tick(self):
-        world = self.stage(ids=("a", "b"), machines={"clock": {"per_tick": 1, "states": {
-            "A": {**traced("A"), "transitions": [{"to": "B", "then": ["emit('then')"]}]},
-            "B": traced("B")}}})
-        for agent in "ab":
-            self.assertEqual(emitted(world.step()), [
-                (agent, name) for name in ("enter_A", "think_A", "leave_A", "then", "enter_B")])
-        self.assertEqual(emitted(world.step()), [("a", "think_B")])
-
-    def test_an_event_does_not_wait_for_the_turn(self):
-        world = self.stage(ids=range(1000), machines={"clock": {"per_tick": 1, "states": {
-            "calm": {"transitions": [{"on": "alarm", "to": "alert"}]}, "alert": {}}}})
-        world.step()
-        world.call("agent.event", ids=[999], event="alarm")
-        self.assertEqual(world.agent(999)["states"], {"clock": "alert"})
-        self.assertEqual(changes(of_type(world.step(), "state", agent=999)),
-                         [(None, "calm"), ("calm", "alert")])
-
-    def visits(self, world, ticks):
-        return "".join(agent for agent, _ in emitted(world.step(ticks)))
-
-    def roll_call(self, **machine):
-        return self.stage(ids="abcd", facts={"awake": True}, machines={"clock": {
-            "per_tick": 1, "states": {"only": {"on_think": ["emit('here')"]}}, **machine}})
-
-    def test_a_removed_agent_uses_no_turn(self):
-        world = self.roll_call()
-        self.assertEqual(self.visits(world, 1), "a")
-        world.call("agent.remove", ids=["b"])
-        self.assertEqual(self.visits(world, 4), "cdac")
-
-    def test_a_list_is_read_again_when_it_wraps(self):
-        world = self.roll_call(list="awake")
-        world.set("b", awake=False)
-        self.assertEqual(self.visits(world, 1), "a")
-        world.set("b", awake=True)
-        self.assertEqual(self.visits(world, 6), "cdabcd")
-
-    def test_a_list_can_be_set_by_hand(self):
-        world = self.roll_call()
-        world.call("machine.set_list", machine="clock", ids=["d", "b"])
-        self.assertEqual(self.visits(world, 4), "dbdb")
 
 
 class Events(ActingCase):
@@ -135,8 +78,7 @@ class States(ActingCase):
         self.assertEqual(started(world.step(3)), ["work"])
         world.call("agent.transition", id="a", machine="outer")
         events = world.step()
-        self.assertEqual([name for _, name in emitted(events)],
-                         ["end_work", "leave_second", "leave_on"])
+        self.assertEqual(names(events), ["end_work", "leave_second", "leave_on"])
         self.assertEqual(ended(events), [("work", "cancelled")])
         world.call("agent.transition", id="a", machine="outer")
         self.assertEqual(changes(of_type(world.step(3), "state", machine="inner")),
@@ -147,3 +89,173 @@ class States(ActingCase):
             "ping": {"on_enter": ["goto('pong')"]}, "pong": {"on_enter": ["goto('ping')"]}}}})
         [report] = [event for event in world.step() if event["type"] != "state"]
         self.assertEqual(set(report["trail"]), {"ping", "pong"})
+
+
+class Transitions(ActingCase):
+    def machine(self, states, actions=None, **keys):
+        return self.stage(facts={"x": 0}, actions=actions or {},
+                          machines={"m": {"states": states, **keys}})
+
+    def state(self, world):
+        return world.agent("a")["states"]["m"]
+
+    def test_then_runs_with_to_but_not_with_else(self):
+        world = self.machine({
+            "ask": {"transitions": [{"when": "x > 0", "to": "yes", "else": "no",
+                                     "then": ["emit('then')"]}]},
+            "yes": {}, "no": {"transitions": [{"when": "x == 0", "to": "remain", "else": "ask"}]}})
+        self.assertEqual(changes(world.step(3)), [(None, "ask"), ("ask", "no")])
+        world.set("a", x=1)
+        self.assertEqual(changes(world.step(3)), [("no", "ask"), ("ask", "yes")])
+        self.assertEqual(names(world.events), ["then"])
+
+    def test_pick_and_initial(self):
+        for pick, state in (("first", "one"), ("last", "two")):
+            world = self.machine({"one": {}, "two": {}, "fork": {"pick": pick, "transitions": [
+                {"to": "remain"}, {"to": "one"}, {"to": "two"}, {"when": "x > 0", "to": "one"}]}},
+                initial="fork")
+            world.step()
+            self.assertEqual(self.state(world), state)
+
+    def test_any_comes_first_and_when_polled_never_enters_the_current_state(self):
+        world = self.machine({"calm": {"transitions": [{"when": "x > 0", "to": "busy"}]},
+                              "busy": {}, "dead": {}},
+                             any=[{"when": "x > 0", "to": "dead"}, {"on": "kick", "to": "dead"}])
+        world.set("a", x=1)
+        self.assertEqual(changes(world.step(5)), [(None, "calm"), ("calm", "dead")])
+        world.call("agent.event", event="kick")
+        self.assertEqual(changes(world.step()), [("dead", "dead")])
+
+    def test_a_self_transition_leaves_enters_and_restarts_its_clock_and_task(self):
+        world = self.machine({"A": {"run": "work", "on_enter": ["emit('enter')"],
+                                    "on_leave": ["emit('leave')"],
+                                    "transitions": [{"when": "state_time >= 1", "to": "A"}]}},
+                             actions={"work": {}})
+        events = world.step(61)
+        self.assertEqual([event["tick"] for event in of_type(events, "state")], [1, 31, 61])
+        self.assertEqual(names(events), ["enter", "leave", "enter", "leave", "enter"])
+        self.assertEqual(started(events), ["work"] * 3)
+
+    def test_hooks_read_the_origin_the_target_and_the_name(self):
+        tell = ["emit('hook', a = transition.from, b = transition.to, c = transition.name)"]
+        world = self.machine({
+            "A": {"on_leave": tell, "transitions": [{"name": "onward", "to": "B", "then": tell}]},
+            "B": {"on_enter": tell}})
+        self.assertEqual([event["data"] for event in of_type(world.step(), "emit")],
+                         [{"a": "A", "b": "B", "c": "onward"}] * 3)
+
+    def test_goto_acts_when_its_list_ends_and_ends_the_visit(self):
+        world = self.machine({"A": {"on_think": ["goto('B')", "emit('after')"],
+                                    "on_leave": ["emit('leave')"], "transitions": [{"to": "C"}]},
+                              "B": {"transitions": [{"to": "C"}]}, "C": {}})
+        self.assertEqual(names(world.step()), ["after", "leave"])
+        self.assertEqual(self.state(world), "B")
+
+    def test_goto_redirects_a_transition_from_on_leave_or_then(self):
+        for leave, then in ((["goto('C')"], []), ([], ["goto('C')"])):
+            world = self.machine({
+                "A": {"on_leave": leave, "transitions": [{"to": "B", "then": then}]},
+                "B": traced("B"), "C": traced("C")})
+            events = world.step()
+            self.assertEqual(changes(events), [(None, "A"), ("A", "C")])
+            self.assertEqual(names(events), ["enter_C"])
+
+    def test_next_in_on_enter_chains_and_only_the_last_task_starts(self):
+        world = self.machine({"A": {"on_enter": ["next()"], "next": "B", "run": "skipped"},
+                              "B": {"on_enter": ["next()"], "next": "C"}, "C": {"run": "work"}},
+                             actions={"skipped": {}, "work": {}})
+        events = world.step()
+        self.assertEqual(changes(events), [(None, "A"), ("A", "B"), ("B", "C")])
+        self.assertEqual(started(events), ["work"])
+
+    def test_done_takes_a_transition_before_next_and_failed_never_takes_next(self):
+        for result, x, state in (("done", 0, "after"), ("done", 1, "proud"),
+                                 ("failed", 0, "A"), ("failed", 1, "sorry")):
+            with self.subTest(result=result, x=x):
+                world = self.machine({"A": {"run": "work", "next": "after", "transitions": [
+                    {"on": "done", "when": "x > 0", "to": "proud"},
+                    {"on": "failed", "when": "x > 0", "to": "sorry"}]},
+                    "after": {}, "proud": {}, "sorry": {}}, actions={"work": {}})
+                world.set("a", x=x)
+                world.report(world.step_until("action.start"), result)
+                world.step()
+                self.assertEqual(self.state(world), state)
+
+    def test_a_state_without_a_task_is_never_done(self):
+        world = self.machine({"A": {"next": "B"}, "B": {}})
+        self.assertEqual(changes(world.step(10)), [(None, "A")])
+
+    def test_one_transition_may_wait_for_several_events_and_one_fires_for_each(self):
+        world = self.machine({"A": {"transitions": [{"on": ["p", "q"], "to": "B"}]},
+                              "B": {"transitions": [{"on": ["p", "q"], "to": "A"}]}})
+        for event, state in (("p", "B"), ("q", "A"), ("q", "B")):
+            world.call("agent.event", event=event)
+            self.assertEqual(self.state(world), state)
+
+    def test_a_manual_transition_that_cannot_be_made_changes_nothing(self):
+        world = self.machine({"alpha": {}, "beta": {}})
+        before = world.hash()
+        self.assertIn("next", world.error("agent.transition", id="a", machine="m").message)
+        self.assertIn("'beta'",
+                      world.error("agent.transition", id="a", machine="m", to="beat").message)
+        self.assertEqual(world.hash(), before)
+        world.call("agent.transition", id="a", machine="m", to="beta")
+        self.assertEqual(self.state(world), "beta")
+
+    def test_explain_gives_each_verdict(self):
+        world = self.machine({"A": {"transitions": [
+            {"when": "x > 5", "to": "B"}, {"on": "p", "to": "B"}, {"when": "x > 0", "to": "B"},
+            {"when": "x > 0", "to": "A"}]}, "B": {}})
+        world.step()
+        world.set("a", x=1)
+        [machine] = world.call("agent.explain", id="a")["machines"]
+        self.assertEqual([transition["verdict"] for transition in machine["transitions"]],
+                         ["remains", "waits", "fires", "outranked"])
+        self.assertEqual(self.state(world), "A")
+
+    def test_history_keeps_the_last_changes_with_ticks_and_causes(self):
+        brain = {"name": "flip", "think": {"every": 0}, "machines": {"m": {"states": {
+            "A": {"transitions": [{"name": "out", "to": "B"}]},
+            "B": {"transitions": [{"name": "back", "to": "A"}]}}}}}
+        for length, settings in ((32, {}), (4, {"history": 4})):
+            world = self.world(brain, name=f"keeps{length}", **settings)
+            world.spawn("flip", "a")
+            world.step(50)
+            history = world.call("agent.history", id="a")["history"]
+            self.assertEqual([entry["tick"] for entry in history], list(range(51 - length, 51)))
+            self.assertEqual([history[-1][key] for key in ("machine", "from", "to", "cause")],
+                             ["m", "B", "A", "back"])
+
+
+class Reuse(ActingCase):
+    def test_an_including_brain_shares_decisions_and_overrides_key_by_key(self):
+        self.client.call("brain.put", brain={
+            "name": "common", "facts": {"hp": 10}, "define": {"hurt": "hp < 5"},
+            "routines": {"cry": ["emit('ouch')"]},
+            "machines": {"m": {"states": {
+                "well": {"on_enter": ["emit('old')"],
+                         "transitions": [{"when": "hurt", "to": "ill"}]},
+                "ill": {"on_enter": ["cry()"]}}}}})
+        world = self.stage(include=["common"],
+                           machines={"m": {"states": {"well": {"on_enter": ["emit('new')"]}}}})
+        world.set("a", hp=1)
+        self.assertEqual(names(world.step()), ["new", "ouch"])
+
+    def test_character_states_have_their_standard_successors(self):
+        world = self.stage(include=["character_states"])
+
+        def advance(**to):
+            return world.call("agent.transition", id="a", machine="character", **to)["state"]
+        self.assertEqual([advance() for _ in range(5)],
+                         ["searching_for_target", "init_attack", "attacking", "attack_complete",
+                          "searching_for_target"])
+        self.assertEqual([advance(to="init_move"), advance(), advance(), advance()],
+                         ["init_move", "move_to", "move_complete", "init_move"])
+
+    def test_character_states_take_hooks_other_successors_and_new_states(self):
+        world = self.stage(include=["character_states"], machines={"character": {"states": {
+            "pre_init": {"on_think": ["next()"]},
+            "searching_for_target": {"on_think": ["next()"], "next": "taunting"},
+            "taunting": {}}}})
+        self.assertEqual([to for _, to in changes(world.step(5))],
+                         ["pre_init", "searching_for_target", "taunting"])
