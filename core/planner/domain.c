@@ -52,6 +52,22 @@ static void index_values(cw_domain *domain) {
     domain->agent_words = keep_indexes(domain, &agent_words);
 }
 
+static void index_flags(cw_domain *domain) {
+    cw_flag *flags = CW_NEW(&domain->arena, cw_flag, 64);
+    index_list others = {0};
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        const cw_variable *variable = &domain->variables[i];
+        if (variable->kind == CW_BOOL && variable->place->op == CW_OP_FACT &&
+            !variable->field.word) {
+            flags[domain->flag_count++] = (cw_flag){variable->place->offset, variable->field.shift};
+        } else {
+            CW_PUSH(others, i);
+        }
+    }
+    domain->flags = flags;
+    domain->unflagged = keep_indexes(domain, &others);
+}
+
 static void index_writers(cw_domain *domain) {
     cw_writers *writers = CW_NEW(&domain->arena, cw_writers, domain->relevance.key_count);
     for (uint32_t i = 0; i < domain->operator_count; i++) {
@@ -81,6 +97,7 @@ cw_domain *cw_domain_create(const cw_brain *brain, uint32_t goal, const cw_index
     cw_pack_domain(domain);
     index_operators(domain);
     index_values(domain);
+    index_flags(domain);
     index_writers(domain);
     domain->watch = cw_watch_compile(domain, wants);
     domain->rehearsal = cw_rehearsal_compile(domain, wants);

@@ -33,6 +33,7 @@ typedef struct {
 } cw_situation;
 
 // False when, for the target in the scope, the action's `requires` fails whatever a plan does.
+// Only the conditions that read the target count.
 bool cw_domain_could_hold(const cw_domain *domain, uint32_t action, cw_scope *scope);
 
 // A search's frozen input is this many words, without pointers. Agents that agree on what matters

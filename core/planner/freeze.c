@@ -140,9 +140,6 @@ static void read_variable(const freezer *frozen, const cw_variable *variable) {
     if (variable->role) {
         cw_handle agent = (cw_handle)cw_bits_number(frozen->input[variable->role]);
         cw_variable_store(variable, state, scope->host->other_fact(scope, agent, variable->key));
-    } else if (variable->kind == CW_BOOL && variable->place->op == CW_OP_FACT) {
-        uint64_t bit = scope->columns[variable->place->offset + scope->lane];
-        state[variable->field.word] |= bit << variable->field.shift;
     } else {
         cw_variable_store(variable, state, cw_evaluate(variable->place, scope));
     }
@@ -179,16 +176,27 @@ static void drop_far_counters(const freezer *frozen, double max_nodes) {
     }
 }
 
+static void read_flags(const freezer *frozen) {
+    const cw_domain *domain = frozen->domain;
+    const unsigned char *row = frozen->scope->columns + frozen->scope->lane;
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < domain->flag_count; i++) {
+        bits |= (uint64_t)row[domain->flags[i].offset] << domain->flags[i].shift;
+    }
+    frozen->input[domain->input.state] = bits;
+}
+
 static void read_state(const freezer *frozen, uint32_t max_nodes) {
     const cw_domain *domain = frozen->domain;
-    for (uint32_t i = 0; i < domain->variable_count; i++) {
-        uint32_t route = i;
-        if (domain->input.routes) {
-            route = route_of(frozen, i);
-            frozen->input[domain->input.routes + i] = route;
-        }
-        if (route == i) {
-            read_variable(frozen, &domain->variables[i]);
+    uint64_t *routes = frozen->input + domain->input.routes;
+    for (uint32_t i = 0; domain->input.routes && i < domain->variable_count; i++) {
+        routes[i] = route_of(frozen, i);
+    }
+    read_flags(frozen);
+    for (uint32_t i = 0; i < domain->unflagged.count; i++) {
+        uint32_t index = domain->unflagged.items[i];
+        if (!domain->input.routes || routes[index] == index) {
+            read_variable(frozen, &domain->variables[index]);
         }
     }
     if (domain->input.routes) {

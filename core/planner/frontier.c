@@ -1,15 +1,12 @@
 #include "planner/frontier.h"
 
-uint32_t cw_nodes_grow(cw_nodes *nodes, uint32_t more, uint32_t words) {
-    size_t wanted = (size_t)nodes->count + more;
-    CW_RESERVE(nodes->memory, wanted * (CW_NODE_WORDS + words));
-    if (wanted * 2 <= (size_t)1 << nodes->bucket_bits) {
-        return 0;
-    }
-    while (wanted * 6 > (size_t)1 << nodes->bucket_bits) {
-        nodes->bucket_bits++;
-    }
-    size_t size = (size_t)1 << nodes->bucket_bits;
+uint32_t cw_nodes_grow(cw_nodes *nodes, uint32_t words) {
+    // Indexing again is most of what a small table costs, and memory most of what a large one does.
+    uint32_t doublings = nodes->count < 1 << 16 ? 2 : 1;
+    nodes->room <<= doublings;
+    nodes->hash_shift -= doublings;
+    size_t size = (size_t)nodes->room * 2;
+    CW_RESERVE(nodes->memory, (size_t)nodes->room * (CW_NODE_WORDS + words));
     CW_RESERVE(nodes->buckets, size);
     uint32_t *buckets = nodes->buckets.items;
     memset(buckets, 0, size * sizeof *buckets);

@@ -34,6 +34,11 @@ typedef struct {
     bool counter;   // an int that matters only by staying in its range
 } cw_variable;
 
+// A variable that is one of the agent's own bools and lies in word 0, as freezing reads it.
+typedef struct {
+    uint32_t offset, shift;
+} cw_flag;
+
 typedef struct {
     cw_term term;
     uint32_t word, local;
@@ -50,10 +55,17 @@ typedef struct {
     uint32_t word; // 0 for a constant
 } cw_operand;
 
-// An expression over locals, which stand for slots and for these variables.
+typedef struct {
+    uint32_t local;
+    const cw_expr *tree;
+} cw_binding;
+
+// An expression over locals, which stand for slots, for these variables and for these bindings.
 typedef struct {
     const cw_expr *tree;
     cw_indexes variables;
+    const cw_binding *bindings; // evaluated first, in order
+    uint32_t binding_count;
 } cw_formula;
 
 // A fact as `blocked_by` names it.
@@ -95,8 +107,8 @@ typedef struct {
 
 // The goal is an operator too, the last, without effects.
 typedef struct {
-    cw_mask *sets;
-    uint32_t set_count;
+    cw_mask first_set, first_need; // those of word 0, which may be empty
+    uint32_t set_count;            // this and `need_count` are of the other words
     uint32_t stop; // its target among the stops of a route, from 1; 0 when it goes nowhere
     cw_operand cost;
     // The first `slow_checks` and `slow_effects` are those that no mask or gate covers.
@@ -105,17 +117,19 @@ typedef struct {
     uint32_t work; // of trying it
     cw_check *checks;
     cw_effect *effects;
-    cw_mask *needs;
+    cw_mask *needs, *sets;
     uint32_t check_count, effect_count, need_count;
 } cw_operator;
+
+// Two sets of operators: those whose needs are met, and those whose sets would change nothing.
+typedef uint64_t cw_verdicts __attribute__((vector_size(16)));
+
+enum { CW_ALLOWED, CW_IDLE };
 
 // For each value of four bits of a state, what they say of a group of 64 operators.
 typedef struct {
     uint32_t word, shift;
-    struct {
-        uint64_t allowed; // their `needs` agree
-        uint64_t idle;    // their `sets` would change nothing here
-    } by_value[16];
+    cw_verdicts by_value[16];
 } cw_nibble;
 
 typedef struct {
@@ -157,12 +171,17 @@ typedef struct cw_rehearsal cw_rehearsal;
 struct cw_domain {
     const cw_brain *brain;
     cw_operator *operators;
+    const cw_operator *goal;
     cw_variable *variables;
     const cw_slot *slots;
     const cw_gate *gates;
     const cw_operator_group *groups;
     uint32_t operator_count, variable_count, slot_count, gate_count, group_count;
-    uint32_t state_words, stop_count, local_count;
+    uint32_t state_words, stop_count, local_count, nibble_count;
+    bool plain; // one word and one group: masks do everything, at constant costs, without travel
+    const cw_flag *flags;
+    uint32_t flag_count;
+    cw_indexes unflagged; // the other variables
     cw_field last_stop;
     cw_input_layout input;
     const uint64_t *identity_routes;

@@ -198,6 +198,7 @@ void cw_compile_operators(cw_domain *domain, const cw_expr *wants) {
     uint32_t words = cw_words_for(count + 1);
     domain->operator_count = count;
     domain->operators = CW_NEW(&domain->arena, cw_operator, count + 1);
+    domain->goal = &domain->operators[count];
     domain->input = (cw_input_layout){
         .available = 1, .waived = 1 + words, .enabled = 1 + 2 * words, .words = 1 + 3 * words};
     compiler state = {.domain = domain, .rewriter = {.domain = domain}};

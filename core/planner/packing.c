@@ -179,6 +179,18 @@ static bool mask_effect(const cw_domain *domain, const cw_operator *op, const cw
     return add_mask(masks, variable->field, (uint64_t)((int64_t)value.number - variable->base));
 }
 
+// Takes the mask of word 0 out of the list.
+static cw_mask take_first(mask_list *masks) {
+    for (size_t i = 0; i < masks->count; i++) {
+        cw_mask mask = masks->items[i];
+        if (mask.word == 0) {
+            masks->items[i] = masks->items[--masks->count];
+            return mask;
+        }
+    }
+    return (cw_mask){0};
+}
+
 static void mask_checks(cw_domain *domain, cw_operator *op, mask_list *masks) {
     masks->count = 0;
     for (uint32_t i = 0; i < op->check_count; i++) {
@@ -188,6 +200,7 @@ static void mask_checks(cw_domain *domain, cw_operator *op, mask_list *masks) {
             op->checks[op->slow_checks++] = check;
         }
     }
+    op->first_need = take_first(masks);
     op->needs = CW_KEEP(&domain->arena, *masks);
     op->need_count = (uint32_t)masks->count;
 }
@@ -202,6 +215,7 @@ static void mask_effects(cw_domain *domain, cw_operator *op, mask_list *masks) {
             op->effects[op->slow_effects++] = effect;
         }
     }
+    op->first_set = take_first(masks);
     op->sets = CW_KEEP(&domain->arena, *masks);
     op->set_count = (uint32_t)masks->count;
 }
@@ -218,7 +232,7 @@ static cw_nibble *nibble_at(nibble_list *nibbles, uint32_t word, uint32_t shift)
     return &nibbles->items[nibbles->count - 1];
 }
 
-static void tabulate(nibble_list *nibbles, const cw_mask *mask, uint64_t member, bool effect) {
+static void tabulate(nibble_list *nibbles, const cw_mask *mask, uint64_t member, int verdict) {
     for (uint32_t shift = 0; shift < 64; shift += 4) {
         uint64_t cared = (mask->mask >> shift) & 15;
         if (!cared) {
@@ -227,8 +241,7 @@ static void tabulate(nibble_list *nibbles, const cw_mask *mask, uint64_t member,
         cw_nibble *nibble = nibble_at(nibbles, mask->word, shift);
         for (uint64_t value = 0; value < 16; value++) {
             if ((value ^ (mask->bits >> shift)) & cared) {
-                *(effect ? &nibble->by_value[value].idle : &nibble->by_value[value].allowed) &=
-                    ~member;
+                nibble->by_value[value][verdict] &= ~member;
             }
         }
     }
@@ -242,11 +255,13 @@ static cw_operator_group group_from(cw_domain *domain, uint32_t first) {
         uint64_t member = (uint64_t)1 << (i - first);
         group.members |= member;
         group.masked |= op->slow_effects ? 0 : member;
+        tabulate(&nibbles, &op->first_need, member, CW_ALLOWED);
+        tabulate(&nibbles, &op->first_set, member, CW_IDLE);
         for (uint32_t need = 0; need < op->need_count; need++) {
-            tabulate(&nibbles, &op->needs[need], member, false);
+            tabulate(&nibbles, &op->needs[need], member, CW_ALLOWED);
         }
         for (uint32_t set = 0; set < op->set_count; set++) {
-            tabulate(&nibbles, &op->sets[set], member, true);
+            tabulate(&nibbles, &op->sets[set], member, CW_IDLE);
         }
     }
     group.nibbles = CW_KEEP(&domain->arena, nibbles);
@@ -259,19 +274,22 @@ void cw_pack_domain(cw_domain *domain) {
     bool routed = describe_variables(domain);
     lay_out_state(domain);
     lay_out_input(domain, routed);
+    domain->group_count = cw_words_for(domain->operator_count);
+    domain->plain = domain->state_words == 1 && domain->group_count == 1;
     mask_list masks = {0};
     for (uint32_t i = 0; i <= domain->operator_count; i++) {
         cw_operator *op = &domain->operators[i];
         mask_checks(domain, op, &masks);
         mask_effects(domain, op, &masks);
+        domain->plain &= !op->slow_checks && !op->slow_effects && !op->stop && !op->cost.word;
         op->work += (op->slow_checks + op->slow_effects) / SLOW_PARTS_PER_WORK;
         op->work += i < domain->operator_count ? 1 + domain->state_words / WORDS_PER_WORK : 0;
     }
     CW_FREE_VECTOR(masks);
-    domain->group_count = cw_words_for(domain->operator_count);
     cw_operator_group *groups = CW_NEW(&domain->arena, cw_operator_group, domain->group_count);
     for (uint32_t i = 0; i < domain->group_count; i++) {
         groups[i] = group_from(domain, i * 64);
+        domain->nibble_count += groups[i].nibble_count;
     }
     domain->groups = groups;
 }

@@ -37,6 +37,10 @@ cw_value cw_formula_value(cw_problem *problem, const cw_formula *formula, const 
             route == CW_NONE ? (cw_value){.vector = {0, 0, 0}}
                              : cw_variable_load(&variables[route], state);
     }
+    for (uint32_t i = 0; i < formula->binding_count; i++) {
+        const cw_binding *binding = &formula->bindings[i];
+        problem->scope.locals[binding->local] = cw_evaluate(binding->tree, &problem->scope);
+    }
     return cw_evaluate(formula->tree, &problem->scope);
 }
 

@@ -170,7 +170,8 @@ static void explore_value(cw_projections *all, cw_projection *projection, uint32
             next[column] = CW_BARRED;
             cw_clear_bit(allowed, entry->operator_index);
         }
-        *work += all->problem->domain->operators[entry->operator_index].work;
+        const cw_operator *op = &all->problem->domain->operators[entry->operator_index];
+        *work += op->work + (op->check_count + op->effect_count) / (2 * PARTS_PER_WORK);
     }
     *work += 1 + all->set_words / 16;
 }

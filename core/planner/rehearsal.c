@@ -9,8 +9,10 @@ typedef struct {
     const cw_fact *fact;
     uint32_t local, key;
     const cw_expr *agent;  // whose fact it is; NULL for the one in `local`
-    const cw_expr *result; // NULL when it becomes `keep` times itself, plus `amount`
-    double keep, amount;
+    bool aimed;            // the agent is the target
+    const cw_expr *result; // NULL when the fact becomes `amount`, or `adds` it
+    bool adds;
+    double amount, min, max; // the amount is whole for an int
 } rehearsed_effect;
 
 typedef struct {
@@ -68,13 +70,19 @@ static rehearsed_effect compile_effect(compiler *state, const cw_statement *stat
         .key = cw_key_of(brain, statement->place),
         .agent = place->operands[0],
     };
+    effect.aimed =
+        effect.agent && effect.agent->op == CW_OP_LOCAL && effect.agent->index == CW_LOCAL_TARGET;
     if (cw_as_constant_increment(statement, &effect.amount)) {
-        effect.keep = 1;
+        effect.adds = true;
     } else if (statement->result->op == CW_OP_CONSTANT && place->type.kind != CW_VEC3) {
         effect.amount = statement->result->constant.number;
     } else {
         effect.result = redirect(state, statement->result);
     }
+    bool ranged = place->type.kind == CW_INT || place->type.kind == CW_NUMBER;
+    effect.amount = place->type.kind == CW_INT ? floor(effect.amount) : effect.amount;
+    effect.min = ranged ? effect.fact->min : 0;
+    effect.max = ranged ? effect.fact->max : DBL_MAX;
     return effect;
 }
 
@@ -205,8 +213,8 @@ static const cw_host staged_host = {
 
 // NULL for a fact of null.
 static cw_value *other_place(stage *run, const rehearsed_effect *effect, cw_handle target) {
-    bool aimed = effect->agent->op == CW_OP_LOCAL && effect->agent->index == CW_LOCAL_TARGET;
-    cw_handle agent = aimed ? target : (cw_handle)cw_evaluate_number(effect->agent, &run->scope);
+    cw_handle agent =
+        effect->aimed ? target : (cw_handle)cw_evaluate_number(effect->agent, &run->scope);
     if (!agent) {
         return NULL;
     }
@@ -227,10 +235,11 @@ static bool apply_effect(stage *run, const rehearsed_effect *effect, cw_handle t
     }
     if (effect->result) {
         *place = cw_evaluate(effect->result, &run->scope);
-    } else {
-        place->number = place->number * effect->keep + effect->amount;
+        return cw_fact_fit(effect->fact, place);
     }
-    return cw_fact_fit(effect->fact, place);
+    place->number = effect->adds ? place->number + effect->amount : effect->amount;
+    return (place->number >= effect->min && place->number <= effect->max) ||
+           cw_fact_fit(effect->fact, place);
 }
 
 static bool requires_met(stage *run, const cw_remainder *steps, uint32_t step) {

@@ -44,6 +44,8 @@ static void follow_links(cw_rewriter *rewriter) {
 
 void cw_rewriter_survey(cw_rewriter *rewriter, const cw_expr *wants) {
     const cw_relevance *relevance = &rewriter->domain->relevance;
+    rewriter->subject = cw_term_local(&rewriter->domain->arena, (cw_type){CW_AGENT, NULL},
+                                      rewriter->domain->local_count++);
     survey(rewriter, wants, CW_NONE, false);
     for (uint32_t owner = 0; owner < relevance->actions.count; owner++) {
         const cw_action *action = &relevance->brain->actions[relevance->actions.items[owner]];
@@ -69,9 +71,12 @@ void cw_rewriter_finish(cw_rewriter *rewriter) {
     cw_terms_free(&rewriter->frozen);
     cw_terms_free(&rewriter->cast);
     cw_terms_free(&rewriter->links);
+    cw_terms_free(&rewriter->asked);
     CW_FREE_VECTOR(rewriter->variables);
     CW_FREE_VECTOR(rewriter->slots);
     CW_FREE_VECTOR(rewriter->read);
+    CW_FREE_VECTOR(rewriter->bindings);
+    CW_FREE_VECTOR(rewriter->lookups);
 }
 
 // The slot that holds the expression's value at the start of a search.
@@ -144,20 +149,9 @@ static const cw_expr *read_settled(cw_rewriter *rewriter, const cw_expr *expr, u
         return read_slot(rewriter, expr, owner);
     }
     uint32_t variable = variable_of(rewriter, expr, owner);
-    size_t at = 0;
-    while (at < rewriter->read.count && rewriter->read.items[at] != variable) {
-        at++;
-    }
-    if (at == rewriter->read.count) {
-        CW_PUSH(rewriter->read, variable);
-    }
+    CW_PUSH(rewriter->read, variable);
     return cw_term_local(&rewriter->domain->arena, expr->type,
                          rewriter->variables.items[variable].local);
-}
-
-static const cw_expr *number_settled(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
-    return cw_term_constant(&rewriter->domain->arena, (cw_type){CW_NUMBER, NULL},
-                            variable_of(rewriter, expr, owner) + 1);
 }
 
 static const cw_expr *is_null(cw_arena *arena, const cw_expr *agent) {
@@ -166,27 +160,69 @@ static const cw_expr *is_null(cw_arena *arena, const cw_expr *agent) {
 
 static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner);
 
-// Turns a read through a varying agent into a choice among the cast. An agent outside the cast
-// reaches a world fact, which no other formula holds, and so tells the search that it is lost.
-static const cw_expr *
-choose_among_cast(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner, cw_type type,
-                  const cw_expr *(*settled)(cw_rewriter *, const cw_expr *, uint32_t)) {
+static const cw_expr *with_agent(cw_arena *arena, const cw_expr *expr, const cw_expr *agent) {
+    cw_expr shape = *expr;
+    shape.reads = 0;
+    shape.operands[0] = agent;
+    return cw_expr_build(arena, shape);
+}
+
+// Chooses among the cast: each member's value, or with `numbered` its variable plus one. An agent
+// outside the cast reaches a world fact, which no other formula holds: the search is then lost.
+static const cw_expr *choose_member(cw_rewriter *rewriter, const cw_expr *expr, bool numbered) {
     cw_arena *arena = &rewriter->domain->arena;
-    uint32_t nodes_before = rewriter->nodes;
-    const cw_expr *agent = rewrite(rewriter, expr->operands[0], owner);
-    rewriter->nodes += (rewriter->nodes - nodes_before + 2) * (uint32_t)rewriter->cast.count / 2;
+    cw_type type = numbered ? (cw_type){CW_NUMBER, NULL} : expr->type;
     const cw_expr *choice = cw_expr_build(arena, (cw_expr){.op = CW_OP_WORLD, .type = type});
     for (size_t i = rewriter->cast.count; i-- > 0;) {
         cw_term member = rewriter->cast.items[i];
-        cw_expr shape = *expr;
-        shape.reads = 0;
-        shape.operands[0] = member.expr;
-        const cw_expr *matches = cw_term_logic(arena, CW_OP_EQUAL, agent,
-                                               read_slot(rewriter, member.expr, member.owner));
-        const cw_expr *value = settled(rewriter, cw_expr_build(arena, shape), member.owner);
-        choice = cw_term_choose(arena, matches, value, choice);
+        const cw_expr *read = with_agent(arena, expr, member.expr);
+        const cw_expr *agent = read_slot(rewriter, member.expr, member.owner);
+        const cw_expr *value =
+            numbered ? cw_term_constant(arena, type, variable_of(rewriter, read, member.owner) + 1)
+                     : read_settled(rewriter, read, member.owner);
+        choice = cw_term_choose(arena, cw_term_logic(arena, CW_OP_EQUAL, rewriter->subject, agent),
+                                value, choice);
     }
-    return cw_term_choose(arena, is_null(arena, agent), cw_term_constant(arena, type, 0), choice);
+    return cw_term_choose(arena, is_null(arena, rewriter->subject),
+                          cw_term_constant(arena, type, 0), choice);
+}
+
+// The choice is as long as the cast, so all formulas that need it share one.
+static const cw_expr *lookup_of(cw_rewriter *rewriter, const cw_expr *expr, bool numbered) {
+    cw_arena *arena = &rewriter->domain->arena;
+    const cw_expr *key = with_agent(arena, expr, rewriter->subject);
+    key = numbered ? cw_term_logic(arena, CW_OP_EQUAL, key, key) : key;
+    uint32_t index = cw_terms_add(&rewriter->asked, key, CW_NONE);
+    if (index == rewriter->lookups.count) {
+        size_t before = rewriter->read.count;
+        cw_lookup made = {.tree = choose_member(rewriter, expr, numbered)};
+        made.variables.count = (uint32_t)(rewriter->read.count - before);
+        if (made.variables.count) {
+            made.variables.items = cw_arena_copy(arena, rewriter->read.items + before,
+                                                 made.variables.count * sizeof(uint32_t));
+        }
+        CW_PUSH(rewriter->lookups, made);
+    }
+    cw_lookup lookup = rewriter->lookups.items[index];
+    for (uint32_t i = 0; i < lookup.variables.count; i++) {
+        CW_PUSH(rewriter->read, lookup.variables.items[i]);
+    }
+    rewriter->nodes += 2 * (uint32_t)rewriter->cast.count;
+    return lookup.tree;
+}
+
+// A local that holds the tree's value, so that it is worked out only once.
+static const cw_expr *bind_value(cw_rewriter *rewriter, const cw_expr *tree) {
+    uint32_t local = rewriter->domain->local_count++;
+    CW_PUSH(rewriter->bindings, (cw_binding){local, tree});
+    return cw_term_local(&rewriter->domain->arena, tree->type, local);
+}
+
+// A fact or a tag of an agent that varies, which has been rewritten already.
+static const cw_expr *read_through(cw_rewriter *rewriter, const cw_expr *expr, const cw_expr *agent,
+                                   bool numbered) {
+    CW_PUSH(rewriter->bindings, (cw_binding){rewriter->subject->index, agent});
+    return bind_value(rewriter, lookup_of(rewriter, expr, numbered));
 }
 
 // Formulas cannot ask where an agent is, so they measure between position facts.
@@ -196,12 +232,17 @@ static const cw_expr *rewrite_distance(cw_rewriter *rewriter, const cw_expr *exp
     const cw_expr *absent = NULL;
     for (uint32_t i = 0; i < 2; i++) {
         const cw_expr *end = expr->operands[i];
-        if (end->type.kind == CW_AGENT) {
-            const cw_expr *null = rewrite(rewriter, is_null(arena, end), owner);
-            absent = absent ? cw_term_logic(arena, CW_OP_OR, absent, null) : null;
-            end = cw_term_other(arena, rewriter->domain->brain, end, CW_POSITION);
-        }
         shape.operands[i] = rewrite(rewriter, end, owner);
+        if (end->type.kind == CW_AGENT) {
+            const cw_expr *agent = bind_value(rewriter, shape.operands[i]);
+            const cw_expr *position =
+                cw_term_other(arena, rewriter->domain->brain, end, CW_POSITION);
+            const cw_expr *null = is_null(arena, agent);
+            absent = absent ? cw_term_logic(arena, CW_OP_OR, absent, null) : null;
+            shape.operands[i] = varies(rewriter, end)
+                                    ? read_through(rewriter, position, agent, false)
+                                    : rewrite(rewriter, position, owner);
+        }
     }
     const cw_expr *distance = cw_expr_build(arena, shape);
     if (!absent) {
@@ -219,7 +260,7 @@ static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32
         return read_slot(rewriter, expr, owner);
     }
     if (agent_varies(rewriter, expr)) {
-        return choose_among_cast(rewriter, expr, owner, expr->type, read_settled);
+        return read_through(rewriter, expr, rewrite(rewriter, expr->operands[0], owner), false);
     }
     if (cw_is_place(expr)) {
         return read_settled(rewriter, expr, owner);
@@ -234,10 +275,37 @@ static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32
     return cw_expr_build(&rewriter->domain->arena, shape);
 }
 
+static int compare_indexes(const void *left, const void *right) {
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    return (first > second) - (first < second);
+}
+
+static void drop_repeated_reads(cw_rewriter *rewriter) {
+    uint32_t *items = rewriter->read.items;
+    if (rewriter->read.count < 2) {
+        return;
+    }
+    qsort(items, rewriter->read.count, sizeof *items, compare_indexes);
+    size_t kept = 1;
+    for (size_t i = 1; i < rewriter->read.count; i++) {
+        if (items[i] != items[kept - 1]) {
+            items[kept++] = items[i];
+        }
+    }
+    rewriter->read.count = kept;
+}
+
 static cw_formula close_formula(cw_rewriter *rewriter, const cw_expr *tree) {
+    cw_arena *arena = &rewriter->domain->arena;
+    drop_repeated_reads(rewriter);
     cw_formula formula = {
-        tree, {CW_KEEP(&rewriter->domain->arena, rewriter->read), (uint32_t)rewriter->read.count}};
-    rewriter->read.count = 0;
+        .tree = tree,
+        .variables = {CW_KEEP(arena, rewriter->read), (uint32_t)rewriter->read.count},
+        .bindings = CW_KEEP(arena, rewriter->bindings),
+        .binding_count = (uint32_t)rewriter->bindings.count,
+    };
+    rewriter->read.count = rewriter->bindings.count = 0;
     return formula;
 }
 
@@ -246,7 +314,6 @@ cw_formula cw_rewrite_formula(cw_rewriter *rewriter, const cw_expr *expr, uint32
 }
 
 cw_formula cw_rewrite_chooser(cw_rewriter *rewriter, const cw_expr *place, uint32_t owner) {
-    cw_type number = {CW_NUMBER, NULL};
-    return close_formula(rewriter,
-                         choose_among_cast(rewriter, place, owner, number, number_settled));
+    const cw_expr *agent = rewrite(rewriter, place->operands[0], owner);
+    return close_formula(rewriter, read_through(rewriter, place, agent, true));
 }

@@ -4,17 +4,30 @@
 
 #include "planner/model.h"
 
+// A fact or a tag of whichever of the cast is in the subject local.
+typedef struct {
+    const cw_expr *tree;
+    cw_indexes variables;
+} cw_lookup;
+
 // Zeroed but for `domain`, it is ready for cw_rewriter_survey.
 typedef struct {
     cw_domain *domain;
     cw_terms places, frozen; // in step with `variables` and `slots`
     CW_VECTOR(cw_variable) variables;
     CW_VECTOR(cw_slot) slots;
+
     // Every agent that a varying agent value can come to be, by how it is reached at the start.
     cw_terms cast;
-    cw_terms links;           // agent facts that are read through a varying agent value
-    CW_VECTOR(uint32_t) read; // the variables of the formula being made
-    uint32_t nodes;           // made so far: a measure of what formulas cost to evaluate
+    cw_terms links; // agent facts that are read through a varying agent value
+    cw_terms asked; // in step with `lookups`
+    CW_VECTOR(cw_lookup) lookups;
+    const cw_expr *subject;
+
+    // The formula being made.
+    CW_VECTOR(uint32_t) read; // variables, with repeats
+    CW_VECTOR(cw_binding) bindings;
+    uint32_t nodes; // a measure of what formulas cost to evaluate
 } cw_rewriter;
 
 // Finds the cast. Comes before any rewriting.

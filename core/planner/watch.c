@@ -61,6 +61,26 @@ static bool could_become_true(const void *context, cw_literal atom) {
            (agent && cw_varies(relevance, agent));
 }
 
+// Conjuncts that ignore the target cannot tell targets apart. Leaving them out keeps the action
+// available, so that `blocked_by` goes on to name them.
+static const cw_expr *compile_hope(cw_domain *domain, const cw_expr *requires) {
+    cw_literals conjuncts = {0};
+    cw_split_conjuncts((cw_literal){requires, true}, &conjuncts);
+    const cw_expr *hope = NULL;
+    for (size_t i = 0; i < conjuncts.count; i++) {
+        const cw_expr *part = NULL;
+        if (conjuncts.items[i].expr->reads & CW_READS_TARGET) {
+            part = cw_relax_condition(&domain->arena, conjuncts.items[i], could_become_true,
+                                      &domain->relevance);
+        }
+        if (part) {
+            hope = hope ? cw_term_logic(&domain->arena, CW_OP_AND, hope, part) : part;
+        }
+    }
+    CW_FREE_VECTOR(conjuncts);
+    return hope;
+}
+
 const cw_watch *cw_watch_compile(cw_domain *domain, const cw_expr *wants) {
     const cw_brain *brain = domain->brain;
     cw_watch *watch = CW_NEW(&domain->arena, cw_watch, 1);
@@ -75,9 +95,7 @@ const cw_watch *cw_watch_compile(cw_domain *domain, const cw_expr *wants) {
         for (uint32_t effect = 0; effect < action->effects.count; effect++) {
             watch_range(domain, &conditions, &action->effects.items[effect]);
         }
-        watch->hopes[domain->operators[i].action] =
-            cw_relax_condition(&domain->arena, (cw_literal){action->requires, true},
-                               could_become_true, &domain->relevance);
+        watch->hopes[domain->operators[i].action] = compile_hope(domain, action->requires);
     }
     watch->conditions = CW_KEEP(&domain->arena, conditions);
     watch->condition_count = (uint32_t)conditions.count;

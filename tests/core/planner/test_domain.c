@@ -115,6 +115,8 @@ Test(domain, sees_prospects_in_facts_and_targets_but_not_movement) {
 Test(domain, passes_over_a_target_that_no_plan_can_make_fit) {
     box->scope.locals[CW_LOCAL_TARGET].number = TREE;
     cr_expect(cw_domain_could_hold(box->domain, CHOP, &box->scope));
+    sandbox_set(box, SELF, "energy", 0);
+    cr_expect(cw_domain_could_hold(box->domain, CHOP, &box->scope));
     sandbox_set(box, TREE, "stock", 0);
     cr_expect_not(cw_domain_could_hold(box->domain, CHOP, &box->scope));
 }

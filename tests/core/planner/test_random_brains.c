@@ -85,7 +85,8 @@ static void say_effect(author *pen) {
                    "position = target.position", "target.score += 1");
     } else if (pen->kind == AGENTS_TOO && draw(pen, 2)) {
         SAY_ONE_OF(pen, "hp += 1", "hp -= 1", "foe = world.boss", "foe = null", "foe = self",
-                   "world.boss = foe", "foe = foe.foe", "b0 = @.b0");
+                   "world.boss = foe", "foe = foe.foe", "b0 = @.b0",
+                   "b1 = distance(foe, world.boss) < 2");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
         SAY_ONE_OF(pen, "x += 1", "x -= 1", "y += #", "y -= 1", "x = $", "x = y", "y *= 2",
                    "x += y", "level += 1.5", "level -= #", "world.w += 1", "world.w -= 2",

@@ -51,6 +51,21 @@ Test(search, proves_a_missing_key_despite_an_endless_number) {
         "goals": {"g": {"wants": "open and gold > 5"}}}), "impossible: key");
 }
 
+Test(search, follows_a_long_chain_of_agents_that_a_plan_changes) {
+    sandbox *box = sandbox_create(TEST_JSON({
+        "facts": {"foe": {"type": "agent"}, "dead": false},
+        "queries": {"near": {"tag": "foe", "within": 9}},
+        "actions": {"choose": {"target": "near", "effects": ["foe = target"]},
+                    "kill": {"target": "self.foe.foe", "effects": ["target.dead = true"]}},
+        "goals": {"g": {"wants": "foe.foe.foe.foe.foe.foe.foe.foe.foe.foe.foe.foe.dead"}}}));
+    sandbox_set(box, SELF, "foe", 4);
+    sandbox_set(box, 4, "foe", 3);
+    sandbox_set(box, 2, "foe", 3);
+    sandbox_set(box, 3, "foe", 2);
+    cr_expect_str_eq(sandbox_describe(box), "kill");
+    sandbox_destroy(box);
+}
+
 static const char baker[] = TEST_JSON({
     "facts": {"has_apple": false, "in_kitchen": false, "has_pie": false, "mood": 0},
     "actions": {"pick": {"effects": ["has_apple = true", "in_kitchen = false"]},
