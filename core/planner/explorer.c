@@ -25,7 +25,8 @@ typedef struct {
 } arrival;
 
 CW_INLINE void copy_state(uint64_t *to, const uint64_t *from, shape task) {
-    for (uint32_t i = 0; i < task.words; i++) {
+    to[0] = from[0];
+    for (uint32_t i = 1; i < task.words; i++) {
         to[i] = from[i];
     }
 }

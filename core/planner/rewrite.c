@@ -106,7 +106,7 @@ static uint32_t variable_of(cw_rewriter *rewriter, const cw_expr *place, uint32_
         .local = domain->local_count++,
     };
     if (place->op == CW_OP_OTHER) {
-        cw_expr self = {.op = CW_OP_SELF, .type = {CW_AGENT}};
+        cw_expr self = {.op = CW_OP_SELF, .type.kind = CW_AGENT};
         domain->self_word = slot_of(rewriter, cw_expr_build(&domain->arena, self), CW_NONE).word;
         variable.role = slot_of(rewriter, place->operands[0], owner).word;
     }

@@ -147,7 +147,8 @@ const cw_expr *cw_term_local(cw_arena *arena, cw_type type, uint32_t local) {
 }
 
 const cw_expr *cw_term_logic(cw_arena *arena, cw_op op, const cw_expr *left, const cw_expr *right) {
-    return cw_expr_build(arena, (cw_expr){.op = op, .type = {CW_BOOL}, .operands = {left, right}});
+    return cw_expr_build(arena,
+                         (cw_expr){.op = op, .type.kind = CW_BOOL, .operands = {left, right}});
 }
 
 const cw_expr *cw_term_choose(cw_arena *arena, const cw_expr *condition, const cw_expr *yes,
