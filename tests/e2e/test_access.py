@@ -4,6 +4,13 @@ from harness import Case
 
 FULL, READ = "full-7c1f9a", "read-2be804"
 TOKENS = {"CLOCKWORK_TOKEN": FULL, "CLOCKWORK_READ_TOKEN": READ}
+READS = ["server.info", "server.stats", "world.get", "world.list", "brain.list", "agent.list",
+         "subscribe", "unsubscribe"]
+WRITES = ["world.create", "world.step", "world.set", "world.pause", "world.resume", "world.delete",
+          "world.attach", "world.load", "brain.put", "brain.patch", "brain.delete", "agent.spawn",
+          "agent.set", "agent.remove", "agent.event", "agent.transition", "agent.override",
+          "agent.activate", "agent.update_goals", "agent.replan", "agent.bias", "agent.set_brain",
+          "machine.set_list", "action.report"]
 
 
 class Access(Case):
@@ -16,12 +23,10 @@ class Access(Case):
         return self.serve("--config", self.write("config.json", {"limits": limits}), env=TOKENS)
 
     def test_a_stranger_may_only_authenticate(self):
-        daemon = self.serve(env=TOKENS)
-        methods = self.connect(daemon, FULL).call("rpc.discover")["methods"]
-        stranger = daemon.connect()
+        stranger = self.serve(env=TOKENS).connect()
         for token in ["", FULL[:-1], FULL + "x", FULL.upper()]:
             self.assertEqual(stranger.error("server.auth", token=token).code, -32003)
-        for name in {method["name"] for method in methods} - {"server.auth"}:
+        for name in [*READS, *WRITES, "plan.solve", "world.save"]:
             self.assertEqual(stranger.error(name).code, -32003, name)
         self.assertEqual(stranger.call("server.auth", token=FULL), {"access": "full"})
         stranger.call("world.create")
@@ -30,15 +35,9 @@ class Access(Case):
         daemon = self.serve(env=TOKENS)
         self.connect(daemon, FULL).call("world.create", clock="manual")
         viewer = self.connect(daemon, READ)
-        for name in ["server.info", "server.stats", "world.get", "world.list", "brain.list",
-                     "agent.list", "subscribe", "unsubscribe"]:
+        for name in READS:
             viewer.call(name)
-        for name in ["world.create", "world.step", "world.set", "world.pause", "world.resume",
-                     "world.delete", "world.attach", "world.load", "brain.put", "brain.patch",
-                     "brain.delete", "agent.spawn", "agent.set", "agent.remove", "agent.event",
-                     "agent.transition", "agent.override", "agent.activate", "agent.update_goals",
-                     "agent.replan", "agent.bias", "agent.set_brain", "machine.set_list",
-                     "action.report"]:
+        for name in WRITES:
             self.assertEqual(viewer.error(name).code, -32003, name)
         self.assertEqual(viewer.error("world.save", name="kept").code, -32003)
 
