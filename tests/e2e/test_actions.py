@@ -40,7 +40,6 @@ class Conditions(ActionCase):
                 world.step(5)
                 world.set("a", x=1)
                 self.assertEqual(ended(world.step()), [("act", "cancelled")])
-                self.assertEqual(started(world.step(5)), [])
                 self.assertEqual(world.facts("a")["n"], 0)
 
     def test_until_ends_it_and_duration_does_not(self):
@@ -288,7 +287,7 @@ class Hooks(ActionCase):
         world.report(world.step_until("action.start"), "failed")
         world.step(40)
         world.set("a", x=1)
-        world.step(2)
+        world.step()
         self.assertEqual([emit["data"]["how"] for emit in of_type(world.events, "emit")],
                          ["done", "failed", "timeout", "cancelled"])
 

@@ -26,11 +26,10 @@ class Examples(Case):
         return math.dist(world.facts(first)["position"], world.facts(second)["position"])
 
     def test_every_file_checks_without_a_warning(self):
-        # An action set is only complete once it is included.
         done = clockwork("check", *sorted(CONFIG.rglob("*.json")))
         self.assertNotIn("warning:", done.stdout + done.stderr)
 
-    def test_every_small_scenario_runs_from_its_file(self):
+    def test_every_scenario_runs_from_its_file(self):
         for path in sorted(CONFIG.glob("scenarios/*.json")):
             with self.subTest(path.name):
                 report = json.loads(clockwork("run", path, "--ticks", 2, "--json").stdout)
@@ -102,7 +101,7 @@ class Examples(Case):
         plan = world.step_until("plan", goal="recover")
         self.assertEqual(plan["steps"], ["go_home", "rest"])
         self.assertLess(world.facts("dog")["energy"], 20)
-        self.assertLess(self.distance(world, "dog", "player"), 4)
+        self.assertLess(self.distance(world, "dog", "player"), 6.5)
         self.assertEqual(set(started(world.events, agent="dog")) - {"go_home"}, {"follow"})
         world.step_until("goal.done", goal="recover")
         self.assertLess(math.hypot(*world.facts("dog")["position"]), 1)

@@ -19,7 +19,7 @@ SWITCH = {"facts": {"lit": False}, "actions": {"light": {"effects": ["lit = true
 
 class PlanningCase(ActingCase):
     def searches(self, world):
-        return world.call("world.get")["searches"]
+        return world.call("server.stats")["worlds"][0]["searches"]
 
 
 class CheapestPlans(PlanningCase):
