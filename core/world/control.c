@@ -143,16 +143,6 @@ void cw_agent_override(cw_world *world, cw_handle agent, cw_override kind, uint3
     finish_request(mind);
 }
 
-void cw_agent_clear_overrides(cw_world *world, cw_handle agent) {
-    const cw_slot *slot = cw_living(world, agent);
-    for (uint32_t kind = 0; kind < CW_OVERRIDE_KINDS; kind++) {
-        for (const cw_note *note = NULL;
-             (note = cw_note_search(slot->block, slot->lane, kind, CW_NONE, CW_NONE));) {
-            cw_agent_override(world, agent, (cw_override)kind, note->subject, false);
-        }
-    }
-}
-
 bool cw_agent_has_override(const cw_world *world, cw_handle agent, cw_override kind,
                            uint32_t subject) {
     const cw_slot *slot = cw_living(world, agent);

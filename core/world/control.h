@@ -33,7 +33,6 @@ typedef enum {
 
 void cw_agent_override(cw_world *world, cw_handle agent, cw_override kind, uint32_t subject,
                        bool on);
-void cw_agent_clear_overrides(cw_world *world, cw_handle agent);
 bool cw_agent_has_override(const cw_world *world, cw_handle agent, cw_override kind,
                            uint32_t subject);
 

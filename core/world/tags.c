@@ -69,7 +69,7 @@ bool cw_world_check_tags(const cw_world *world, const char *const *tags, size_t 
     cw_names fresh = {0};
     bool good = true;
     for (size_t index = 0; good && index < count; index++) {
-        good = check_spelling(tags[index], error);
+        good = check_spelling(tags[index], error) || cw_fail_within(error, "[%zu]", index);
         if (good) {
             cw_tag_collect_new(world, tags[index], &fresh);
             good = cw_tags_fit(world, fresh.count, error);

@@ -84,7 +84,8 @@ static void put_actions(const subject *about, const cw_action_report *reports) {
             put_value(about, "target", (cw_type){.kind = CW_AGENT},
                       (cw_value){.number = (double)report->target});
         }
-        if (about->brain->actions[action].has_target && report->verdict != CW_ACTION_NO_TARGET) {
+        if (about->brain->actions[action].has_target &&
+            (report->verdict == CW_ACTION_RUNNING || report->verdict == CW_ACTION_READY)) {
             cw_put_number(writer, "distance", report->distance);
         }
         cw_write_end_object(writer);

@@ -106,12 +106,12 @@ static const struct {
     const char *name;
     void (*write)(cw_call *call, const cw_brain *brain, cw_handle agent);
 } members[] = {
-    {"facts", write_facts},     {"brain", write_brain}, {"tags", write_tags},
+    {"brain", write_brain},     {"facts", write_facts}, {"tags", write_tags},
     {"states", write_states},   {"goal", write_goal},   {"action", write_action},
     {"choices", write_choices},
 };
 
-enum { ALL_FACTS = 1 << 0 };
+enum { ALL_FACTS = 1 << 1 }; // the bit of `facts`
 
 typedef struct {
     uint32_t members;   // a bit for each

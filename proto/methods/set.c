@@ -13,7 +13,7 @@ static bool read_cell(const cw_world *world, const cJSON *cell, const cw_fact *f
                       cw_value *value, cw_error *error) {
     // Columns are mostly of numbers, which need no detour through a datum.
     if (fact->type.kind == CW_NUMBER && cell->type == cJSON_Number) {
-        *value = (cw_value){.number = cell->valuedouble};
+        *value = (cw_value){.number = cell->valuedouble + 0.0}; // no negative zero
         return cw_fact_fit(fact, value);
     }
     return cw_read_value(world, cell, fact, value, error);

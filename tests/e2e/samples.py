@@ -84,9 +84,9 @@ FORAGER: Json = {
 }
 
 
-def hamlet(case: Case, name: str, **params: Json) -> World:
+def hamlet(case: Case, name: str, brain: Json = FORAGER) -> World:
     """A simulated world with the foragers f0 to f5."""
-    world = case.world(FORAGER, name=name, actions="simulated", seed=4, **params)
+    world = case.world(brain, name=name, actions="simulated", seed=4)
     area = {"min": [0, 0, 0], "max": [8, 0, 8]}
     world.spawn("marker", count=4, tags=["bush"], area=area)
     world.spawn("forager", *(f"f{number}" for number in range(6)), facts={"speed": 9}, area=area)

@@ -98,6 +98,15 @@ class Spawn(MethodCase):
         self.assertEqual(world.facts(2)["owner"], 1)
         self.assertEqual(ids_of(world.call("agent.list")), [1, 2])
 
+    def test_set_brain_to_the_same_one_restarts_the_mind(self):
+        world = self.world(DOOR)
+        world.spawn("door", 1)
+        world.call("agent.event", event="knock")
+        world.call("agent.set_brain", ids=[1, 1], brain="door")
+        world.step()
+        self.assertEqual((world.agent(1)["states"], world.facts(1)["knocks"]),
+                         ({"latch": "shut"}, 1))
+
 
 class Set(MethodCase):
     def setUp(self):
@@ -145,6 +154,7 @@ class Set(MethodCase):
                 ({"facts": []}, "facts", ""),
                 ({"fact": {}}, "fact", "'facts'"),
                 ({"add_tags": ["a", 1]}, "add_tags[1]", ""),
+                ({"add_tags": ["a", "b..c"]}, "add_tags[1]", ""),
                 ({"id": None}, "id", "")]:
             rows = [{"id": 1, "facts": {"heat": 5}, "add_tags": ["t"]}, {"id": 2, **row}]
             with self.subTest(row):
@@ -171,6 +181,7 @@ class Set(MethodCase):
         other = {"name": "other", "facts": {"age": 0, **dict(reversed(THING["facts"].items()))}}
         by_row, by_column = self.world(other, name="rows"), self.world(name="columns")
         makers = {"lit": lambda: draw.random() < 0.5, "heat": lambda: draw.uniform(-9, 120),
+                  "speed": lambda: draw.choice([-0.0, 2]),
                   "count": lambda: draw.randint(-2, 12), "owner": lambda: draw.randrange(160),
                   "colour": lambda: draw.choice(["red", "green"]),
                   "position": lambda: [draw.random() for _ in range(3)]}

@@ -1,6 +1,6 @@
 """agent.explain and agent.history."""
 
-from harness import started
+from harness import ROOT, World, started
 from samples import CAT, DOOR, INVALID, MethodCase, hamlet, steps, without_runs, worker
 
 
@@ -74,6 +74,28 @@ class Explain(MethodCase):
             self.last.set(1, knocks=knocks)
             transition, = self.last.call("agent.explain", id=1)["machines"][0]["transitions"]
             self.assertEqual((transition["verdict"], transition["target"]), wanted)
+
+    def test_tasks_that_nothing_runs(self):
+        brain = {**worker(goals=["wood"]), "run": "idle",
+                 "machines": {"idle": {"states": {"a": {}}}}}
+        why = self.explain(brain)
+        self.assertEqual(by_name(why["goals"], "verdict")["food"], ("eligible",))
+        self.assertEqual(steps(self.last.call("plan.solve", id=1, goal="food")), ["forage", "eat"])
+        for method in "agent.activate", "agent.replan", "agent.update_goals":
+            self.last.call(method, ids=[1])
+        self.last.call("agent.override", ids=[1], force_goal="food", disable_actions=["eat"])
+        self.assertEqual(self.last.step(3), [])
+
+    def test_every_shipped_scenario_can_be_explained(self):
+        for scenario in sorted((ROOT / "config" / "scenarios").glob("*.json")):
+            client = self.serve(scenario, "--workers", 1).connect()
+            world = World(client, client.call("world.list")["worlds"][0]["world"])
+            world.call("world.pause")
+            for brain in world.call("world.get")["brains"]:
+                agent, = world.call("agent.list", brain=brain, limit=1)["agents"]
+                before = world.hash()
+                self.assertEqual(world.call("agent.explain", id=agent["id"])["brain"], brain)
+                self.assertEqual(world.hash(), before)
 
     def test_a_passive_agent(self):
         why = self.explain({"name": "rock"})

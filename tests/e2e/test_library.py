@@ -3,7 +3,8 @@
 import copy
 
 from harness import ended, of_type, started
-from samples import BAKER, DOOR, FORBIDDEN, INVALID, NOT_FOUND, OVER_LIMIT, THING, MethodCase
+from samples import (BAKER, CAT, DOOR, FORAGER, FORBIDDEN, INVALID, NOT_FOUND, OVER_LIMIT, THING,
+                     MethodCase, hamlet, without_runs, worker)
 
 
 def changed(brain, **sections):
@@ -191,3 +192,70 @@ class Upgrades(MethodCase):
                      NOT_FOUND, "worlds[1]")
         self.assertEqual(free.hash(), before)
         self.assertEqual(self.client.call("brain.get", name="thing")["version"], 1)
+
+    def test_an_upgrade_to_the_same_brain_changes_no_course(self):
+        # An upgrade wakes agents, empties query caches and picks targets afresh, so this brain
+        # always thinks, caches nothing and claims nothing.
+        brain = changed(FORAGER, queries={"bushes": {"tag": "bush", "within": 30}},
+                        think={"every": 0})
+        del brain["actions"]["pick"]["claim"]
+        upgraded, kept = (hamlet(self, name, brain) for name in ("upgraded", "kept"))
+
+        def deeds(world):
+            return [event for event in without_runs(world.step(7)) if event["type"] != "plan"]
+        for _ in range(40):
+            self.client.call("brain.put", brain=brain, worlds=["upgraded"])
+            self.assertEqual(deeds(upgraded), deeds(kept))
+        self.assertEqual(*(world.call("agent.list", fields=["facts", "states", "choices"])
+                           for world in (upgraded, kept)))
+
+    def test_enums_carry_over_by_label(self):
+        world = self.world(THING)
+        world.spawn("thing", 1, facts={"colour": "green"})
+        world.spawn("thing", 2)
+        world.call("world.set", facts={"weather": "rain"})
+        colour = {"type": "enum", "values": ["green", "blue"], "default": "blue"}
+        newer = changed(
+            THING, facts={"colour": colour},
+            world_facts={"weather": {"type": "enum", "values": ["rain", "snow", "sun"]},
+                         "gold": True})
+        self.client.call("brain.put", brain=newer, worlds=["default"])
+        self.assertEqual([world.facts(agent)["colour"] for agent in (1, 2)], ["green", "blue"])
+        self.assertEqual(world.call("world.get")["facts"], {"weather": "rain", "gold": True})
+
+    def test_an_activated_planner_finishes_its_plan(self):
+        brain = worker(activation="manual", replan="on_plan_complete")
+        world = self.world(brain)
+        world.spawn("worker", 1)
+        world.call("agent.activate", ids=[1])
+        start = world.step_until("action.start")
+        self.client.call("brain.put", brain=changed(brain, facts={"age": 0}), worlds=["default"])
+        self.assertEqual(ended(world.step(3)), [])
+        world.report(start)
+        self.assertEqual(started(world.step()), ["chop"])
+
+    def test_bias_and_history_carry_over_by_name(self):
+        world = self.world(CAT)
+        world.spawn("cat", 1)
+        world.step()
+        world.call("agent.bias", ids=[1], option="rest", amount=1)
+        world.step(2)
+        history = world.call("agent.history", id=1)["history"]
+        self.client.call("brain.patch", name="cat", worlds=["default"], patch=[
+            {"op": "move", "from": "/utilities/mood/options/feed", "path": "/feed"},
+            {"op": "move", "from": "/feed", "path": "/utilities/mood/options/feed"}])
+        self.assertEqual(world.step(3), [])
+        self.assertEqual(world.call("agent.history", id=1)["history"], history)
+        self.assertEqual([(option["name"], option["bias"])
+                          for option in world.call("agent.explain", id=1)["options"]],
+                         [("rest", 1), ("feed", 0)])
+
+    def test_events_that_wait_for_a_tick_outlive_their_brain(self):
+        world = self.world(DOOR)
+        world.spawn("door", 1)
+        world.call("agent.event", event="knock")
+        for _ in range(3):
+            self.client.call("brain.put", brain={"name": "door"}, worlds=["default"])
+        world.call("agent.remove", ids=[1])
+        self.assertEqual([(event["to"], event["cause"]) for event in world.step()][1:],
+                         [("ajar", "answer")])

@@ -84,6 +84,12 @@ class Lists(MethodCase):
         self.wall.call("machine.set_list", machine="watch")
         self.assertEqual(self.visits(4), "bcdb")
 
+    def test_a_list_may_repeat_an_agent_and_drops_one_that_changes_its_brain(self):
+        self.wall.call("machine.set_list", machine="watch", ids=list("abac"))
+        self.assertEqual(self.visits(4), "abac")
+        self.wall.call("agent.set_brain", ids=["a"], brain="marker")
+        self.assertEqual(self.visits(4), "bcbc")
+
     def test_errors(self):
         self.wall.spawn("scout", "s")
         for params, code, path in [({}, INVALID, "brain"),
