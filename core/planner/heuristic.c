@@ -18,14 +18,14 @@ void cw_heuristic_begin(cw_heuristic *heuristic, cw_problem *problem, uint32_t l
     heuristic->phase = CW_BUILD_PROJECTING;
     heuristic->limit = limit;
     heuristic->next_seed = 0;
-    cw_projections_begin(&heuristic->projections, problem, arena,
-                         limit < CW_MOST_PROJECTED_VALUES ? limit : CW_MOST_PROJECTED_VALUES, work);
+    cw_projections_begin(&heuristic->projections, problem, arena, limit, work);
     heuristic->spare = CW_NEW(arena, double, domain->operator_count);
     heuristic->charged = CW_NEW(arena, double, domain->operator_count);
     heuristic->covered = CW_NEW(arena, bool, domain->variable_count);
     heuristic->axis_of = CW_NEW(arena, uint32_t, domain->variable_count);
     heuristic->affinity = CW_NEW(arena, double, domain->variable_count);
     heuristic->movers = CW_NEW(arena, uint64_t, heuristic->projections.set_words);
+    heuristic->joint = CW_NEW(arena, uint64_t, heuristic->projections.set_words);
     for (uint32_t i = 0; i < domain->operator_count; i++) {
         double cost = cw_operand_value(domain->operators[i].cost, problem->input);
         heuristic->spare[i] = cost < dearest_step ? cost : dearest_step;
@@ -68,7 +68,7 @@ static cw_build_phase choose(cw_heuristic *heuristic, uint64_t *work) {
         return CW_BUILD_DONE;
     }
     uint32_t size = heuristic->draft.size;
-    heuristic->draft.costs = cw_arena_take(&heuristic->arena, size * sizeof(double));
+    heuristic->draft.costs = CW_NEW(&heuristic->arena, double, size);
     CW_RESERVE(heuristic->last_edge, size);
     memset(heuristic->last_edge.items, 0xFF, size * sizeof(uint32_t));
     heuristic->states.count = heuristic->edges.count = heuristic->queue.count = 0;
@@ -76,6 +76,34 @@ static cw_build_phase choose(cw_heuristic *heuristic, uint64_t *work) {
     see_state(heuristic, 0);
     *work += size / CLEARED_PER_WORK;
     return CW_BUILD_EXPLORING;
+}
+
+// Those that read a value beyond count as met.
+static bool joint_checks_hold(cw_heuristic *heuristic, const uint32_t *values, uint32_t index,
+                              uint64_t *work) {
+    if (!cw_bit(heuristic->joint, index)) {
+        return true;
+    }
+    cw_projections *all = &heuristic->projections;
+    const cw_operator *op = &all->problem->domain->operators[index];
+    for (const cw_check *check = op->checks; check < op->checks + op->slow_checks; check++) {
+        bool known = cw_pattern_covers(heuristic, check);
+        for (uint32_t i = 0; known && i < check->formula.variables.count; i++) {
+            uint64_t route = all->problem->routes[check->formula.variables.items[i]];
+            if (route != CW_NONE) {
+                const cw_projection *projection = &all->variables[route];
+                uint32_t value = values[heuristic->axis_of[route] - 1];
+                known = !value || value != projection->beyond;
+                cw_field_put(projection->field, all->scratch,
+                             projection->values[known ? value : 0]);
+            }
+        }
+        *work += 1 + (known ? op->work / op->slow_checks : 0);
+        if (known && !cw_check_holds(all->problem, check, all->scratch)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void add_edge(cw_heuristic *heuristic, uint32_t from, const uint32_t *values,
@@ -122,7 +150,7 @@ static cw_build_phase explore(cw_heuristic *heuristic, uint64_t *work) {
         allowed[axis] = projection->allowed[values[axis]];
         goal &= cw_bit(allowed[axis], goal_index(heuristic));
     }
-    if (goal) {
+    if (goal && joint_checks_hold(heuristic, values, goal_index(heuristic), work)) {
         set_cost(heuristic, state, 0);
     }
     for (uint32_t word = 0; word < heuristic->projections.set_words; word++) {
@@ -131,7 +159,10 @@ static cw_build_phase explore(cw_heuristic *heuristic, uint64_t *work) {
             tried &= allowed[axis][word];
         }
         for (; tried; tried &= tried - 1) {
-            add_edge(heuristic, state, values, word * 64 + (uint32_t)__builtin_ctzll(tried));
+            uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(tried);
+            if (joint_checks_hold(heuristic, values, index, work)) {
+                add_edge(heuristic, state, values, index);
+            }
             ++*work;
         }
     }

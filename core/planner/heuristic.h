@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     cw_pattern_axis axes[CW_MOST_PATTERN_VARIABLES];
     uint32_t axis_count, size;
-    double *costs; // by abstract state; infinite for a dead end
+    double *costs; // by abstract state; infinite for a dead end, 0 for one never seen
 } cw_pattern;
 
 // Abstract steps, listed by the state that they lead to.
@@ -55,6 +55,7 @@ typedef struct {
     uint32_t *axis_of; // by variable: an axis of the draft plus one, or 0
     double *affinity;  // by variable, to the draft
     uint64_t *movers;  // the operators that can change the draft's variables
+    uint64_t *joint;   // the operators, and the goal, with a joint check on those variables
     uint32_t cursor;   // in `states`
     CW_VECTOR(uint32_t) states;
     CW_VECTOR(uint32_t) last_edge; // by abstract state: an edge plus one, 0, or CW_NONE if unseen
@@ -73,16 +74,17 @@ void cw_heuristic_free(cw_heuristic *heuristic);
 // Grows the draft from the next goal variable that is due a pattern. False when there is none.
 bool cw_pattern_choose(cw_heuristic *heuristic, uint64_t *work);
 
+// Whether the check is joint and the draft has all its variables.
+bool cw_pattern_covers(const cw_heuristic *heuristic, const cw_check *check);
+
 static inline double cw_heuristic_estimate(const cw_heuristic *heuristic, const uint64_t *state) {
     double estimate = 0;
     for (size_t i = 0; i < heuristic->patterns.count; i++) {
         const cw_pattern *pattern = &heuristic->patterns.items[i];
         uint32_t index = 0;
         for (uint32_t axis = 0; axis < pattern->axis_count; axis++) {
-            const cw_projection *projection = pattern->axes[axis].projection;
-            uint32_t value =
-                *cw_projection_bucket(projection, cw_field_get(projection->field, state));
-            index += (value - 1) * pattern->axes[axis].stride;
+            index += cw_projected_value(pattern->axes[axis].projection, state) *
+                     pattern->axes[axis].stride;
         }
         estimate += pattern->costs[index];
     }

@@ -7,8 +7,39 @@ enum { LOOKS_PER_WORK = 8 };
 // Sharing a condition with a member, such as two parcels and one lorry, counts for little.
 static const double weight_of_reader = 0.01;
 
-static bool is_useful(const cw_projection *projection) {
-    return !projection->opaque && projection->value_count > 1;
+bool cw_pattern_covers(const cw_heuristic *heuristic, const cw_check *check) {
+    const cw_problem *problem = heuristic->projections.problem;
+    for (uint32_t i = 0; i < check->formula.variables.count; i++) {
+        uint64_t route = problem->routes[check->formula.variables.items[i]];
+        if (route != CW_NONE && !heuristic->axis_of[route]) {
+            return false;
+        }
+    }
+    return cw_check_is_joint(problem, check);
+}
+
+// Variables that one condition relates tell nothing until they are all in the pattern.
+static void draw_partners(cw_heuristic *heuristic, const cw_touch *entry, uint64_t *looks) {
+    const cw_problem *problem = heuristic->projections.problem;
+    const cw_operator *op = &problem->domain->operators[entry->operator_index];
+    bool matters = op == problem->domain->goal || cw_bit(heuristic->movers, entry->operator_index);
+    for (const cw_check *check = op->checks; check < op->checks + op->slow_checks; check++) {
+        const cw_indexes *read = &check->formula.variables;
+        bool involved = false;
+        for (uint32_t i = 0; i < read->count; i++) {
+            involved |= problem->routes[read->items[i]] == entry->variable;
+        }
+        for (uint32_t i = 0; matters && involved && i < read->count; i++) {
+            if (problem->routes[read->items[i]] != CW_NONE) {
+                heuristic->affinity[problem->routes[read->items[i]]] += 1.0 / read->count;
+            }
+        }
+        if (involved && cw_pattern_covers(heuristic, check) &&
+            !cw_problem_waives(problem, entry->operator_index)) {
+            cw_set_bit(heuristic->joint, entry->operator_index);
+        }
+        *looks += 1 + read->count;
+    }
 }
 
 static void add_axis(cw_heuristic *heuristic, uint32_t variable, uint64_t *looks) {
@@ -36,6 +67,7 @@ static void add_axis(cw_heuristic *heuristic, uint32_t variable, uint64_t *looks
                 heuristic->affinity[others->items[i].variable] += share * weight_of_reader;
             }
         }
+        draw_partners(heuristic, entry, looks);
         *looks += others->count;
     }
 }
@@ -46,7 +78,7 @@ static uint32_t best_addition(cw_heuristic *heuristic) {
     double best_affinity = 0;
     for (uint32_t i = 0; i < all->problem->domain->variable_count; i++) {
         double affinity = heuristic->affinity[i];
-        if (affinity <= best_affinity || heuristic->axis_of[i] || !is_useful(&all->variables[i])) {
+        if (affinity <= best_affinity || heuristic->axis_of[i] || all->variables[i].opaque) {
             continue;
         }
         if ((uint64_t)heuristic->draft.size * all->variables[i].value_count > heuristic->limit) {
@@ -64,7 +96,7 @@ static uint32_t next_seed(cw_heuristic *heuristic) {
     const cw_touches *goal = &all->touches[all->problem->domain->operator_count];
     while (heuristic->next_seed < goal->count) {
         uint32_t variable = goal->items[heuristic->next_seed++].variable;
-        if (is_useful(&all->variables[variable]) && !heuristic->covered[variable]) {
+        if (!all->variables[variable].opaque && !heuristic->covered[variable]) {
             return variable;
         }
     }
@@ -80,6 +112,7 @@ bool cw_pattern_choose(cw_heuristic *heuristic, uint64_t *work) {
     memset(heuristic->axis_of, 0, variables * sizeof *heuristic->axis_of);
     memset(heuristic->affinity, 0, variables * sizeof *heuristic->affinity);
     memset(heuristic->movers, 0, heuristic->projections.set_words * sizeof *heuristic->movers);
+    memset(heuristic->joint, 0, heuristic->projections.set_words * sizeof *heuristic->joint);
     heuristic->draft.axis_count = 0;
     heuristic->draft.size = 1;
     uint64_t looks = 0;

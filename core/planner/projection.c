@@ -1,6 +1,6 @@
 #include "planner/projection.h"
 
-enum { PARTS_PER_WORK = 4 };
+enum { PARTS_PER_WORK = 4, WIDE_RANGE = 64 };
 
 // A check or an effect concerns one stored variable, none (CW_NONE) or SEVERAL.
 #define SEVERAL (CW_NONE - 1)
@@ -19,6 +19,10 @@ static uint32_t sole_variable(const cw_problem *problem, const cw_formula *formu
 static uint32_t checked_variable(const cw_problem *problem, const cw_check *check) {
     return check->kind == CW_CHECK_TEST ? (uint32_t)problem->routes[check->subject]
                                         : sole_variable(problem, &check->formula, CW_NONE);
+}
+
+bool cw_check_is_joint(const cw_problem *problem, const cw_check *check) {
+    return checked_variable(problem, check) == SEVERAL;
 }
 
 static uint32_t changed_variable(const cw_problem *problem, const cw_effect *effect) {
@@ -40,6 +44,32 @@ static void touch(cw_projections *all, uint32_t operator_index, uint32_t variabl
                                                   .column = all->variables[variable].touch_count++};
 }
 
+static void note_magnitude(cw_projections *all, uint32_t variable, cw_operand operand) {
+    if (variable < SEVERAL) {
+        double magnitude = fabs(cw_operand_value(operand, all->problem->input));
+        double *horizon = &all->variables[variable].horizon;
+        *horizon = magnitude > *horizon ? magnitude : *horizon;
+    }
+}
+
+static void survey_check(cw_projections *all, uint32_t operator_index, const cw_check *check) {
+    if (check->kind == CW_CHECK_TEST) {
+        uint32_t variable = checked_variable(all->problem, check);
+        touch(all, operator_index, variable);
+        note_magnitude(all, variable, check->bound);
+    }
+    for (uint32_t i = 0; i < check->formula.variables.count; i++) {
+        touch(all, operator_index,
+              (uint32_t)all->problem->routes[check->formula.variables.items[i]]);
+    }
+    for (uint32_t i = 0; i < check->atom_count; i++) {
+        if (check->atoms[i].kind == CW_CHECK_TEST) {
+            note_magnitude(all, checked_variable(all->problem, &check->atoms[i]),
+                           check->atoms[i].bound);
+        }
+    }
+}
+
 static void survey_effect(cw_projections *all, uint32_t operator_index, const cw_effect *effect) {
     const cw_domain *domain = all->problem->domain;
     uint32_t variable = changed_variable(all->problem, effect);
@@ -51,36 +81,58 @@ static void survey_effect(cw_projections *all, uint32_t operator_index, const cw
         all->variables[variable].opaque |=
             sole_variable(all->problem, &effect->formula, variable) != variable;
         touch(all, operator_index, variable);
+        note_magnitude(all, variable, effect->operand);
     }
 }
 
 static void survey_operator(cw_projections *all, uint32_t index) {
     const cw_operator *op = &all->problem->domain->operators[index];
-    all->touches[index].items = CW_NEW(all->arena, cw_touch, op->check_count + op->effect_count);
+    size_t most = op->check_count + op->effect_count;
+    for (uint32_t i = 0; i < op->slow_checks; i++) {
+        most += op->checks[i].formula.variables.count;
+    }
+    all->touches[index].items = CW_NEW(all->arena, cw_touch, most);
     for (uint32_t i = 0; i < op->check_count && !cw_problem_waives(all->problem, index); i++) {
-        touch(all, index, checked_variable(all->problem, &op->checks[i]));
+        survey_check(all, index, &op->checks[i]);
     }
     for (uint32_t i = 0; i < op->effect_count; i++) {
         survey_effect(all, index, &op->effects[i]);
     }
 }
 
-// CW_BARRED, and the variable is given up, when there is no room for another value.
-static uint16_t number_value(cw_projections *all, cw_projection *projection, uint64_t bits) {
+// Numbers the variable's value in the scratch state. The last place is kept for the one beyond.
+static uint16_t number_value(cw_projections *all, uint32_t index) {
+    cw_projection *projection = &all->variables[index];
+    uint64_t bits = cw_field_get(projection->field, all->scratch);
     uint16_t *bucket = cw_projection_bucket(projection, bits);
-    if (!*bucket) {
-        if (projection->value_count == projection->most_values) {
-            projection->opaque = true;
-            all->cut_short |= projection->most_values < CW_MOST_PROJECTED_VALUES;
-            return CW_BARRED;
-        }
+    if (*bucket) {
+        return *bucket - 1;
+    }
+    double value = cw_variable_get(&all->problem->domain->variables[index], all->scratch);
+    bool room = projection->value_count + !projection->beyond < projection->most_values;
+    if (room && fabs(value) <= projection->horizon) {
         projection->values[projection->value_count++] = bits;
         *bucket = (uint16_t)projection->value_count;
+        return *bucket - 1;
     }
-    return *bucket - 1;
+    if (!projection->beyond) {
+        projection->beyond = projection->value_count++;
+        all->cut_short = true;
+    }
+    return (uint16_t)projection->beyond;
 }
 
-static void open_projection(cw_projections *all, uint32_t index, uint32_t most_values) {
+// A quantity with a wide range is followed to a few times the largest number that concerns it, so
+// that it leaves room in a pattern for others.
+static double horizon_of(const cw_variable *variable, double largest, double initial,
+                         uint32_t limit) {
+    bool wide =
+        variable->kind == CW_NUMBER ||
+        (variable->kind == CW_INT && variable->fact->max - variable->fact->min >= WIDE_RANGE);
+    return wide ? fabs(initial) + largest * __builtin_ctz(limit) / 4 : INFINITY;
+}
+
+static void open_projection(cw_projections *all, uint32_t index, uint32_t limit) {
     const cw_domain *domain = all->problem->domain;
     cw_projection *projection = &all->variables[index];
     projection->field = domain->variables[index].field;
@@ -89,21 +141,26 @@ static void open_projection(cw_projections *all, uint32_t index, uint32_t most_v
     if (projection->opaque) {
         return;
     }
-    bool narrow = projection->field.mask < most_values;
-    uint32_t most = narrow ? (uint32_t)projection->field.mask + 1 : most_values;
+    uint32_t most = limit < CW_MOST_PROJECTED_VALUES ? limit : CW_MOST_PROJECTED_VALUES;
+    bool narrow = projection->field.mask < most;
+    projection->bucket_mask = narrow ? (uint32_t)projection->field.mask : 2 * most - 1;
+    most = narrow ? projection->bucket_mask + 2 : most;
     projection->most_values = most;
-    projection->bucket_mask = (narrow ? most : 2 * most) - 1;
     projection->buckets = CW_NEW(all->arena, uint16_t, projection->bucket_mask + 1);
     projection->values = cw_arena_take(all->arena, most * sizeof(uint64_t));
     projection->next = cw_arena_take(all->arena, most * sizeof(uint16_t *));
     projection->allowed = cw_arena_take(all->arena, most * sizeof(uint64_t *));
     projection->reached = CW_NEW(all->arena, bool, most);
     const uint64_t *start = all->problem->input + domain->input.state;
-    number_value(all, projection, cw_field_get(projection->field, start));
+    double initial = cw_variable_get(&domain->variables[index], start);
+    projection->horizon =
+        horizon_of(&domain->variables[index], projection->horizon, initial, limit);
+    cw_field_put(projection->field, all->scratch, cw_field_get(projection->field, start));
+    number_value(all, index);
 }
 
-void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *arena,
-                          uint32_t most_values, uint64_t *work) {
+void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *arena, uint32_t limit,
+                          uint64_t *work) {
     const cw_domain *domain = problem->domain;
     *all = (cw_projections){
         .problem = problem,
@@ -119,7 +176,7 @@ void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *ar
         }
     }
     for (uint32_t i = 0; i < domain->variable_count; i++) {
-        open_projection(all, i, most_values);
+        open_projection(all, i, limit);
     }
     for (uint32_t i = 0; i <= domain->operator_count; i++) {
         for (uint32_t at = 0; at < all->touches[i].count; at++) {
@@ -161,10 +218,13 @@ static void explore_value(cw_projections *all, cw_projection *projection, uint32
     projection->allowed[value] = allowed;
     for (uint32_t column = 0; column < projection->touch_count; column++) {
         cw_touch *entry = projection->touches[column];
+        if (value && value == projection->beyond) {
+            next[column] = (uint16_t)value;
+            continue;
+        }
         cw_field_put(projection->field, all->scratch, projection->values[value]);
         if (simulate(all, entry)) {
-            uint64_t bits = cw_field_get(projection->field, all->scratch);
-            next[column] = number_value(all, projection, bits);
+            next[column] = number_value(all, entry->variable);
             entry->moves |= next[column] != value;
         } else {
             next[column] = CW_BARRED;

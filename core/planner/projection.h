@@ -1,6 +1,7 @@
 // Internal: a problem seen one variable at a time: the values that each can take, and what every
 // operator does to them. A condition on several variables at once counts as met, so whatever is
-// possible in the problem is possible here.
+// possible in the problem is possible here. So does every condition on a value "beyond": that
+// stands for all that a variable with too many values has no room for, and is never left again.
 #pragma once
 
 #include "planner/problem.h"
@@ -17,12 +18,14 @@ typedef struct {
 
 typedef struct {
     cw_field field;
-    bool opaque; // it has too many values, or other variables decide them
+    bool opaque; // other variables decide its values
     cw_touch **touches;
     uint32_t touch_count;
     // Values are numbered from the initial one, 0.
     uint64_t *values;
     uint32_t value_count, most_values;
+    uint32_t beyond;   // that value, or 0 while there is none
+    double horizon;    // any number further from zero is beyond
     uint16_t *buckets; // a value plus one, or 0
     uint32_t bucket_mask;
     uint16_t **next;    // by value, then column: a value or CW_BARRED
@@ -47,11 +50,14 @@ typedef struct {
     uint64_t *scratch;        // a state
 } cw_projections;
 
-// These add what they do to `work`.
-void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *arena,
-                          uint32_t most_values, uint64_t *work);
+// `limit`, a power of two, is the most values that a pattern may have. These two add to `work`.
+void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *arena, uint32_t limit,
+                          uint64_t *work);
 // Does a little more. Returns false once they are complete.
 bool cw_projections_advance(cw_projections *all, uint64_t *work);
+
+// Whether the check reads more than one stored variable.
+bool cw_check_is_joint(const cw_problem *problem, const cw_check *check);
 
 // The bucket for those bits of the variable's field. A narrow field indexes its buckets directly.
 static inline uint16_t *cw_projection_bucket(const cw_projection *projection, uint64_t bits) {
@@ -64,4 +70,9 @@ static inline uint16_t *cw_projection_bucket(const cw_projection *projection, ui
             return bucket;
         }
     }
+}
+
+static inline uint32_t cw_projected_value(const cw_projection *projection, const uint64_t *state) {
+    uint32_t found = *cw_projection_bucket(projection, cw_field_get(projection->field, state));
+    return found ? found - 1 : projection->beyond;
 }

@@ -89,8 +89,8 @@ static void say_effect(author *pen) {
                    "b1 = distance(foe, world.boss) < 2");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
         SAY_ONE_OF(pen, "x += 1", "x -= 1", "y += #", "y -= 1", "x = $", "x = y", "y *= 2",
-                   "x += y", "level += 1.5", "level -= #", "world.w += 1", "world.w -= 2",
-                   "y = x / 2", "score += 1", "score -= 1");
+                   "x += y", "level += 1.5", "level += 0.25", "level -= #", "world.w += 1",
+                   "world.w -= 2", "y = x / 2", "score += 1", "score -= 1");
     } else {
         SAY_ONE_OF(pen, "b$ = true", "b$ = true", "b$ = true", "b$ = false", "e = 'v#'", "e = 'v#'",
                    "b$ = not b$");

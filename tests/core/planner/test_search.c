@@ -159,26 +159,57 @@ Test(search, reports_budget_rather_than_store_too_many_states) {
     sandbox_destroy(box);
 }
 
-// Blind search would need 3^100 states; these also fill several words and operator groups.
-Test(search, solves_many_independent_errands) {
-    static char json[32768];
+// A brain with `count` copies of some facts, actions and conjuncts, numbered wherever they say `#`.
+static sandbox *repeat(int count, const char *facts, const char *actions, const char *wants) {
+    const char *const parts[][2] = {{"{\"facts\": {", facts},
+                                    {"}, \"actions\": {", actions},
+                                    {"}, \"goals\": {\"g\": {\"wants\": \"true", wants}};
+    static char json[65536];
     int length = 0;
-    static const char *const parts[][2] = {
-        {"{\"facts\": {\"z\": 0", ", \"r%1$d\": false, \"d%1$d\": false"},
-        {"}, \"actions\": {\"z\": {}",
-         ", \"p%1$d\": {\"effects\": [\"r%1$d = true\"], \"cost\": 0.1}, \"f%1$d\": {\"requires\": "
-         "\"r%1$d\", \"effects\": [\"d%1$d = true\"], \"cost\": 0.7}"},
-        {"}, \"goals\": {\"g\": {\"wants\": \"true", " and d%1$d"}};
     for (size_t part = 0; part < CW_COUNT_OF(parts); part++) {
-        for (int i = 0; i <= 100; i++) {
-            length += snprintf(json + length, sizeof json - length, parts[part][i > 0], i);
+        length += snprintf(json + length, sizeof json - length, "%s", parts[part][0]);
+        for (int i = 0; i < count; i++) {
+            length += snprintf(json + length, sizeof json - length,
+                               part == 2 ? " and "
+                               : i       ? ","
+                                         : "");
+            for (const char *at = parts[part][1]; *at; at++) {
+                length += snprintf(json + length, sizeof json - length, *at == '#' ? "%d" : "%c",
+                                   *at == '#' ? i : *at);
+            }
         }
     }
     (void)snprintf(json + length, sizeof json - length, "\"}}}");
-    sandbox *box = sandbox_create(json);
-    cr_expect_eq(sandbox_plan(box)->step_count, 200);
+    return sandbox_create(json);
+}
+
+static void expect_steps(sandbox *box, uint32_t count) {
+    cr_expect_eq(sandbox_plan(box)->step_count, count);
     sandbox_destroy(box);
 }
+
+// Each of these is far beyond a blind search.
+// clang-format off
+Test(search, solves_many_independent_errands_with_fractional_costs) {
+    expect_steps(repeat(100, TEST_JSON("r#": false, "d#": false), TEST_JSON(
+        "p#": {"effects": ["r# = true"], "cost": 0.1},
+        "f#": {"requires": "r#", "effects": ["d# = true"], "cost": 0.7}), "d#"), 200);
+}
+
+Test(search, solves_many_errands_with_alternatives) {
+    const char *facts = TEST_JSON("a#": false, "b#": false, "d#": false);
+    const char *actions = TEST_JSON(
+        "do_a#": {"effects": ["a# = true"]}, "do_b#": {"effects": ["b# = true"], "cost": 2},
+        "f#": {"requires": "a# or b#", "effects": ["d# = true"]});
+    expect_steps(repeat(20, facts, actions, "d#"), 40);
+    expect_steps(repeat(20, facts, actions, "(a# or b#)"), 20);
+}
+
+Test(search, gathers_several_unbounded_quantities) {
+    expect_steps(repeat(4, TEST_JSON("n#": 0), TEST_JSON("get#": {"effects": ["n# += 1"]}),
+                        "n# >= 100"), 400);
+}
+// clang-format on
 
 Test(search, snapshots_the_plan_and_lists_parents_first) {
     sandbox *box = sandbox_create(baker);
