@@ -16,6 +16,7 @@ typedef struct {
     cw_handle agent;
     const cw_brain *brain;
     cw_writer *writer;
+    size_t end; // the length at which the reply is full
 } subject;
 
 static bool read_subject(cw_call *call, subject *about, cw_error *error) {
@@ -24,7 +25,8 @@ static bool read_subject(cw_call *call, subject *about, cw_error *error) {
     if (!agent) {
         return false;
     }
-    *about = (subject){world, agent, cw_agent_brain(world, agent), call->result};
+    *about = (subject){world, agent, cw_agent_brain(world, agent), call->result,
+                       call->result->length + call->service->options.limits.reply_bytes};
     cw_write_key(call->result, "id");
     cw_write_id(call->result, cw_agent_id(world, agent));
     cw_put_integer(call->result, "tick", cw_world_tick(world));
@@ -181,12 +183,19 @@ static void put_utilities(const subject *about, const cw_utility_report *reports
     }
     cw_write_end_array(about->writer);
     cw_put_array(about->writer, "options");
+    bool full = false;
     for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
         for (uint32_t index = 0; index < reports[utility].option_count; index++) {
-            write_option(about, &brain->utilities[utility], &reports[utility].options[index]);
+            full = about->writer->length >= about->end;
+            if (!full) {
+                write_option(about, &brain->utilities[utility], &reports[utility].options[index]);
+            }
         }
     }
     cw_write_end_array(about->writer);
+    if (full) {
+        cw_put_bool(about->writer, "truncated", true);
+    }
 }
 
 static const char *state_name(const cw_machine *machine, uint32_t state) {
@@ -321,6 +330,7 @@ const cw_rpc_method cw_method_agent_explain = {
         LIST_RESULT("machines", "Each one's state, and each transition's verdict."),
         LIST_RESULT("utilities", "Whether each is running."),
         LIST_RESULT("options", "Each one's score in each context, down to its considerations."),
+        {"truncated", CW_IS_BOOL, "Some options were left out, for the size of the reply."},
         LIST_RESULT("goals", "Each one's priority and verdict."),
         LIST_RESULT("actions", "Each one's cost, target and verdict."),
         {"search", CW_IS_OBJECT | CW_IS_NULL, "As plan.solve, with the search's `tree`.",

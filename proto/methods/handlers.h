@@ -4,6 +4,8 @@
 
 #include "rpc/method.h"
 
+// discover.c
+extern const cw_rpc_method cw_method_rpc_discover;
 // brains.c
 extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_get,
     cw_method_brain_list, cw_method_brain_delete;

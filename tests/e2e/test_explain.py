@@ -64,6 +64,11 @@ class Explain(MethodCase):
         self.assertEqual([(option["context"], option["score"]) for option in options],
                          [({"lamp": "a"}, 0.75), ({"lamp": "b"}, 0.5)])
 
+    def test_options_end_when_the_reply_is_full(self):
+        self.limited(reply_bytes=200)
+        why = self.explain(CAT)
+        self.assertEqual((len(why["options"]), why["truncated"]), (1, True))
+
     def test_transitions(self):
         machine, = self.explain(DOOR)["machines"]
         self.assertEqual((machine["name"], machine["state"]), ("latch", "shut"))

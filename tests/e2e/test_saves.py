@@ -1,10 +1,28 @@
-"""world.save and world.load."""
+"""world.save and world.load.
+
+`python3 test_saves.py --write-fixture` adds the fixture for a new save format.
+"""
 
 import base64
+import sys
 
-from harness import World, ended, started
+from harness import ROOT, World, ended, of_type, started
 from samples import (BAKER, DOOR, EXISTS, INVALID, NOT_FOUND, OVER_LIMIT, WRONG_STATE, MethodCase,
                      hamlet, without_runs, worker)
+
+FIXTURES = ROOT / "tests" / "fixtures"
+
+
+def write_fixture():
+    """Saves a world in mid-action, under the next free number."""
+    case = MethodCase()
+    try:
+        world = hamlet(case, "fixture")
+        world.step(50)
+        number = len(list(FIXTURES.glob("save-*.txt"))) + 1
+        (FIXTURES / f"save-{number}.txt").write_text(world.call("world.save")["save"] + "\n")
+    finally:
+        case.doCleanups()
 
 
 class Saves(MethodCase):
@@ -76,6 +94,19 @@ class Saves(MethodCase):
         self.assert_same_course(world, copy, 5)
         self.assertEqual(other.call("brain.list")["brains"], [])
 
+    def test_a_save_of_every_format_opens_and_runs(self):
+        fixtures = sorted(FIXTURES.glob("save-*.txt"))
+        self.assertTrue(fixtures)
+        for fixture in fixtures:
+            world = World(self.client, fixture.stem)
+            loaded = world.call("world.load", save=fixture.read_text().strip())
+            self.assertEqual((loaded["tick"], loaded["agents"], loaded["seed"]), (50, 10, 4))
+            eaten = world.call("world.get")["facts"]["eaten"]
+            open_runs = {action["run"] for action in world.call("world.attach")["running"]}
+            runs = {event["run"] for event in of_type(world.step(200), "action.end")}
+            self.assertTrue(open_runs and open_runs <= runs)
+            self.assertGreater(world.call("world.get")["facts"]["eaten"], eaten)
+
     def test_damage_is_refused(self):
         text = hamlet(self, "original").call("world.save")["save"]
         save = base64.b64decode(text)
@@ -108,3 +139,7 @@ class Saves(MethodCase):
         self.assert_same_course(world, World(self.client, "copy"), 20)
         self.refused(None, "world.load", {"name": "other"}, NOT_FOUND, "name")
         self.refused(world, "world.save", {"name": "../slot"}, INVALID, "name")
+
+
+if __name__ == "__main__" and sys.argv[1:] == ["--write-fixture"]:
+    write_fixture()
