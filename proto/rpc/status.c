@@ -156,6 +156,9 @@ static bool auth(cw_call *call, cw_error *error) {
     return true;
 }
 
+// One that the host adds.
+#define HOST_MEMBER(name, types, description)                                                      \
+    { name, types, description, .required = false }
 #define MEMBER(name, types, description)                                                           \
     { name, types, description, .required = true }
 
@@ -164,13 +167,17 @@ const cw_rpc_method cw_method_server_info = {
     .description = "The daemon's version and every limit.",
     .handler = info,
     .access = CW_READS,
-    .result =
-        CW_PARAMS(MEMBER("name", CW_IS_TEXT, "Always `clockwork`."),
-                  MEMBER("version", CW_IS_TEXT, "The release."),
-                  MEMBER("protocol", CW_IS_INTEGER, "Rises only when clients would break."),
-                  MEMBER("simulation", CW_IS_INTEGER, "Rises when hashes may change."),
-                  MEMBER("limits", CW_IS_OBJECT, "Each limit that the config can set, by name."),
-                  MEMBER("fixed_limits", CW_IS_OBJECT, "Those that it cannot.")),
+    .result = CW_PARAMS(
+        MEMBER("name", CW_IS_TEXT, "Always `clockwork`."),
+        MEMBER("version", CW_IS_TEXT, "The release."),
+        MEMBER("protocol", CW_IS_INTEGER, "Rises only when clients would break."),
+        MEMBER("simulation", CW_IS_INTEGER, "Rises when hashes may change."),
+        MEMBER("limits", CW_IS_OBJECT, "Each limit that the config can set, by name."),
+        MEMBER("fixed_limits", CW_IS_OBJECT, "Those that it cannot."),
+        HOST_MEMBER("data", CW_IS_BOOL, "Whether it keeps its state on disk."),
+        HOST_MEMBER("fsync", CW_IS_BOOL, "Whether writes reach the disk before their answers."),
+        HOST_MEMBER("recording", CW_IS_BOOL, "Whether it records for a replay."),
+        HOST_MEMBER("watch", CW_IS_BOOL, "Whether it reloads brain files.")),
 };
 
 const cw_rpc_method cw_method_server_stats = {
@@ -194,7 +201,11 @@ const cw_rpc_method cw_method_server_stats = {
         MEMBER("brains", CW_IS_INTEGER, "In the library."),
         {"worlds", CW_IS_ARRAY,
          "Each world's tick times, overruns, searches, plans, actions and machines.",
-         .required = true, .items = CW_IS_OBJECT}),
+         .required = true, .items = CW_IS_OBJECT},
+        HOST_MEMBER("cpu_seconds", CW_IS_NUMBER, "Of the whole process."),
+        HOST_MEMBER("peak_resident_bytes", CW_IS_INTEGER, "Its largest resident memory."),
+        HOST_MEMBER("network", CW_IS_OBJECT, "The sockets' counters."),
+        HOST_MEMBER("journal", CW_IS_OBJECT, "Its size and checkpoints, with --data.")),
 };
 
 const cw_rpc_method cw_method_server_auth = {
