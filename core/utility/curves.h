@@ -33,9 +33,39 @@ CW_PACKED cw_pack cw_through_points(const cw_curve *curve, cw_pack x) {
     return cw_pack_choose((cw_bits)(x >= last->x), cw_pack_of(last->y), y);
 }
 
-// The last step of a quadratic curve, given (x - c)^k.
-CW_PACKED cw_pack cw_scale_power(const cw_curve *curve, cw_pack power) {
-    return cw_clamp_unit(curve->m * power + curve->b);
+// 2^power, exact for a whole power and otherwise within 1e-12 of it; at most 2^1000, and 0 from
+// 2^-1000 down. A curve needs no more, and this is less work than cw_pack_exp.
+CW_PACKED cw_pack cw_power_of_two(cw_pack power) {
+    const double rounder = 0x1.8p52; // adding it leaves the nearest whole number in the low bits
+    cw_pack held = cw_pack_max(cw_pack_min(power, cw_pack_of(1000)), cw_pack_of(-1000));
+    cw_pack shifted = held + rounder;
+    cw_pack r = (held - (shifted - rounder)) * M_LN2;
+    cw_pack r2 = r * r;
+    cw_pack r4 = r2 * r2;
+    cw_pack low = (1.0 + r) + r2 * (1.0 / 2 + r * (1.0 / 6));
+    cw_pack middle = (1.0 / 24 + r * (1.0 / 120)) + r2 * (1.0 / 720 + r * (1.0 / 5040));
+    cw_pack high = (1.0 / 40320 + r * (1.0 / 362880)) + r2 * (1.0 / 3628800);
+    cw_pack series = low + r4 * (middle + r4 * high);
+    cw_pack result = (cw_pack)((cw_bits)series + ((cw_bits)shifted << 52));
+    return cw_pack_keep((cw_bits)(power > -1000.0), result);
+}
+
+// Three shapes raise something to a power. This is what varies: the base of CW_SHAPE_POWER, and
+// the exponent of two for the others.
+CW_PACKED cw_pack cw_before_power(const cw_response *response, cw_shape shape, cw_pack x) {
+    const cw_curve *curve = &response->curve;
+    if (shape == CW_SHAPE_POWER) {
+        return x - curve->c;
+    }
+    return (shape == CW_SHAPE_LOGISTIC ? curve->c - x : curve->k * x - curve->c) *
+           response->log2_base;
+}
+
+CW_PACKED cw_pack cw_after_power(const cw_curve *curve, cw_shape shape, cw_pack power) {
+    if (shape == CW_SHAPE_LOGISTIC) {
+        return cw_clamp_unit(curve->k / (1.0 + power) + curve->b);
+    }
+    return cw_clamp_unit((shape == CW_SHAPE_EXPONENTIAL ? power : curve->m * power) + curve->b);
 }
 
 // `shape` is the response's own, passed apart so that a loop can be compiled for each.
@@ -46,19 +76,16 @@ CW_PACKED cw_pack cw_respond(const cw_response *response, cw_shape shape, cw_pac
     case CW_SHAPE_IDENTITY:
         return x;
     case CW_SHAPE_LINEAR:
-        return cw_scale_power(curve, shifted);
+        return cw_after_power(curve, shape, shifted);
     case CW_SHAPE_SQUARE:
-        return cw_scale_power(curve, shifted * shifted);
+        return cw_after_power(curve, shape, shifted * shifted);
     case CW_SHAPE_CUBE:
-        return cw_scale_power(curve, shifted * shifted * shifted);
-    case CW_SHAPE_POWER: // a batch does the same through cw_pow_lanes
-        return cw_scale_power(curve, cw_pack_of(cw_pow(shifted[0], curve->k)));
+        return cw_after_power(curve, shape, shifted * shifted * shifted);
+    case CW_SHAPE_POWER: // of the first lane alone; a batch uses cw_pow_lanes
+        return cw_after_power(curve, shape, cw_pack_of(cw_pow(shifted[0], curve->k)));
     case CW_SHAPE_EXPONENTIAL:
-        return cw_clamp_unit(cw_pack_exp((curve->k * x - curve->c) * response->log_base) +
-                             curve->b);
     case CW_SHAPE_LOGISTIC:
-        return cw_clamp_unit(curve->k / (1.0 + cw_pack_exp(-shifted * response->log_base)) +
-                             curve->b);
+        return cw_after_power(curve, shape, cw_power_of_two(cw_before_power(response, shape, x)));
     case CW_SHAPE_STEP:
         return cw_clamp_unit(cw_pack_floor(2 * curve->m * shifted) + curve->b);
     case CW_SHAPE_POINTS:

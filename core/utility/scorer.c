@@ -3,7 +3,7 @@
 #include "base/maths.h"
 
 // The logistic curve's base is this times m.
-#define LOGISTIC_BASE (1000 * 2.718281828459045)
+#define LOGISTIC_BASE (1000 * M_E)
 
 static cw_shape shape_of(const cw_curve *curve) {
     switch (curve->type) {
@@ -49,7 +49,7 @@ static cw_response response_of(const cw_consideration *consideration) {
         .shape = shape_of(curve),
         .curve = *curve,
         .base = base,
-        .log_base = cw_log(base),
+        .log2_base = cw_log(base) / M_LN2,
         .fixed_bounds = min->op == CW_OP_CONSTANT && max->op == CW_OP_CONSTANT &&
                         min->constant.number != max->constant.number,
         .looks_around = consideration_reads(consideration) & CW_READS_QUERY,

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     cw_shape shape;
     cw_curve curve;
-    double base, log_base;
+    double base, log2_base;
     bool fixed_bounds; // `min` and `max` are constants, and differ
     bool looks_around; // an expression of it runs a query
 } cw_response;

@@ -25,6 +25,7 @@ typedef struct {
     cw_lanes open;             // not yet kept, nor given up on
     const cw_option *retainer; // the option by whose inertia `retained` was filled, or NULL
     cw_numbers retained;
+    cw_numbers running; // the options, as numbers
 } screening;
 
 cw_lanes cw_utility_screen_avx2(const cw_scorer *scorer, const cw_batch_chooser *chooser,
@@ -98,16 +99,25 @@ CW_PACKED void multiply_as(const cw_response *response, cw_shape shape, inputs g
     }
 }
 
-ON_PACKS void multiply_by_power(const cw_curve *curve, inputs given, double *product) {
+// In three passes: as one, a pack's chain of steps is too long for a CPU to overlap with the next.
+CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, inputs given,
+                                 double *product) {
+    const cw_response local = *response;
     cw_numbers powers;
     CW_EACH_PACK (at) {
         cw_pack x = cw_between(cw_pack_load(given.values + at), cw_pack_of(given.min),
                                cw_pack_of(given.max));
-        cw_pack_store(powers.lane + at, x - curve->c);
+        cw_pack_store(powers.lane + at, cw_before_power(&local, shape, x));
     }
-    cw_pow_lanes(powers.lane, curve->k, CW_PACK == 2);
+    if (shape == CW_SHAPE_POWER) {
+        cw_pow_lanes(powers.lane, local.curve.k, CW_PACK == 2);
+    } else {
+        CW_EACH_PACK (at) {
+            cw_pack_store(powers.lane + at, cw_power_of_two(cw_pack_load(powers.lane + at)));
+        }
+    }
     CW_EACH_PACK (at) {
-        cw_pack y = cw_scale_power(curve, cw_pack_load(powers.lane + at));
+        cw_pack y = cw_after_power(&local.curve, shape, cw_pack_load(powers.lane + at));
         cw_pack_store(product + at, cw_pack_load(product + at) * y);
     }
 }
@@ -127,13 +137,13 @@ ON_PACKS void multiply_by_curve(const cw_response *response, inputs given, doubl
         multiply_as(response, CW_SHAPE_CUBE, given, product);
         break;
     case CW_SHAPE_POWER:
-        multiply_by_power(&response->curve, given, product);
+        multiply_by_power(response, CW_SHAPE_POWER, given, product);
         break;
     case CW_SHAPE_EXPONENTIAL:
-        multiply_as(response, CW_SHAPE_EXPONENTIAL, given, product);
+        multiply_by_power(response, CW_SHAPE_EXPONENTIAL, given, product);
         break;
     case CW_SHAPE_LOGISTIC:
-        multiply_as(response, CW_SHAPE_LOGISTIC, given, product);
+        multiply_by_power(response, CW_SHAPE_LOGISTIC, given, product);
         break;
     case CW_SHAPE_STEP:
         multiply_as(response, CW_SHAPE_STEP, given, product);
@@ -228,20 +238,20 @@ ON_PACKS double score(const screening *work, uint32_t index, cw_lanes lanes, cw_
     return 1;
 }
 
-// Keeps each lane's best rivals in order, by passing the newcomer down them.
-CW_PACKED void rank_rivals(standing *group, cw_numbers *newcomers) {
-    for (uint32_t place = 0; place < group->rival_count; place++) {
+// Keeps each lane's lesser rivals in order, by passing the one that lost first place down them.
+CW_PACKED void rank_rivals(standing *group, cw_numbers *losers) {
+    for (uint32_t place = 1; place < group->rival_count; place++) {
         CW_EACH_PACK (at) {
             cw_pack held = cw_pack_load(group->rivals[place].lane + at);
-            cw_pack newcomer = cw_pack_load(newcomers->lane + at);
-            cw_pack_store(group->rivals[place].lane + at, cw_pack_max(held, newcomer));
-            cw_pack_store(newcomers->lane + at, cw_pack_min(held, newcomer));
+            cw_pack loser = cw_pack_load(losers->lane + at);
+            cw_pack_store(group->rivals[place].lane + at, cw_pack_max(held, loser));
+            cw_pack_store(losers->lane + at, cw_pack_min(held, loser));
         }
     }
 }
 
-ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t index, cw_lanes running,
-                           cw_lanes starting) {
+// `lanes` are those for which the option is running or may start.
+ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t index, cw_lanes lanes) {
     static const cw_numbers no_penalties;
     const cw_numbers *penalties = work->chooser->penalties ? work->chooser->penalties[index] : NULL;
     penalties = penalties ? penalties : &no_penalties;
@@ -253,13 +263,19 @@ ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t inde
         }
     }
     cw_numbers scores;
-    double factor = score(work, index, running | starting, &scores);
+    double factor = score(work, index, lanes, &scores);
+    CW_EACH_LANE (lane, work->open & ~lanes) {
+        scores.lane[lane] = 0;
+    }
     CW_EACH_PACK (at) {
+        cw_bits running = (cw_bits)(cw_pack_load(work->running.lane + at) == (double)index);
         cw_pack base = factor * cw_pack_load(scores.lane + at);
         cw_pack own = cw_pack_load(group->own.lane + at);
-        cw_pack_store(group->own.lane + at, cw_pack_choose(cw_pack_mask(running >> at), base, own));
-        cw_pack rival = base - cw_pack_load(penalties->lane + at);
-        cw_pack_store(scores.lane + at, cw_pack_keep(cw_pack_mask(starting >> at), rival));
+        cw_pack_store(group->own.lane + at, own + cw_pack_keep(running, base));
+        cw_pack rival = cw_pack_keep(~running, base - cw_pack_load(penalties->lane + at));
+        cw_pack best = cw_pack_load(group->rivals[0].lane + at);
+        cw_pack_store(group->rivals[0].lane + at, cw_pack_max(best, rival));
+        cw_pack_store(scores.lane + at, cw_pack_min(best, rival));
     }
     rank_rivals(group, &scores);
 }
@@ -309,7 +325,7 @@ ON_PACKS void screen_option(screening *work, standing *group, uint32_t index) {
         retain(work, option, running);
     }
     if (running | starting) {
-        enter_scores(work, group, index, running, starting);
+        enter_scores(work, group, index, running | starting);
     }
 }
 
@@ -352,12 +368,15 @@ ON_PACKS cw_lanes screen_group(screening *work, const cw_group *group) {
 }
 
 ON_PACKS cw_lanes screen(const cw_scorer *scorer, const cw_batch_chooser *chooser, cw_lanes lanes) {
-    screening work; // not zeroed: `retained` is large, and is filled before it is read
+    screening work; // not zeroed: its arrays are large, and are filled before they are read
     work.scorer = scorer;
     work.chooser = chooser;
     work.batch = chooser->batch;
     work.open = lanes;
     work.retainer = NULL;
+    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+        work.running.lane[lane] = chooser->running[lane];
+    }
     cw_lanes kept = 0;
     for (uint32_t i = 0; i < scorer->utility->group_count && work.open; i++) {
         kept |= screen_group(&work, &scorer->utility->groups[i]);

@@ -35,6 +35,17 @@ Test(curves, exponential) {
     cr_expect_eq(respond("\"curve\": {\"type\": \"exponential\", \"m\": 2, \"b\": -1}", 0), 0);
 }
 
+Test(curves, powers_agree_with_the_c_library) {
+    for (int i = 0; i <= 100; i++) {
+        double x = i / 100.0;
+        cr_expect_float_eq(respond("\"curve\": {\"type\": \"exponential\", \"m\": 0.03}", x),
+                           pow(0.03, x), 1e-12);
+        cr_expect_float_eq(respond("\"curve\": {\"type\": \"logistic\", \"c\": 0.4}", x),
+                           1 / (1 + pow(1000 * M_E, 0.4 - x)), 1e-12);
+    }
+    cr_expect_eq(respond("\"curve\": {\"type\": \"exponential\", \"m\": 2, \"b\": -1}", 1), 1);
+}
+
 Test(curves, linear_and_quadratic) {
     EXPECT_RESPONSE(0.3, 0.3, "curve": {"type": "linear"});
     EXPECT_RESPONSE(0.5, 0.4, "curve": {"type": "linear", "m": -2, "c": 0.2, "b": 1});
