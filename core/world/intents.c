@@ -12,7 +12,8 @@ static uint32_t order_of(cw_intent_kind kind) {
 
 cw_intent *cw_intend(cw_mind *mind, cw_intent_kind kind, cw_handle agent) {
     cw_intent *intent = cw_arena_take(&mind->kept, sizeof *intent);
-    *intent = (cw_intent){.kind = kind, .agent = agent, .author = mind->table};
+    *intent = (cw_intent){
+        .kind = kind, .agent = agent, .run = mind->block->runs[mind->lane], .author = mind->table};
     CW_PUSH(mind->intents, (cw_post){cw_mind_key(mind, order_of(kind)), intent});
     return intent;
 }
@@ -29,7 +30,11 @@ static void carry_out(cw_mind *mind, const cw_intent *intent) {
         cw_claim_review(mind->world, intent->agent);
         return;
     case CW_INTEND_END:
-        cw_action_end(cw_mind_turn(mind, intent->agent), intent->result);
+        cw_mind_turn(mind, intent->agent);
+        // A plan that has arrived since may have replaced the action.
+        if (cw_running_action(mind) && mind->block->runs[mind->lane] == intent->run) {
+            cw_action_end(mind, intent->result);
+        }
         cw_wake(mind->block, mind->lane);
         break;
     case CW_INTEND_CLAIM:

@@ -16,6 +16,7 @@ typedef struct {
     cw_intent_kind kind;
     cw_handle agent; // whom it is done to; 0 for the world
     cw_result result;
+    uint32_t run; // how many actions its author had started
     const cw_table *author;
     const cw_statement *statement; // of a write or a send
     const cw_value *values;        // the operand, or the arguments
