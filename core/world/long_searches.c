@@ -9,6 +9,10 @@
 #include <string.h>
 
 enum { SLOTS = 4 };
+// An applicant is compared with only so many, lest a crowd of unlike agents cost its square.
+enum { NEWEST_COMPARED = 1024 };
+// How many steps an agent is taken to have done, at most, while it waited for its plan.
+enum { MOST_STEPS_DONE = 16 };
 
 typedef struct {
     const uint64_t *input;
@@ -45,7 +49,9 @@ cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t pl
 
 static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, const uint64_t *input) {
     uint64_t digest = digest_of(domain, input);
-    for (size_t index = 0; index < world->long_searches.count; index++) {
+    size_t count = world->long_searches.count;
+    for (size_t index = count > NEWEST_COMPARED ? count - NEWEST_COMPARED : 0; index < count;
+         index++) {
         cw_long_search *job = &world->long_searches.items[index];
         if (job->digest == digest && domain_of(job) == domain &&
             memcmp(job->input, input, cw_domain_input_words(domain) * sizeof *input) == 0) {
@@ -123,7 +129,7 @@ void cw_long_searches_drop(cw_world *world, const cw_table *table) {
 
 static void run_slot(void *context, size_t index, uint32_t worker) {
     (void)worker;
-    cw_long_search *job = &((cw_world *)context)->long_searches.items[index];
+    cw_long_search *job = (cw_long_search *)context + index;
     job->outcome = cw_search_run(job->search, job->granted);
 }
 
@@ -134,7 +140,9 @@ static void take_slot(cw_world *world, cw_long_search *job) {
     cw_search_begin(job->search, domain_of(job), job->input);
 }
 
-static bool holds_now(cw_mind *mind, const cw_domain *domain, const cw_arrival *arrival) {
+// The step from which the plan holds now, passing over those that have been done; or CW_NONE.
+static uint32_t step_to_resume_at(cw_mind *mind, const cw_domain *domain,
+                                  const cw_arrival *arrival) {
     const cw_outcome *outcome = arrival->outcome;
     uint32_t *actions = CW_NEW(&mind->scratch, uint32_t, outcome->step_count);
     cw_handle *targets = CW_NEW(&mind->scratch, cw_handle, outcome->step_count);
@@ -145,23 +153,35 @@ static bool holds_now(cw_mind *mind, const cw_domain *domain, const cw_arrival *
             targets[step] = cw_value_agent(arrival->targets[actions[step]]);
         }
     }
-    cw_remainder steps = {actions, targets, outcome->step_count, false, cw_requires_waived};
-    return cw_domain_plan_holds(domain, &mind->scope, &steps);
+    uint32_t count = outcome->step_count;
+    for (uint32_t step = count <= MOST_STEPS_DONE ? count : MOST_STEPS_DONE + 1; step--;) {
+        cw_remainder rest = {actions + step, targets + step, count - step, false,
+                             cw_requires_waived};
+        if (cw_domain_plan_holds(domain, &mind->scope, &rest)) {
+            return step;
+        }
+    }
+    return CW_NONE;
 }
 
 // The facts have moved on since the input was frozen, so a plan is checked before it is taken.
 static void deliver(cw_mind *mind, const cw_long_search *job, cw_waiter waiter, bool shared) {
     const cw_domain *domain = domain_of(job);
     cw_value *targets = CW_NEW(&mind->scratch, cw_value, mind->brain->action_count);
-    cw_arrival arrival = {job->planner, job->goal, job->outcome, targets, waiter.signature};
-    if (job->outcome->status == CW_PLAN_FOUND) {
+    cw_outcome outcome = *job->outcome;
+    cw_arrival arrival = {job->planner, job->goal, &outcome, targets, waiter.signature};
+    if (outcome.status == CW_PLAN_FOUND) {
         cw_situation situation = cw_situation_of(mind, job->planner);
         cw_domain_freeze(domain, &situation,
                          CW_NEW(&mind->scratch, uint64_t, cw_domain_input_words(domain)), targets);
-        if (!holds_now(mind, domain, &arrival)) {
+        uint32_t done = step_to_resume_at(mind, domain, &arrival);
+        if (done == CW_NONE) {
             cw_search_withdraw(mind);
             cw_wake(mind->block, mind->lane);
             return;
+        }
+        for (; done; done--, outcome.step_count--, outcome.steps++) {
+            outcome.cost -= outcome.steps->cost;
         }
     }
     cw_search_deliver(mind, &arrival, waiter.prospects, shared);
@@ -180,29 +200,44 @@ static void deliver_to_all(cw_world *world, cw_long_search *job) {
     cw_pass_gather(world);
 }
 
-// Gives each slot an equal share, and returns the work that they used of it.
-static uint64_t run_round(cw_world *world, uint64_t budget) {
-    size_t slots = world->long_searches.count < SLOTS ? world->long_searches.count : SLOTS;
+// Frees the slot, and moves the search ahead of those that go on: they keep their order, and the
+// queue behind them is left alone.
+static void retire(cw_world *world, cw_long_search *jobs, size_t index) {
+    cw_long_search ended = jobs[index];
+    CW_PUSH(world->spare_searches, ended.search);
+    ended.search = NULL;
+    memmove(jobs + 1, jobs, index * sizeof *jobs);
+    jobs[0] = ended;
+}
+
+// Gives each slot an equal share, and returns the work that they used of it. The first `*ended`
+// searches are over.
+static uint64_t run_round(cw_world *world, size_t *ended, uint64_t budget) {
+    cw_long_search *jobs = world->long_searches.items + *ended;
+    size_t left = world->long_searches.count - *ended;
+    size_t slots = left < SLOTS ? left : SLOTS;
     uint64_t share = budget / slots ? budget / slots : 1;
     for (size_t index = 0; index < slots; index++) {
-        cw_long_search *job = &world->long_searches.items[index];
-        if (!job->search) {
-            take_slot(world, job);
+        if (!jobs[index].search) {
+            take_slot(world, &jobs[index]);
         }
-        job->granted += share;
+        jobs[index].granted += share;
     }
-    cw_pass_run_jobs(world, run_slot, world, slots);
+    cw_pass_run_jobs(world, run_slot, jobs, slots);
     uint64_t used = 0;
-    for (size_t index = 0; index < slots; index++) {
-        cw_long_search *job = &world->long_searches.items[index];
+    for (size_t index = 0, retired = 0; index < slots; index++) {
+        cw_long_search *job = &jobs[index];
         uint64_t before = job->granted - share;
         bool early = job->outcome && job->outcome->work < job->granted;
-        used += !early ? share : job->outcome->work > before ? job->outcome->work - before : 1;
+        uint64_t own = early && job->outcome->work > before ? job->outcome->work - before : 1;
+        used += early ? own : share;
         if (job->outcome) {
             deliver_to_all(world, job);
+            retire(world, jobs + retired, index - retired);
+            retired++;
+            ++*ended;
         }
     }
-    sweep(world);
     return used;
 }
 
@@ -215,8 +250,10 @@ void cw_long_searches_run(cw_world *world, uint64_t budget) {
         return;
     }
     uint64_t used = 0;
+    size_t ended = 0;
     do {
-        used += run_round(world, budget - used);
-    } while (world->long_searches.count && used + CW_FIRST_SLICE < budget);
+        used += run_round(world, &ended, budget - used);
+    } while (ended < world->long_searches.count && used + CW_FIRST_SLICE < budget);
+    sweep(world);
     world->minds.items[0]->counters.search_work += used;
 }
