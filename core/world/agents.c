@@ -1,6 +1,7 @@
 #include "world/agents.h"
 
 #include "world/actions.h"
+#include "world/goals.h"
 #include "world/ids.h"
 #include "world/rows.h"
 #include "world/statements.h"
@@ -53,7 +54,10 @@ void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max
 static void remove_one(cw_world *world, cw_handle agent) {
     cw_slot *slot = cw_living(world, agent);
     cw_block *block = slot->block;
-    if (cw_has_lane(block->running, slot->lane)) {
+    if (block->pursuits && block->pursuits[slot->lane].goal != CW_UNSET) {
+        cw_goal_end(cw_mind_for_request(world, agent), CW_CANCELLED);
+        cw_commit(world->request_mind);
+    } else if (cw_has_lane(block->running, slot->lane)) {
         cw_action_cancel(cw_mind_for_request(world, agent));
         cw_commit(world->request_mind);
     }
