@@ -46,11 +46,44 @@ cw_goal_verdict cw_goal_assess(cw_mind *mind, uint32_t planner, uint32_t goal) {
     return cw_note_find(mind, CW_NOTE_NO_PLAN, goal, planner) ? CW_GOAL_NO_PLAN : CW_GOAL_ELIGIBLE;
 }
 
+bool cw_goal_is_retried(const cw_mind *mind, uint32_t planner, uint32_t goal) {
+    const cw_pursuit *pursuit = cw_pursuit_of(mind);
+    return pursuit->sought_goal != CW_UNSET && pursuit->sought_planner == planner &&
+           (goal == CW_NONE || pursuit->sought_goal == goal) &&
+           cw_note_find(mind, CW_NOTE_NO_PLAN, pursuit->sought_goal, planner);
+}
+
+// An agent has one search at a time, and lesser goals that keep asking would crowd a retry out for
+// ever. Only a long one that ran out of nodes before gives way, as it is likely to do so again.
+static bool retry_goes_first(const cw_mind *mind) {
+    const cw_pursuit *pursuit = cw_pursuit_of(mind);
+    if (pursuit->sought_goal == CW_UNSET) {
+        return false;
+    }
+    const cw_note *note =
+        cw_note_find(mind, CW_NOTE_NO_PLAN, pursuit->sought_goal, pursuit->sought_planner);
+    return note && (!pursuit->job || note->failure.status == CW_PLAN_IMPOSSIBLE);
+}
+
+void cw_goal_seek(cw_mind *mind, uint32_t planner, uint32_t goal) {
+    if (!retry_goes_first(mind)) {
+        cw_search_request(mind, planner, goal);
+    }
+}
+
+// One slow retry must not lead straight to the next, or the agent might never plan anything else.
+static bool may_retry(const cw_mind *mind) {
+    const cw_world *world = mind->world;
+    bool slow = world->search_backlog || world->long_searches.count;
+    return cw_pursuit_of(mind)->sought_goal == CW_UNSET &&
+           !(mind->resuming && (slow || mind->arrival));
+}
+
 // The agent carries on meanwhile: taking the goal up only to find no plan again would interrupt
 // its work once a second.
 static void retry_if_due(cw_mind *mind, uint32_t planner, uint32_t goal) {
     const cw_note *note = cw_note_find(mind, CW_NOTE_NO_PLAN, goal, planner);
-    if (note->tick > mind->world->tick || cw_pursuit_of(mind)->sought_goal != CW_UNSET) {
+    if (note->tick > mind->world->tick || !may_retry(mind)) {
         return;
     }
     uint64_t before = note->failure.prospects;
@@ -78,22 +111,26 @@ bool cw_goal_is_open(cw_mind *mind, uint32_t planner, uint32_t goal) {
     return verdict == CW_GOAL_ELIGIBLE;
 }
 
-void cw_goal_begin(cw_mind *mind, uint32_t planner, uint32_t goal) {
+static void begin_goal(cw_mind *mind, uint32_t planner, uint32_t goal) {
     cw_pursuit *pursuit = cw_pursuit_of(mind);
     pursuit->goal = (uint16_t)goal;
     pursuit->planner = (uint16_t)planner;
     cw_run_statements(mind, mind->brain->goals[goal].on_start);
 }
 
-void cw_goal_end(cw_mind *mind, cw_result result) {
+static void end_goal(cw_mind *mind, cw_result result, bool action_goes_on) {
     cw_pursuit *pursuit = cw_pursuit_of(mind);
-    cw_search_withdraw(mind);
+    if (!cw_goal_is_retried(mind, pursuit->sought_planner, CW_NONE)) {
+        cw_search_withdraw(mind);
+    }
     if (pursuit->goal == CW_UNSET) {
         return;
     }
     const cw_goal *goal = &mind->brain->goals[pursuit->goal];
     result = result == CW_DONE || is_reached(mind, pursuit->goal) ? CW_DONE : result;
-    cw_action_cancel(mind);
+    if (!action_goes_on) {
+        cw_action_cancel(mind);
+    }
     cw_plan_drop(mind->world, pursuit);
     pursuit->goal = pursuit->planner = CW_UNSET;
     pursuit->flags &= ~(CW_PURSUIT_CHANGED | CW_PURSUIT_FORCED | CW_PURSUIT_ACTION_ENDED);
@@ -104,6 +141,24 @@ void cw_goal_end(cw_mind *mind, cw_result result) {
     mind->scope.locals[CW_LOCAL_RESULT].number = result;
     cw_run_statements(mind, goal->on_end);
     mind->scope.locals[CW_LOCAL_RESULT].number = CW_TEXT_EMPTY;
+}
+
+void cw_goal_end(cw_mind *mind, cw_result result) {
+    end_goal(mind, result, false);
+}
+
+void cw_goal_take_up(cw_mind *mind) {
+    const cw_arrival *arrival = mind->arrival;
+    const cw_domain *domain = *cw_table_domain(mind->table, arrival->planner, arrival->goal);
+    cw_pursuit *pursuit = cw_pursuit_of(mind);
+    bool has_hooks = pursuit->goal != CW_UNSET || mind->brain->goals[arrival->goal].on_start.count;
+    uint64_t before = has_hooks ? cw_domain_signature(domain, &mind->scope) : 0;
+    end_goal(mind, CW_CANCELLED, cw_plan_continues_action(mind, arrival));
+    begin_goal(mind, arrival->planner, arrival->goal);
+    if (has_hooks && cw_domain_signature(domain, &mind->scope) != before) {
+        mind->arrival = NULL; // the hooks changed what the plan was made for
+    }
+    pursuit->flags |= CW_PURSUIT_FORCED; // whatever the action or the planner's keys allow
 }
 
 bool cw_goal_is_settling(cw_mind *mind) {
@@ -141,7 +196,7 @@ static cw_status seek_plan(cw_mind *mind) {
         (keys_of(mind)->manual_activation && !(pursuit->flags & CW_PURSUIT_FORCED))) {
         return give_up(mind);
     }
-    cw_search_request(mind, pursuit->planner, pursuit->goal);
+    cw_goal_seek(mind, pursuit->planner, pursuit->goal);
     return CW_RUNNING;
 }
 
@@ -194,8 +249,11 @@ cw_status cw_goal_follow(cw_mind *mind) {
     if (!fresh && pursuit->sought_goal == CW_UNSET && wants_better_plan(mind)) {
         cw_search_request(mind, pursuit->planner, pursuit->goal);
     }
+    if (cw_search_is_imminent(mind)) {
+        return CW_RUNNING;
+    }
     pursuit->flags &= ~CW_PURSUIT_ACTION_ENDED;
-    if (cw_is_acting(mind) || !keys_of(mind)->execute || cw_search_is_imminent(mind)) {
+    if (cw_is_acting(mind) || !keys_of(mind)->execute) {
         return CW_RUNNING;
     }
     return start_step(mind, fresh);
@@ -216,9 +274,11 @@ bool cw_goal_is_steady(cw_mind *mind) {
 cw_status cw_goal_update(cw_mind *mind, uint32_t goal) {
     if (cw_pursuit_of(mind)->goal != goal) {
         if (!cw_goal_is_open(mind, CW_UNSET, goal)) {
-            return is_reached(mind, goal) ? CW_SUCCEEDED : CW_GAVE_UP;
+            cw_status unreached =
+                cw_goal_is_retried(mind, CW_UNSET, goal) ? CW_RUNNING : CW_GAVE_UP;
+            return is_reached(mind, goal) ? CW_SUCCEEDED : unreached;
         }
-        cw_goal_begin(mind, CW_UNSET, goal);
+        begin_goal(mind, CW_UNSET, goal);
         if (mind->brain->goals[goal].on_start.count) {
             mind->arrival = NULL; // found on the side, before the hook changed the facts
         }

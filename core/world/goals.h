@@ -11,6 +11,8 @@
 cw_goal_verdict cw_goal_assess(cw_mind *mind, uint32_t planner, uint32_t goal);
 // Whether it is eligible. One without a plan is tried again, in the background, when that is due.
 bool cw_goal_is_open(cw_mind *mind, uint32_t planner, uint32_t goal);
+// Whether such a retry is under way; CW_NONE stands for any of the planner's goals.
+bool cw_goal_is_retried(const cw_mind *mind, uint32_t planner, uint32_t goal);
 // Whether an active goal may go on.
 bool cw_goal_may_go_on(cw_mind *mind, uint32_t goal);
 
@@ -20,12 +22,15 @@ cw_status cw_goal_update(cw_mind *mind, uint32_t goal);
 cw_status cw_goal_settle(cw_mind *mind);
 bool cw_goal_is_settling(cw_mind *mind);
 
-void cw_goal_begin(cw_mind *mind, uint32_t planner, uint32_t goal);
+// Asks for a search, unless a retry comes first; the tasks ask again when that is in.
+void cw_goal_seek(cw_mind *mind, uint32_t planner, uint32_t goal);
+// Makes the goal of the mind's `arrival` the active one.
+void cw_goal_take_up(cw_mind *mind);
 // Keeps the active goal's plan good and its steps running.
 cw_status cw_goal_follow(cw_mind *mind);
 // Whether cw_goal_follow would change nothing.
 bool cw_goal_is_steady(cw_mind *mind);
-// Ends the active goal, if any, and the search; as done if it is reached.
+// Ends the active goal, if any, and any search but a retry; as done if it is reached.
 void cw_goal_end(cw_mind *mind, cw_result result);
 
 // Notes a search's result and lets the tasks go on with it.

@@ -57,10 +57,10 @@ static cw_plan *copy_plan(cw_mind *mind, const cw_arrival *arrival) {
     return plan;
 }
 
-static bool begins_with_running_action(const cw_mind *mind, cw_plan *plan,
-                                       const cw_value *targets) {
+bool cw_plan_continues_action(const cw_mind *mind, const cw_arrival *arrival) {
     const cw_action *action = cw_running_action(mind);
-    if (!action || !plan->count || action != &mind->brain->actions[cw_plan_actions(plan)[0]]) {
+    uint32_t first = arrival->outcome->steps[0].action;
+    if (action != &mind->brain->actions[first]) {
         return false;
     }
     if (!action->has_target) {
@@ -68,9 +68,9 @@ static bool begins_with_running_action(const cw_mind *mind, cw_plan *plan,
     }
     const cw_aim_columns *aims = mind->block->aims;
     if (action->target_type.kind == CW_AGENT) {
-        return aims->target[mind->lane] == cw_plan_targets(plan)[0];
+        return aims->target[mind->lane] == cw_value_agent(arrival->targets[first]);
     }
-    return cw_distance(aims->destination[mind->lane], targets[cw_plan_actions(plan)[0]].vector) <=
+    return cw_distance(aims->destination[mind->lane], arrival->targets[first].vector) <=
            CW_CONTEXT_TOLERANCE;
 }
 
@@ -101,7 +101,7 @@ static void announce_plan(cw_mind *mind, cw_plan *plan, uint32_t goal) {
 void cw_plan_adopt(cw_mind *mind, const cw_arrival *arrival) {
     cw_pursuit *pursuit = cw_pursuit_of(mind);
     cw_plan *plan = copy_plan(mind, arrival);
-    bool goes_on = begins_with_running_action(mind, plan, arrival->targets);
+    bool goes_on = cw_plan_continues_action(mind, arrival);
     bool is_news = (pursuit->flags & CW_PURSUIT_FORCED) || !is_the_rest_of(plan, pursuit->plan) ||
                    (!goes_on && cw_is_acting(mind));
     if (!goes_on) {

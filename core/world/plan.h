@@ -37,6 +37,8 @@ void cw_plan_drop(cw_world *world, cw_pursuit *pursuit);
 bool cw_plan_holds(cw_mind *mind);
 // Whether a condition or a cost has changed in a way that the plan did not foresee.
 bool cw_plan_is_outdated(cw_mind *mind);
+// Whether the search's plan, which has a step, begins with the running action and its target.
+bool cw_plan_continues_action(const cw_mind *mind, const cw_arrival *arrival);
 // Makes the search's result the plan of the active goal. The running action goes on if the plan
 // begins with it.
 void cw_plan_adopt(cw_mind *mind, const cw_arrival *arrival);

@@ -104,11 +104,18 @@ cw_status cw_planner_conclude(cw_mind *mind, uint32_t planner, cw_status status)
 static void court(cw_mind *mind, uint32_t planner, uint32_t goal) {
     const cw_arrival *arrival = mind->arrival;
     if (arrival && arrival->goal == goal && arrival->planner == planner) {
-        cw_goal_end(mind, CW_CANCELLED);
-        cw_goal_begin(mind, planner, goal);
+        cw_goal_take_up(mind);
     } else {
-        cw_search_request(mind, planner, goal);
+        cw_goal_seek(mind, planner, goal);
     }
+}
+
+// Whether the active goal ends here, before any other is looked at.
+static bool is_lost(cw_mind *mind, uint32_t planner) {
+    const cw_pursuit *pursuit = cw_pursuit_of(mind);
+    return !cw_goal_may_go_on(mind, pursuit->goal) ||
+           (mind->brain->planners[planner].manual_activation && !pursuit->plan &&
+            !(pursuit->flags & CW_PURSUIT_FORCED));
 }
 
 cw_status cw_planner_update(cw_mind *mind, uint32_t planner) {
@@ -116,10 +123,13 @@ cw_status cw_planner_update(cw_mind *mind, uint32_t planner) {
     if (cw_planner_is_asleep(mind, planner)) {
         return CW_RUNNING;
     }
-    if (pursuit->goal != CW_UNSET && !cw_goal_may_go_on(mind, pursuit->goal)) {
+    if (pursuit->goal != CW_UNSET && is_lost(mind, planner)) {
         return cw_planner_conclude(mind, planner, cw_goal_follow(mind));
     }
     uint32_t best = looks_for_better_goal(mind, planner) ? best_goal(mind, planner) : pursuit->goal;
+    if (best == CW_UNSET && cw_goal_is_retried(mind, planner, CW_NONE)) {
+        return CW_RUNNING;
+    }
     if (best == CW_UNSET) {
         pursuit->flags &= ~(CW_PURSUIT_ACTIVATED | CW_PURSUIT_FORCED);
         return CW_GAVE_UP;
