@@ -38,6 +38,8 @@ int cw_command_serve(char **arguments) {
          .number = &config->status_seconds, .max = CW_MOST_SECONDS},
         cw_log_level_flag(&invocation),
         {"portable", NULL, "Use no vector instructions", .on = &options.portable},
+        {"scalar", NULL, "Evaluate one agent at a time", .on = &options.scalar},
+        {"no-plan-cache", NULL, "Keep no plans for reuse", .on = &options.no_plan_cache},
     };
     const cw_cli_usage usage = {
         "serve",
