@@ -23,6 +23,8 @@ struct cw_batch {
     cw_lanes (*tagged)(cw_batch *batch, uint32_t tag);
     // Those of `lanes` for which the query has a result.
     cw_lanes (*any)(cw_batch *batch, uint32_t query, cw_lanes lanes);
+    // Writes the next draw of each of `lanes`. May be NULL, to draw through `focus`.
+    void (*random)(cw_batch *batch, cw_lanes lanes, double *numbers);
 };
 
 // For any kind but vec3. Lanes outside `lanes` get unspecified finite values.

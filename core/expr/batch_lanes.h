@@ -161,6 +161,10 @@ CW_PACK_TARGET static lane_values compute_choice(const cw_expr *expr, cw_batch *
 CW_PACKED lane_values interpret(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
                                 double *room) {
     spread((lane_values){0}, room);
+    if (expr->op == CW_OP_RANDOM && batch->random) {
+        batch->random(batch, lanes, room);
+        return (lane_values){.each = room};
+    }
     CW_EACH_LANE (lane, lanes) {
         room[lane] = cw_evaluate_number(expr, batch->focus(batch, lane));
     }

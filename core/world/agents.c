@@ -102,6 +102,7 @@ static void cancel_aimless_actions(cw_world *world) {
 
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count) {
     bool any_was_a_target = false;
+    world->removals++;
     for (size_t index = 0; index < count; index++) {
         const cw_slot *slot = cw_slot_of(world, agents[index]);
         if (slot) {

@@ -44,7 +44,7 @@ static size_t lay_out(cw_block *block, const cw_table *table, unsigned char *mem
     block->aims = carve(memory, &used, table->aims, sizeof *block->aims);
     block->pursuits = carve(memory, &used, table->pursues, CW_LANES * sizeof *block->pursuits);
     block->bindings = carve(memory, &used, 1, table->binding_bytes);
-    block->history = carve(memory, &used, table->history.length, table->history.entry_bytes);
+
     return used;
 }
 
@@ -52,6 +52,10 @@ cw_block *cw_block_create(cw_table *table, uint32_t index) {
     cw_block measured;
     cw_block *block = cw_allocate_aligned(lay_out(&measured, table, NULL));
     lay_out(block, table, (unsigned char *)block);
+    // Apart, so that the columns which every tick reads lie on fewer pages.
+    if (table->history.length) {
+        block->history = cw_allocate(table->history.length, table->history.entry_bytes);
+    }
     block->table = table;
     block->index = index;
     block->view = block->columns;
@@ -67,6 +71,7 @@ void cw_block_destroy(cw_block *block) {
     CW_FREE_VECTOR(block->tags);
     CW_FREE_VECTOR(block->seen_tags);
     free(block->shadow);
+    free(block->history);
     free(block);
 }
 

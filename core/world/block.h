@@ -93,14 +93,20 @@ typedef struct {
 } cw_membership;
 
 typedef struct cw_block {
+    // What other agents and the scheduler read comes first, in one cache line.
     cw_table *table;
-    cw_lanes alive;
+    unsigned char *columns;    // the facts
+    const unsigned char *view; // the facts as others see them: `columns`, or `shadow`
+
     cw_lanes awake, woken; // think at the block's period; think in the next think phase
     cw_lanes walking;
     int64_t next_deadline; // no later than any lane's
     uint32_t index, phase;
 
-    cw_lanes running, claiming;
+    cw_lanes alive, running, claiming;
+    // Their plans were found good, and nothing of theirs has been written since. Only a shortcut.
+    cw_lanes checked;
+    uint64_t checked_at_removals;
     cw_lanes chasing;   // walking to an agent that can move
     cw_lanes finishing; // the deadline is the action's end, not its timeout
     cw_lanes expired;   // deadline reached; the think phase ends these
@@ -109,8 +115,6 @@ typedef struct cw_block {
     bool tags_changed, unsynced;
     atomic_bool targeted; // some action may aim at one of its agents; any worker sets it
 
-    unsigned char *columns;    // the facts
-    const unsigned char *view; // the facts as others see them: `columns`, or `shadow`
     unsigned char *shadow;
     cw_block_tags tags, seen_tags;          // by the world's tag index
     CW_VECTOR(cw_membership *) memberships; // by spatial index

@@ -1,5 +1,6 @@
 #include "world/host.h"
 
+#include "base/maths.h"
 #include "world/queries.h"
 #include "world/tags.h"
 #include "world/tasks.h"
@@ -79,18 +80,25 @@ static double elapsed(cw_scope *scope, cw_op op, uint32_t task) {
     return ended == CW_NOT_YET ? DBL_MAX : cw_seconds_since(mind->world, ended);
 }
 
-static double draw(cw_scope *scope) {
-    cw_mind *mind = cw_mind_of(scope);
+static uint64_t key_of_tick(const cw_world *world) {
+    return cw_hash_combine(cw_mix(world->settings.seed), (uint64_t)world->tick);
+}
+
+static inline double draw_in(cw_mind *mind, uint64_t key, uint32_t lane) {
     cw_thought_columns *thoughts = mind->block->thoughts;
-    uint32_t number = thoughts ? thoughts->draws[mind->lane] : 0;
+    uint32_t number = thoughts ? thoughts->draws[lane] : 0;
     if (mind->only_looking || !thoughts) {
-        mind->spoiled |= cw_lane_bit(mind->lane);
+        mind->spoiled |= cw_lane_bit(lane);
         number += mind->trial_draws++;
     } else {
-        thoughts->draws[mind->lane]++;
+        thoughts->draws[lane]++;
     }
-    uint64_t agent = cw_hash_combine(mind->world->settings.seed, mind->block->serial[mind->lane]);
-    return cw_random(cw_hash_combine(agent, (uint64_t)mind->world->tick), number);
+    return cw_random(cw_hash_combine(key, mind->block->serial[lane]), number);
+}
+
+static double draw(cw_scope *scope) {
+    cw_mind *mind = cw_mind_of(scope);
+    return draw_in(mind, key_of_tick(mind->world), mind->lane);
 }
 
 static cw_mind *mind_of_batch(cw_batch *batch) {
@@ -103,17 +111,33 @@ static cw_scope *focus(cw_batch *batch, uint32_t lane) {
     return &mind->scope;
 }
 
-void cw_seconds_by_lane(const cw_world *world, const cw_ticks *ticks, cw_numbers *seconds) {
+CW_KERNEL void seconds_kernel(int64_t now, double rate, const int64_t *restrict ticks,
+                              double *restrict seconds) {
     // Adding a count to the bits of 1.5 * 2^52 converts it exactly, which vector units before
     // AVX-512 have no instruction for.
-    const int64_t bias = 0x4338000000000000;
-    int64_t biased_now = bias + world->tick;
-    double rate = world->settings.tick_rate;
+    int64_t biased_now = 0x4338000000000000 + now;
     for (uint32_t lane = 0; lane < CW_LANES; lane++) {
-        int64_t bits = biased_now - ticks->lane[lane];
+        int64_t bits = biased_now - ticks[lane];
         double biased = 0;
         memcpy(&biased, &bits, sizeof biased);
-        seconds->lane[lane] = (biased - 0x1.8p52) / rate;
+        seconds[lane] = (biased - 0x1.8p52) / rate;
+    }
+}
+
+CW_DISPATCH(to_seconds, seconds_kernel,
+            (int64_t now, double rate, const int64_t *ticks, double *seconds),
+            (now, rate, ticks, seconds))
+
+void cw_seconds_by_lane(const cw_world *world, const cw_ticks *ticks, cw_numbers *seconds) {
+    to_seconds(world->options.portable, world->tick, world->settings.tick_rate, ticks->lane,
+               seconds->lane);
+}
+
+static void draw_by_lane(cw_batch *batch, cw_lanes lanes, double *numbers) {
+    cw_mind *mind = mind_of_batch(batch);
+    uint64_t key = key_of_tick(mind->world);
+    CW_EACH_LANE (lane, lanes) {
+        numbers[lane] = draw_in(mind, key, lane);
     }
 }
 
@@ -158,5 +182,6 @@ void cw_host_install(cw_mind *mind) {
                              .focus = focus,
                              .elapsed = elapsed_by_lane,
                              .tagged = tagged,
-                             .any = any};
+                             .any = any,
+                             .random = draw_by_lane};
 }

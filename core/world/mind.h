@@ -30,6 +30,7 @@ struct cw_mind {
     const cw_brain *brain;
     cw_block *block;
     uint32_t lane;
+    const cw_block *next_block; // in this worker's part of the pass, or NULL
 
     cw_stage stage;
     bool parallel; // others are being changed, so they are read through their views

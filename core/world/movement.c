@@ -1,5 +1,6 @@
 #include "world/movement.h"
 
+#include "base/maths.h"
 #include "world/intents.h"
 
 // Walkers stop just inside their range, so that rounding cannot leave them outside it.
@@ -67,42 +68,87 @@ static void arrive(cw_block *block, uint32_t lane) {
     }
 }
 
+typedef struct {
+    cw_vec3 *positions, *facings;
+    const cw_vec3 *destinations;
+    const double *speeds;
+    const float *ranges;
+    double period;
+} walkers;
+
+// Every lane is worked out, without branches, so that the compiler can vectorise it; a step of 0
+// leaves a lane where it is. `left` gets how far each is from its range after a full step.
+CW_KERNEL void measure_steps(const walkers *all, double *restrict steps, double *restrict inverses,
+                             double *restrict left) {
+    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+        double distance = cw_distance(all->positions[lane], all->destinations[lane]);
+        double range = all->ranges[lane];
+        double stride = cw_max(all->speeds[lane], 0) * all->period;
+        double step = cw_min(stride, distance - range * STOPPING_SHARE);
+        steps[lane] = distance > range ? step : 0;
+        inverses[lane] = 1 / (distance > 0 ? distance : 1);
+        left[lane] = distance - stride - range;
+    }
+}
+
+CW_DISPATCH(measure, measure_steps,
+            (const walkers *all, double *steps, double *inverses, double *left),
+            (all, steps, inverses, left))
+
+static void take_step(const walkers *all, uint32_t lane, double step, double inverse) {
+    cw_vec3 from = all->positions[lane];
+    double x = ((double)all->destinations[lane].x - from.x) * inverse;
+    double y = ((double)all->destinations[lane].y - from.y) * inverse;
+    double z = ((double)all->destinations[lane].z - from.z) * inverse;
+    all->facings[lane] = (cw_vec3){(float)x, (float)y, (float)z};
+    all->positions[lane] = (cw_vec3){(float)(from.x + x * step), (float)(from.y + y * step),
+                                     (float)(from.z + z * step)};
+}
+
 void cw_movement_walk(cw_block *block) {
+    const cw_world *world = block->table->world;
     const cw_fact *facts = block->table->brain->facts;
-    const double *speeds = (const double *)(block->columns + facts[CW_SPEED].offset);
-    cw_vec3 *positions = positions_of(block);
-    cw_vec3 *facings = cw_block_vectors(block, &facts[CW_FACING]);
-    const cw_aim_columns *aims = block->aims;
-    double period = 1 / block->table->world->settings.tick_rate;
+    walkers all = {
+        positions_of(block),      cw_block_vectors(block, &facts[CW_FACING]),
+        block->aims->destination, (const double *)(block->columns + facts[CW_SPEED].offset),
+        block->aims->range,       1 / world->settings.tick_rate};
+    double steps[CW_LANES];
+    double inverses[CW_LANES];
+    double left[CW_LANES];
+    measure(world->options.portable, &all, steps, inverses, left);
     cw_lanes arrived = 0;
     block->moved |= block->walking;
     CW_EACH_LANE (lane, block->walking) {
-        cw_vec3 from = positions[lane];
-        double x = (double)aims->destination[lane].x - from.x;
-        double y = (double)aims->destination[lane].y - from.y;
-        double z = (double)aims->destination[lane].z - from.z;
-        double distance = sqrt(x * x + y * y + z * z);
-        double range = aims->range[lane];
-        double step = speeds[lane] > 0 ? speeds[lane] * period : 0;
-        if (distance - step <= range) {
-            arrived |= cw_lane_bit(lane);
-            double room = distance - range * STOPPING_SHARE;
-            step = distance <= range ? 0 : step < room ? step : room;
-        }
-        if (step > 0) {
-            double inverse = 1 / distance;
-            x *= inverse;
-            y *= inverse;
-            z *= inverse;
-            facings[lane] = (cw_vec3){(float)x, (float)y, (float)z};
-            positions[lane] = (cw_vec3){(float)(from.x + x * step), (float)(from.y + y * step),
-                                        (float)(from.z + z * step)};
+        arrived |= (cw_lanes)(left[lane] <= 0) << lane;
+        if (steps[lane] > 0) {
+            take_step(&all, lane, steps[lane], inverses[lane]);
         }
     }
     CW_EACH_LANE (lane, arrived) {
         arrive(block, lane);
     }
 }
+
+// Finds the running lanes that are due, and the earliest deadline of the others.
+CW_KERNEL void scan_deadlines(const int64_t *deadlines, cw_lanes running, int64_t now,
+                              cw_lanes *due, int64_t *next) {
+    cw_lanes found = 0;
+    int64_t earliest = CW_NEVER;
+    for (uint64_t lane = 0; lane < CW_LANES; lane++) {
+        int64_t deadline = deadlines[lane];
+        int64_t counted = -(int64_t)((running >> lane) & 1);
+        int64_t passed = -(int64_t)(deadline <= now);
+        found |= (cw_lanes)(counted & passed & 1) << lane;
+        deadline |= (~counted | passed) & CW_NEVER;
+        earliest = deadline < earliest ? deadline : earliest;
+    }
+    *due = found;
+    *next = earliest;
+}
+
+CW_DISPATCH(scan, scan_deadlines,
+            (const int64_t *deadlines, cw_lanes running, int64_t now, cw_lanes *due, int64_t *next),
+            (deadlines, running, now, due, next))
 
 cw_result cw_deadline_result(const cw_block *block, uint32_t lane) {
     return cw_has_lane(block->finishing, lane) ? CW_DONE : CW_TIMEOUT;
@@ -114,14 +160,8 @@ void cw_deadlines_check(cw_mind *mind, cw_block *block) {
         return;
     }
     cw_lanes due = 0;
-    int64_t next = CW_NEVER;
-    CW_EACH_LANE (lane, block->running) {
-        int64_t deadline = block->actions->deadline[lane];
-        due |= (cw_lanes)(deadline <= now) << lane;
-        deadline = deadline <= now ? CW_NEVER : deadline;
-        next = deadline < next ? deadline : next;
-    }
-    block->next_deadline = next;
+    scan(mind->batch.portable, block->actions->deadline, block->running, now, &due,
+         &block->next_deadline);
     block->woken |= due;
     CW_EACH_LANE (lane, due) {
         if (block->table->private_actions[block->actions->action[lane]]) {

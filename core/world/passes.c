@@ -1,5 +1,6 @@
 #include "world/passes.h"
 
+#include "world/prefetch.h"
 #include "world/spatial.h"
 
 #include <string.h>
@@ -20,6 +21,10 @@ static void run_blocks(void *context, size_t index, uint32_t worker) {
     size_t end = (index + 1) * run->blocks_per_job;
     mind->parallel = true;
     for (size_t at = index * run->blocks_per_job; at < end && at < blocks->count; at++) {
+        if (at + 2 < end && at + 2 < blocks->count) {
+            cw_prefetch_bytes(blocks->items[at + 2], offsetof(cw_block, handle));
+        }
+        mind->next_block = at + 1 < end && at + 1 < blocks->count ? blocks->items[at + 1] : NULL;
         run->work(mind, blocks->items[at]);
     }
     mind->parallel = false;

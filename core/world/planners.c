@@ -144,12 +144,9 @@ cw_status cw_planner_update(cw_mind *mind, uint32_t planner) {
     return cw_planner_conclude(mind, planner, cw_goal_follow(mind));
 }
 
-bool cw_planner_is_steady(cw_mind *mind, uint32_t planner) {
-    if (cw_planner_is_asleep(mind, planner)) {
-        return true;
-    }
-    return cw_goal_is_steady(mind) && (!looks_for_better_goal(mind, planner) ||
-                                       best_goal(mind, planner) == cw_pursuit_of(mind)->goal);
+bool cw_planner_keeps_its_goal(cw_mind *mind, uint32_t planner) {
+    return !looks_for_better_goal(mind, planner) ||
+           best_goal(mind, planner) == cw_pursuit_of(mind)->goal;
 }
 
 void cw_planner_cancel(cw_mind *mind, uint32_t planner) {

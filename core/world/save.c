@@ -163,7 +163,7 @@ static void code_agent(cw_codec *codec, cw_block *block, uint32_t lane) {
         cw_roster_add(&world->roster, cw_entry_of(block, lane));
         cw_block_mark_targeted(block);
         block->table->agent_count++;
-        block->next_deadline = 0;
+        block->next_deadline = block->actions ? 0 : CW_NEVER;
     }
     cw_code_row(codec, block, lane);
 }

@@ -1,9 +1,14 @@
 #include "world/screen.h"
 
+#include "base/maths.h"
 #include "world/actions.h"
 #include "world/goals.h"
 #include "world/host.h"
+#include "world/inputs.h"
 #include "world/planners.h"
+#include "world/prefetch.h"
+
+enum { USUAL_PLAN_BYTES = 192 };
 
 static cw_lanes screen_task(cw_mind *mind, uint32_t task, cw_lanes lanes);
 
@@ -35,6 +40,17 @@ static cw_lanes screen_machine(cw_mind *mind, uint32_t index, cw_lanes lanes) {
     return quiet;
 }
 
+// Turns the seconds since each penalty was set into what is left of it.
+CW_KERNEL void fade_lanes(const cw_option *option, const double *restrict amounts,
+                          double *restrict seconds) {
+    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+        seconds[lane] = cw_penalty_after(option, amounts[lane], seconds[lane]);
+    }
+}
+
+CW_DISPATCH(fade, fade_lanes, (const cw_option *option, const double *amounts, double *seconds),
+            (option, amounts, seconds))
+
 static const cw_numbers *const *penalties_by_lane(cw_mind *mind, uint32_t index) {
     const cw_utility *utility = &mind->brain->utilities[index];
     const cw_numbers **penalties =
@@ -49,10 +65,7 @@ static const cw_numbers *const *penalties_by_lane(cw_mind *mind, uint32_t index)
             cw_arena_take(&mind->scratch, sizeof(cw_numbers) + _Alignof(cw_numbers));
         cw_numbers *now = (cw_numbers *)(room + (-(uintptr_t)room & (_Alignof(cw_numbers) - 1)));
         cw_seconds_by_lane(mind->world, &columns->since, now);
-        const cw_option fading = utility->options[option]; // a copy, which no store can alias
-        for (uint32_t lane = 0; lane < CW_LANES; lane++) {
-            now->lane[lane] = cw_penalty_after(&fading, columns->amount[lane], now->lane[lane]);
-        }
+        fade(mind->batch.portable, &utility->options[option], columns->amount, now->lane);
         penalties[option] = now;
     }
     return penalties;
@@ -83,15 +96,49 @@ static cw_lanes screen_utility(cw_mind *mind, uint32_t index, cw_lanes lanes) {
     return quiet;
 }
 
-static cw_lanes screen_pursuits(cw_mind *mind, const cw_task *task, cw_lanes lanes) {
+// A plan and its targets lie anywhere in memory: ask for every lane's before reading any.
+static void prefetch_plans(const cw_mind *mind, cw_lanes lanes) {
+    const cw_pursuit *pursuits = mind->block->pursuits;
     CW_EACH_LANE (lane, lanes) {
-        __builtin_prefetch(mind->block->pursuits[lane].plan);
+        cw_prefetch_bytes(pursuits[lane].plan, USUAL_PLAN_BYTES);
     }
     CW_EACH_LANE (lane, lanes) {
+        cw_plan *plan = pursuits[lane].plan;
+        if (plan) {
+            __builtin_prefetch(cw_living(mind->world, cw_plan_targets(plan)[plan->step]));
+        }
+    }
+}
+
+static bool can_be_trusted(const cw_mind *mind) {
+    const cw_pursuit *pursuit = cw_pursuit_of(mind);
+    return mind->table->calm_goals[pursuit->goal] &&
+           pursuit->plan->count <= CW_LONGEST_TRUSTED_PLAN;
+}
+
+// The lanes whose goals, run directly or by a planner, would go on as they are.
+static cw_lanes screen_goals(cw_mind *mind, cw_lanes lanes) {
+    cw_block *block = mind->block;
+    cw_lanes trusted = cw_inputs_unchanged(block);
+    prefetch_plans(mind, lanes & ~trusted);
+    CW_EACH_LANE (lane, lanes & ~trusted) {
+        cw_mind_focus(mind, lane);
+        bool steady = cw_goal_is_steady(mind);
+        cw_set_lane(&lanes, lane, steady);
+        cw_set_lane(&block->checked, lane, steady && can_be_trusted(mind));
+    }
+    cw_inputs_unchanged(block); // which trusts none while a counter is near its bounds
+    return lanes;
+}
+
+static cw_lanes screen_planner(cw_mind *mind, uint32_t planner, cw_lanes lanes) {
+    cw_lanes steady = screen_goals(mind, lanes);
+    CW_EACH_LANE (lane, lanes) {
+        cw_arena_reset(&mind->scratch);
         cw_mind_focus(mind, lane);
         cw_set_lane(&lanes, lane,
-                    task->kind == CW_TASK_GOAL ? cw_goal_is_steady(mind)
-                                               : cw_planner_is_steady(mind, task->index));
+                    cw_planner_is_asleep(mind, planner) ||
+                        (cw_has_lane(steady, lane) && cw_planner_keeps_its_goal(mind, planner)));
     }
     return lanes;
 }
@@ -108,8 +155,10 @@ static cw_lanes screen_task(cw_mind *mind, uint32_t task, cw_lanes lanes) {
         return screen_utility(mind, entry->index, lanes);
     case CW_TASK_MACHINE:
         return screen_machine(mind, entry->index, lanes);
+    case CW_TASK_GOAL:
+        return screen_goals(mind, lanes);
     default:
-        return screen_pursuits(mind, entry, lanes);
+        return screen_planner(mind, entry->index, lanes);
     }
 }
 

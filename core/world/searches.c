@@ -57,6 +57,7 @@ static void trace(cw_mind *mind, const cw_arrival *arrival, bool cached) {
 void cw_search_deliver(cw_mind *mind, const cw_arrival *arrival, uint64_t prospects, bool cached) {
     mind->counters.plans[arrival->outcome->status]++;
     mind->counters.cache_hits += cached;
+    cw_set_lane(&mind->block->checked, mind->lane, false);
     if (mind->world->tracing) {
         trace(mind, arrival, cached);
     }

@@ -76,6 +76,7 @@ struct cw_world {
     uint64_t last_serial;
     int64_t last_automatic_id;
     cw_roster roster;
+    uint64_t removals; // requests that removed agents, any of which may have broken a plan
 
     cw_names fact_names, tag_names;
     CW_VECTOR(cw_world_fact) facts;

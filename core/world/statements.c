@@ -60,6 +60,7 @@ void cw_write_own(cw_mind *mind, uint32_t fact, cw_value value) {
 void cw_write_fact(cw_block *block, uint32_t lane, uint32_t fact, cw_value value) {
     cw_world *world = block->table->world;
     cw_handle released = store_column(block, lane, fact, value);
+    cw_set_lane(&block->checked, lane, false);
     if (released) {
         cw_claim_review(world, released);
     }
@@ -189,6 +190,7 @@ static void publish(cw_mind *mind, const change *made) {
     if (at.shared) {
         return;
     }
+    cw_set_lane(&at.block->checked, at.lane, false);
     if (at.block->table->claim_facts[at.index]) {
         cw_intend(mind, CW_INTEND_RELEASE, cw_value_agent(made->before));
     } else if (at.index == CW_POSITION) {

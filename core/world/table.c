@@ -1,6 +1,7 @@
 #include "world/table.h"
 
 #include "world/history.h"
+#include "world/inputs.h"
 #include "world/notes.h"
 #include "world/plan.h"
 
@@ -143,6 +144,7 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     assign_timers(table);
     assign_bindings(table);
     compile_domains(table);
+    cw_inputs_study(table);
     return table;
 }
 

@@ -33,6 +33,11 @@ typedef struct {
     int64_t cache;  // ticks; 0 when it is not cached
 } cw_query_link;
 
+// How far plans could raise and lower a world fact.
+typedef struct {
+    double above, below;
+} cw_margins;
+
 struct cw_table {
     cw_world *world;
     const cw_brain *brain;
@@ -55,6 +60,8 @@ struct cw_table {
     bool *claim_facts;
     cw_utility_link *utilities;
     cw_domain **domains; // by planner, then goal; the last row is for goals that run directly
+    bool *calm_goals;    // their plans need no check while their agents are `checked`
+    cw_margins *margins; // by world fact
     cw_history_shape history;
     cw_round *rounds; // by machine
     cw_roster roster; // kept only for a clockwork

@@ -3,6 +3,7 @@
 #include "world/intents.h"
 #include "world/movement.h"
 #include "world/passes.h"
+#include "world/prefetch.h"
 #include "world/searches.h"
 #include "world/spatial.h"
 #include "world/think.h"
@@ -82,6 +83,7 @@ static bool advances(const cw_world *world, cw_block *block) {
 }
 
 static void advance_block(cw_mind *mind, cw_block *block) {
+    cw_prefetch_walkers(mind->next_block);
     if (block->walking) {
         cw_movement_walk(block);
     }
