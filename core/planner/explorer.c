@@ -126,7 +126,7 @@ CW_INLINE bool take_step(cw_explorer *explorer, const cw_operator *op, uint32_t 
         return false;
     }
     copy_state(to, from, task);
-    to[0] = (to[0] & ~op->first_set.mask) | op->first_set.bits;
+    to[0] = (from[0] & ~op->first_set.mask) | op->first_set.bits;
     for (uint32_t i = 0; task.words > 1 && i < op->set_count; i++) {
         to[op->sets[i].word] = (to[op->sets[i].word] & ~op->sets[i].mask) | op->sets[i].bits;
     }
@@ -165,7 +165,7 @@ CW_INLINE uint64_t candidates(const cw_problem *problem, uint32_t index, const u
 
 CW_INLINE void expand(cw_explorer *explorer, uint32_t parent, double layer, shape task) {
     const cw_domain *domain = explorer->problem.domain;
-    uint64_t near[2][WORDS_IN_REGISTERS];
+    uint64_t near[2][WORDS_IN_REGISTERS] = {{0}};
     uint64_t *from = task.words <= WORDS_IN_REGISTERS ? near[0] : explorer->scratch.items;
     uint64_t *to = task.words <= WORDS_IN_REGISTERS ? near[1] : from + task.words;
     const cw_node *node = cw_node_at(&explorer->nodes, parent, task.words);

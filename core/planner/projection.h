@@ -1,7 +1,8 @@
 // Internal: a problem seen one variable at a time: the values that each can take, and what every
-// operator does to them. A condition on several variables at once counts as met, so whatever is
-// possible in the problem is possible here. So does every condition on a value "beyond": that
-// stands for all that a variable with too many values has no room for, and is never left again.
+// operator does to them. Whatever is possible in the problem is possible here.
+//
+// A condition on several variables at once counts as met. A variable with too many values gets one
+// more, "beyond", for all the rest: it meets every condition and is never left.
 #pragma once
 
 #include "planner/problem.h"
