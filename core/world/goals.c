@@ -2,6 +2,7 @@
 
 #include "world/actions.h"
 #include "world/events.h"
+#include "world/failures.h"
 #include "world/history.h"
 #include "world/notes.h"
 #include "world/searches.h"
@@ -43,14 +44,14 @@ cw_goal_verdict cw_goal_assess(cw_mind *mind, uint32_t planner, uint32_t goal) {
     if (!cw_goal_may_go_on(mind, goal)) {
         return CW_GOAL_WHILE_FALSE;
     }
-    return cw_note_find(mind, CW_NOTE_NO_PLAN, goal, planner) ? CW_GOAL_NO_PLAN : CW_GOAL_ELIGIBLE;
+    return cw_failure_find(mind, planner, goal) ? CW_GOAL_NO_PLAN : CW_GOAL_ELIGIBLE;
 }
 
 bool cw_goal_is_retried(const cw_mind *mind, uint32_t planner, uint32_t goal) {
     const cw_pursuit *pursuit = cw_pursuit_of(mind);
     return pursuit->sought_goal != CW_UNSET && pursuit->sought_planner == planner &&
            (goal == CW_NONE || pursuit->sought_goal == goal) &&
-           cw_note_find(mind, CW_NOTE_NO_PLAN, pursuit->sought_goal, planner);
+           cw_failure_find(mind, planner, pursuit->sought_goal);
 }
 
 // An agent has one search at a time, and lesser goals that keep asking would crowd a retry out for
@@ -60,8 +61,7 @@ static bool retry_goes_first(const cw_mind *mind) {
     if (pursuit->sought_goal == CW_UNSET) {
         return false;
     }
-    const cw_note *note =
-        cw_note_find(mind, CW_NOTE_NO_PLAN, pursuit->sought_goal, pursuit->sought_planner);
+    const cw_note *note = cw_failure_find(mind, pursuit->sought_planner, pursuit->sought_goal);
     return note && (!pursuit->job || note->failure.status == CW_PLAN_IMPOSSIBLE);
 }
 
@@ -82,7 +82,7 @@ static bool may_retry(const cw_mind *mind) {
 // The agent carries on meanwhile: taking the goal up only to find no plan again would interrupt
 // its work once a second.
 static void retry_if_due(cw_mind *mind, uint32_t planner, uint32_t goal) {
-    const cw_note *note = cw_note_find(mind, CW_NOTE_NO_PLAN, goal, planner);
+    const cw_note *note = cw_failure_find(mind, planner, goal);
     if (note->tick > mind->world->tick || !may_retry(mind)) {
         return;
     }
@@ -93,7 +93,7 @@ static void retry_if_due(cw_mind *mind, uint32_t planner, uint32_t goal) {
     }
     if (mind->trial_bindings) {
         // Only the goal's own run has the option's context, so a search on the side would not.
-        cw_notes_remove(mind, CW_NOTE_NO_PLAN, goal, planner);
+        cw_failure_forget(mind, planner, goal);
     } else {
         cw_search_request(mind, planner, goal);
     }
@@ -103,10 +103,10 @@ bool cw_goal_is_open(cw_mind *mind, uint32_t planner, uint32_t goal) {
     cw_goal_verdict verdict = cw_goal_assess(mind, planner, goal);
     if (!mind->only_looking && verdict == CW_GOAL_NO_PLAN) {
         retry_if_due(mind, planner, goal);
-        return !cw_note_find(mind, CW_NOTE_NO_PLAN, goal, planner);
+        return !cw_failure_find(mind, planner, goal);
     }
-    if (!mind->only_looking && verdict == CW_GOAL_REACHED && cw_mind_in(mind, mind->block->noted)) {
-        cw_notes_remove(mind, CW_NOTE_NO_PLAN, goal, CW_NONE);
+    if (!mind->only_looking && verdict == CW_GOAL_REACHED) {
+        cw_failure_forget(mind, planner, goal);
     }
     return verdict == CW_GOAL_ELIGIBLE;
 }
@@ -192,7 +192,7 @@ static bool wants_better_plan(cw_mind *mind) {
 // Without a plan, the goal asks for one, unless it is known to have none.
 static cw_status seek_plan(cw_mind *mind) {
     const cw_pursuit *pursuit = cw_pursuit_of(mind);
-    if (cw_note_find(mind, CW_NOTE_NO_PLAN, pursuit->goal, pursuit->planner) ||
+    if (cw_failure_find(mind, pursuit->planner, pursuit->goal) ||
         (keys_of(mind)->manual_activation && !(pursuit->flags & CW_PURSUIT_FORCED))) {
         return give_up(mind);
     }
@@ -297,7 +297,7 @@ static uint32_t digest_reasons(const cw_outcome *outcome) {
 // The game hears of a failure once, and again only if its reasons change.
 static void note_failure(cw_mind *mind, const cw_arrival *arrival, uint64_t prospects) {
     const cw_outcome *outcome = arrival->outcome;
-    cw_note *note = cw_note_put(mind, CW_NOTE_NO_PLAN, arrival->goal, arrival->planner);
+    cw_note *note = cw_failure_put(mind, arrival->planner, arrival->goal);
     uint32_t reasons = digest_reasons(outcome);
     bool is_news = note->failure.reasons != reasons;
     note->tick = mind->world->tick + cw_ticks_of(mind->world, 1);
@@ -327,7 +327,7 @@ void cw_goal_receive(cw_mind *mind, const cw_arrival *arrival, uint64_t prospect
     cw_pursuit *pursuit = cw_pursuit_of(mind);
     bool is_active = pursuit->goal == arrival->goal && pursuit->planner == arrival->planner;
     if (arrival->outcome->status == CW_PLAN_FOUND) {
-        cw_notes_remove(mind, CW_NOTE_NO_PLAN, arrival->goal, arrival->planner);
+        cw_failure_forget(mind, arrival->planner, arrival->goal);
         mind->arrival = arrival->outcome->step_count ? arrival : NULL;
     } else if (is_active && pursuit->plan && cw_plan_holds(mind)) {
         // It looked for a better plan and found none; the one it has is still good.

@@ -8,7 +8,7 @@
 // The first kinds are the overrides, by cw_override.
 typedef enum {
     CW_NOTE_RESTING = CW_OVERRIDE_KINDS, // action `subject` is left out before `tick`
-    CW_NOTE_NO_PLAN,  // goal `subject`, planner `detail`; not retried before `tick`
+    CW_NOTE_NO_PLAN,  // goal `subject`, `detail` as in failures.c; not retried before `tick`
     CW_NOTE_PRIORITY, // of goal `subject`, as last read
     CW_NOTE_BIAS,     // utility `subject`, option `detail`, given at `tick`
     CW_NOTE_EVENT,    // event `subject` waits; a CW_NOTE_FIELD follows for each of its fields

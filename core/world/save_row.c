@@ -1,5 +1,6 @@
 // One agent in the world's stream. Only what has meaning is written, never what an ended task has
 // left in its columns, so that equal worlds give equal streams.
+#include "world/failures.h"
 #include "world/history.h"
 #include "world/notes.h"
 #include "world/plan.h"
@@ -209,8 +210,9 @@ static uint32_t subject_count(const cw_brain *brain, uint32_t kind) {
 
 static void code_failure(const row *at, cw_note *note) {
     cw_codec *codec = at->codec;
-    bool known = note->detail == CW_UNSET || note->detail < at->brain->planner_count;
-    cw_codec_require(codec, known && *cw_table_domain(at->table, note->detail, note->subject));
+    uint32_t planner = cw_failure_planner(note);
+    bool known = planner == CW_UNSET || planner < at->brain->planner_count;
+    cw_codec_require(codec, known && *cw_table_domain(at->table, planner, note->subject));
     note->failure.prospects = cw_code_bits(codec, note->failure.prospects);
     note->failure.reasons = (uint32_t)cw_code_number(codec, note->failure.reasons, UINT32_MAX);
     note->failure.status = (uint32_t)cw_code_number(codec, note->failure.status, CW_PLAN_BUDGET);
@@ -221,7 +223,7 @@ static void code_note(const row *at, cw_note *note) {
     const cw_brain *brain = at->brain;
     note->kind = (uint16_t)cw_code_number(codec, note->kind, CW_NOTE_KINDS - 1);
     note->subject = (uint16_t)cw_code_number(codec, note->subject, UINT16_MAX);
-    note->detail = (uint32_t)cw_code_number(codec, note->detail, UINT16_MAX);
+    note->detail = (uint32_t)cw_code_number(codec, note->detail, INT32_MAX);
     note->tick = cw_code_future(codec, note->tick);
     if (!cw_codec_require(codec, note->subject < subject_count(brain, note->kind))) {
         return;

@@ -1,6 +1,7 @@
 #include "world/what_if.h"
 
 #include "world/events.h"
+#include "world/failures.h"
 #include "world/goals.h"
 #include "world/notes.h"
 #include "world/planners.h"
@@ -18,7 +19,7 @@ uint32_t cw_planner_of_goal(const cw_mind *mind, uint32_t goal) {
     }
     const cw_note *failure = cw_note_find(mind, CW_NOTE_NO_PLAN, goal, CW_NONE);
     if (failure) {
-        return failure->detail;
+        return cw_failure_planner(failure);
     }
     for (uint32_t task = mind->table->acting_root; task != CW_NONE;
          task = cw_task_beneath(mind->block, mind->lane, task)) {
@@ -38,8 +39,8 @@ uint32_t cw_planner_of_goal(const cw_mind *mind, uint32_t goal) {
 cw_outcome cw_failure_of(cw_mind *mind, uint32_t goal, cw_arena *arena) {
     const cw_note *note = cw_note_find(mind, CW_NOTE_NO_PLAN, goal, CW_NONE);
     cw_outcome failure = {.status = (cw_plan_status)note->failure.status};
-    const cw_domain *domain = *cw_table_domain(mind->table, note->detail, goal);
-    cw_situation situation = cw_situation_of(mind, note->detail);
+    const cw_domain *domain = *cw_table_domain(mind->table, cw_failure_planner(note), goal);
+    cw_situation situation = cw_situation_of(mind, cw_failure_planner(note));
     uint64_t *input = CW_NEW(arena, uint64_t, cw_domain_input_words(domain));
     cw_domain_freeze(domain, &situation, input, CW_NEW(arena, cw_value, mind->brain->action_count));
     cw_search_begin(mind->search, domain, input);

@@ -1,7 +1,7 @@
 """Where searches meet the rest of an agent's life: retries, hooks, late results and removal."""
 
-from acting import ActingCase, whole
-from harness import ended, of_type, started
+from acting import APPLES, ActingCase, whole
+from harness import World, ended, of_type, started
 
 # `escape` has no plan until the game sets `key`; `potter` always has one.
 PRISON = {
@@ -50,6 +50,38 @@ class Retries(ActingCase):
         world.step(2)
         self.assertEqual(world.step(90), [])
         self.assertEqual(world.call("server.stats")["worlds"][0]["searches"], 1)
+
+
+class Contexts(ActingCase):
+    def orchard(self, *stocks):
+        """The picker likes nearer trees better."""
+        world = self.stage(
+            facts={"fed": False}, other_facts=APPLES, queries={"trees": {"tag": "tree"}},
+            actions={"idle": {}, "pick": {"target": "tree", "requires": "target.apples > 0",
+                                          "effects": ["fed = true"]}},
+            goals={"eat": {"wants": "fed"}},
+            utilities={"day": {"options": {
+                "rest": {"run": "idle", "group": 200},
+                "dine": {"run": "eat", "for": {"tree": "trees"}, "inertia": 0,
+                         "considerations": [{"input": "distance(tree)", "min": 9, "max": 0}]}}}})
+        for index, apples in enumerate(stocks):
+            self.plant(world, f"tree{index}", index + 1, apples)
+        return world
+
+    def test_a_goal_without_a_plan_in_some_contexts_runs_in_another(self):
+        world = self.orchard(0, 0, 1)
+        self.assertEqual(world.step_until("action.start", action="pick")["target"], "tree2")
+        self.assertEqual(world.step(120), [])
+
+    def test_contexts_without_a_plan_wait_for_a_change(self):
+        world = self.orchard(0, 0)
+        world.step(10)
+        copy = World(self.client, "copy")
+        copy.call("world.load", save=world.call("world.save")["save"])
+        for each in (world, copy):
+            self.assertEqual(each.step(120), [])
+            each.set("tree1", apples=1)
+            self.assertEqual(of_type(each.step(), "action.start")[0]["target"], "tree1")
 
 
 class ChangingGoals(ActingCase):
