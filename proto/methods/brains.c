@@ -7,6 +7,10 @@
 
 static bool check_upgrades(const cw_call *call, const cw_brain *brain, cw_error *error) {
     const cJSON *worlds = cw_param_of(call, "worlds");
+    if (!CW_WITHIN_LIMIT(&call->service->options.limits, worlds, cw_json_count(worlds), "worlds",
+                         error)) {
+        return cw_fail_within(error, "worlds");
+    }
     size_t index = 0;
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, worlds) {

@@ -146,7 +146,7 @@ static bool fail_unknown_field(const cw_world *world, const char *name, cw_error
 }
 
 static bool select_field(const cw_world *world, const char *name, selection *selected,
-                         cw_error *error) {
+                         cw_names *seen, cw_error *error) {
     for (size_t member = 0; member < CW_COUNT_OF(members); member++) {
         if (strcmp(name, members[member].name) == 0) {
             selected->members |= 1U << member;
@@ -157,12 +157,11 @@ static bool select_field(const cw_world *world, const char *name, selection *sel
         return true;
     }
     const char *fact = strncmp(name, "facts.", strlen("facts.")) ? name : name + strlen("facts.");
-    for (size_t index = 0; index < selected->fact_count; index++) {
-        if (strcmp(fact, selected->facts[index]) == 0) {
-            return true;
-        }
+    if (cw_names_find(seen, fact) != CW_NONE) {
+        return true;
     }
     if (is_fact_in_world(world, fact)) {
+        cw_names_add(seen, fact);
         selected->facts[selected->fact_count++] = fact;
         return true;
     }
@@ -177,15 +176,15 @@ static bool read_selection(cw_call *call, selection *selected, cw_error *error) 
         return true;
     }
     *selected = (selection){.facts = CW_NEW(call->arena, const char *, cw_json_count(fields))};
+    cw_names seen = {0};
     size_t index = 0;
-    const cJSON *field = NULL;
-    cJSON_ArrayForEach (field, fields) {
-        if (!select_field(call->world->world, field->valuestring, selected, error)) {
-            return cw_fail_within(error, "fields[%zu]", index);
-        }
+    const cJSON *field = fields->child;
+    while (field && select_field(call->world->world, field->valuestring, selected, &seen, error)) {
+        field = field->next;
         index++;
     }
-    return true;
+    cw_names_free(&seen);
+    return !field || cw_fail_within(error, "fields[%zu]", index);
 }
 
 static void put_some_facts(cw_call *call, const cw_brain *brain, cw_handle agent,

@@ -68,12 +68,14 @@ class Library(MethodCase):
         self.refused(None, "brain.list", {"limit": 0}, INVALID, "limit")
 
     def test_limits(self):
-        self.limited(brains=2, brain_bytes=2000)
+        self.limited(brains=2, brain_bytes=2000, worlds=3)
         for name in "aba":
             self.client.call("brain.put", brain={"name": name})
         self.assertEqual(self.client.error("brain.put", brain={"name": "c"}).code, OVER_LIMIT)
         self.refused(None, "brain.put", {"brain": {"name": "a", "description": "x" * 2000}},
                      OVER_LIMIT, "brain", "limits.brain_bytes")
+        self.refused(None, "brain.put", {"brain": {"name": "a"}, "worlds": ["w"] * 4},
+                     OVER_LIMIT, "worlds", "limits.worlds")
 
 
 class Upgrades(MethodCase):
