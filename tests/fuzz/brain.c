@@ -1,5 +1,6 @@
 // Any bytes as a brain file. One that compiles must run, and so must the source that a save holds.
 #include "fuzz.h"
+#include "mutator.h"
 #include "json/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

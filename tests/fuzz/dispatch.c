@@ -2,6 +2,7 @@
 // leave every world as it was.
 #include "fuzz.h"
 #include "methods/table.h"
+#include "mutator.h"
 #include "rpc/session.h"
 
 // Small enough for every input to be quick.

@@ -20,19 +20,29 @@ static const char *const uses[][2] = {
      "}}}"},
 };
 
+static bool try_use(size_t use, const char *expression, size_t length) {
+    cw_writer text = {0};
+    cw_write_format(&text, "%s%s", opening, uses[use][0]);
+    cw_write_text_span(&text, expression, length);
+    cw_write_format(&text, "%s", uses[use][1]);
+    cw_error error;
+    const cw_brain *brain = cw_brain_compile_text(cw_writer_text(&text), NULL, &error);
+    cw_writer_free(&text);
+    if (!brain) {
+        return false;
+    }
+    require(simulate(brain, false) == simulate(brain, true), "batches agree with scalars");
+    cw_brain_release(brain);
+    return true;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!size) { // always the first input
+        require(try_use(0, "a = 1", 5) && try_use(1, "b", 1) && try_use(2, "b", 1),
+                "the brains around the text are sound");
+    }
     for (size_t use = 0; use < CW_COUNT_OF(uses); use++) {
-        cw_writer text = {0};
-        cw_write_format(&text, "%s%s", opening, uses[use][0]);
-        cw_write_text_span(&text, (const char *)data, size);
-        cw_write_format(&text, "%s", uses[use][1]);
-        cw_error error;
-        const cw_brain *brain = cw_brain_compile_text(cw_writer_text(&text), NULL, &error);
-        cw_writer_free(&text);
-        if (brain) {
-            require(simulate(brain, false) == simulate(brain, true), "batches agree with scalars");
-            cw_brain_release(brain);
-        }
+        try_use(use, (const char *)data, size);
     }
     return 0;
 }
