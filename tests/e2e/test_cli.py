@@ -3,8 +3,9 @@
 import json
 import re
 import socket
+import subprocess
 
-from harness import ROOT, Case, clockwork
+from harness import BINARY, ROOT, Case, clockwork, environment
 
 BRAINS = ROOT / "config" / "brains"
 SCENARIOS = ROOT / "config" / "scenarios"
@@ -215,6 +216,20 @@ class Call(Case):
         self.assertIn("-32001", clockwork(*call, "world.get", status=1).stderr)
         self.assertIn("PARAMS:1:", clockwork(*call, "world.get", "{world: 1}", status=2).stderr)
         clockwork(*call, "world.get", "[]", status=2)
+
+    def test_follow_prints_notifications_until_the_daemon_stops(self):
+        daemon = self.serve(SCENARIOS / "baker.json")
+        command = [BINARY, "call", "subscribe", '{"world": "baker"}', "--follow",
+                   "--connect", daemon.address]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(None)) as follower:
+            try:
+                self.assertIn("subscription", json.loads(follower.stdout.readline()))
+                daemon.connect().call("agent.spawn", world="baker", brain="baker", count=1)
+                self.assertEqual(json.loads(follower.stdout.readline())["world"], "baker")
+            finally:
+                daemon.stop()
+                follower.communicate()
+        self.assertEqual(follower.returncode, 0)
 
     def test_token(self):
         token = {"CLOCKWORK_TOKEN": "sesame"}
