@@ -175,7 +175,7 @@ static cw_status conclude(cw_mind *mind, uint32_t utility, cw_status status) {
 }
 
 cw_status cw_choice_update(cw_mind *mind, uint32_t utility) {
-    bool was_running = running_option(mind, utility) != NULL;
+    bool was_running = running_index(mind, utility) != CW_NONE;
     if (!mind->resuming || !was_running) {
         reconsider(mind, utility);
     }

@@ -32,7 +32,8 @@ static cw_action_report explain_action(cw_mind *mind, uint32_t index) {
     cw_value *target = &mind->scope.locals[CW_LOCAL_TARGET];
     cw_action_report report = {.verdict = CW_ACTION_RUNNING};
     cw_offer offer = {0};
-    if (cw_running_action(mind) == action) {
+    if (cw_mind_in(mind, mind->block->running) &&
+        mind->block->actions->action[mind->lane] == index) {
         cw_action_aim(mind);
         offer.position =
             action->has_target ? mind->block->aims->destination[mind->lane] : offer.position;

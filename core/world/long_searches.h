@@ -7,7 +7,7 @@
 // In a pass: asks that the focused agent's search, with that input, go on as a long one.
 void cw_long_search_apply(cw_mind *mind, const uint64_t *input, cw_waiter waiter);
 // After the pass: has the applicant join an equal search, or start one.
-void cw_long_search_admit(cw_world *world, const void *application);
+void cw_long_search_admit(cw_world *world, const void *applicant);
 // Adds a search with no waiters, copying the input.
 cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t planner,
                                    uint32_t goal, const uint64_t *input);
