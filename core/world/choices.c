@@ -143,10 +143,11 @@ static void begin_choice(cw_mind *mind, uint32_t utility, const cw_choice *choic
 
 static void reconsider(cw_mind *mind, uint32_t utility) {
     uint32_t before = running_index(mind, utility);
-    const cw_option *running = running_option(mind, utility);
-    if (running && !cw_mind_holds(mind, running->keeps)) {
+    const cw_option *options = mind->brain->utilities[utility].options;
+    bool running = before != CW_NONE;
+    if (running && !cw_mind_holds(mind, options[before].keeps)) {
         drop_choice(mind, utility);
-        running = NULL;
+        running = false;
     }
     bool acts = mind->brain->tasks[mind->brain->utilities[utility].task].acts;
     cw_interruptible restraint = running && acts ? cw_interruptibility(mind) : CW_INTERRUPTIBLE;
@@ -154,10 +155,9 @@ static void reconsider(cw_mind *mind, uint32_t utility) {
         return;
     }
     cw_choice choice = choose(mind, utility);
-    const cw_option *chosen =
-        choice.option == CW_NONE ? NULL : &mind->brain->utilities[utility].options[choice.option];
-    if (choice.same ||
-        (restraint == CW_URGENT_ONLY && (!chosen || chosen->group >= running->group))) {
+    bool chosen = choice.option != CW_NONE;
+    if (choice.same || (restraint == CW_URGENT_ONLY &&
+                        (!chosen || options[choice.option].group >= options[before].group))) {
         return;
     }
     drop_choice(mind, utility);

@@ -147,7 +147,7 @@ static const cw_numbers *elapsed_by_lane(cw_batch *batch, cw_op op) {
     if (op == CW_OP_STATE_TIME) {
         from = mind->machine == CW_NONE ? NULL : &mind->block->machines[mind->machine].entered;
     }
-    if (!from) {
+    if (op == CW_OP_STATE_TIME ? mind->machine == CW_NONE : !from) {
         for (uint32_t lane = 0; lane < CW_LANES; lane++) {
             mind->elapsed.lane[lane] =
                 op == CW_OP_DT ? since_last_ran(mind, lane) : state_time(mind, lane);
