@@ -42,6 +42,8 @@ size_t cw_domain_input_words(const cw_domain *domain);
 // Also fills in `targets`, by the brain's action index, for the domain's actions with a target.
 void cw_domain_freeze(const cw_domain *domain, const cw_situation *situation, uint64_t *input,
                       cw_value *targets);
+// Whether words of unknown origin, such as a save's, are safe to search with at most so many nodes.
+bool cw_domain_input_is_sound(const cw_domain *domain, const uint64_t *input, uint32_t max_nodes);
 
 // Changes when the truth of a condition, or a cost, changes. Runs no target query, and ignores what
 // movement alone does to a cost. A running plan is worth another search when this changes.

@@ -257,7 +257,9 @@ static void code_long_search(cw_codec *codec, cw_long_search *job) {
     for (size_t word = 0; word < words; word++) {
         input[word] = cw_code_bits(codec, job ? job->input[word] : 0);
     }
-    if (!job && cw_codec_require(codec, words == cw_domain_input_words(domain))) {
+    if (!job && cw_codec_require(codec, words == cw_domain_input_words(domain) &&
+                                            cw_domain_input_is_sound(domain, input,
+                                                                     world->settings.max_nodes))) {
         job = cw_long_search_add(world, table, key.planner, goal, input);
     }
     free(input);

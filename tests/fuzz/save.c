@@ -1,6 +1,7 @@
 // Any bytes as a world's stream, which is what a save holds behind its checksum. A world that loads
 // must tick, answer questions, and save to a stream that loads again.
 #include "../support/busy_brain.h"
+#include "base/random.h"
 #include "fuzz.h"
 #include "world/control.h"
 #include "world/inspect.h"
@@ -71,8 +72,14 @@ static void write_sample(cw_writer *stream, unsigned seed) {
 
 // Sound streams are made here, so that no corpus on disk has to follow the format.
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-    if (size >= 16 && seed % 101) {
+    if (size >= 16 && seed % 101 && seed % 2) {
         return LLVMFuzzerMutate(data, size, most);
+    }
+    if (size >= 16 && seed % 101) {
+        // Most fields are small numbers, and a stream that keeps its length often still loads.
+        uint64_t bits = cw_mix(seed);
+        data[(bits >> 8) % size] = bits & 128 ? bits % 8 : bits % 128;
+        return size;
     }
     cw_writer stream = {0};
     write_sample(&stream, seed);

@@ -10,7 +10,8 @@ static const char busy_brain[] = BUSY_JSON({
   "facts": {
     "a": {"type": "int", "min": 0, "max": 9}, "b": {"type": "int", "min": 0, "max": 9},
     "c": {"type": "int", "min": 0, "max": 9}, "heat": 0, "calm": true, "held": {"type": "agent"},
-    "mode": {"type": "enum", "values": ["work", "rest"]}},
+    "wet": {"type": "int", "min": 0, "max": 99}, "mode": {"type": "enum", "values": ["work", "rest"]}},
+  "other_facts": {"wet": {"type": "int", "min": 0, "max": 99}},
   "world_facts": {"total": 0},
   "events": {"hail": {"by": {"type": "agent"}}},
   "queries": {"peers": {"within": 9, "limit": 2, "cache": 0.3}, "spots": {"ring": {"radius": 1, "count": 3}}},
@@ -18,7 +19,8 @@ static const char busy_brain[] = BUSY_JSON({
   "actions": {
     "mix": {"effects": ["a = (a * 3 + b + 1) % 10"], "duration": 0.1},
     "stir": {"effects": ["b = (b + c * c + 3) % 10"], "cost": "1 + heat", "requires": "mode == 'work'"},
-    "pour": {"effects": ["c = (c * 7 + a) % 10", "world.total += 1"], "target": "peers", "range": 9},
+    "pour": {"effects": ["c = (c * 7 + a) % 10", "world.total += 1", "target.wet += 1"],
+             "target": "peers", "range": 9},
     "hug": {"target": "peers", "claim": true, "duration": 0.2, "timeout": 0.4, "retry_after": 0.2,
             "on_end": ["send(target, 'hail', by = self)"]},
     "keep": {"target": "peers", "claim": "held", "range": 9, "on_start": ["add_tag('rich.new')"]},

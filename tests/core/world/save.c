@@ -1,8 +1,8 @@
 #include "world/save.h"
 #include "fixture.h"
-#include "reader/brain.h"
 #include "support/busy_brain.h"
 #include "world/inspect.h"
+#include "world/state.h"
 #include "json/writer.h"
 
 static void collect(void *writer, const void *bytes, size_t size) {
@@ -38,6 +38,15 @@ static cw_world *busy_world(int agents) {
     cw_world *world = world_of(busy_brain, settings);
     for (int index = 0; index < agents; index++) {
         cw_agent_scatter(world, spawn(world, NULL), (cw_vec3){0}, (cw_vec3){3, 0, 3});
+    }
+    return world;
+}
+
+static cw_world *searching_world(void) {
+    cw_world *world = busy_world(4);
+    while (!cw_world_get_stats(world).searches_long) {
+        cr_assert_lt(cw_world_tick(world), 100);
+        cw_world_step(world, NULL);
     }
     return world;
 }
@@ -79,12 +88,37 @@ Test(save, a_world_reloaded_at_every_tick_keeps_the_course) {
     cw_world_destroy(world);
 }
 
-Test(save, every_truncation_is_refused_and_no_changed_byte_crashes) {
-    cw_world *world = busy_world(4);
-    while (!cw_world_get_stats(world).searches_long) {
-        cr_assert_lt(cw_world_tick(world), 100);
-        cw_world_step(world, NULL);
+static bool loads(const cw_world *world) {
+    cw_writer stream = {0};
+    cw_error error = {0};
+    cw_world_save(world, (cw_sink){&stream, collect});
+    cw_world *copy = load(world, stream.bytes, stream.length, &error);
+    cw_writer_free(&stream);
+    if (copy) {
+        cw_world_destroy(copy);
     }
+    return copy != NULL;
+}
+
+// All ones is no number, index or set of actions. Only the one word of gates may hold anything.
+Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
+    cw_world *world = searching_world();
+    const cw_long_search *job = &world->long_searches.items[0];
+    size_t words = cw_domain_input_words(*cw_table_domain(job->table, job->planner, job->goal));
+    size_t accepted = 0;
+    for (size_t word = 0; word < words; word++) {
+        uint64_t sound = job->input[word];
+        job->input[word] = UINT64_MAX;
+        accepted += loads(world);
+        job->input[word] = sound;
+    }
+    cr_assert_eq(accepted, 1, "%zu of %zu", accepted, words);
+    cr_assert(loads(world));
+    cw_world_destroy(world);
+}
+
+Test(save, every_truncation_is_refused_and_no_changed_byte_crashes) {
+    cw_world *world = searching_world();
     cw_writer stream = {0};
     cw_world_save(world, (cw_sink){&stream, collect});
     size_t source = strlen(cw_world_brain(world, "busy")->source);
