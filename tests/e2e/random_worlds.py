@@ -63,6 +63,7 @@ class Words:
         if dice.chance(0.6):
             return dice.choice([*INTS, *NUMBERS, *self.numbers, str(dice.randint(0, 5)), "0.5"])
         return dice.one("world.pot", "world.tally", "time % 3", "position.x / 10",
+                        lambda: dice.one("1e308", "(-1e308)", "1e-300", "3e9", "speed", "facing.z"),
                         "random() * 4" if self.draws else "2",
                         f"count({dice.choice(AGENT_QUERIES)})" if self.queries else "1",
                         lambda: f"{self.agent()}.{dice.choice(['stock', 'shine'])}",
@@ -139,7 +140,7 @@ class BrainMaker:
     def facts(self):
         dice = self.dice
         facts = [(name, dice.chance(0.4)) for name in BOOLS]
-        facts += [(name, {"type": "int", "min": 0, "max": dice.choice([4, 7, 30]),
+        facts += [(name, {"type": "int", "min": 0, "max": dice.choice([7, 9, 30]),
                           **dice.keys(0.1, observed=True)}) for name in INTS]
         facts += [(name, {"type": "number", "min": -9, "max": dice.choice([9, 99])})
                   for name in NUMBERS]
@@ -201,10 +202,20 @@ class BrainMaker:
                         on_start=words.statements, on_think=timed.statements,
                         on_end=lambda: [*words.statements(), "if event.result == 'done': ore = 0"])}
 
+    def scrambles(self):
+        """Actions that no heuristic sees through, so that searches take many ticks."""
+        dice = self.dice
+        return {f"mix_{name}": {
+            "effects": [f"{name} = ({name} * 3 + {other} + 1) % 8", *dice.one([], [self.step()])],
+            **dice.keys(0.3, target="things", cost="1 + abs(mood)", duration=dice.seconds)}
+            for name, other in zip(INTS, INTS[1:] + INTS)}
+
     def goal(self):
         dice, words = self.dice, self.words()
         wants = dice.choice([" and ", " and ", " or "]).join(
             self.need() for _ in range(dice.randint(1, 4)))
+        if dice.chance(0.25):
+            wants = f"wood + gold * ore == {dice.randint(30, 56)}"
         return {"wants": wants,
                 **dice.keys(0.6, priority=words.number,
                             on_end=lambda: [f"{dice.choice(INTS)} = 0", *words.statements()]),
@@ -217,7 +228,7 @@ class BrainMaker:
                             replan=dice.choice(["on_action_complete", "on_plan_complete"]),
                             distance_cost=dice.choice([0, 0.2])),
                 **dice.keys(0.1, goal_update="manual", activation="manual", execute=False),
-                "max_nodes": dice.choice([20, 150, 600])}
+                "max_nodes": dice.choice([20, 600, 3000])}
 
     def consideration(self, words):
         dice = self.dice
@@ -294,10 +305,11 @@ class BrainMaker:
         dice = self.dice
         actions = {f"act{index}": self.action() for index in range(dice.randint(4, 7))}
         actions.update(claim=self.action(True), claim_too=self.action(True),
-                       keep=self.action("held"), drop={"on_start": ["held = null"]})
+                       keep=self.action("held"), drop={"on_start": ["held = null"]},
+                       **(self.scrambles() if dice.chance(0.5) else {}))
         goals = {f"goal{index}": self.goal() for index in range(3)}
         planners = {f"planner{index}": self.planner([*goals], [*actions]) for index in range(2)}
-        leaves = [*actions, *goals, *planners, *planners]
+        leaves = [*actions, *goals, *[*planners] * 4]
         inner = self.utility(leaves, True)
         nested = self.machine([*leaves, "inner", "inner"])
         outer = self.utility([*leaves, *["inner", "nested"] * 3], False)
@@ -305,7 +317,7 @@ class BrainMaker:
         side = {**self.machine([]), **self.clockwork()}
         side["any"] = [{"on": ["hail", "ping"], "when": self.plain.condition(), "to": "state0"}]
         root = dice.one("main", ["main", "side"], ["side", "main"], ["main", "side"], "outer",
-                        "inner", "planner0")
+                        "inner", "planner0", "planner1")
         if "main" not in root:
             main.pop("per_tick", None), main.pop("list", None)
         if "side" not in root:
@@ -333,6 +345,7 @@ class BrainMaker:
             return other
         for section in self.dice.sample(["facts", "queries", "sensors", "goals", "think"], 2):
             brain[section] = other[section]
+        brain["actions"]["claim"] = other["actions"]["claim"]
         brain["actions"]["act1"] = other["actions"]["act1"]
         brain["machines"]["nested"]["states"]["state0"]["run"] = "act2"
         return brain
@@ -447,7 +460,7 @@ class ScriptMaker:
         script.append(("world.create", {
             "clock": "manual", "seed": dice.randrange(1 << 30), "tick_rate": dice.choice([10, 30]),
             "actions": "simulated" if self.simulated else "external",
-            "plan_budget": dice.choice([300, 3000, 30000, 500000]),
+            "plan_budget": dice.choice([300, 20000, 100000, 500000, 500000]),
             "history": dice.choice([0, 3, 32])}))
         script += [self.spawn(brain, self.agents // 5) for brain in ["thing", *BRAINS, *BRAINS]]
         for _ in range(rounds):

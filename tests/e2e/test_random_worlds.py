@@ -142,6 +142,8 @@ class RandomWorlds(Case):
             self.compare(place, players, outcomes, method == "world.step")
             if method == "world.step":
                 ledger.record(result_of(reply)["events"])
+                stats = players[0].client.call("server.stats")["worlds"][0]
+                ledger.seen["long search"] += stats["searches_long"]
                 ids = [*ledger.running] or [AGENTS // 2]
         self.assertEqual(ledger.running, {}, "actions outlived their agents")
         return ledger.seen
@@ -156,5 +158,6 @@ class RandomWorlds(Case):
                     player.client.call("world.delete", world="default")
                 players = used
         if WORLDS >= 5:
-            for kind in ["action.start", "plan", "plan.failed", "state", "emit", "claim"]:
+            for kind in ["action.start", "plan", "plan.failed", "state", "emit", "claim",
+                         "long search"]:
                 self.assertGreater(seen[kind], 0, f"the brains are too dull: no {kind}")
