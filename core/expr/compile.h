@@ -8,7 +8,7 @@
 #include "expr/tree.h"
 
 enum {
-    CW_MOST_NESTING = 64,          // of brackets, prefixes, `if`s, defines and routines
+    CW_DEFAULT_NESTING = 64,       // of brackets, prefixes, `if`s, defines and routines
     CW_MOST_HEIGHT = 256,          // of a tree; chains of `and` and of `or` are balanced
     CW_MOST_EXPANDED = 256 * 1024, // bytes of one text with its defines and routines written out
     CW_MOST_INLINED = 2048 * 1024, // bytes of defines and routines inlined in a whole brain
@@ -77,6 +77,7 @@ typedef struct {
     void *context;
     const cw_labels *texts; // the brain's; it keeps its address and stays current as it grows
     uint32_t flags;
+    uint32_t depth;  // the most nesting; 0 for CW_DEFAULT_NESTING
     size_t *inlined; // the brain's running total towards CW_MOST_INLINED; may be NULL
 } cw_compiler;
 

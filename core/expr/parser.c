@@ -139,8 +139,16 @@ bool cw_parser_spend(const cw_parser *parser, const char *at, size_t bytes, bool
 }
 
 bool cw_parser_enter(const cw_parser *parser) {
-    return ++parser->compilation->nesting <= CW_MOST_NESTING ||
-           cw_parser_fail(parser, parser->token.start, "nested more than %d deep", CW_MOST_NESTING);
+    cw_compilation *compilation = parser->compilation;
+    uint32_t most =
+        compilation->compiler->depth ? compilation->compiler->depth : CW_DEFAULT_NESTING;
+    if (++compilation->nesting <= most) {
+        return true;
+    }
+    cw_parser_fail(parser, parser->token.start,
+                   "nested more than %u deep (the limit 'expression_depth')", most);
+    compilation->error->code = CW_OVER_LIMIT;
+    return false;
 }
 
 void cw_parser_leave(const cw_parser *parser) {
@@ -213,6 +221,7 @@ const cw_expr *cw_parser_build(const cw_parser *parser, const char *at, cw_expr 
     const cw_expr *expr = cw_expr_build(cw_parser_arena(parser), shape);
     if (expr->height > CW_MOST_HEIGHT) {
         cw_parser_fail(parser, at, "more than %d operations deep", CW_MOST_HEIGHT);
+        parser->compilation->error->code = CW_OVER_LIMIT;
         return NULL;
     }
     if (expr->size > CW_MOST_EXPANDED) {

@@ -14,6 +14,7 @@ const cw_brain_limits cw_default_brain_limits = {
     .query_values = 65536,
     .json_values = 1000000,
     .event_fields = 256,
+    .expression_depth = CW_DEFAULT_NESTING,
 };
 
 static void compile_sensors(cw_reader *reader) {

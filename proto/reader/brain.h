@@ -22,6 +22,7 @@ typedef struct {
     uint32_t query_values; // points or values, of all queries together
     uint32_t json_values;  // in the definition and its includes
     uint32_t event_fields; // different names, of all events together
+    uint32_t expression_depth;
 } cw_brain_limits;
 
 extern const cw_brain_limits cw_default_brain_limits;

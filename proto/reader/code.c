@@ -45,6 +45,7 @@ cw_compiler cw_compiler_at(cw_place *place) {
         .context = place,
         .texts = &reader->brain->texts,
         .flags = place->flags,
+        .depth = reader->document->limits->expression_depth,
         .inlined = place->trial ? &reader->inlined_in_trials : &reader->inlined,
     };
 }

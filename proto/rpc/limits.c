@@ -55,6 +55,8 @@ const cw_limit cw_limit_table[] = {
     LIMIT(query_values, 65536, 1, MANY, "Points and values in all of a brain's queries."),
     LIMIT(brain_values, 1000000, 1, MANY, "JSON values in a brain and its includes."),
     LIMIT(event_fields, 256, 1, 4096, "Different field names in all of a brain's events."),
+    LIMIT(expression_depth, 64, 1, 128,
+          "Nesting of brackets, prefixes, ifs, defines and routines."),
     {0},
 };
 
@@ -108,6 +110,7 @@ cw_brain_limits cw_limits_for_brains(const cw_limits *limits) {
         .includes = (uint32_t)limits->includes,
         .query_values = (uint32_t)limits->query_values,
         .event_fields = (uint32_t)limits->event_fields,
+        .expression_depth = (uint32_t)limits->expression_depth,
         .json_values = (uint32_t)limits->brain_values,
     };
 }

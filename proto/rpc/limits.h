@@ -18,7 +18,7 @@ typedef struct {
     uint64_t search_nodes, contexts, sends, chain, tags, history;
     // Handed to the brain reader.
     uint64_t brain_facts, brain_tasks, task_depth, includes, query_values, brain_values;
-    uint64_t event_fields;
+    uint64_t event_fields, expression_depth;
 } cw_limits;
 
 // Of an agent's id and a world's name.

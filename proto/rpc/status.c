@@ -18,7 +18,7 @@ static void put_milliseconds(cw_writer *result, const char *key, uint64_t nanose
 static void put_fixed_limits(cw_writer *result) {
     cw_put_object(result, "fixed_limits");
     cw_put_integer(result, "id_bytes", CW_LONGEST_ID);
-    cw_put_integer(result, "expression_depth", CW_MOST_NESTING);
+
     cw_put_integer(result, "expression_height", CW_MOST_HEIGHT);
     cw_put_integer(result, "expression_bytes", CW_MOST_EXPANDED);
     cw_put_integer(result, "inlined_bytes", CW_MOST_INLINED);

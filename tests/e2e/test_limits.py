@@ -53,6 +53,14 @@ class Limits(Watched):
         self.assertEqual(self.client.reply()["error"]["code"], -32004)
         self.assertEqual(world.call("world.get")["tick"], 5)
 
+    def test_expressions_nest_as_deep_as_the_config_allows(self):
+        def nested(depth):
+            return {"name": "deep", "facts": {"x": 0},
+                    "sensors": {"count": ["x = " + "(" * depth + "x" + " + 1)" * depth]}}
+        self.start(expression_depth=100)
+        self.assertEqual(self.client.call("brain.put", brain=nested(90))["name"], "deep")
+        self.refused("expression_depth", "brain.put", brain=nested(101))
+
     def test_a_long_line_is_refused_before_it_ends(self):
         self.start(line_bytes=1000)
         line = json.dumps(self.client.request("world.get")).encode()
