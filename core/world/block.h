@@ -110,7 +110,7 @@ typedef struct cw_block {
     cw_lanes chasing;   // walking to an agent that can move
     cw_lanes finishing; // the deadline is the action's end, not its timeout
     cw_lanes expired;   // deadline reached; the think phase ends these
-    cw_lanes noted, searching, thinking;
+    cw_lanes noted, searching;
     cw_lanes moved; // since the spatial indexes were last told
     bool tags_changed, unsynced;
     atomic_bool targeted; // some action may aim at one of its agents; any worker sets it

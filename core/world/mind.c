@@ -27,6 +27,7 @@ void cw_mind_destroy(cw_mind *mind) {
     CW_FREE_VECTOR(mind->intents);
     CW_FREE_VECTOR(mind->searches);
     CW_FREE_VECTOR(mind->traces);
+    CW_FREE_VECTOR(mind->touched);
     cw_arena_free(&mind->scratch);
     cw_arena_free(&mind->kept);
     cw_search_destroy(mind->search);

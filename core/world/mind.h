@@ -57,6 +57,7 @@ struct cw_mind {
     cw_arena scratch; // reset between agents
     cw_arena kept;    // for posts; reset when the next tick begins
     cw_outbox events, intents, searches, traces;
+    cw_blocks touched; // in this pass, for the spatial indexes to hear of
     cw_search *search;
     cw_plan_cache *cache;
     cw_world_counters counters;

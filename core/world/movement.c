@@ -117,7 +117,7 @@ void cw_movement_walk(cw_block *block) {
     double left[CW_LANES];
     measure(world->options.portable, &all, steps, inverses, left);
     cw_lanes arrived = 0;
-    block->moved |= block->walking;
+    block->moved |= block->memberships.count ? block->walking : 0;
     CW_EACH_LANE (lane, block->walking) {
         arrived |= (cw_lanes)(left[lane] <= 0) << lane;
         if (steps[lane] > 0) {

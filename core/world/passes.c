@@ -26,6 +26,9 @@ static void run_blocks(void *context, size_t index, uint32_t worker) {
         }
         mind->next_block = at + 1 < end && at + 1 < blocks->count ? blocks->items[at + 1] : NULL;
         run->work(mind, blocks->items[at]);
+        if (blocks->items[at]->moved || blocks->items[at]->tags_changed) {
+            CW_PUSH(mind->touched, blocks->items[at]);
+        }
     }
     mind->parallel = false;
     mind->block = NULL;
@@ -47,6 +50,9 @@ void cw_pass_gather(cw_world *world) {
         cw_outbox_gather(&world->events, &mind->events);
         cw_outbox_gather(&world->intents, &mind->intents);
         cw_outbox_gather(&world->search_requests, &mind->searches);
+        while (mind->touched.count) {
+            cw_spatial_touch(mind->touched.items[--mind->touched.count]);
+        }
     }
 }
 
@@ -61,9 +67,6 @@ void cw_pass_run(cw_world *world, cw_block_work work) {
     cw_pass_gather(world);
     cw_pass_run_jobs(world, run_blocks, &run, (count + per_job - 1) / per_job);
     cw_pass_gather(world);
-    for (size_t index = 0; index < count; index++) {
-        cw_spatial_touch(world->pass.items[index]);
-    }
 }
 
 static void cast_shadow(cw_world *world, cw_block *block) {

@@ -54,6 +54,7 @@ struct cw_table {
     bool writes_tags, moves;
     uint32_t acting_root; // a task, or CW_NONE
     uint32_t period;
+    uint32_t due_phase; // of the blocks whose period falls on this tick
     uint32_t penalty_count, timer_count, binding_bytes;
     uint32_t *sensor_timers, *task_timers, *visit_timers; // among a block's timers, or CW_NONE
     uint32_t *binding_offsets;                            // by local

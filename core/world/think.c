@@ -154,7 +154,7 @@ void cw_think_block(cw_mind *mind, cw_block *block) {
         cw_deadlines_check(mind, block);
     }
     cw_lanes woken = block->woken;
-    cw_lanes lanes = block->thinking | woken;
+    cw_lanes lanes = cw_regular_thinkers(block) | woken;
     block->woken = 0;
     if (!lanes) {
         return;

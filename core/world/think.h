@@ -3,7 +3,12 @@
 
 #include "world/mind.h"
 
-// Thinks for the block's `thinking` lanes, and for those that its deadlines wake.
+// The lanes that think in this tick without being woken.
+static inline cw_lanes cw_regular_thinkers(const cw_block *block) {
+    return block->phase == block->table->due_phase ? block->awake : 0;
+}
+
+// Thinks for those, and for the lanes that requests, events or deadlines wake.
 void cw_think_block(cw_mind *mind, cw_block *block);
 // Whether the focused agent has any use for thinking when nothing wakes it.
 bool cw_needs_regular_thinks(const cw_mind *mind);

@@ -53,6 +53,7 @@ static void list_busy_blocks(cw_world *world) {
             }
         }
         table->busy = world->busy.count > before;
+        table->due_phase = (uint32_t)(world->tick % table->period);
     }
 }
 
@@ -111,9 +112,7 @@ static void advance(cw_world *world) {
 }
 
 static bool thinks(const cw_world *world, cw_block *block) {
-    uint32_t period = block->table->period;
-    block->thinking = period == 1 || world->tick % period == block->phase ? block->awake : 0;
-    return block->thinking || block->woken || block->next_deadline <= world->tick;
+    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick;
 }
 
 static void think(cw_world *world) {

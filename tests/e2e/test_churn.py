@@ -1,20 +1,15 @@
 """Agents, worlds and connections churn from several threads, with every feature of the daemon on.
 
-It is brief by default, to find races. SOAK_SECONDS=900 also checks that memory stays flat.
+It is brief, and is there to find races; bench/soak.py watches memory.
 """
 
 import json
-import os
 import random
-import statistics
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 from harness import ROOT, Case, Client, World, clockwork, wait_for
 
-SECONDS = float(os.environ.get("SOAK_SECONDS", 0))
 ROUNDS = 4
 SCENARIO = ROOT / "config" / "scenarios" / "baker.json"
 
@@ -42,26 +37,17 @@ def play_a_match(daemon, name, draw):
         world.call("world.delete")
 
 
-def resident_bytes(daemon):
-    pages = Path(f"/proc/{daemon.process.pid}/statm").read_text().split()[1]
-    return int(pages) * os.sysconf("SC_PAGE_SIZE")
-
-
-class Soak(Case):
+class Churn(Case):
     def test_churn_leaves_nothing_behind(self):
         folder = self.folder()
-        # A recording only grows, so the long run goes without.
-        record = [] if SECONDS else ["--record", folder / "recording", "--record-every", 2]
+        record = ["--record", folder / "recording", "--record-every", 2]
         config = self.write("config.json", {"checkpoint_bytes": 20000, "fsync": True})
         daemon = self.serve(SCENARIO, "--workers", 3, "--data", folder, "--config", config,
                             "--watch", "--status", 1, *record)
         draws = {name: random.Random(name) for name in "abcd"}
-        memory = []
-        end = time.monotonic() + SECONDS
         with ThreadPoolExecutor(len(draws)) as games:
-            while len(memory) < ROUNDS or time.monotonic() < end:
+            for _ in range(ROUNDS):
                 list(games.map(lambda name: play_a_match(daemon, name, draws[name]), draws))
-                memory.append(resident_bytes(daemon))
 
         client = daemon.connect()
 
@@ -72,11 +58,5 @@ class Soak(Case):
 
         wait_for(lambda: leftovers() == [1, 0, 0, 1])
         daemon.stop()
-        if SECONDS:
-            quarter = len(memory) // 4
-            early, late = map(statistics.median, (memory[quarter:2 * quarter], memory[-quarter:]))
-            print(f"{len(memory)} rounds: {early / 1e6:.1f} MB, then {late / 1e6:.1f} MB")
-            self.assertLess(late, early * 1.1)
-        else:
-            replay = json.loads(clockwork("replay", folder / "recording", "--json").stdout)
-            self.assertGreater(replay["hashes"], 0)
+        replay = json.loads(clockwork("replay", folder / "recording", "--json").stdout)
+        self.assertGreater(replay["hashes"], 0)
