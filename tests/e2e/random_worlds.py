@@ -194,7 +194,7 @@ class BrainMaker:
             **action, **({"claim": claim} if claim else {}),
             **dice.keys(0.5, requires=lambda: dice.one(self.need, steady.mostly),
                         cost=lambda: dice.one(0, 2, 3, f"1 + abs({steady.term()})"),
-                        duration=lambda: dice.one(dice.seconds, f"{words.term()} / 20"),
+                        duration=lambda: dice.one(dice.seconds, f"(mood + {words.term()}) / 20"),
                         range=dice.choice([1, 4]), retry_after=dice.seconds),
             **dice.keys(0.2, while_=timed.mostly, until=timed.condition, timeout=dice.seconds,
                         interruptible=dice.choice([False, "urgent"]),

@@ -117,6 +117,28 @@ Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
     cw_world_destroy(world);
 }
 
+Test(save, a_claim_may_name_any_slot_as_its_holder) {
+    cw_world *world = busy_world(4);
+    uint64_t cursor = 0;
+    cw_handle gone = cw_agents_next(world, &cursor);
+    cw_agents_remove(world, &gone, 1);
+    for (uint32_t holder = 1; holder <= world->slots.count; holder++) {
+        for (size_t slot = 0; slot < world->slots.count; slot++) {
+            world->slots.items[slot].holder = holder;
+        }
+        cw_world *copy = copy_of(world);
+        for (cursor = 0; (gone = cw_agents_next(copy, &cursor));) {
+            cw_world_step(copy, NULL);
+            cw_agents_remove(copy, &gone, 1);
+        }
+        cr_assert_eq(cw_world_agent_count(copy), 0);
+        cw_world_destroy(copy);
+    }
+    world->slots.items[1].holder = (uint32_t)world->slots.count + 1;
+    cr_assert_not(loads(world));
+    cw_world_destroy(world);
+}
+
 Test(save, every_truncation_is_refused_and_no_changed_byte_crashes) {
     cw_world *world = searching_world();
     cw_writer stream = {0};
