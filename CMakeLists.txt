@@ -40,8 +40,10 @@ pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
 # The program's allocator. A sanitizer brings its own.
 add_library(cw_allocator INTERFACE)
 if(NOT CLOCKWORK_SANITIZE)
-    pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
-    target_link_libraries(cw_allocator INTERFACE PkgConfig::jemalloc)
+    pkg_check_modules(jemalloc REQUIRED jemalloc)
+    # Link-time optimisation hides calls to malloc, so the linker would drop the library as unused.
+    target_link_libraries(cw_allocator INTERFACE -Wl,--push-state,--no-as-needed
+                          ${jemalloc_LINK_LIBRARIES} -Wl,--pop-state)
 endif()
 
 include(cmake/layers.cmake)

@@ -8,7 +8,7 @@ from typing import Iterator
 from bench.plot import tick_time_svg
 from bench.runner import BENCH, TICK_RATE, Run, Runner, note, output_of, program
 from bench.table import Row
-from tests.e2e.harness import ROOT, Json, scaled
+from tests.e2e.harness import BINARY, ROOT, Json, scaled
 
 PERIOD = 1000 / TICK_RATE
 DEMO = ROOT / "config" / "scenarios" / "village.json"
@@ -147,6 +147,8 @@ def heap(runner: Runner) -> Iterator[Row]:
 
 def allocator(runner: Runner) -> Iterator[Row]:
     """jemalloc against the C library's allocator, on village-100k"""
+    if "libjemalloc" not in output_of("ldd", BINARY):
+        raise RuntimeError(f"{BINARY} is not linked with jemalloc")
     scenario = runner.workload("village-100k")
     ours = runner.run(scenario, 2)
     # The first library to define malloc serves the whole process.

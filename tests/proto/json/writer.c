@@ -52,7 +52,7 @@ static bool reads_as(const char *text, double value, bool single) {
 
 static void check_shortest(double value, bool single) {
     const char *text = number_text(value, single);
-    char shorter[64];
+    char shorter[320];
     int digits = significant_digits(text);
     snprintf(shorter, sizeof shorter, "%.*g", digits - 1, value);
     bool too_long = digits > 1 && value != floor(value) && reads_as(shorter, value, single);
