@@ -15,6 +15,8 @@ struct cw_batch {
     const unsigned char *columns;
     double time;
     bool portable; // keeps to the baseline instruction set even when the CPU has AVX2
+    // Memory that the next batch will read; both may be NULL.
+    const unsigned char *ahead, *ahead_end;
     // The scalar scope of one lane, valid until the next call.
     cw_scope *(*focus)(cw_batch *batch, uint32_t lane);
     // DT or STATE_TIME, finite in every lane, and valid until the next call.
@@ -26,6 +28,19 @@ struct cw_batch {
     // Writes the next draw of each of `lanes`. May be NULL, to draw through `focus`.
     void (*random)(cw_batch *batch, cw_lanes lanes, double *numbers);
 };
+
+// Prefetches a little more of `ahead`. Between steps of arithmetic that is free, whereas asking for
+// all of it at once would stall until most had come.
+static inline void cw_batch_look_ahead(cw_batch *batch) {
+    enum { LINE = 64, STRIDE = 6 * LINE };
+    size_t left = batch->ahead ? (size_t)(batch->ahead_end - batch->ahead) : 0;
+    if (left) {
+        for (size_t offset = 0; offset < STRIDE && offset < left; offset += LINE) {
+            __builtin_prefetch(batch->ahead + offset);
+        }
+        batch->ahead += left < STRIDE ? left : STRIDE;
+    }
+}
 
 // For any kind but vec3. Lanes outside `lanes` get unspecified finite values.
 void cw_batch_evaluate(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);

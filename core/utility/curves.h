@@ -10,14 +10,14 @@ CW_PACKED cw_pack cw_clamp_unit(cw_pack value) {
     return cw_pack_min(cw_pack_max(value, cw_pack_of(0)), cw_pack_of(1));
 }
 
-// For bounds that differ.
-CW_PACKED cw_pack cw_between(cw_pack input, cw_pack min, cw_pack max) {
-    return cw_clamp_unit((input - min) / (max - min));
+CW_PACKED cw_pack cw_rescale(const cw_response *response, cw_pack input) {
+    return cw_clamp_unit((input - response->origin) * response->scale);
 }
 
 CW_PACKED cw_pack cw_normalise(cw_pack input, cw_pack min, cw_pack max) {
     cw_pack reached = cw_pack_keep((cw_bits)(input >= min), cw_pack_of(1));
-    return cw_pack_choose((cw_bits)(min == max), reached, cw_between(input, min, max));
+    return cw_pack_choose((cw_bits)(min == max), reached,
+                          cw_clamp_unit((input - min) / (max - min)));
 }
 
 // Level before the first point and after the last. Of two points at one x, the later counts there.
@@ -109,6 +109,7 @@ CW_PACKED cw_pack cw_retained(const cw_option *option, cw_pack start_score, cw_p
     if (option->inertia_time <= 0) {
         return cw_pack_of(0);
     }
-    cw_pack left = start_score + option->inertia - start_score * seconds / option->inertia_time;
+    cw_pack left = start_score + option->inertia -
+                   start_score * seconds * cw_min(1 / option->inertia_time, DBL_MAX);
     return cw_pack_min(cw_pack_max(left, cw_pack_of(0)), cw_pack_of(DBL_MAX));
 }

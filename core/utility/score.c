@@ -94,7 +94,7 @@ static cw_consideration_report consider(const cw_consideration *consideration,
     cw_pack min = cw_pack_of(report.min);
     cw_pack max = cw_pack_of(report.max);
     cw_pack x =
-        response->fixed_bounds ? cw_between(input, min, max) : cw_normalise(input, min, max);
+        response->fixed_bounds ? cw_rescale(response, input) : cw_normalise(input, min, max);
     report.x = x[0];
     report.y = cw_respond(response, response->shape, x)[0];
     return report;

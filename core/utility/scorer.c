@@ -39,21 +39,37 @@ static uint32_t consideration_reads(const cw_consideration *consideration) {
     return consideration->input->reads | consideration->min->reads | consideration->max->reads;
 }
 
+// A curve with jumps keeps the division: it could magnify the rounding of the reciprocal.
+static void fix_bounds(cw_response *response, const cw_expr *min, const cw_expr *max) {
+    if (min->op != CW_OP_CONSTANT || max->op != CW_OP_CONSTANT ||
+        response->shape == CW_SHAPE_STEP || response->shape == CW_SHAPE_POINTS) {
+        return;
+    }
+    double span = max->constant.number - min->constant.number;
+    if (fabs(span) > 0x1p-500 && fabs(span) < 0x1p500) {
+        response->fixed_bounds = true;
+        response->origin = min->constant.number;
+        response->scale = 1 / span;
+        if (span * response->scale < 1) {
+            response->scale *= 1 + DBL_EPSILON; // so that `max` gives exactly 1
+        }
+    }
+}
+
 static cw_response response_of(const cw_consideration *consideration) {
     const cw_curve *curve = &consideration->curve;
-    const cw_expr *min = consideration->min;
-    const cw_expr *max = consideration->max;
     double base =
         curve->type == CW_CURVE_LOGISTIC ? cw_saturate(LOGISTIC_BASE * curve->m) : curve->m;
-    return (cw_response){
+    cw_response response = {
         .shape = shape_of(curve),
         .curve = *curve,
         .base = base,
         .log2_base = cw_log(base) / M_LN2,
-        .fixed_bounds = min->op == CW_OP_CONSTANT && max->op == CW_OP_CONSTANT &&
-                        min->constant.number != max->constant.number,
+        .scale = 1,
         .looks_around = consideration_reads(consideration) & CW_READS_QUERY,
     };
+    fix_bounds(&response, consideration->min, consideration->max);
+    return response;
 }
 
 static bool is_opaque(const cw_brain *brain, const cw_option *option) {

@@ -21,7 +21,10 @@ typedef struct {
     cw_shape shape;
     cw_curve curve;
     double base, log2_base;
-    bool fixed_bounds; // `min` and `max` are constants, and differ
+    // With constant bounds, x is (input - origin) * scale, which spares a division. Otherwise these
+    // are 0 and 1.
+    bool fixed_bounds;
+    double origin, scale;
     bool looks_around; // an expression of it runs a query
 } cw_response;
 

@@ -83,30 +83,22 @@ CW_PACKED const double *values_of(const cw_expr *expr, cw_batch *batch, cw_lanes
     return buffer->lane;
 }
 
-// Inputs with the bounds that they share.
-typedef struct {
-    const double *values;
-    double min, max;
-} inputs;
-
-CW_PACKED void multiply_as(const cw_response *response, cw_shape shape, inputs given,
+CW_PACKED void multiply_as(const cw_response *response, cw_shape shape, const double *inputs,
                            double *product) {
     const cw_response local = *response; // so that the stores cannot be thought to change it
     CW_EACH_PACK (at) {
-        cw_pack x = cw_between(cw_pack_load(given.values + at), cw_pack_of(given.min),
-                               cw_pack_of(given.max));
+        cw_pack x = cw_rescale(&local, cw_pack_load(inputs + at));
         cw_pack_store(product + at, cw_pack_load(product + at) * cw_respond(&local, shape, x));
     }
 }
 
 // In three passes: as one, a pack's chain of steps is too long for a CPU to overlap with the next.
-CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, inputs given,
+CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, const double *inputs,
                                  double *product) {
     const cw_response local = *response;
     cw_numbers powers;
     CW_EACH_PACK (at) {
-        cw_pack x = cw_between(cw_pack_load(given.values + at), cw_pack_of(given.min),
-                               cw_pack_of(given.max));
+        cw_pack x = cw_rescale(&local, cw_pack_load(inputs + at));
         cw_pack_store(powers.lane + at, cw_before_power(&local, shape, x));
     }
     if (shape == CW_SHAPE_POWER) {
@@ -122,48 +114,48 @@ CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, in
     }
 }
 
-ON_PACKS void multiply_by_curve(const cw_response *response, inputs given, double *product) {
+ON_PACKS void multiply_by_curve(const cw_response *response, const double *inputs,
+                                double *product) {
     switch (response->shape) {
     case CW_SHAPE_IDENTITY:
-        multiply_as(response, CW_SHAPE_IDENTITY, given, product);
+        multiply_as(response, CW_SHAPE_IDENTITY, inputs, product);
         break;
     case CW_SHAPE_LINEAR:
-        multiply_as(response, CW_SHAPE_LINEAR, given, product);
+        multiply_as(response, CW_SHAPE_LINEAR, inputs, product);
         break;
     case CW_SHAPE_SQUARE:
-        multiply_as(response, CW_SHAPE_SQUARE, given, product);
+        multiply_as(response, CW_SHAPE_SQUARE, inputs, product);
         break;
     case CW_SHAPE_CUBE:
-        multiply_as(response, CW_SHAPE_CUBE, given, product);
+        multiply_as(response, CW_SHAPE_CUBE, inputs, product);
         break;
     case CW_SHAPE_POWER:
-        multiply_by_power(response, CW_SHAPE_POWER, given, product);
+        multiply_by_power(response, CW_SHAPE_POWER, inputs, product);
         break;
     case CW_SHAPE_EXPONENTIAL:
-        multiply_by_power(response, CW_SHAPE_EXPONENTIAL, given, product);
+        multiply_by_power(response, CW_SHAPE_EXPONENTIAL, inputs, product);
         break;
     case CW_SHAPE_LOGISTIC:
-        multiply_by_power(response, CW_SHAPE_LOGISTIC, given, product);
+        multiply_by_power(response, CW_SHAPE_LOGISTIC, inputs, product);
         break;
     case CW_SHAPE_STEP:
-        multiply_as(response, CW_SHAPE_STEP, given, product);
+        multiply_as(response, CW_SHAPE_STEP, inputs, product);
         break;
     case CW_SHAPE_POINTS:
-        multiply_as(response, CW_SHAPE_POINTS, given, product);
+        multiply_as(response, CW_SHAPE_POINTS, inputs, product);
         break;
     default:
-        multiply_as(response, CW_SHAPE_IRREGULAR, given, product);
+        multiply_as(response, CW_SHAPE_IRREGULAR, inputs, product);
     }
 }
 
 ON_PACKS void multiply_by(const cw_consideration *consideration, const cw_response *response,
                           cw_batch *batch, cw_lanes lanes, double *product) {
+    cw_batch_look_ahead(batch);
     cw_numbers buffers[3];
     const double *input = values_of(consideration->input, batch, lanes, &buffers[0]);
     if (response->fixed_bounds) {
-        inputs given = {input, consideration->min->constant.number,
-                        consideration->max->constant.number};
-        multiply_by_curve(response, given, product);
+        multiply_by_curve(response, input, product);
         return;
     }
     const double *min = values_of(consideration->min, batch, lanes, &buffers[1]);
@@ -173,7 +165,7 @@ ON_PACKS void multiply_by(const cw_consideration *consideration, const cw_respon
             cw_normalise(cw_pack_load(input + at), cw_pack_load(min + at), cw_pack_load(max + at));
         cw_pack_store(buffers[0].lane + at, x);
     }
-    multiply_by_curve(response, (inputs){buffers[0].lane, 0, 1}, product);
+    multiply_by_curve(response, buffers[0].lane, product);
 }
 
 ON_PACKS void take_product(const cw_option *option, const cw_response *responses, cw_batch *batch,
@@ -264,6 +256,7 @@ ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t inde
     }
     cw_numbers scores;
     double factor = score(work, index, lanes, &scores);
+    cw_batch_look_ahead(work->batch);
     CW_EACH_LANE (lane, work->open & ~lanes) {
         scores.lane[lane] = 0;
     }
@@ -287,11 +280,12 @@ ON_PACKS void retain(screening *work, const cw_option *option, cw_lanes running)
         return;
     }
     work->retainer = first ? first : option;
+    const cw_option local = *option; // so that the stores cannot be thought to change it
     const double *start_scores = work->chooser->start_score;
     const double *seconds = work->chooser->running_seconds->lane;
     CW_EACH_PACK (at) {
         cw_pack kept =
-            cw_retained(option, cw_pack_load(start_scores + at), cw_pack_load(seconds + at));
+            cw_retained(&local, cw_pack_load(start_scores + at), cw_pack_load(seconds + at));
         if (first) {
             kept = cw_pack_choose(cw_pack_mask(running >> at), kept,
                                   cw_pack_load(work->retained.lane + at));

@@ -34,11 +34,12 @@ static size_t lay_out(cw_block *block, const cw_table *table, unsigned char *mem
     const cw_brain *brain = table->brain;
     size_t used = 0;
     carve(memory, &used, 1, sizeof *block);
+    // From here to the first column of `thoughts` is what a batch reads, and is prefetched as one.
     block->columns = carve(memory, &used, 1, brain->column_bytes);
-    block->thoughts = carve(memory, &used, table->thinks, sizeof *block->thoughts);
     block->machines = carve(memory, &used, brain->machine_count, sizeof *block->machines);
     block->choices = carve(memory, &used, brain->utility_count, sizeof *block->choices);
     block->penalties = carve(memory, &used, table->penalty_count, sizeof *block->penalties);
+    block->thoughts = carve(memory, &used, table->thinks, sizeof *block->thoughts);
     block->timers = carve(memory, &used, table->timer_count, sizeof *block->timers);
     block->actions = carve(memory, &used, table->acts, sizeof *block->actions);
     block->aims = carve(memory, &used, table->aims, sizeof *block->aims);

@@ -24,9 +24,9 @@ typedef struct {
 
 typedef struct {
     cw_ticks thought; // when each last thought, or was spawned
-    cw_notes *notes[CW_LANES];
-    uint32_t draws[CW_LANES];
     uint32_t history_count[CW_LANES];
+    uint32_t draws[CW_LANES];
+    cw_notes *notes[CW_LANES];
 } cw_thought_columns;
 
 typedef struct {

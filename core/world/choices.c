@@ -26,7 +26,7 @@ cw_bindings cw_bound_names(const cw_mind *mind) {
 static double penalty_now(const cw_mind *mind, const cw_option *option, uint32_t columns) {
     const cw_penalty_columns *penalty = &mind->block->penalties[columns];
     return cw_penalty_after(option, penalty->amount[mind->lane],
-                            cw_seconds_since(mind->world, penalty->since.lane[mind->lane]));
+                            cw_fading_seconds(mind->world, penalty->since.lane[mind->lane]));
 }
 
 static const double *penalties_of(cw_mind *mind, uint32_t index) {
@@ -84,7 +84,7 @@ cw_chooser cw_chooser_of(cw_mind *mind, uint32_t utility) {
                           .can_start = can_start};
     if (chooser.running != CW_NONE) {
         chooser.start_score = columns->score[mind->lane];
-        chooser.running_seconds = cw_seconds_since(mind->world, columns->started.lane[mind->lane]);
+        chooser.running_seconds = cw_fading_seconds(mind->world, columns->started.lane[mind->lane]);
     }
     return chooser;
 }

@@ -68,6 +68,20 @@ static void *codes_of(const cw_block *block, uint32_t lane) {
     return block->history + before * shape->length;
 }
 
+static uint32_t next_place(const cw_block *block, uint32_t lane) {
+    uint32_t count = block->thoughts->history_count[lane];
+    return count < block->table->history.length ? count : count - block->table->history.length;
+}
+
+void cw_history_prefetch(const cw_block *block, uint32_t lane) {
+    if (block->history) {
+        size_t place = next_place(block, lane);
+        __builtin_prefetch(ticks_of(block, lane) + place);
+        __builtin_prefetch((char *)codes_of(block, lane) +
+                           place * (block->table->history.narrow ? 2 : 8));
+    }
+}
+
 void cw_history_append(cw_block *block, uint32_t lane, cw_record record) {
     const cw_history_shape *shape = &block->table->history;
     if (!shape->length) {
@@ -79,7 +93,7 @@ void cw_history_append(cw_block *block, uint32_t lane, cw_record record) {
     code = (code * shape->tasks + record.task) * KINDS + record.kind;
     // Once the ring is full, the count goes round between one and two lengths.
     uint32_t *count = &block->thoughts->history_count[lane];
-    uint32_t place = *count < shape->length ? *count : *count - shape->length;
+    uint32_t place = next_place(block, lane);
     *count = *count + 1 == 2 * shape->length ? shape->length : *count + 1;
     ticks_of(block, lane)[place] = (uint32_t)record.tick;
     if (shape->narrow) {

@@ -30,6 +30,8 @@ const char *cw_cause_name(const cw_brain *brain, uint32_t cause);
 bool cw_record_is_sound(const cw_brain *brain, const cw_record *record);
 
 void cw_history_append(cw_block *block, uint32_t lane, cw_record record);
+// Asks for the memory that the next entry will go to.
+void cw_history_prefetch(const cw_block *block, uint32_t lane);
 // Appends for the focused agent, with the tick that the change's event has.
 void cw_history_record(cw_mind *mind, cw_record record);
 uint32_t cw_history_count(const cw_block *block, uint32_t lane);

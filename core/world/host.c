@@ -1,11 +1,9 @@
 #include "world/host.h"
 
-#include "base/maths.h"
 #include "world/queries.h"
+#include "world/seconds.h"
 #include "world/tags.h"
 #include "world/tasks.h"
-
-#include <string.h>
 
 static bool exists(cw_scope *scope, cw_handle agent) {
     return cw_slot_of(cw_mind_of(scope)->world, agent) != NULL;
@@ -109,28 +107,6 @@ static cw_scope *focus(cw_batch *batch, uint32_t lane) {
     cw_mind *mind = mind_of_batch(batch);
     cw_mind_focus(mind, lane);
     return &mind->scope;
-}
-
-CW_KERNEL void seconds_kernel(int64_t now, double rate, const int64_t *restrict ticks,
-                              double *restrict seconds) {
-    // Adding a count to the bits of 1.5 * 2^52 converts it exactly, which vector units before
-    // AVX-512 have no instruction for.
-    int64_t biased_now = 0x4338000000000000 + now;
-    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
-        int64_t bits = biased_now - ticks[lane];
-        double biased = 0;
-        memcpy(&biased, &bits, sizeof biased);
-        seconds[lane] = (biased - 0x1.8p52) / rate;
-    }
-}
-
-CW_DISPATCH(to_seconds, seconds_kernel,
-            (int64_t now, double rate, const int64_t *ticks, double *seconds),
-            (now, rate, ticks, seconds))
-
-void cw_seconds_by_lane(const cw_world *world, const cw_ticks *ticks, cw_numbers *seconds) {
-    to_seconds(world->options.portable, world->tick, world->settings.tick_rate, ticks->lane,
-               seconds->lane);
 }
 
 static void draw_by_lane(cw_batch *batch, cw_lanes lanes, double *numbers) {

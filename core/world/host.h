@@ -21,6 +21,3 @@ static inline uint32_t cw_owners_fact(const cw_table *reader, const cw_table *ow
                                       uint32_t fact) {
     return owner->facts_by_shared_name.items[reader->shared_names[fact]];
 }
-
-// Seconds from each lane's tick to now.
-void cw_seconds_by_lane(const cw_world *world, const cw_ticks *ticks, cw_numbers *seconds);

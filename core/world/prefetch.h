@@ -10,7 +10,9 @@ static inline void cw_prefetch_bytes(const void *memory, size_t bytes) {
     }
 }
 
-// What a think reads of every lane: `facts` before the sensors, `deciders` before the screen.
-void cw_prefetch_facts(const cw_block *block);
-void cw_prefetch_deciders(const cw_block *block);
+// Each takes NULL for no block. This one leaves most of the asking to the batch, as it works.
+void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block);
+void cw_prefetch_deadlines(const cw_block *block);
 void cw_prefetch_walkers(const cw_block *block);
+// What a full think of those lanes reads and writes, beyond what batches do.
+void cw_prefetch_rows(const cw_block *block, cw_lanes lanes);

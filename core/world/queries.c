@@ -211,7 +211,7 @@ bool cw_query_first(cw_mind *mind, uint32_t query, bool unclaimed, cw_query_test
     at.unclaimed = unclaimed;
     bool passed = false;
     while (!passed && next_result(mind, &at, found)) {
-        passed = !test || test(mind, *found, context);
+        passed = !test || test(mind, found, context);
     }
     cw_query_end(mind);
     return passed;

@@ -8,7 +8,7 @@
 const cw_value *cw_query_begin(cw_mind *mind, uint32_t query, uint32_t most, uint32_t *count);
 void cw_query_end(cw_mind *mind);
 
-typedef bool (*cw_query_test)(cw_mind *mind, cw_value result, const void *context);
+typedef bool (*cw_query_test)(cw_mind *mind, const cw_value *result, const void *context);
 
 // The first result that passes the test. With `unclaimed`, agents that others hold are passed over
 // before the query's limit is counted.

@@ -3,10 +3,11 @@
 #include "base/maths.h"
 #include "world/actions.h"
 #include "world/goals.h"
-#include "world/host.h"
+
 #include "world/inputs.h"
 #include "world/planners.h"
 #include "world/prefetch.h"
+#include "world/seconds.h"
 
 enum { USUAL_PLAN_BYTES = 192 };
 
@@ -64,7 +65,7 @@ static const cw_numbers *const *penalties_by_lane(cw_mind *mind, uint32_t index)
         unsigned char *room =
             cw_arena_take(&mind->scratch, sizeof(cw_numbers) + _Alignof(cw_numbers));
         cw_numbers *now = (cw_numbers *)(room + (-(uintptr_t)room & (_Alignof(cw_numbers) - 1)));
-        cw_seconds_by_lane(mind->world, &columns->since, now);
+        cw_fading_seconds_by_lane(mind->world, &columns->since, now);
         fade(mind->batch.portable, &utility->options[option], columns->amount, now->lane);
         penalties[option] = now;
     }
@@ -79,7 +80,7 @@ static cw_lanes screen_utility(cw_mind *mind, uint32_t index, cw_lanes lanes) {
         return 0;
     }
     cw_numbers seconds;
-    cw_seconds_by_lane(mind->world, &columns->started, &seconds);
+    cw_fading_seconds_by_lane(mind->world, &columns->started, &seconds);
     cw_batch_chooser chooser = {&mind->batch, columns->option, columns->score, &seconds,
                                 penalties_by_lane(mind, index)};
     lanes = cw_utility_screen(link->scorer, &chooser, lanes);

@@ -144,6 +144,11 @@ static inline double cw_seconds_since(const cw_world *world, int64_t tick) {
     return (double)(world->tick - tick) / world->settings.tick_rate;
 }
 
+// The same but for rounding, without a division: for what fades, and is never compared exactly.
+static inline double cw_fading_seconds(const cw_world *world, int64_t tick) {
+    return (double)(world->tick - tick) * (1 / world->settings.tick_rate);
+}
+
 // NULL when the world has no brain of that name.
 cw_table *cw_world_table(const cw_world *world, const char *name);
 

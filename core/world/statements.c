@@ -150,6 +150,7 @@ static bool assigns_own_scalar(const cw_statement *statement) {
 void cw_run_statements_on(cw_mind *mind, cw_statements statements, cw_lanes lanes) {
     for (uint32_t index = 0; lanes && index < statements.count; index++) {
         const cw_statement *statement = &statements.items[index];
+        cw_batch_look_ahead(&mind->batch);
         if (assigns_own_scalar(statement)) {
             cw_batch_assign(statement, &mind->brain->facts[statement->place->index], &mind->batch,
                             lanes, mind->block->columns);
@@ -203,7 +204,10 @@ bool cw_apply_effects(cw_mind *mind, cw_statements effects) {
     uint32_t count = 0;
     for (uint32_t index = 0; index < effects.count; index++) {
         const cw_statement *effect = &effects.items[index];
-        place at = locate(mind->table, effect->place, owner_of(mind, effect->place));
+        uint32_t own = effect->place->index;
+        place at = effect->place->op == CW_OP_FACT
+                       ? (place){&mind->brain->facts[own], NULL, mind->block, mind->lane, own}
+                       : locate(mind->table, effect->place, owner_of(mind, effect->place));
         if (!at.fact || is_prediction(mind, effect->place, at.fact)) {
             continue;
         }

@@ -13,14 +13,16 @@ typedef struct {
     bool waived;
 } demand;
 
+static const cw_value no_target;
+
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
     return cw_note_find(cw_mind_of(scope), CW_WAIVE_REQUIRES, action, CW_NONE) != NULL;
 }
 
-static bool suits(cw_mind *mind, cw_value target, const void *context) {
+static bool suits(cw_mind *mind, const cw_value *target, const void *context) {
     const demand *wanted = context;
     const cw_expr *requires = mind->brain->actions[wanted->action].requires;
-    mind->scope.locals[CW_LOCAL_TARGET] = target;
+    mind->scope.locals[CW_LOCAL_TARGET] = *target;
     if (wanted->waived || !requires) {
         return true;
     }
@@ -53,8 +55,8 @@ static cw_action_verdict find_target(cw_mind *mind, const demand *wanted, cw_off
     } else {
         offer->position = cw_block_vectors(mind->block, mind->brain->facts)[mind->lane];
     }
-    return !action->target || suits(mind, offer->target, wanted) ? CW_ACTION_READY
-                                                                 : CW_ACTION_REQUIRES_FALSE;
+    return !action->target || suits(mind, &offer->target, wanted) ? CW_ACTION_READY
+                                                                  : CW_ACTION_REQUIRES_FALSE;
 }
 
 static cw_action_verdict assess(cw_mind *mind, uint32_t index, const cw_domain *domain,
@@ -75,8 +77,7 @@ static cw_action_verdict assess(cw_mind *mind, uint32_t index, const cw_domain *
     if (action->has_target) {
         return find_target(mind, &wanted, offer);
     }
-    return domain || suits(mind, offer->target, &wanted) ? CW_ACTION_READY
-                                                         : CW_ACTION_REQUIRES_FALSE;
+    return domain || suits(mind, &no_target, &wanted) ? CW_ACTION_READY : CW_ACTION_REQUIRES_FALSE;
 }
 
 cw_action_verdict cw_action_assess(cw_mind *mind, uint32_t action, cw_offer *offer) {

@@ -130,25 +130,6 @@ static void count_visits(cw_mind *mind, cw_lanes lanes) {
     mind->counters.thinks += (uint64_t)__builtin_popcountll(lanes);
 }
 
-// What a full think reads and writes beyond the columns that batches do.
-static void prefetch_rows(const cw_block *block, cw_lanes lanes) {
-    CW_EACH_LANE (lane, lanes) {
-        __builtin_prefetch(&block->handle[lane]);
-        __builtin_prefetch(&block->runs[lane]);
-        __builtin_prefetch(&block->thoughts->history_count[lane]);
-        if (block->actions) {
-            __builtin_prefetch(&block->actions->outcome[lane]);
-            __builtin_prefetch(&block->actions->epoch[lane]);
-            __builtin_prefetch(&block->actions->duration[lane]);
-            __builtin_prefetch(&block->actions->timeout[lane]);
-            __builtin_prefetch(&block->actions->started[lane]);
-        }
-        if (block->pursuits) {
-            __builtin_prefetch(&block->pursuits[lane]);
-        }
-    }
-}
-
 void cw_think_block(cw_mind *mind, cw_block *block) {
     if (block->table->all_private) {
         cw_deadlines_check(mind, block);
@@ -160,23 +141,27 @@ void cw_think_block(cw_mind *mind, cw_block *block) {
         return;
     }
     cw_mind_open(mind, block);
-    prefetch_rows(block, woken);
+    cw_prefetch_rows(block, woken);
     end_expired(mind);
-    cw_prefetch_facts(mind->next_block);
+    cw_prefetch_thinkers(&mind->batch, mind->next_block);
     for (uint32_t sensor = 0; sensor < mind->brain->sensor_count; sensor++) {
         run_sensor(mind, sensor, lanes);
     }
     mind->last_ran = &block->thoughts->thought;
-    cw_prefetch_deciders(mind->next_block);
+    cw_prefetch_deadlines(mind->next_block);
     // Most thinks change nothing. The screen proves that of many lanes at once, and leaves the
     // rest to the scalar path, which alone defines what a think does.
     cw_lanes routine = lanes & ~woken & ~block->noted;
     cw_lanes quiet = is_worth_a_batch(mind, routine) ? cw_screen(mind, routine) : 0;
     block->checked &= ~(lanes & ~quiet);
+    cw_prefetch_rows(block, routine & ~quiet);
     CW_EACH_LANE (lane, lanes & ~quiet) {
         cw_arena_reset(&mind->scratch);
         cw_mind_focus(mind, lane);
         decide(mind);
+    }
+    while (quiet && mind->batch.ahead != mind->batch.ahead_end) {
+        cw_batch_look_ahead(&mind->batch);
     }
     stamp(&block->thoughts->thought, lanes, mind->world->tick);
     count_visits(mind, lanes);
