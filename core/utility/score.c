@@ -52,7 +52,8 @@ bool cw_choice_can_start(const cw_scores *scores, const cw_option_report *choice
     return can;
 }
 
-static void add_choice(cw_scores *scores, const cw_option_report *choice) {
+// The place after the last choice, which counts once the caller has raised `count`.
+static cw_option_report *next_choice(cw_scores *scores) {
     if (scores->count == scores->capacity) {
         scores->capacity = scores->capacity ? 2 * scores->capacity : 8;
         cw_option_report *items =
@@ -62,7 +63,7 @@ static void add_choice(cw_scores *scores, const cw_option_report *choice) {
         }
         scores->items = items;
     }
-    scores->items[scores->count++] = *choice;
+    return &scores->items[scores->count];
 }
 
 static bool tags_allow(const cw_option *option, cw_scope *scope) {
@@ -183,19 +184,20 @@ static void score_context(const inquiry *asked) {
         cw_value value = cw_evaluate(option->params[i].value, asked->scope);
         asked->scope->locals[option->params[i].local] = value;
     }
-    cw_option_report choice = {.option = asked->index, .running = is_running(asked)};
-    choice.verdict = admit(asked, choice.running);
-    if (choice.verdict == CW_OPTION_CANDIDATE || explaining) {
-        weigh(asked, &choice);
+    cw_option_report *choice = next_choice(asked->scores);
+    *choice = (cw_option_report){.option = asked->index, .running = is_running(asked)};
+    choice->verdict = admit(asked, choice->running);
+    if (choice->verdict == CW_OPTION_CANDIDATE || explaining) {
+        weigh(asked, choice);
     }
-    if (choice.verdict != CW_OPTION_CANDIDATE) {
-        choice.score = 0;
-    } else if (choice.score <= 0) {
-        choice.verdict = CW_OPTION_ZERO;
+    if (choice->verdict != CW_OPTION_CANDIDATE) {
+        choice->score = 0;
+    } else if (choice->score <= 0) {
+        choice->verdict = CW_OPTION_ZERO;
     }
-    if (choice.verdict == CW_OPTION_CANDIDATE || explaining) {
-        choice.context = copy_context(asked->scores->chooser, option);
-        add_choice(asked->scores, &choice);
+    if (choice->verdict == CW_OPTION_CANDIDATE || explaining) {
+        choice->context = copy_context(asked->scores->chooser, option);
+        asked->scores->count++;
     }
 }
 
@@ -241,6 +243,7 @@ void cw_score_option(cw_scores *scores, uint32_t option) {
     bind_context(asked.scope, asked.option, asked.outer);
     if (scores->explaining && scores->count == count_before) {
         cw_option_verdict verdict = asked.tags_allow ? CW_OPTION_NO_CONTEXT : CW_OPTION_TAGS;
-        add_choice(scores, &(cw_option_report){.option = option, .verdict = verdict});
+        *next_choice(scores) = (cw_option_report){.option = option, .verdict = verdict};
+        scores->count++;
     }
 }

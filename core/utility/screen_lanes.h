@@ -244,16 +244,15 @@ CW_PACKED void rank_rivals(standing *group, cw_numbers *losers) {
 
 // `lanes` are those for which the option is running or may start.
 ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t index, cw_lanes lanes) {
-    static const cw_numbers no_penalties;
+    static const cw_numbers zeros;
     const cw_numbers *penalties = work->chooser->penalties ? work->chooser->penalties[index] : NULL;
-    penalties = penalties ? penalties : &no_penalties;
-    if (!group->scored) {
-        group->scored = true;
-        fill(&group->own, 0);
-        for (uint32_t place = 0; place < group->rival_count; place++) {
-            fill(&group->rivals[place], 0);
-        }
+    penalties = penalties ? penalties : &zeros;
+    const cw_numbers *own_before = group->scored ? &group->own : &zeros;
+    const cw_numbers *best_before = group->scored ? &group->rivals[0] : &zeros;
+    for (uint32_t place = 1; !group->scored && place < group->rival_count; place++) {
+        fill(&group->rivals[place], 0);
     }
+    group->scored = true;
     cw_numbers scores;
     double factor = score(work, index, lanes, &scores);
     cw_batch_look_ahead(work->batch);
@@ -263,10 +262,10 @@ ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t inde
     CW_EACH_PACK (at) {
         cw_bits running = (cw_bits)(cw_pack_load(work->running.lane + at) == (double)index);
         cw_pack base = factor * cw_pack_load(scores.lane + at);
-        cw_pack own = cw_pack_load(group->own.lane + at);
+        cw_pack own = cw_pack_load(own_before->lane + at);
         cw_pack_store(group->own.lane + at, own + cw_pack_keep(running, base));
         cw_pack rival = cw_pack_keep(~running, base - cw_pack_load(penalties->lane + at));
-        cw_pack best = cw_pack_load(group->rivals[0].lane + at);
+        cw_pack best = cw_pack_load(best_before->lane + at);
         cw_pack_store(group->rivals[0].lane + at, cw_pack_max(best, rival));
         cw_pack_store(scores.lane + at, cw_pack_min(best, rival));
     }
