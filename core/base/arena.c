@@ -13,6 +13,7 @@ struct cw_arena_chunk {
 static cw_arena_chunk *new_chunk(const cw_arena_chunk *previous, size_t bytes) {
     size_t size = previous ? previous->size * 2 : SMALLEST_CHUNK;
     size = size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
+    size -= size == LARGEST_CHUNK ? sizeof *previous : 0; // so that the allocator need not round up
     size = size < bytes ? bytes : size;
     cw_arena_chunk *chunk = cw_reallocate(NULL, 1, sizeof *chunk + size);
     chunk->size = size;
@@ -40,6 +41,11 @@ void *cw_arena_take(cw_arena *arena, size_t bytes) {
     void *memory = arena->current->bytes + arena->used;
     arena->used += bytes;
     return memory;
+}
+
+void *cw_arena_take_aligned(cw_arena *arena, size_t bytes, size_t alignment) {
+    unsigned char *memory = cw_arena_take(arena, bytes + alignment);
+    return memory + (-(uintptr_t)memory & (alignment - 1));
 }
 
 void *cw_arena_allocate(cw_arena *arena, size_t count, size_t size) {

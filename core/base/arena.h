@@ -15,6 +15,8 @@ typedef struct {
 void *cw_arena_allocate(cw_arena *arena, size_t count, size_t size);
 // The same, not zeroed.
 void *cw_arena_take(cw_arena *arena, size_t bytes);
+// Not zeroed; `alignment` is a power of two.
+void *cw_arena_take_aligned(cw_arena *arena, size_t bytes, size_t alignment);
 void *cw_arena_copy(cw_arena *arena, const void *source, size_t bytes);
 // A terminated copy of `length` bytes.
 char *cw_arena_text(cw_arena *arena, const char *text, size_t length);

@@ -2,9 +2,13 @@
 
 #include "world/table.h"
 
+#include <string.h>
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+enum { CACHE_LINE = 64 };
 
 cw_lanes cw_lanes_equal(const uint16_t *column, uint32_t index) {
     cw_lanes lanes = 0;
@@ -26,7 +30,7 @@ cw_lanes cw_lanes_equal(const uint16_t *column, uint32_t index) {
 // Hands out the next part of a block, on a cache line; with no memory yet, it only measures.
 static void *carve(unsigned char *memory, size_t *used, size_t count, size_t size) {
     void *part = memory && count && size ? memory + *used : NULL;
-    *used += (count * size + 63) / 64 * 64;
+    *used += (count * size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     return part;
 }
 
@@ -51,11 +55,15 @@ static size_t lay_out(cw_block *block, const cw_table *table, unsigned char *mem
 
 cw_block *cw_block_create(cw_table *table, uint32_t index) {
     cw_block measured;
-    cw_block *block = cw_allocate_aligned(lay_out(&measured, table, NULL));
+    // From arenas, since an allocator would round a block's odd size up by as much as a quarter.
+    size_t bytes = lay_out(&measured, table, NULL);
+    cw_block *block =
+        memset(cw_arena_take_aligned(&table->block_memory, bytes, CACHE_LINE), 0, bytes);
     lay_out(block, table, (unsigned char *)block);
     // Apart, so that the columns which every tick reads lie on fewer pages.
     if (table->history.length) {
-        block->history = cw_allocate(table->history.length, table->history.entry_bytes);
+        block->history = cw_arena_take(&table->history_memory,
+                                       (size_t)table->history.length * table->history.entry_bytes);
     }
     block->table = table;
     block->index = index;
@@ -72,8 +80,6 @@ void cw_block_destroy(cw_block *block) {
     CW_FREE_VECTOR(block->tags);
     CW_FREE_VECTOR(block->seen_tags);
     free(block->shadow);
-    free(block->history);
-    free(block);
 }
 
 static void clear_deciders(cw_block *block, uint32_t lane) {

@@ -3,6 +3,7 @@
 #include "world/actions.h"
 #include "world/claims.h"
 #include "world/messages.h"
+#include "world/prefetch.h"
 #include "world/spatial.h"
 #include "world/statements.h"
 
@@ -60,10 +61,20 @@ void cw_commit(cw_mind *mind) {
     mind->block = NULL;
 }
 
+// The agents lie anywhere in memory, so ask for the next one's row while this one ends.
+static void prefetch_end(const cw_world *world, size_t index) {
+    if (index < world->intents.count) {
+        const cw_slot *slot =
+            cw_living(world, ((const cw_intent *)world->intents.items[index].item)->agent);
+        cw_prefetch_scattered(slot->block, cw_lane_bit(slot->lane));
+    }
+}
+
 void cw_commit_ends(cw_mind *mind) {
     cw_world *world = mind->world;
     cw_outbox_sort(&world->intents, &world->spare);
     for (size_t index = 0; index < world->intents.count; index++) {
+        prefetch_end(world, index + 1);
         carry_out(mind, world->intents.items[index].item);
     }
     world->intents.count = 0;

@@ -6,10 +6,22 @@ void cw_outbox_gather(cw_outbox *to, cw_outbox *from) {
     if (!from->count) {
         return;
     }
+    if (!to->count && to->capacity < from->count) {
+        cw_outbox empty = *to;
+        *to = *from;
+        *from = empty;
+        return;
+    }
     CW_RESERVE(*to, to->count + from->count);
     memcpy(to->items + to->count, from->items, from->count * sizeof *from->items);
     to->count += from->count;
     from->count = 0;
+}
+
+void cw_outbox_trim(cw_outbox *outbox, size_t most) {
+    if (!outbox->count && outbox->capacity > most) {
+        CW_FREE_VECTOR(*outbox);
+    }
 }
 
 static size_t run_end(const cw_post *posts, size_t start, size_t count) {

@@ -19,5 +19,7 @@ static inline uint64_t cw_post_key(uint32_t stage, uint64_t serial) {
 
 // Moves every post of `from` to the end of `to`.
 void cw_outbox_gather(cw_outbox *to, cw_outbox *from);
+// Frees an empty outbox that a burst, such as a crowd's first tick, has left far too large.
+void cw_outbox_trim(cw_outbox *outbox, size_t most);
 // Stable. `spare` is working memory.
 void cw_outbox_sort(cw_outbox *outbox, cw_outbox *spare);

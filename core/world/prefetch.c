@@ -3,7 +3,7 @@
 #include "world/history.h"
 
 // More than this would push out of the cache what the current block still needs.
-enum { MOST_BYTES = 8192 };
+enum { MOST_BYTES = 8192, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };
 
 void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
     batch->ahead = batch->ahead_end = NULL;
@@ -16,6 +16,14 @@ void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
     size_t bytes = (size_t)((const unsigned char *)block->thoughts->draws - start);
     batch->ahead = start;
     batch->ahead_end = start + (bytes < MOST_BYTES ? bytes : MOST_BYTES);
+    if (table->senses_at_random) {
+        cw_prefetch_bytes(block->thoughts->draws, sizeof block->thoughts->draws);
+        cw_prefetch_bytes(block->serial, sizeof block->serial);
+    }
+    CW_EACH_LANE (lane, block->pursuits ? block->awake & ~block->checked : 0) {
+        __builtin_prefetch(&block->pursuits[lane]);
+        __builtin_prefetch(&block->handle[lane]);
+    }
     if (table->brain->query_count) {
         cw_prefetch_bytes(cw_block_vectors(block, &facts[CW_POSITION]), CW_LANES * sizeof(cw_vec3));
     }
@@ -28,12 +36,18 @@ void cw_prefetch_deadlines(const cw_block *block) {
     }
 }
 
-void cw_prefetch_rows(const cw_block *block, cw_lanes lanes) {
+static void prefetch_lanes(const cw_block *block, cw_lanes lanes) {
     CW_EACH_LANE (lane, lanes) {
         __builtin_prefetch(&block->handle[lane]);
         __builtin_prefetch(&block->runs[lane]);
-        cw_history_prefetch(block, lane);
+        __builtin_prefetch(&block->serial[lane]);
+        if (block->aims) {
+            __builtin_prefetch(&block->aims->target[lane]);
+            __builtin_prefetch(&block->aims->destination[lane]);
+            __builtin_prefetch(&block->aims->range[lane]);
+        }
         if (block->actions) {
+            __builtin_prefetch(&block->actions->action[lane]);
             __builtin_prefetch(&block->actions->outcome[lane]);
             __builtin_prefetch(&block->actions->epoch[lane]);
             __builtin_prefetch(&block->actions->duration[lane]);
@@ -46,9 +60,39 @@ void cw_prefetch_rows(const cw_block *block, cw_lanes lanes) {
     }
 }
 
+void cw_prefetch_rows(const cw_block *block, cw_lanes lanes) {
+    prefetch_lanes(block, lanes);
+    CW_EACH_LANE (lane, lanes) {
+        cw_history_prefetch(block, lane);
+    }
+}
+
+void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes) {
+    const cw_brain *brain = block->table->brain;
+    CW_EACH_LANE (lane, lanes) {
+        for (uint32_t index = 0; index < brain->fact_count && index < MOST_FACTS; index++) {
+            const cw_fact *fact = &brain->facts[index];
+            __builtin_prefetch(block->columns + fact->offset +
+                               (size_t)lane * cw_kind_size(fact->type.kind));
+        }
+        __builtin_prefetch(&block->thoughts->history_count[lane]);
+    }
+    prefetch_lanes(block, lanes);
+}
+
+void cw_prefetch_plans(const cw_block *block) {
+    CW_EACH_LANE (lane,
+                  block && block->pursuits ? block->awake & (~block->checked | block->woken) : 0) {
+        cw_prefetch_bytes(block->pursuits[lane].plan, USUAL_PLAN_BYTES);
+    }
+}
+
 void cw_prefetch_walkers(const cw_block *block) {
     if (!block || !block->walking) {
         return;
+    }
+    if (block->next_deadline <= block->table->world->tick) {
+        cw_prefetch_bytes(block->actions->deadline, sizeof block->actions->deadline);
     }
     const cw_fact *facts = block->table->brain->facts;
     cw_prefetch_bytes(cw_block_vectors(block, &facts[CW_POSITION]), CW_LANES * sizeof(cw_vec3));

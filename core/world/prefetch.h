@@ -13,6 +13,10 @@ static inline void cw_prefetch_bytes(const void *memory, size_t bytes) {
 // Each takes NULL for no block. This one leaves most of the asking to the batch, as it works.
 void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block);
 void cw_prefetch_deadlines(const cw_block *block);
+// Best some time after cw_prefetch_thinkers, which fetches where they are.
+void cw_prefetch_plans(const cw_block *block);
 void cw_prefetch_walkers(const cw_block *block);
 // What a full think of those lanes reads and writes, beyond what batches do.
 void cw_prefetch_rows(const cw_block *block, cw_lanes lanes);
+// The same for lanes of a block that no batch has been over.
+void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes);

@@ -6,10 +6,8 @@
 
 #include "world/inputs.h"
 #include "world/planners.h"
-#include "world/prefetch.h"
-#include "world/seconds.h"
 
-enum { USUAL_PLAN_BYTES = 192 };
+#include "world/seconds.h"
 
 static cw_lanes screen_task(cw_mind *mind, uint32_t task, cw_lanes lanes);
 
@@ -62,9 +60,7 @@ static const cw_numbers *const *penalties_by_lane(cw_mind *mind, uint32_t index)
             continue;
         }
         const cw_penalty_columns *columns = &mind->block->penalties[place];
-        unsigned char *room =
-            cw_arena_take(&mind->scratch, sizeof(cw_numbers) + _Alignof(cw_numbers));
-        cw_numbers *now = (cw_numbers *)(room + (-(uintptr_t)room & (_Alignof(cw_numbers) - 1)));
+        cw_numbers *now = cw_arena_take_aligned(&mind->scratch, sizeof *now, _Alignof(cw_numbers));
         cw_fading_seconds_by_lane(mind->world, &columns->since, now);
         fade(mind->batch.portable, &utility->options[option], columns->amount, now->lane);
         penalties[option] = now;
@@ -97,17 +93,20 @@ static cw_lanes screen_utility(cw_mind *mind, uint32_t index, cw_lanes lanes) {
     return quiet;
 }
 
-// A plan and its targets lie anywhere in memory: ask for every lane's before reading any.
-static void prefetch_plans(const cw_mind *mind, cw_lanes lanes) {
-    const cw_pursuit *pursuits = mind->block->pursuits;
+// Targets lie anywhere in memory: ask for every lane's slot, then its block, before reading any.
+static void prefetch_targets(const cw_mind *mind, cw_lanes lanes) {
+    const cw_slot *slots[CW_LANES];
+    size_t count = 0;
     CW_EACH_LANE (lane, lanes) {
-        cw_prefetch_bytes(pursuits[lane].plan, USUAL_PLAN_BYTES);
-    }
-    CW_EACH_LANE (lane, lanes) {
-        cw_plan *plan = pursuits[lane].plan;
-        if (plan) {
-            __builtin_prefetch(cw_living(mind->world, cw_plan_targets(plan)[plan->step]));
+        cw_plan *plan = mind->block->pursuits[lane].plan;
+        cw_handle target = plan ? cw_plan_targets(plan)[plan->step] : 0;
+        if (target && (target & CW_SLOT_MASK) < mind->world->slots.count) {
+            slots[count] = cw_living(mind->world, target);
+            __builtin_prefetch(slots[count++]);
         }
+    }
+    for (size_t index = 0; index < count; index++) {
+        __builtin_prefetch(slots[index]->block);
     }
 }
 
@@ -121,7 +120,7 @@ static bool can_be_trusted(const cw_mind *mind) {
 static cw_lanes screen_goals(cw_mind *mind, cw_lanes lanes) {
     cw_block *block = mind->block;
     cw_lanes trusted = cw_inputs_unchanged(block);
-    prefetch_plans(mind, lanes & ~trusted);
+    prefetch_targets(mind, lanes & ~trusted);
     CW_EACH_LANE (lane, lanes & ~trusted) {
         cw_mind_focus(mind, lane);
         bool steady = cw_goal_is_steady(mind);

@@ -4,6 +4,7 @@
 #include "world/goals.h"
 #include "world/long_searches.h"
 #include "world/passes.h"
+#include "world/prefetch.h"
 #include "world/targets.h"
 #include "world/think.h"
 
@@ -14,6 +15,7 @@
 enum { WAVES = 8 };
 // What freezing an input and acting on a result are charged.
 enum { OVERHEAD = 64 };
+enum { USUAL_REQUESTS = 4096 };
 
 void cw_search_request(cw_mind *mind, uint32_t planner, uint32_t goal) {
     cw_pursuit *pursuit = cw_pursuit_of(mind);
@@ -111,6 +113,9 @@ static void first_slice(cw_mind *mind) {
 }
 
 static void search_block(cw_mind *mind, cw_block *block) {
+    if (mind->next_block) {
+        cw_prefetch_scattered(mind->next_block, mind->next_block->searching);
+    }
     cw_mind_open(mind, block);
     CW_EACH_LANE (lane, block->searching) {
         cw_arena_reset(&mind->scratch);
@@ -166,6 +171,16 @@ static uint64_t work_done(const cw_world *world) {
     return work;
 }
 
+// When a backlog begins, its requests are all in the queue and their outboxes can go.
+static void trim_outboxes(cw_world *world) {
+    size_t most = USUAL_REQUESTS + world->agent_count / 8;
+    cw_outbox_trim(&world->search_requests, most);
+    cw_outbox_trim(&world->spare, most);
+    for (size_t worker = 0; worker < world->minds.count; worker++) {
+        cw_outbox_trim(&world->minds.items[worker]->searches, most);
+    }
+}
+
 static void drop_served(cw_world *world) {
     size_t waiting = world->search_queue.count - world->search_queue_head;
     if (world->search_queue_head > waiting) {
@@ -173,6 +188,9 @@ static void drop_served(cw_world *world) {
                 waiting * sizeof(cw_handle));
         world->search_queue.count = waiting;
         world->search_queue_head = 0;
+    }
+    if (waiting && !world->search_backlog) {
+        trim_outboxes(world);
     }
     world->search_backlog = waiting > 0;
 }

@@ -42,6 +42,7 @@ static void assign_timers(cw_table *table) {
     table->task_timers = CW_NEW(&table->arena, uint32_t, brain->task_count);
     table->visit_timers = CW_NEW(&table->arena, uint32_t, brain->machine_count);
     for (uint32_t sensor = 0; sensor < brain->sensor_count; sensor++) {
+        table->senses_at_random |= (brain->sensors[sensor].body.reads & CW_READS_RANDOM) != 0;
         table->sensor_timers[sensor] = timer_if(table, brain->sensors[sensor].every > 0);
     }
     for (uint32_t task = 0; task < brain->task_count; task++) {
@@ -176,6 +177,8 @@ void cw_table_destroy(cw_table *table) {
     CW_FREE_VECTOR(table->roster);
     CW_FREE_VECTOR(table->facts_by_shared_name);
     cw_arena_free(&table->arena);
+    cw_arena_free(&table->block_memory);
+    cw_arena_free(&table->history_memory);
     cw_brain_release(table->brain);
     free(table);
 }

@@ -41,7 +41,7 @@ typedef struct {
 struct cw_table {
     cw_world *world;
     const cw_brain *brain;
-    cw_arena arena;
+    cw_arena arena, block_memory, history_memory;
 
     CW_VECTOR(cw_block *) blocks;
     CW_VECTOR(bool) busy_blocks; // false only for a block that has nothing due, ever
@@ -51,7 +51,7 @@ struct cw_table {
 
     // From the brain alone.
     bool thinks, acts, aims, pursues, has_clockwork, has_upkeep, claims_into_facts;
-    bool writes_tags, moves;
+    bool writes_tags, moves, senses_at_random;
     uint32_t acting_root; // a task, or CW_NONE
     uint32_t period;
     uint32_t due_phase; // of the blocks whose period falls on this tick

@@ -153,6 +153,7 @@ void cw_think_block(cw_mind *mind, cw_block *block) {
     // rest to the scalar path, which alone defines what a think does.
     cw_lanes routine = lanes & ~woken & ~block->noted;
     cw_lanes quiet = is_worth_a_batch(mind, routine) ? cw_screen(mind, routine) : 0;
+    cw_prefetch_plans(mind->next_block);
     block->checked &= ~(lanes & ~quiet);
     cw_prefetch_rows(block, routine & ~quiet);
     CW_EACH_LANE (lane, lanes & ~quiet) {
