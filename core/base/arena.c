@@ -10,13 +10,17 @@ struct cw_arena_chunk {
     _Alignas(ALIGNMENT) unsigned char bytes[];
 };
 
-static cw_arena_chunk *new_chunk(const cw_arena_chunk *previous, size_t bytes) {
-    size_t size = previous ? previous->size * 2 : SMALLEST_CHUNK;
-    size = size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
-    size -= size == LARGEST_CHUNK ? sizeof *previous : 0; // so that the allocator need not round up
-    size = size < bytes ? bytes : size;
-    cw_arena_chunk *chunk = cw_reallocate(NULL, 1, sizeof *chunk + size);
-    chunk->size = size;
+static cw_arena_chunk *new_chunk(const cw_arena *arena, size_t bytes) {
+    // Whole powers of two with the header, so that the allocator need not round up.
+    size_t size =
+        arena->current ? (sizeof(cw_arena_chunk) + arena->current->size) * 2 : SMALLEST_CHUNK;
+    size_t largest = arena->huge_pages ? CW_HUGE_PAGE : LARGEST_CHUNK;
+    size = size > largest ? largest : size;
+    size = size < sizeof(cw_arena_chunk) + bytes ? sizeof(cw_arena_chunk) + bytes : size;
+    cw_arena_chunk *chunk = arena->huge_pages && size == CW_HUGE_PAGE
+                                ? cw_allocate_huge_page()
+                                : cw_reallocate(NULL, 1, size);
+    chunk->size = size - sizeof *chunk;
     return chunk;
 }
 
@@ -25,7 +29,7 @@ static void advance(cw_arena *arena, size_t bytes) {
     cw_arena_chunk **link = arena->current ? &arena->current->next : &arena->first;
     cw_arena_chunk *kept = *link;
     if (!kept || kept->size < bytes) {
-        *link = new_chunk(arena->current, bytes);
+        *link = new_chunk(arena, bytes);
         (*link)->next = kept ? kept->next : NULL;
         free(kept);
     }

@@ -8,7 +8,8 @@ typedef struct cw_arena_chunk cw_arena_chunk;
 // Empty when zeroed.
 typedef struct {
     cw_arena_chunk *first, *current;
-    size_t used; // of the current chunk
+    size_t used;     // of the current chunk
+    bool huge_pages; // once it has grown large; for memory that is all used, and in no order
 } cw_arena;
 
 // Zeroed, and aligned for any scalar.

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CACHE_LINE = 64, FIRST_CAPACITY = 8 };
 
@@ -18,6 +19,14 @@ void *cw_allocate(size_t count, size_t size) {
 void *cw_allocate_aligned(size_t size) {
     size_t rounded = (size / CACHE_LINE + 1) * CACHE_LINE;
     return memset(checked(aligned_alloc(CACHE_LINE, rounded)), 0, rounded);
+}
+
+void *cw_allocate_huge_page(void) {
+    void *memory = checked(aligned_alloc(CW_HUGE_PAGE, CW_HUGE_PAGE));
+#ifdef MADV_HUGEPAGE
+    (void)madvise(memory, CW_HUGE_PAGE, MADV_HUGEPAGE); // only a hint
+#endif
+    return memory;
 }
 
 void *cw_reallocate(void *memory, size_t count, size_t size) {

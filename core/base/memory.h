@@ -11,12 +11,22 @@
 #define CW_NONE UINT32_MAX
 #define CW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+enum { CW_HUGE_PAGE = 2 << 20 };
+
 // Zeroed memory, which the caller frees.
 void *cw_allocate(size_t count, size_t size);
 // Zeroed, and aligned to a cache line.
 void *cw_allocate_aligned(size_t size);
+// CW_HUGE_PAGE bytes, not zeroed, which the system is asked to map as one page.
+void *cw_allocate_huge_page(void);
 void *cw_reallocate(void *memory, size_t count, size_t size);
 char *cw_copy_text(const char *text);
+
+// The empty statement keeps GCC from dropping calls to a function that only prefetches.
+static inline void cw_prefetch(const void *memory) {
+    __builtin_prefetch(memory);
+    __asm__ volatile("");
+}
 
 // A growable array, empty when zeroed. The macros evaluate `vector` more than once.
 #define CW_VECTOR(type)                                                                            \

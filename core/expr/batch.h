@@ -15,7 +15,7 @@ struct cw_batch {
     const unsigned char *columns;
     double time;
     bool portable; // keeps to the baseline instruction set even when the CPU has AVX2
-    // Memory that the next batch will read; both may be NULL.
+    // Memory that the next batch will read; both may be NULL. A little past the end is read too.
     const unsigned char *ahead, *ahead_end;
     // The scalar scope of one lane, valid until the next call.
     cw_scope *(*focus)(cw_batch *batch, uint32_t lane);
@@ -33,12 +33,12 @@ struct cw_batch {
 // all of it at once would stall until most had come.
 static inline void cw_batch_look_ahead(cw_batch *batch) {
     enum { LINE = 64, STRIDE = 6 * LINE };
-    size_t left = batch->ahead ? (size_t)(batch->ahead_end - batch->ahead) : 0;
-    if (left) {
-        for (size_t offset = 0; offset < STRIDE && offset < left; offset += LINE) {
-            __builtin_prefetch(batch->ahead + offset);
+    if (batch->ahead < batch->ahead_end) {
+#pragma GCC unroll 6
+        for (size_t offset = 0; offset < STRIDE; offset += LINE) {
+            cw_prefetch(batch->ahead + offset);
         }
-        batch->ahead += left < STRIDE ? left : STRIDE;
+        batch->ahead += STRIDE;
     }
 }
 

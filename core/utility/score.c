@@ -101,13 +101,18 @@ static cw_consideration_report consider(const cw_consideration *consideration,
     return report;
 }
 
-// The considerations' product or mean. Without `reports` it stops at the first zero.
+// The considerations' product or mean. Without `reports`, none queries or draws after a zero.
 static double combine(const inquiry *asked, cw_consideration_report *reports) {
     uint32_t count = asked->option->consideration_count;
     double product = 1;
     double least = 1;
     double greatest = 0;
-    for (uint32_t i = 0; i < count && (product > 0 || reports); i++) {
+    for (uint32_t i = 0; i < count; i++) {
+        // Testing only before slow ones lets the CPU work on several curves at once.
+        bool slow = asked->plan->opaque || asked->plan->responses[i].looks_around;
+        if (slow && !reports && product <= 0) {
+            break;
+        }
         cw_consideration_report report =
             consider(&asked->option->considerations[i], &asked->plan->responses[i], asked->scope);
         product *= report.y;

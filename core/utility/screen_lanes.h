@@ -9,6 +9,10 @@
 // A `weighted_top_n` pool that is larger than this is screened as if it were this large.
 enum { MOST_RIVALS = 4 };
 
+#define EIGHT_ONES 1, 1, 1, 1, 1, 1, 1, 1
+static const cw_numbers ones = {{EIGHT_ONES, EIGHT_ONES, EIGHT_ONES, EIGHT_ONES, EIGHT_ONES,
+                                 EIGHT_ONES, EIGHT_ONES, EIGHT_ONES}};
+
 // How one group stands, by lane.
 typedef struct {
     cw_numbers own;                 // the running option's score, before inertia
@@ -84,17 +88,17 @@ CW_PACKED const double *values_of(const cw_expr *expr, cw_batch *batch, cw_lanes
 }
 
 CW_PACKED void multiply_as(const cw_response *response, cw_shape shape, const double *inputs,
-                           double *product) {
+                           const double *so_far, double *product) {
     const cw_response local = *response; // so that the stores cannot be thought to change it
     CW_EACH_PACK (at) {
         cw_pack x = cw_rescale(&local, cw_pack_load(inputs + at));
-        cw_pack_store(product + at, cw_pack_load(product + at) * cw_respond(&local, shape, x));
+        cw_pack_store(product + at, cw_pack_load(so_far + at) * cw_respond(&local, shape, x));
     }
 }
 
 // In three passes: as one, a pack's chain of steps is too long for a CPU to overlap with the next.
 CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, const double *inputs,
-                                 double *product) {
+                                 const double *so_far, double *product) {
     const cw_response local = *response;
     cw_numbers powers;
     CW_EACH_PACK (at) {
@@ -110,52 +114,52 @@ CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, co
     }
     CW_EACH_PACK (at) {
         cw_pack y = cw_after_power(&local.curve, shape, cw_pack_load(powers.lane + at));
-        cw_pack_store(product + at, cw_pack_load(product + at) * y);
+        cw_pack_store(product + at, cw_pack_load(so_far + at) * y);
     }
 }
 
 ON_PACKS void multiply_by_curve(const cw_response *response, const double *inputs,
-                                double *product) {
+                                const double *so_far, double *product) {
     switch (response->shape) {
     case CW_SHAPE_IDENTITY:
-        multiply_as(response, CW_SHAPE_IDENTITY, inputs, product);
+        multiply_as(response, CW_SHAPE_IDENTITY, inputs, so_far, product);
         break;
     case CW_SHAPE_LINEAR:
-        multiply_as(response, CW_SHAPE_LINEAR, inputs, product);
+        multiply_as(response, CW_SHAPE_LINEAR, inputs, so_far, product);
         break;
     case CW_SHAPE_SQUARE:
-        multiply_as(response, CW_SHAPE_SQUARE, inputs, product);
+        multiply_as(response, CW_SHAPE_SQUARE, inputs, so_far, product);
         break;
     case CW_SHAPE_CUBE:
-        multiply_as(response, CW_SHAPE_CUBE, inputs, product);
+        multiply_as(response, CW_SHAPE_CUBE, inputs, so_far, product);
         break;
     case CW_SHAPE_POWER:
-        multiply_by_power(response, CW_SHAPE_POWER, inputs, product);
+        multiply_by_power(response, CW_SHAPE_POWER, inputs, so_far, product);
         break;
     case CW_SHAPE_EXPONENTIAL:
-        multiply_by_power(response, CW_SHAPE_EXPONENTIAL, inputs, product);
+        multiply_by_power(response, CW_SHAPE_EXPONENTIAL, inputs, so_far, product);
         break;
     case CW_SHAPE_LOGISTIC:
-        multiply_by_power(response, CW_SHAPE_LOGISTIC, inputs, product);
+        multiply_by_power(response, CW_SHAPE_LOGISTIC, inputs, so_far, product);
         break;
     case CW_SHAPE_STEP:
-        multiply_as(response, CW_SHAPE_STEP, inputs, product);
+        multiply_as(response, CW_SHAPE_STEP, inputs, so_far, product);
         break;
     case CW_SHAPE_POINTS:
-        multiply_as(response, CW_SHAPE_POINTS, inputs, product);
+        multiply_as(response, CW_SHAPE_POINTS, inputs, so_far, product);
         break;
     default:
-        multiply_as(response, CW_SHAPE_IRREGULAR, inputs, product);
+        multiply_as(response, CW_SHAPE_IRREGULAR, inputs, so_far, product);
     }
 }
 
 ON_PACKS void multiply_by(const cw_consideration *consideration, const cw_response *response,
-                          cw_batch *batch, cw_lanes lanes, double *product) {
+                          cw_batch *batch, cw_lanes lanes, const double *so_far, double *product) {
     cw_batch_look_ahead(batch);
     cw_numbers buffers[3];
     const double *input = values_of(consideration->input, batch, lanes, &buffers[0]);
     if (response->fixed_bounds) {
-        multiply_by_curve(response, input, product);
+        multiply_by_curve(response, input, so_far, product);
         return;
     }
     const double *min = values_of(consideration->min, batch, lanes, &buffers[1]);
@@ -165,14 +169,15 @@ ON_PACKS void multiply_by(const cw_consideration *consideration, const cw_respon
             cw_normalise(cw_pack_load(input + at), cw_pack_load(min + at), cw_pack_load(max + at));
         cw_pack_store(buffers[0].lane + at, x);
     }
-    multiply_by_curve(response, buffers[0].lane, product);
+    multiply_by_curve(response, buffers[0].lane, so_far, product);
 }
 
 ON_PACKS void take_product(const cw_option *option, const cw_response *responses, cw_batch *batch,
                            cw_lanes lanes, double *product) {
     for (uint32_t i = 0; i < option->consideration_count; i++) {
-        lanes &= responses[i].looks_around ? positive(product) : lanes;
-        multiply_by(&option->considerations[i], &responses[i], batch, lanes, product);
+        lanes &= i && responses[i].looks_around ? positive(product) : lanes;
+        multiply_by(&option->considerations[i], &responses[i], batch, lanes,
+                    i ? product : ones.lane, product);
     }
 }
 
@@ -184,9 +189,9 @@ ON_PACKS void take_mean(const cw_option *option, const cw_response *responses, c
     fill(&greatest, 0);
     for (uint32_t i = 0; i < option->consideration_count; i++) {
         cw_numbers results;
-        fill(&results, 1);
         lanes &= responses[i].looks_around ? positive(product) : lanes;
-        multiply_by(&option->considerations[i], &responses[i], batch, lanes, results.lane);
+        multiply_by(&option->considerations[i], &responses[i], batch, lanes, ones.lane,
+                    results.lane);
         CW_EACH_PACK (at) {
             cw_pack y = cw_pack_load(results.lane + at);
             cw_pack_store(product + at, cw_pack_load(product + at) * y);
@@ -214,7 +219,9 @@ ON_PACKS double score(const screening *work, uint32_t index, cw_lanes lanes, cw_
     } else if (option->weight->constant.number <= 0) {
         lanes = 0;
     }
-    fill(scores, 1);
+    if (plan->averages || !option->consideration_count) {
+        fill(scores, 1);
+    }
     if (plan->averages) {
         take_mean(option, plan->responses, work->batch, lanes, scores->lane);
     } else {

@@ -60,9 +60,9 @@ cw_block *cw_block_create(cw_table *table, uint32_t index) {
     cw_block *block =
         memset(cw_arena_take_aligned(&table->block_memory, bytes, CACHE_LINE), 0, bytes);
     lay_out(block, table, (unsigned char *)block);
-    // Apart, so that the columns which every tick reads lie on fewer pages.
+
     if (table->history.length) {
-        block->history = cw_arena_take(&table->history_memory,
+        block->history = cw_arena_take(&table->block_memory,
                                        (size_t)table->history.length * table->history.entry_bytes);
     }
     block->table = table;

@@ -76,9 +76,8 @@ static uint32_t next_place(const cw_block *block, uint32_t lane) {
 void cw_history_prefetch(const cw_block *block, uint32_t lane) {
     if (block->history) {
         size_t place = next_place(block, lane);
-        __builtin_prefetch(ticks_of(block, lane) + place);
-        __builtin_prefetch((char *)codes_of(block, lane) +
-                           place * (block->table->history.narrow ? 2 : 8));
+        cw_prefetch(ticks_of(block, lane) + place);
+        cw_prefetch((char *)codes_of(block, lane) + place * (block->table->history.narrow ? 2 : 8));
     }
 }
 

@@ -132,9 +132,13 @@ static void find_what_others_see(cw_table *table, const bool *remote) {
     const cw_brain *brain = table->brain;
     bool exposed = table->writes_tags || table->claims_into_facts;
     table->has_shadow = false;
+    table->watched = NULL;
     for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
         bool seen = fact == CW_POSITION || remote[table->shared_names[fact]];
         table->shadowed[fact] = seen && brain->facts[fact].written;
+        if (seen && fact >= CW_BUILT_IN_FACTS && !table->watched) {
+            table->watched = &brain->facts[fact];
+        }
         table->has_shadow |= table->shadowed[fact];
         exposed |= table->shadowed[fact] || (seen && fact >= CW_BUILT_IN_FACTS);
     }

@@ -5,6 +5,8 @@
 #include "planner/cache.h"
 #include "world/state.h"
 
+#include <string.h>
+
 typedef enum { CW_RUNNING, CW_SUCCEEDED, CW_GAVE_UP } cw_status;
 
 // The order of a tick's events. All ends come before all starts.
@@ -78,7 +80,7 @@ static inline void cw_mind_focus(cw_mind *mind, uint32_t lane) {
     const cw_brain *brain = mind->brain;
     mind->lane = mind->scope.lane = lane;
     mind->scope.self = mind->block->handle[lane];
-    mind->scope.locals[CW_LOCAL_TARGET] = cw_agent_value(0);
+    memset(&mind->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
     for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {
         mind->scope.locals[local] = cw_binding_load(mind->block, lane, local);
     }

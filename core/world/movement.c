@@ -105,7 +105,7 @@ static void take_step(const walkers *all, uint32_t lane, double step, double inv
                                      (float)(from.z + z * step)};
 }
 
-void cw_movement_walk(cw_block *block) {
+void cw_movement_walk(cw_block *block, cw_batch *batch) {
     const cw_world *world = block->table->world;
     const cw_fact *facts = block->table->brain->facts;
     walkers all = {
@@ -118,7 +118,11 @@ void cw_movement_walk(cw_block *block) {
     measure(world->options.portable, &all, steps, inverses, left);
     cw_lanes arrived = 0;
     block->moved |= block->memberships.count ? block->walking : 0;
+    uint32_t walked = 0;
     CW_EACH_LANE (lane, block->walking) {
+        if (walked++ % 4 == 0) {
+            cw_batch_look_ahead(batch);
+        }
         arrived |= (cw_lanes)(left[lane] <= 0) << lane;
         if (steps[lane] > 0) {
             take_step(&all, lane, steps[lane], inverses[lane]);

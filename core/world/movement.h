@@ -11,7 +11,8 @@ bool cw_target_roams(const cw_block *block, uint32_t lane);
 
 // Copies the positions of those lanes' targets. It is a pass of its own, as targets move too.
 void cw_movement_track(cw_block *block, cw_lanes lanes);
-void cw_movement_walk(cw_block *block);
+// `batch` has the next block's columns to prefetch.
+void cw_movement_walk(cw_block *block, cw_batch *batch);
 // Wakes the lanes whose deadline has come. A private action is left `expired` for the think phase
 // to end; any other is posted as an intent.
 void cw_deadlines_check(cw_mind *mind, cw_block *block);

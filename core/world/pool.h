@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { CW_POOL_GRAIN = 32, CW_POOL_CLASSES = 128 };
+enum { CW_POOL_GRAIN = 16, CW_POOL_CLASSES = 256 };
 
 // Empty when zeroed.
 typedef struct {

@@ -21,8 +21,8 @@ void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
         cw_prefetch_bytes(block->serial, sizeof block->serial);
     }
     CW_EACH_LANE (lane, block->pursuits ? block->awake & ~block->checked : 0) {
-        __builtin_prefetch(&block->pursuits[lane]);
-        __builtin_prefetch(&block->handle[lane]);
+        cw_prefetch(&block->pursuits[lane]);
+        cw_prefetch(&block->handle[lane]);
     }
     if (table->brain->query_count) {
         cw_prefetch_bytes(cw_block_vectors(block, &facts[CW_POSITION]), CW_LANES * sizeof(cw_vec3));
@@ -38,24 +38,24 @@ void cw_prefetch_deadlines(const cw_block *block) {
 
 static void prefetch_lanes(const cw_block *block, cw_lanes lanes) {
     CW_EACH_LANE (lane, lanes) {
-        __builtin_prefetch(&block->handle[lane]);
-        __builtin_prefetch(&block->runs[lane]);
-        __builtin_prefetch(&block->serial[lane]);
+        cw_prefetch(&block->handle[lane]);
+        cw_prefetch(&block->runs[lane]);
+        cw_prefetch(&block->serial[lane]);
         if (block->aims) {
-            __builtin_prefetch(&block->aims->target[lane]);
-            __builtin_prefetch(&block->aims->destination[lane]);
-            __builtin_prefetch(&block->aims->range[lane]);
+            cw_prefetch(&block->aims->target[lane]);
+            cw_prefetch(&block->aims->destination[lane]);
+            cw_prefetch(&block->aims->range[lane]);
         }
         if (block->actions) {
-            __builtin_prefetch(&block->actions->action[lane]);
-            __builtin_prefetch(&block->actions->outcome[lane]);
-            __builtin_prefetch(&block->actions->epoch[lane]);
-            __builtin_prefetch(&block->actions->duration[lane]);
-            __builtin_prefetch(&block->actions->timeout[lane]);
-            __builtin_prefetch(&block->actions->started[lane]);
+            cw_prefetch(&block->actions->action[lane]);
+            cw_prefetch(&block->actions->outcome[lane]);
+            cw_prefetch(&block->actions->epoch[lane]);
+            cw_prefetch(&block->actions->duration[lane]);
+            cw_prefetch(&block->actions->timeout[lane]);
+            cw_prefetch(&block->actions->started[lane]);
         }
         if (block->pursuits) {
-            __builtin_prefetch(&block->pursuits[lane]);
+            cw_prefetch(&block->pursuits[lane]);
         }
     }
 }
@@ -72,10 +72,10 @@ void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes) {
     CW_EACH_LANE (lane, lanes) {
         for (uint32_t index = 0; index < brain->fact_count && index < MOST_FACTS; index++) {
             const cw_fact *fact = &brain->facts[index];
-            __builtin_prefetch(block->columns + fact->offset +
-                               (size_t)lane * cw_kind_size(fact->type.kind));
+            cw_prefetch(block->columns + fact->offset +
+                        (size_t)lane * cw_kind_size(fact->type.kind));
         }
-        __builtin_prefetch(&block->thoughts->history_count[lane]);
+        cw_prefetch(&block->thoughts->history_count[lane]);
     }
     prefetch_lanes(block, lanes);
 }
@@ -87,17 +87,17 @@ void cw_prefetch_plans(const cw_block *block) {
     }
 }
 
-void cw_prefetch_walkers(const cw_block *block) {
+void cw_prefetch_walkers(cw_batch *batch, const cw_block *block) {
+    batch->ahead = batch->ahead_end = NULL;
     if (!block || !block->walking) {
         return;
     }
     if (block->next_deadline <= block->table->world->tick) {
         cw_prefetch_bytes(block->actions->deadline, sizeof block->actions->deadline);
     }
-    const cw_fact *facts = block->table->brain->facts;
-    cw_prefetch_bytes(cw_block_vectors(block, &facts[CW_POSITION]), CW_LANES * sizeof(cw_vec3));
-    cw_prefetch_bytes(cw_block_vectors(block, &facts[CW_FACING]), CW_LANES * sizeof(cw_vec3));
-    cw_prefetch_bytes(block->columns + facts[CW_SPEED].offset, CW_LANES * sizeof(double));
+    batch->ahead = block->columns; // position, facing and speed come first
+    batch->ahead_end =
+        block->columns + block->table->brain->facts[CW_SPEED].offset + sizeof(cw_numbers);
     cw_prefetch_bytes(block->aims->destination, sizeof block->aims->destination);
     cw_prefetch_bytes(block->aims->range, sizeof block->aims->range);
 }

@@ -274,6 +274,10 @@ static void code_world(stream *both) {
     cw_codec *codec = &both->codec;
     cw_world *world = codec->world;
     code_settings(codec);
+    if (codec->reading && !codec->failed && both->compiler.admit) {
+        both->explained = !both->compiler.admit(both->compiler.user, &world->settings, both->error);
+        cw_codec_require(codec, !both->explained);
+    }
     code_names(codec);
     code_brains(both);
     code_world_facts(codec);

@@ -19,6 +19,8 @@ typedef struct {
     void *user;
     // Compiles a brain's `source`; the world takes over the reference.
     const cw_brain *(*compile)(void *user, const char *source, cw_error *error);
+    // May refuse the settings, before anything is built on them. May be NULL.
+    bool (*admit)(void *user, const cw_world_settings *settings, cw_error *error);
 } cw_brain_compiler;
 
 // Checks everything that it reads: the bytes may be hostile.

@@ -93,7 +93,8 @@ static cw_lanes screen_utility(cw_mind *mind, uint32_t index, cw_lanes lanes) {
     return quiet;
 }
 
-// Targets lie anywhere in memory: ask for every lane's slot, then its block, before reading any.
+// Targets lie anywhere in memory: ask for every lane's slot, its block and its fact, before reading
+// any.
 static void prefetch_targets(const cw_mind *mind, cw_lanes lanes) {
     const cw_slot *slots[CW_LANES];
     size_t count = 0;
@@ -102,11 +103,19 @@ static void prefetch_targets(const cw_mind *mind, cw_lanes lanes) {
         cw_handle target = plan ? cw_plan_targets(plan)[plan->step] : 0;
         if (target && (target & CW_SLOT_MASK) < mind->world->slots.count) {
             slots[count] = cw_living(mind->world, target);
-            __builtin_prefetch(slots[count++]);
+            cw_prefetch(slots[count++]);
         }
     }
     for (size_t index = 0; index < count; index++) {
-        __builtin_prefetch(slots[index]->block);
+        cw_prefetch(slots[index]->block);
+    }
+    for (size_t index = 0; index < count; index++) {
+        const cw_block *block = slots[index]->block;
+        const cw_fact *fact = block ? block->table->watched : NULL;
+        if (fact) {
+            size_t place = (size_t)slots[index]->lane * cw_kind_size(fact->type.kind);
+            cw_prefetch(block->view + fact->offset + place);
+        }
     }
 }
 

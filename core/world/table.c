@@ -129,6 +129,7 @@ static uint32_t find_acting_root(const cw_brain *brain) {
 cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     cw_table *table = cw_allocate(1, sizeof *table);
     table->world = world;
+    table->block_memory.huge_pages = true;
     table->brain = cw_brain_retain(brain);
     table->thinks = brain->task_count || brain->sensor_count;
     table->acts = brain->action_count || brain->goal_count;
@@ -178,7 +179,7 @@ void cw_table_destroy(cw_table *table) {
     CW_FREE_VECTOR(table->facts_by_shared_name);
     cw_arena_free(&table->arena);
     cw_arena_free(&table->block_memory);
-    cw_arena_free(&table->history_memory);
+
     cw_brain_release(table->brain);
     free(table);
 }

@@ -41,7 +41,7 @@ typedef struct {
 struct cw_table {
     cw_world *world;
     const cw_brain *brain;
-    cw_arena arena, block_memory, history_memory;
+    cw_arena arena, block_memory;
 
     CW_VECTOR(cw_block *) blocks;
     CW_VECTOR(bool) busy_blocks; // false only for a block that has nothing due, ever
@@ -73,7 +73,8 @@ struct cw_table {
     CW_VECTOR(uint32_t) facts_by_shared_name;
     bool *shadowed; // by fact: the agent writes it as it thinks, and others read it
     bool has_shadow;
-    bool *private_actions; // nobody else can tell in which order these end
+    const cw_fact *watched; // the first of its own that others read, or NULL; only to prefetch
+    bool *private_actions;  // nobody else can tell in which order these end
     bool all_private;
 };
 

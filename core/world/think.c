@@ -161,7 +161,7 @@ void cw_think_block(cw_mind *mind, cw_block *block) {
         cw_mind_focus(mind, lane);
         decide(mind);
     }
-    while (quiet && mind->batch.ahead != mind->batch.ahead_end) {
+    while (quiet && mind->batch.ahead < mind->batch.ahead_end) {
         cw_batch_look_ahead(&mind->batch);
     }
     stamp(&block->thoughts->thought, lanes, mind->world->tick);

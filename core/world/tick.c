@@ -84,11 +84,21 @@ static bool advances(const cw_world *world, cw_block *block) {
 }
 
 static void advance_block(cw_mind *mind, cw_block *block) {
-    cw_prefetch_walkers(mind->next_block);
+    cw_prefetch_walkers(&mind->batch, mind->next_block);
     if (block->walking) {
-        cw_movement_walk(block);
+        cw_movement_walk(block, &mind->batch);
     }
     cw_deadlines_check(mind, block);
+}
+
+static bool any_table_advances(const cw_world *world) {
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_table *table = world->tables.items[index];
+        if (table->busy && (table->aims || !table->all_private)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void advance(cw_world *world) {
@@ -101,6 +111,10 @@ static void advance(cw_world *world) {
         }
     }
     list_busy_blocks(world);
+    if (!any_table_advances(world)) {
+        world->still_agent_moved = false;
+        return;
+    }
     select_blocks(world, tracks);
     cw_pass_run(world, track_block);
     world->still_agent_moved = false;

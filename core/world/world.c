@@ -23,6 +23,7 @@ cw_world *cw_world_create(const cw_world_settings *settings, const cw_world_opti
     world->settings = *settings;
     world->options = options ? *options : (cw_world_options){0};
     world->listening = true;
+    world->pool.arena.huge_pages = true;
     world->request_mind = cw_mind_create(world);
     cw_world_set_epoch(world, world->options.epoch);
     return world;

@@ -98,6 +98,17 @@ static const cw_brain *compile(void *user, const char *source, cw_error *error) 
     return cw_brain_compile_text(source, &(cw_brain_options){.limits = &limits}, error);
 }
 
+// A save brings its own settings, which must not get round the daemon's limits.
+static bool admit(void *user, const cw_world_settings *settings, cw_error *error) {
+    const cw_limits *limits = &((const cw_service *)user)->options.limits;
+    return cw_check_world_settings(limits, settings, error) &&
+           CW_WITHIN_LIMIT(limits, search_nodes, settings->max_nodes, "search nodes", error) &&
+           CW_WITHIN_LIMIT(limits, contexts, settings->max_contexts, "contexts", error) &&
+           CW_WITHIN_LIMIT(limits, chain, settings->max_chain, "transitions in a row", error) &&
+           CW_WITHIN_LIMIT(limits, sends, settings->max_sends, "sends in a tick", error) &&
+           CW_WITHIN_LIMIT(limits, tags, settings->max_tags, "tags", error);
+}
+
 static cw_world *expand(cw_service *service, const unsigned char *save, size_t size,
                         cw_error *error) {
     uint64_t plain_size = load(save + PLAIN_SIZE_AT, 8);
@@ -109,25 +120,13 @@ static cw_world *expand(cw_service *service, const unsigned char *save, size_t s
     cw_world *world = NULL;
     if (ZSTD_decompress(plain, plain_size, save + HEADER_SIZE, size - HEADER_SIZE) == plain_size) {
         cw_world_options options = cw_service_world_options(service);
-        world = cw_world_load(plain, plain_size, (cw_brain_compiler){service, compile}, &options,
-                              error);
+        world = cw_world_load(plain, plain_size, (cw_brain_compiler){service, compile, admit},
+                              &options, error);
     } else {
         cw_fail(error, CW_INVALID, "the save is corrupt: it does not decompress");
     }
     free(plain);
     return world;
-}
-
-// A save brings its own settings, which must not get round the daemon's limits.
-static bool check_limits(const cw_limits *limits, const cw_world *world, cw_error *error) {
-    const cw_world_settings *settings = cw_world_get_settings(world);
-    return cw_check_world_settings(limits, settings, error) &&
-           CW_WITHIN_LIMIT(limits, agents, cw_world_agent_count(world), "agents", error) &&
-           CW_WITHIN_LIMIT(limits, search_nodes, settings->max_nodes, "search nodes", error) &&
-           CW_WITHIN_LIMIT(limits, contexts, settings->max_contexts, "contexts", error) &&
-           CW_WITHIN_LIMIT(limits, chain, settings->max_chain, "transitions in a row", error) &&
-           CW_WITHIN_LIMIT(limits, sends, settings->max_sends, "sends in a tick", error) &&
-           CW_WITHIN_LIMIT(limits, tags, settings->max_tags, "tags", error);
 }
 
 bool cw_save_unpack(cw_service *service, const void *bytes, size_t size, cw_saved *saved,
@@ -137,7 +136,8 @@ bool cw_save_unpack(cw_service *service, const void *bytes, size_t size, cw_save
     if (!world) {
         return false;
     }
-    if (!check_limits(&service->options.limits, world, error)) {
+    if (!CW_WITHIN_LIMIT(&service->options.limits, agents, cw_world_agent_count(world), "agents",
+                         error)) {
         cw_world_destroy(world);
         return false;
     }

@@ -35,8 +35,8 @@ static void collect(void *writer, const void *bytes, size_t size) {
 }
 
 static cw_world *load(const void *bytes, size_t size, cw_error *error) {
-    return cw_world_load(bytes, size, (cw_brain_compiler){NULL, compile}, &(cw_world_options){0},
-                         error);
+    return cw_world_load(bytes, size, (cw_brain_compiler){.compile = compile},
+                         &(cw_world_options){0}, error);
 }
 
 static void steer(cw_world *world, cw_handle agent, unsigned seed) {
