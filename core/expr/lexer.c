@@ -43,9 +43,31 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
-static bool is_letter(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           character == '_' || (unsigned char)character >= 0x80;
+// What is wrong with a character that a word processor puts in place of a plain one, or NULL.
+static const char *typographic_slip(const char *at) {
+    static const char quote[] = "a curly quote; use a straight one (')";
+    static const char space[] = "a no-break or other special space; use a plain space";
+    static const char dash[] = "a typographic dash; use a plain minus sign (-)";
+    // UTF-8 keeps the order of code points, so these are ranges of them.
+    static const struct {
+        const char *first, *last, *problem;
+    } slips[] = {
+        {"\u00AB", "\u00AB", quote}, {"\u00BB", "\u00BB", quote}, {"\u2018", "\u201F", quote},
+        {"\u00A0", "\u00A0", space}, {"\u2000", "\u200B", space}, {"\u202F", "\u202F", space},
+        {"\u3000", "\u3000", space}, {"\u2010", "\u2015", dash},  {"\u2212", "\u2212", dash},
+    };
+    for (size_t i = 0; i < CW_COUNT_OF(slips); i++) {
+        size_t length = strlen(slips[i].first);
+        if (strncmp(at, slips[i].first, length) >= 0 && strncmp(at, slips[i].last, length) <= 0) {
+            return slips[i].problem;
+        }
+    }
+    return NULL;
+}
+
+static bool is_letter(const char *at) {
+    return (*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z') || *at == '_' ||
+           ((unsigned char)*at >= 0x80 && !typographic_slip(at));
 }
 
 static const char *skip_digits(const char *at) {
@@ -56,7 +78,7 @@ static const char *skip_digits(const char *at) {
 }
 
 static const char *skip_word(const char *at) {
-    while (is_letter(*at) || is_digit(*at)) {
+    while (is_letter(at) || is_digit(*at)) {
         at++;
     }
     return at;
@@ -73,7 +95,7 @@ static cw_token scan_number(const char *start) {
         const char *digits = end + (end[1] == '+' || end[1] == '-' ? 2 : 1);
         end = is_digit(*digits) ? skip_digits(digits) : end;
     }
-    if (is_letter(*end) || *end == '.') {
+    if (is_letter(end) || *end == '.') {
         return invalid(start, "malformed number");
     }
     double number = strtod(start, NULL);
@@ -123,7 +145,8 @@ static cw_token scan_other(const char *start) {
         }
     }
     if (word_end == start) {
-        return invalid(start, "unexpected character");
+        const char *slip = typographic_slip(start);
+        return invalid(start, slip ? slip : "unexpected character");
     }
     if (word_end - start > CW_LONGEST_NAME) {
         return invalid(start, "the name is longer than 255 bytes");

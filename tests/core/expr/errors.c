@@ -46,6 +46,14 @@ static const char *repeat(const char *before, const char *middle, const char *af
     return text;
 }
 
+Test(errors, typographic_slips_are_named) {
+    BAD_EXPRESSIONS({"mood == \u2018sad\u2019", 9, "curly quote"},
+                    {"has_tag(\u201Ca\u201D)", 9, "curly quote"}, {"x\u00A0< 1", 2, "no-break"},
+                    {"1\u00A0< x", 2, "no-break"}, {"x \u2013 1", 3, "typographic dash"},
+                    {"x < \u22121", 5, "typographic dash"}, {"\u00E9t\u00E9", 1, "unknown name"},
+                    {"\u4F53\u529B", 1, "unknown name"});
+}
+
 Test(errors, syntax) {
     BAD_EXPRESSIONS(
         {"", 1, "expected a value, found the end"}, {"x <", 4, "(column 4 of \"x <\")"},
