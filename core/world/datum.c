@@ -5,7 +5,11 @@
 #include "world/state.h"
 
 static bool mismatch(cw_datum datum, const cw_fact *fact, const char *wanted, cw_error *error) {
-    static const char *const given[] = {"null", "a bool", "a number", "a vec3", "a string"};
+    static const char *const given[] = {"null", "a bool", "a number", "a vec3"};
+    if (datum.kind == CW_DATUM_TEXT) {
+        return cw_fail(error, CW_INVALID, "'%s' takes %s, not the string \"%s\"", fact->name,
+                       wanted, datum.text);
+    }
     return cw_fail(error, CW_INVALID, "'%s' takes %s, not %s", fact->name, wanted,
                    given[datum.kind]);
 }

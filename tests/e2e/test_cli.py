@@ -98,7 +98,8 @@ class Plan(Case):
 
     def test_bad_questions(self):
         for flags, cause in [(["--goal", "pi"], "'pie'"), (["--set", "has_pi=true"], "'has_pie'"),
-                             (["--set", "has_pie=yes"], "has_pie"), (["--set", "x"], "FACT=VALUE")]:
+                             (["--set", "has_pie=yes"], "has_pie"), (["--set", "x"], "FACT=VALUE"),
+                             (["--set", "has_pie=True"], 'true or false, not the string "True"')]:
             self.assertIn(cause, clockwork("plan", BAKER, *flags, status=2).stderr)
 
 
