@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from typing import Iterator
+from typing import Iterable, Iterator
 
 from bench.plot import tick_time_svg
 from bench.runner import BENCH, TICK_RATE, Run, Runner, note, output_of, program
@@ -23,6 +23,10 @@ def speed_up(name: str, one: Run, two: Run) -> Row:
     if one.hash != two.hash:
         raise RuntimeError(f"{name}: the hash differs between 1 and 2 workers")
     return Row(f"{name}: mean tick, 1 worker against 2", one.mean, "ms", two.mean, at_least=1.7)
+
+
+def fastest(runs: Iterable[Run]) -> Run:
+    return min(runs, key=lambda run: run.mean)
 
 
 def demo(runner: Runner) -> Iterator[Row]:
@@ -74,7 +78,7 @@ def sentries(runner: Runner) -> Iterator[Row]:
         ones.append(runner.run_afresh(scenario, 1))
         twos.append(runner.run_afresh(scenario, 2))
         by_hand.append(baseline(runner, agents, 300, 300)["seconds"] * 1000 / runner.size(300))
-    one, two = (min(runs, key=lambda run: run.mean) for runs in (ones, twos))
+    one, two = fastest(ones), fastest(twos)
     yield Row("sentries-100k: mean tick, 1 worker, against C by hand", one.mean, "ms",
               min(by_hand), at_most=1)
     yield Row("sentries: largest gap to C by hand in a choice's share",
@@ -88,7 +92,7 @@ def village(runner: Runner) -> Iterator[Row]:
     few, many = population(small, "villager"), population(large, "villager")
     rounds = [(runner.run_afresh(small, 1), runner.run_afresh(large, 1),
                runner.run_afresh(large, 2)) for _ in range(runner.rounds)]
-    base, one, two = (min(runs, key=lambda run: run.mean) for runs in zip(*rounds))
+    base, one, two = map(fastest, zip(*rounds))
     yield Row("village-100k: p99 tick, 2 workers, against the period", two.p99, "ms", PERIOD,
               at_most=1)
     yield Row("village-100k: mean tick, 2 workers, against the period", two.mean, "ms", PERIOD,

@@ -5,6 +5,8 @@
 #include "base/pack.h"
 #include "expr/tree.h"
 
+#include <assert.h>
+
 // A node's values, wherever they already are: a column is not copied, nor a constant spread out.
 typedef struct {
     const double *each; // NULL when every lane has `all`
@@ -20,6 +22,7 @@ CW_PACKED const double *spread(lane_values values, double *room) {
     if (values.each) {
         return values.each;
     }
+    assert(room);
     CW_EACH_PACK (at) {
         cw_pack_store(room + at, cw_pack_of(values.all));
     }
