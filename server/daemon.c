@@ -75,8 +75,9 @@ static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *p
     }
     world = cw_sources_start_scenario(sources, scenario, daemon->service, NULL);
     if (world) {
-        cw_log_line(CW_LOG_INFO, "%s: started the world '%s' with %zu agents", path, world->name,
-                    cw_world_agent_count(world->world));
+        size_t agents = cw_world_agent_count(world->world);
+        cw_log_line(CW_LOG_INFO, "%s: started the world '%s' with %zu agent%s", path, world->name,
+                    agents, agents == 1 ? "" : "s");
     }
     return world != NULL;
 }
@@ -145,8 +146,9 @@ static void stop_watching(cw_daemon *daemon) {
 
 static void run(cw_daemon *daemon) {
     daemon->status = cw_status_take(daemon->service);
-    cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u workers", CLOCKWORK_VERSION,
-                daemon->service->options.host.parallel->workers);
+    uint32_t workers = daemon->service->options.host.parallel->workers;
+    cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
+                workers == 1 ? "" : "s");
     cw_simulation_start(daemon->simulation, daemon->service, cw_network_notify, daemon->network);
     if (daemon->reloader) {
         cw_reloader_start(daemon->reloader);

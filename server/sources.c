@@ -134,8 +134,19 @@ const cw_brain *cw_sources_compile(cw_sources *sources, const cw_source_file *do
     return brain;
 }
 
+static void report_wrong_kind(cw_sources *sources, const cw_source_file *document,
+                              const char *cause) {
+    cw_error error;
+    cw_fail(&error, CW_INVALID, "%s", cause);
+    report(sources, document, error, false);
+}
+
 const cw_brain *cw_sources_load_brain(cw_sources *sources, const char *path) {
     const cw_source_file *document = cw_sources_read(sources, path);
+    if (document && cw_is_scenario(document->json)) {
+        report_wrong_kind(sources, document, "this is a scenario, and a brain is needed");
+        return NULL;
+    }
     return document ? cw_sources_compile(sources, document) : NULL;
 }
 
@@ -169,6 +180,11 @@ static void report_scenario_error(void *user, const cw_error *error) {
 
 cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_source_file *scenario,
                                      cw_service *service, const uint64_t *seed) {
+    if (cw_json_member(scenario->json, "name") && !cw_json_member(scenario->json, "spawn")) {
+        report_wrong_kind(sources, scenario,
+                          "this is a brain; a scenario lists it in 'brains' and spawns its agents");
+        return NULL;
+    }
     scenario_file file = {sources, scenario};
     cw_scenario_options options = {.user = &file, .load_brain = load_scenario_brain, .seed = seed};
     cw_error error;

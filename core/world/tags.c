@@ -49,7 +49,8 @@ void cw_tag_collect_new(const cw_world *world, const char *name, cw_names *fresh
 
 bool cw_tags_fit(const cw_world *world, size_t fresh, cw_error *error) {
     return !fresh || world->tag_names.count + fresh <= world->settings.max_tags ||
-           cw_fail(error, CW_OVER_LIMIT, "a world may have at most %u different tags",
+           cw_fail(error, CW_OVER_LIMIT,
+                   "a world may have at most %u different tags (the limit 'tags')",
                    world->settings.max_tags);
 }
 

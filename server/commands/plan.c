@@ -71,7 +71,8 @@ static void print_text(const cw_brain *brain, uint32_t goal, const cw_outcome *o
     if (outcome->status == CW_PLAN_FOUND) {
         cw_write_format(&text, ", cost %.12g", outcome->cost);
     }
-    cw_write_format(&text, ", %u states expanded", outcome->expanded);
+    cw_write_format(&text, ", %u state%s expanded", outcome->expanded,
+                    outcome->expanded == 1 ? "" : "s");
     for (uint32_t i = 0; i < outcome->step_count; i++) {
         cw_write_format(&text, "\n%3u. ", i + 1);
         cw_write_printable(&text, brain->actions[outcome->steps[i].action].name);

@@ -96,6 +96,11 @@ class Plan(Case):
         self.assertEqual(report(*rich, "--set", "coins=1", "--set", "coins=7")["cost"], 2)
         self.assertEqual(report(*rich, "--max-nodes", 2, status=1)["status"], "budget")
 
+    def test_a_file_of_the_wrong_kind_is_named_as_such(self):
+        scenario = BAKER.parent.parent / "scenarios" / "baker.json"
+        self.assertIn("this is a scenario", clockwork("plan", scenario, status=2).stderr)
+        self.assertIn("this is a brain", clockwork("run", BAKER, "--ticks", 1, status=2).stderr)
+
     def test_bad_questions(self):
         for flags, cause in [(["--goal", "pi"], "'pie'"), (["--set", "has_pi=true"], "'has_pie'"),
                              (["--set", "has_pie=yes"], "has_pie"), (["--set", "x"], "FACT=VALUE"),
