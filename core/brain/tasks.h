@@ -8,6 +8,15 @@ typedef struct {
     uint32_t count;
 } cw_indexes;
 
+static inline bool cw_indexes_contain(cw_indexes indexes, uint32_t wanted) {
+    for (uint32_t index = 0; index < indexes.count; index++) {
+        if (indexes.items[index] == wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
 typedef enum {
     CW_TASK_ACTION,
     CW_TASK_GOAL,

@@ -49,24 +49,6 @@ ON_PACKS cw_lanes positive(const double *numbers) {
     return lanes;
 }
 
-CW_PACKED cw_lanes lanes_running(const uint16_t *running, uint32_t option) {
-    cw_lanes lanes = 0;
-#ifdef __x86_64__
-    __m128i wanted = _mm_set1_epi16((short)option);
-    for (uint32_t at = 0; at < CW_LANES; at += 16) {
-        __m128i low = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)(running + at)), wanted);
-        __m128i high =
-            _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)(running + at + 8)), wanted);
-        lanes |= (cw_lanes)(unsigned)_mm_movemask_epi8(_mm_packs_epi16(low, high)) << at;
-    }
-#else
-    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
-        lanes |= (cw_lanes)(running[lane] == option) << lane;
-    }
-#endif
-    return lanes;
-}
-
 ON_PACKS cw_lanes lanes_allowed(const cw_option *option, cw_batch *batch, cw_lanes lanes) {
     for (uint32_t i = 0; i < option->required_tags.count; i++) {
         lanes &= batch->tagged(batch, option->required_tags.items[i]);
@@ -303,7 +285,7 @@ ON_PACKS void retain(screening *work, const cw_option *option, cw_lanes running)
 ON_PACKS void screen_option(screening *work, standing *group, uint32_t index) {
     const cw_option *option = &work->scorer->utility->options[index];
     cw_batch *batch = work->batch;
-    cw_lanes running = lanes_running(work->chooser->running, index) & work->open;
+    cw_lanes running = cw_lanes_equal(work->chooser->running, index) & work->open;
     cw_lanes allowed = lanes_allowed(option, batch, work->open);
     if (work->scorer->plans[index].opaque) {
         work->open &= ~(running | allowed);

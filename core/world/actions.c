@@ -1,5 +1,6 @@
 #include "world/actions.h"
 
+#include "world/choices.h"
 #include "world/claims.h"
 #include "world/events.h"
 #include "world/movement.h"
@@ -44,21 +45,16 @@ static void put_param(cw_field *fields, uint32_t *count, cw_field param) {
     *count += place == *count;
 }
 
-static const cw_option *running_option(const cw_mind *mind, uint32_t utility) {
-    uint32_t option = mind->block->choices[utility].option[mind->lane];
-    return option == CW_UNSET ? NULL : &mind->brain->utilities[utility].options[option];
-}
-
 // The params of the options above the action, with room for its own.
 static cw_field *inherit_params(cw_mind *mind, cw_arena *arena, uint32_t *count) {
     uint32_t room = current_action(mind)->param_count;
     for (uint32_t utility = 0; utility < mind->brain->utility_count; utility++) {
-        const cw_option *option = running_option(mind, utility);
+        const cw_option *option = cw_running_option(mind, utility);
         room += option ? option->param_count : 0;
     }
     cw_field *fields = CW_NEW(arena, cw_field, room);
     for (uint32_t utility = 0; utility < mind->brain->utility_count; utility++) {
-        const cw_option *option = running_option(mind, utility);
+        const cw_option *option = cw_running_option(mind, utility);
         for (uint32_t index = 0; option && index < option->param_count; index++) {
             const cw_param *param = &option->params[index];
             cw_datum value =

@@ -4,28 +4,7 @@
 
 #include <string.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum { CACHE_LINE = 64 };
-
-cw_lanes cw_lanes_equal(const uint16_t *column, uint32_t index) {
-    cw_lanes lanes = 0;
-#ifdef __SSE2__
-    __m128i wanted = _mm_set1_epi16((short)index);
-    for (uint32_t lane = 0; lane < CW_LANES; lane += 16) {
-        __m128i low = _mm_cmpeq_epi16(_mm_loadu_si128((const void *)(column + lane)), wanted);
-        __m128i high = _mm_cmpeq_epi16(_mm_loadu_si128((const void *)(column + lane + 8)), wanted);
-        lanes |= (cw_lanes)_mm_movemask_epi8(_mm_packs_epi16(low, high)) << lane;
-    }
-#else
-    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
-        lanes |= (cw_lanes)(column[lane] == index) << lane;
-    }
-#endif
-    return lanes;
-}
 
 // Hands out the next part of a block, on a cache line; with no memory yet, it only measures.
 static void *carve(unsigned char *memory, size_t *used, size_t count, size_t size) {

@@ -148,9 +148,6 @@ static inline void cw_block_mark_targeted(cw_block *block) {
     }
 }
 
-// The lanes whose entry in a 16-bit column is `index`.
-cw_lanes cw_lanes_equal(const uint16_t *column, uint32_t index);
-
 cw_block *cw_block_create(cw_table *table, uint32_t index);
 void cw_block_destroy(cw_block *block);
 // Makes the lane a new agent's: default facts, and no task running.

@@ -1,5 +1,6 @@
 #include "world/choices.h"
 
+#include "base/maths.h"
 #include "world/actions.h"
 #include "world/history.h"
 #include "world/notes.h"
@@ -9,15 +10,10 @@ static uint32_t running_index(const cw_mind *mind, uint32_t utility) {
     return cw_widen(mind->block->choices[utility].option[mind->lane]);
 }
 
-static const cw_option *running_option(const cw_mind *mind, uint32_t utility) {
-    uint32_t option = running_index(mind, utility);
-    return option == CW_NONE ? NULL : &mind->brain->utilities[utility].options[option];
-}
-
 cw_bindings cw_bound_names(const cw_mind *mind) {
     cw_bindings bound = mind->trial_bindings;
     for (uint32_t utility = 0; utility < mind->brain->utility_count; utility++) {
-        const cw_option *option = running_option(mind, utility);
+        const cw_option *option = cw_running_option(mind, utility);
         bound |= option ? option->binds : 0;
     }
     return bound;
@@ -56,7 +52,7 @@ static const double *biases_of(cw_mind *mind, uint32_t utility) {
             double seconds = note->bias.seconds;
             double left = seconds > 0 ? 1 - cw_seconds_since(mind->world, note->tick) / seconds : 1;
             double sum = biases[note->detail] + (left > 0 ? note->bias.amount * left : 0);
-            biases[note->detail] = fmax(-DBL_MAX, fmin(sum, DBL_MAX));
+            biases[note->detail] = cw_saturate(sum);
         }
     }
     return biases;
@@ -110,7 +106,7 @@ static void bind_context(cw_mind *mind, const cw_option *option, const cw_value 
 
 // The option's task has ended or been cancelled.
 static void end_choice(cw_mind *mind, uint32_t utility) {
-    const cw_option *option = running_option(mind, utility);
+    const cw_option *option = cw_running_option(mind, utility);
     uint32_t columns = mind->table->utilities[utility].penalties[running_index(mind, utility)];
     if (columns != CW_NONE) {
         cw_penalty_columns *penalty = &mind->block->penalties[columns];
@@ -124,7 +120,7 @@ static void end_choice(cw_mind *mind, uint32_t utility) {
 }
 
 static void drop_choice(cw_mind *mind, uint32_t utility) {
-    const cw_option *option = running_option(mind, utility);
+    const cw_option *option = cw_running_option(mind, utility);
     if (option) {
         cw_task_cancel(mind, option->run);
         end_choice(mind, utility);
@@ -137,7 +133,7 @@ static void begin_choice(cw_mind *mind, uint32_t utility, const cw_choice *choic
     columns->score[mind->lane] = choice->score;
     columns->started.lane[mind->lane] = mind->world->tick;
     columns->active |= cw_lane_bit(mind->lane);
-    bind_context(mind, running_option(mind, utility), choice->context);
+    bind_context(mind, cw_running_option(mind, utility), choice->context);
     cw_history_record(mind, (cw_record){CW_HISTORY_CHOICE, 0, utility, from, choice->option, 0});
 }
 
@@ -179,7 +175,7 @@ cw_status cw_choice_update(cw_mind *mind, uint32_t utility) {
     if (!mind->resuming || !was_running) {
         reconsider(mind, utility);
     }
-    const cw_option *option = running_option(mind, utility);
+    const cw_option *option = cw_running_option(mind, utility);
     if (option) {
         return conclude(mind, utility, cw_task_update(mind, option->run));
     }
@@ -190,12 +186,12 @@ cw_status cw_choice_update(cw_mind *mind, uint32_t utility) {
 }
 
 cw_status cw_choice_settle(cw_mind *mind, uint32_t utility) {
-    const cw_option *option = running_option(mind, utility);
+    const cw_option *option = cw_running_option(mind, utility);
     return option ? conclude(mind, utility, cw_task_settle(mind, option->run)) : CW_RUNNING;
 }
 
 void cw_choice_cancel(cw_mind *mind, uint32_t utility) {
-    if (running_option(mind, utility)) {
+    if (cw_running_option(mind, utility)) {
         drop_choice(mind, utility);
         cw_task_ended(mind, mind->brain->utilities[utility].task);
     }

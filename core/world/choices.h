@@ -3,6 +3,12 @@
 
 #include "world/mind.h"
 
+// NULL when the utility has no choice.
+static inline const cw_option *cw_running_option(const cw_mind *mind, uint32_t utility) {
+    uint32_t option = mind->block->choices[utility].option[mind->lane];
+    return option == CW_UNSET ? NULL : &mind->brain->utilities[utility].options[option];
+}
+
 cw_status cw_choice_update(cw_mind *mind, uint32_t utility);
 cw_status cw_choice_settle(cw_mind *mind, uint32_t utility);
 void cw_choice_cancel(cw_mind *mind, uint32_t utility);

@@ -1,5 +1,6 @@
 #include "world/control.h"
 
+#include "base/maths.h"
 #include "world/actions.h"
 #include "world/goals.h"
 #include "world/messages.h"
@@ -168,7 +169,7 @@ void cw_agent_bias(cw_world *world, cw_handle agent, uint32_t utility, uint32_t 
     cw_note *note = seconds > 0 ? NULL : lasting_bias(mind, utility, option);
     note = note ? note : cw_note_add(mind->block, mind->lane, CW_NOTE_BIAS, utility, option);
     note->tick = world->tick;
-    note->bias.amount = fmax(-DBL_MAX, fmin(note->bias.amount + amount, DBL_MAX));
+    note->bias.amount = cw_saturate(note->bias.amount + amount);
     note->bias.seconds = seconds > 0 ? seconds : 0;
     finish_request(mind);
 }

@@ -137,15 +137,6 @@ static void code_action(const row *at) {
     }
 }
 
-static bool is_in(cw_indexes indexes, uint32_t wanted) {
-    for (uint32_t index = 0; index < indexes.count; index++) {
-        if (indexes.items[index] == wanted) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void code_plan(const row *at, cw_pursuit *pursuit) {
     cw_codec *codec = at->codec;
     uint32_t count = (uint32_t)cw_code_count(codec, pursuit->plan ? pursuit->plan->count : 0);
@@ -166,7 +157,8 @@ static void code_plan(const row *at, cw_pursuit *pursuit) {
         *action = (uint32_t)cw_code_number(codec, *action, UINT32_MAX);
         cw_plan_costs(plan)[step] = cw_code_real(codec, cw_plan_costs(plan)[step]);
         cw_plan_targets(plan)[step] = cw_code_handle(codec, cw_plan_targets(plan)[step]);
-        cw_codec_require(codec, !codec->reading || is_in(cw_domain_actions(domain), *action));
+        cw_codec_require(codec,
+                         !codec->reading || cw_indexes_contain(cw_domain_actions(domain), *action));
     }
 }
 

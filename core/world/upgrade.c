@@ -103,21 +103,12 @@ static void prune(cw_mind *mind, const cw_renames *renames, const cw_table *tabl
     }
 }
 
-static bool is_root(const cw_brain *brain, uint32_t task) {
-    for (uint32_t root = 0; root < brain->roots.count; root++) {
-        if (brain->roots.items[root] == task) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void prepare(cw_world *world, cw_handle agent, const cw_renames *renames,
                     const cw_table *table) {
     cw_mind *mind = cw_mind_for_request(world, agent);
     for (uint32_t root = 0; root < mind->brain->roots.count; root++) {
         uint32_t task = mind->brain->roots.items[root];
-        if (is_root(renames->to, renames->tasks[task])) {
+        if (cw_indexes_contain(renames->to->roots, renames->tasks[task])) {
             prune(mind, renames, table, task);
         } else {
             cw_task_cancel(mind, task);
