@@ -11,7 +11,7 @@ from pathlib import Path
 from bench import bodies, crowds, daemon, inspector, planning, streams, tiers
 from bench.runner import Runner
 from bench.table import HEADING
-from tests.e2e.harness import BINARY, clockwork
+from tests.e2e.support.harness import BINARY, clockwork
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     planning.search, planning.competition, crowds.demo, crowds.sentries, crowds.village,

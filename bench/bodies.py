@@ -11,8 +11,8 @@ from bench.crowds import PERIOD, speed_up
 from bench.plot import speed_density_svg
 from bench.runner import BENCH, TICK_RATE, Runner, note
 from bench.table import Row
-from tests.e2e.crowds import positions_in
-from tests.e2e.harness import Daemon, Json, World, read_jsonc
+from tests.e2e.support.crowds import positions_in
+from tests.e2e.support.harness import Daemon, Json, World, read_jsonc
 
 FREE_SPEED = 1.34
 RADIUS = 0.2

@@ -9,7 +9,7 @@ from typing import Iterator, Sequence
 from bench.plot import tick_time_svg
 from bench.runner import BENCH, TICK_RATE, Run, Runner, median_round, note, output_of, program
 from bench.table import Row
-from tests.e2e.harness import BINARY, ROOT, Json, scaled
+from tests.e2e.support.harness import BINARY, ROOT, Json, scaled
 
 PERIOD = 1000 / TICK_RATE
 DEMO = ROOT / "config" / "scenarios" / "village.json"

@@ -14,7 +14,8 @@ from typing import Iterator, Optional
 
 from bench.runner import TICK_RATE, Runner, note, output_of, program
 from bench.table import Row
-from tests.e2e.harness import ROOT, Argument, Client, Daemon, Json, World, result_of, wait_for
+from tests.e2e.support.harness import (ROOT, Argument, Client, Daemon, Json, World, result_of,
+                                       wait_for)
 
 COLUMN = 1000
 UNPACKED = ROOT / "build" / "redis" / "usr"

@@ -8,7 +8,7 @@ from typing import Iterator
 
 from bench.runner import BENCH, Runner, note, output_of
 from bench.table import Row
-from tests.e2e.harness import BINARY, ROOT
+from tests.e2e.support.harness import BINARY, ROOT
 
 
 def inspector(runner: Runner) -> Iterator[Row]:

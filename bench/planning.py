@@ -7,7 +7,7 @@ from typing import Iterator
 
 from bench.runner import BENCH, Runner, note
 from bench.table import Row
-from tests.e2e.harness import ROOT, Json, clockwork
+from tests.e2e.support.harness import ROOT, Json, clockwork
 
 MAX_NODES = 10_000_000
 

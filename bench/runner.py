@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable, Optional
 
-from tests.e2e.harness import BINARY, ROOT, Argument, Json, clockwork, read_scenario, scaled
+from tests.e2e.support.harness import BINARY, ROOT, Argument, Json, clockwork, read_scenario, scaled
 
 BENCH = ROOT / "bench"
 TICK_RATE = 30

@@ -14,8 +14,8 @@ import time
 from collections import Counter, deque
 from pathlib import Path
 
-from tests.e2e.harness import (ROOT, Client, Daemon, Json, World, read_jsonc, read_scenario,
-                               scaled)
+from tests.e2e.support.harness import (ROOT, Client, Daemon, Json, World, read_jsonc, read_scenario,
+                                       scaled)
 
 SAMPLES = 30
 # The first third is for caches, pools and backlogs to fill. The last may exceed the second by this.

@@ -10,7 +10,7 @@ from typing import Iterator, Optional
 from bench.daemon import cpu_seconds, serving
 from bench.runner import TICK_RATE, Runner, median_round
 from bench.table import Row
-from tests.e2e.harness import ROOT, Argument, Daemon, Json, World, clockwork
+from tests.e2e.support.harness import ROOT, Argument, Daemon, Json, World, clockwork
 
 PERIOD_MS = 1000 / TICK_RATE
 POSITIONS: Json = {"types": [], "watch": ["position"]}

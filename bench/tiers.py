@@ -6,7 +6,7 @@ from typing import Iterator
 from bench.crowds import median_means, population
 from bench.runner import BENCH, Runner
 from bench.table import Row
-from tests.e2e.harness import Json, read_jsonc
+from tests.e2e.support.harness import Json, read_jsonc
 
 PLAYERS = 8
 NEAR = [{"within": 40, "every": 0.1}, {"within": 120, "every": 0.5}]

@@ -1,5 +1,5 @@
 # add_embedded(TARGET TABLE BASE [FILE...]) makes a library that defines
-# `const cw_embedded_file TABLE[]` (server/embedded.h). Each FILE, which may be generated, is
+# `const cw_embedded_file TABLE[]` (server/os/embedded.h). Each FILE, which may be generated, is
 # given and named relative to the folder BASE.
 function(add_embedded target table base)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${table}.c)
@@ -13,6 +13,6 @@ function(add_embedded target table base)
         COMMENT "Embedding ${table}"
         VERBATIM)
     add_library(${target} STATIC ${source})
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/server)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/server/os)
     set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()

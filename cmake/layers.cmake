@@ -1,15 +1,23 @@
-# add_layer(NAME FOLDER [DEPENDENCY...]) builds FOLDER as the library cw_NAME.
+# add_layer(PATH [DEPENDENCY...]) builds the folder PATH as a library, named like cw_world_store for
+# world/store. PATH is what includes call the folder, and is relative to `layer_root`.
 #
-# A layer's include path holds one link, to its own folder, so "NAME/header.h" resolves only in
-# the layer and in targets that depend on it: an include against the layering does not compile.
-function(add_layer name folder)
-    get_filename_component(folder ${folder} ABSOLUTE)
-    set(include_root ${PROJECT_BINARY_DIR}/include/${name})
-    file(MAKE_DIRECTORY ${include_root})
-    file(CREATE_LINK ${folder} ${include_root}/${name} SYMBOLIC)
+# A layer's include path holds one link, to its own folder, so "PATH/header.h" resolves only in the
+# layer and in targets that depend on it: an include against the layering does not compile.
+function(add_layer path)
+    string(REPLACE / _ name ${path})
+    set(folder ${layer_root}/${path})
+    set(include_root ${PROJECT_BINARY_DIR}/layers/${name})
+    get_filename_component(link_parent ${include_root}/${path} DIRECTORY)
+    file(MAKE_DIRECTORY ${link_parent})
+    file(CREATE_LINK ${folder} ${include_root}/${path} SYMBOLIC)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.h)
-    add_library(cw_${name} STATIC ${sources})
-    set_target_properties(cw_${name} PROPERTIES LINKER_LANGUAGE C)
-    target_include_directories(cw_${name} PUBLIC ${include_root})
-    target_link_libraries(cw_${name} PUBLIC ${ARGN})
+    if(sources MATCHES "\\.c(;|$)")
+        add_library(cw_${name} STATIC ${sources})
+        set(scope PUBLIC)
+    else()
+        add_library(cw_${name} INTERFACE)
+        set(scope INTERFACE)
+    endif()
+    target_include_directories(cw_${name} ${scope} ${include_root})
+    target_link_libraries(cw_${name} ${scope} ${ARGN})
 endfunction()

@@ -5,10 +5,18 @@ file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/config
      ${PROJECT_SOURCE_DIR}/config/*/*.json)
 add_embedded(cw_examples cw_example_files ${PROJECT_SOURCE_DIR}/config ${examples})
 
-add_layer(server . cw_methods cw_examples cw_inspector PkgConfig::uv PkgConfig::websockets
-          PkgConfig::xxhash PkgConfig::zstd Threads::Threads m)
-file(GLOB parts CONFIGURE_DEPENDS http/*.[ch] load/*.[ch] report/*.[ch])
-target_sources(cw_server PRIVATE ${parts})
+set(layer_root ${PROJECT_SOURCE_DIR})
+add_layer(server/os cw_methods PkgConfig::uv Threads::Threads m cw_server_daemon)
+add_layer(server/config cw_server_os cw_examples)
+add_layer(server/storage cw_server_config PkgConfig::xxhash PkgConfig::zstd)
+add_layer(server/sim cw_server_storage)
+add_layer(server/net cw_server_sim)
+add_layer(server/http cw_server_net cw_inspector PkgConfig::websockets)
+add_layer(server/daemon cw_server_http)
+add_layer(server/report cw_server_sim)
+add_layer(server/load cw_server_report cw_server_net)
+add_library(cw_server INTERFACE)
+target_link_libraries(cw_server INTERFACE cw_server_daemon cw_server_load)
 
 add_executable(clockwork)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c commands/*.h)

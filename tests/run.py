@@ -41,15 +41,15 @@ class Outcome:
 
 def unit_suites(build: Path) -> list[Suite]:
     """One for each folder of sources, so that a program that was not built fails."""
-    sources = [*TESTS.glob("core/*/*.c"), *TESTS.glob("proto/*/*.c"), *TESTS.glob("server/*.c")]
+    folders = [*TESTS.glob("core/*"), *TESTS.glob("proto/*"), TESTS / "server"]
     return [Suite(f"unit/{name}", [str(build.resolve() / f"test_{name}"), "--jobs=2", "--json="])
-            for name in sorted({source.parent.name for source in sources})]
+            for name in sorted(folder.name for folder in folders)]
 
 
 def python_suites(folder: str) -> list[Suite]:
-    return [Suite(f"{folder}/{path.stem}",
+    return [Suite(str(path.relative_to(TESTS).with_suffix("")),
                   [sys.executable, str(TESTS / "run.py"), str(path), "--module-report="])
-            for path in sorted(TESTS.glob(f"{folder}/test_*.py"))]
+            for path in sorted(TESTS.glob(f"{folder}/**/test_*.py"))]
 
 
 def browser_suites() -> list[Suite]:
@@ -60,7 +60,7 @@ def browser_suites() -> list[Suite]:
 
 def run_module(path: Path, report: Path) -> int:
     """Runs one Python file's tests in this process."""
-    sys.path[:0] = [str(path.parent), str(TESTS / "e2e")]
+    sys.path[:0] = [str(path.parent), str(TESTS / "e2e" / "support")]
     log = io.StringIO()
     tests = unittest.defaultTestLoader.loadTestsFromName(path.stem)
     result = unittest.TextTestRunner(log).run(tests)

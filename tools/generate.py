@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.e2e.harness import ROOT, clockwork
+from tests.e2e.support.harness import ROOT, clockwork
 from tools import man_page, reference
 
 SCHEMAS = ("brain", "scenario", "config", "openrpc")

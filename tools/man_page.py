@@ -2,7 +2,7 @@
 
 import re
 
-from tests.e2e.harness import clockwork
+from tests.e2e.support.harness import clockwork
 
 OPENING = r""".\" Written by ./dev generate, from tools/man_page.py and the program's --help.
 .TH CLOCKWORK 1 "" "{version}" "User Commands"

@@ -2,8 +2,8 @@
 // rpc/event.c and rpc/feed.c write them with literals, for speed, and a test holds them to this.
 #pragma once
 
-#include "rpc/method.h"
-#include "world/event.h"
+#include "service/method.h"
+#include "world/api/event.h"
 
 typedef struct {
     const char *name, *description;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "reader/shape.h"
-#include "rpc/method.h"
+#include "service/method.h"
 
 typedef enum {
     CW_SCHEMA_OUTPUT, // later releases may add members to its objects

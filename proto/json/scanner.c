@@ -1,7 +1,7 @@
 #include "json/scanner.h"
 
 #include "json/decimal.h"
-#include "json/slips.h"
+#include "json/error_hints.h"
 
 #include <ctype.h>
 #include <math.h>

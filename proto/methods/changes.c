@@ -1,6 +1,6 @@
 #include "methods/changes.h"
 
-#include "rpc/values.h"
+#include "wire/values.h"
 
 const cJSON *cw_optional_member(const cJSON *object, const char *key) {
     const cJSON *member = cw_json_member(object, key);

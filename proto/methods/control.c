@@ -1,5 +1,5 @@
 // Steering planners and utilities: overrides, manual activation and bias.
-#include "world/control.h"
+#include "world/api/control.h"
 #include "methods/handlers.h"
 #include "methods/lookup.h"
 

@@ -3,8 +3,8 @@
 #include "methods/handlers.h"
 #include "methods/lookup.h"
 #include "methods/solver.h"
-#include "rpc/values.h"
-#include "world/control.h"
+#include "wire/values.h"
+#include "world/api/control.h"
 
 enum {
     DEFAULT_TREE_NODES = 200,

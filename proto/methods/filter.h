@@ -1,8 +1,8 @@
 // The parameters that narrow a request to some of a world's agents.
 #pragma once
 
-#include "rpc/method.h"
-#include "world/inspect.h"
+#include "service/method.h"
+#include "world/api/inspect.h"
 
 #define CW_FILTER_PARAMS                                                                           \
     {"brain", CW_IS_TEXT, "Only those of this brain."},                                            \

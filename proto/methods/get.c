@@ -1,12 +1,12 @@
 // Reading agents: agent.get and agent.list.
+#include "methods/agent_fields.h"
 #include "methods/filter.h"
 #include "methods/handlers.h"
 #include "methods/lookup.h"
 #include "methods/page.h"
 #include "methods/perceive.h"
-#include "methods/selection.h"
-#include "rpc/values.h"
-#include "world/inspect.h"
+#include "wire/values.h"
+#include "world/api/inspect.h"
 #include "json/decimal.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 // them.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 
 // discover.c
 extern const cw_rpc_method cw_method_rpc_discover;

@@ -1,8 +1,8 @@
 // agent.history: what an agent has lately decided.
 #include "methods/handlers.h"
 #include "methods/lookup.h"
-#include "rpc/values.h"
-#include "world/inspect.h"
+#include "wire/values.h"
+#include "world/api/inspect.h"
 
 static void write_history_entry(cw_writer *writer, const cw_history_entry *entry) {
     static const struct {

@@ -1,7 +1,7 @@
 // Compiling brains that arrive in requests, against the daemon's library and under its limits.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 
 // A brain's JSON as it was put, or a built-in brain's, in `arena`.
 const cJSON *cw_library_definition(const cw_service *service, const char *name, cw_arena *arena,

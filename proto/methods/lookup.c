@@ -1,6 +1,6 @@
 #include "methods/lookup.h"
 
-#include "rpc/values.h"
+#include "wire/values.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 // leaves the error's path to the caller unless it says otherwise.
 #pragma once
 
-#include "rpc/method.h"
-#include "world/agents.h"
+#include "service/method.h"
+#include "world/api/agents.h"
 
 #define CW_ID_PARAM                                                                                \
     { "id", CW_IS_ID, "The agent.", .required = true }

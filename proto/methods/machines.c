@@ -1,8 +1,8 @@
 // Driving state machines from outside: events, manual transitions and clockworks' lists.
 #include "methods/changes.h"
 #include "methods/handlers.h"
-#include "world/control.h"
-#include "world/inspect.h"
+#include "world/api/control.h"
+#include "world/api/inspect.h"
 
 static const cw_brain *brain_at(const cw_world *world, size_t index) {
     size_t agents = 0;

@@ -1,7 +1,7 @@
 // Paging, for the methods that list things.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 
 #define CW_PAGE_PARAMS                                                                             \
     {"limit", CW_IS_INTEGER, "The most items in the page, up to limits.page_items.",               \

@@ -3,8 +3,8 @@
 
 #include "methods/changes.h"
 #include "methods/handlers.h"
-#include "rpc/values.h"
-#include "world/perception.h"
+#include "wire/values.h"
+#include "world/api/perception.h"
 
 typedef struct {
     const cJSON *json;

@@ -1,7 +1,7 @@
 // What an agent perceives and how often it thinks, for the methods that show agents.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 
 static inline bool cw_has_senses(const cw_brain *brain) {
     return brain->perception.sense_count > 0;

@@ -1,9 +1,9 @@
 // plan.solve, which searches off the simulation's thread, and agent.plan.
+#include "methods/assumed_facts.h"
 #include "methods/changes.h"
 #include "methods/handlers.h"
 #include "methods/library.h"
 #include "methods/solver.h"
-#include "methods/suppose.h"
 #include "methods/worlds.h"
 
 static cw_solver *ask_brain(cw_call *call, const cw_question *question, cw_error *error) {

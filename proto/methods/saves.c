@@ -1,8 +1,8 @@
 // world.save and world.load: as a string, or by name through the host's storage.
 #include "methods/base64.h"
-#include "methods/container.h"
 #include "methods/handlers.h"
 #include "methods/lookup.h"
+#include "methods/save_file.h"
 #include "methods/worlds.h"
 
 // What a world.load request needs besides the save itself.

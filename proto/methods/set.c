@@ -1,8 +1,8 @@
 // What a game sends in every frame: agent.set and action.report.
 #include "methods/changes.h"
 #include "methods/handlers.h"
-#include "rpc/values.h"
-#include "world/control.h"
+#include "wire/values.h"
+#include "world/api/control.h"
 
 typedef struct {
     uint32_t *facts;  // by the crowd's brain

@@ -1,8 +1,8 @@
 #include "methods/solver.h"
 
-#include "methods/suppose.h"
+#include "methods/assumed_facts.h"
 #include "planner/detached.h"
-#include "rpc/values.h"
+#include "wire/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

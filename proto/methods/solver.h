@@ -2,7 +2,7 @@
 // brain and needs no world or service, so any one thread may run it.
 #pragma once
 
-#include "world/inspect.h"
+#include "world/api/inspect.h"
 #include "json/writer.h"
 
 #include <stdatomic.h>

@@ -3,7 +3,7 @@
 
 #include "methods/changes.h"
 #include "methods/handlers.h"
-#include "rpc/values.h"
+#include "wire/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

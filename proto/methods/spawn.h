@@ -1,9 +1,9 @@
 // What agent.spawn shares with the spawns of a scenario and of its timeline.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 #include "space/box.h"
-#include "world/agents.h"
+#include "world/api/agents.h"
 
 #define CW_DESCRIPTION_KEY                                                                         \
     { "description", CW_IS_TEXT, "A note for people." }

@@ -1,10 +1,10 @@
 // world.view: what a map needs to draw a world of any size.
-#include "world/view.h"
 #include "methods/filter.h"
 #include "methods/handlers.h"
 #include "methods/lookup.h"
 #include "methods/spawn.h"
-#include "rpc/values.h"
+#include "wire/values.h"
+#include "world/api/map_view.h"
 
 enum { DEFAULT_AGENTS = 1000, MOST_AGENTS = 20000, STEPS = 9999 };
 

@@ -4,9 +4,9 @@
 #include "methods/handlers.h"
 #include "methods/lookup.h"
 #include "methods/page.h"
-#include "rpc/timeline.h"
-#include "rpc/values.h"
-#include "world/save.h"
+#include "scenario/timeline.h"
+#include "wire/values.h"
+#include "world/api/save.h"
 
 #include <float.h>
 

@@ -1,7 +1,7 @@
 // What world.create, world.get, world.list and world.load say about a world.
 #pragma once
 
-#include "rpc/method.h"
+#include "service/method.h"
 
 #define CW_WORLD_RESULTS                                                                           \
     {"world", CW_IS_TEXT, "Its name.", .required = true},                                          \

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "server/client.h"
+#include "server/net/client.h"
 #include "json/read.h"
 #include "json/tree.h"
 

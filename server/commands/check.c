@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "methods/scenario.h"
+#include "scenario/scenario.h"
 
 static void check_config(cw_sources *sources, const cw_source_file *document) {
     cw_config config = cw_default_config();

@@ -2,9 +2,9 @@
 // returns the exit status.
 #pragma once
 
-#include "server/config.h"
-#include "server/log.h"
-#include "server/pool.h"
+#include "server/config/config.h"
+#include "server/os/log.h"
+#include "server/os/thread_pool.h"
 
 int cw_command_serve(char **arguments);
 int cw_command_run(char **arguments);

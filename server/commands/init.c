@@ -1,8 +1,8 @@
 #include "commands.h"
 
-#include "server/examples.h"
-#include "server/files.h"
-#include "server/schemas.h"
+#include "server/config/examples.h"
+#include "server/config/schemas.h"
+#include "server/os/files.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
 #include "commands.h"
 
-#include "server/files.h"
 #include "server/load/child.h"
-#include "server/load/conductor.h"
+#include "server/load/runner.h"
 #include "server/load/summary.h"
+#include "server/os/files.h"
 #include "server/report/output.h"
 
 #include <sys/resource.h>

@@ -1,8 +1,8 @@
 #include "commands.h"
 
 #include "methods/solver.h"
-#include "rpc/values.h"
-#include "server/system.h"
+#include "server/os/system.h"
+#include "wire/values.h"
 #include "json/read.h"
 #include "json/tree.h"
 

@@ -1,9 +1,9 @@
 #include "commands.h"
 
-#include "server/daemon.h"
-#include "server/engine.h"
-#include "server/player.h"
-#include "world/save.h"
+#include "server/daemon/daemon.h"
+#include "server/sim/engine.h"
+#include "server/storage/replay.h"
+#include "world/api/save.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "run.h"
 
-#include "server/engine.h"
 #include "server/report/interrupt.h"
+#include "server/sim/engine.h"
 #include "json/read.h"
 
 enum { MOST_SECONDS = 1000000000 };

@@ -2,13 +2,13 @@
 // trial could have: those at the start, and all that its timeline spawns.
 #include "run.h"
 
-#include "rpc/timeline.h"
+#include "scenario/timeline.h"
+#include "server/os/system.h"
 #include "server/report/capacity.h"
 #include "server/report/capacity_report.h"
 #include "server/report/interrupt.h"
 #include "server/report/progress.h"
 #include "server/report/scaling.h"
-#include "server/system.h"
 
 #include <inttypes.h>
 

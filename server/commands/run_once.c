@@ -1,12 +1,12 @@
 // One run of a scenario. Results are collected between ticks, outside their times.
 #include "run.h"
 
-#include "rpc/values.h"
+#include "server/os/system.h"
 #include "server/report/interrupt.h"
 #include "server/report/progress.h"
 #include "server/report/trajectories.h"
-#include "server/system.h"
-#include "world/save.h"
+#include "wire/values.h"
+#include "world/api/save.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 // What a run prints at its end.
 #include "run.h"
 
-#include "rpc/timeline.h"
-#include "rpc/values.h"
-#include "server/system.h"
+#include "scenario/timeline.h"
+#include "server/os/system.h"
+#include "wire/values.h"
 
 #include <inttypes.h>
 

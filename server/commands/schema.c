@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "server/schemas.h"
+#include "server/config/schemas.h"
 
 static int print_schema(cw_invocation *invocation, void *options) {
     (void)options;

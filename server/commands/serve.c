@@ -1,8 +1,8 @@
 #include "commands.h"
 
-#include "server/daemon.h"
-#include "server/engine.h"
-#include "server/examples.h"
+#include "server/config/examples.h"
+#include "server/daemon/daemon.h"
+#include "server/sim/engine.h"
 
 typedef struct {
     bool demo;

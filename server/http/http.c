@@ -1,8 +1,8 @@
+#include "server/http/metrics_request.h"
 #include "server/http/origin.h"
-#include "server/http/probe.h"
 #include "server/http/routes.h"
 #include "server/http/websocket.h"
-#include "server/log.h"
+#include "server/os/log.h"
 
 #include <strings.h>
 

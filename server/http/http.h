@@ -2,7 +2,7 @@
 // /healthz.
 #pragma once
 
-#include "server/hooks.h"
+#include "server/daemon/hooks.h"
 
 // Plain requests at once. Each has a socket and a duplicate of it.
 enum { CW_MOST_VISITS = 256, CW_HTTP_SOCKETS = 2 * CW_MOST_VISITS };

@@ -1,8 +1,8 @@
 #include "server/http/metrics.h"
 
-#include "rpc/values.h"
-#include "server/connection.h"
-#include "server/system.h"
+#include "server/net/connection.h"
+#include "server/os/system.h"
+#include "wire/values.h"
 
 // jemalloc's, or NULL in a program that is not linked with it.
 __attribute__((weak)) int mallctl(const char *name, void *value, size_t *size, void *change,

@@ -2,8 +2,8 @@
 // and written out on the network thread.
 #pragma once
 
-#include "server/hooks.h"
-#include "server/http/exposition.h"
+#include "server/daemon/hooks.h"
+#include "server/http/prometheus.h"
 
 typedef struct {
     char name[CW_LONGEST_ID + 1];

@@ -2,7 +2,7 @@
 // whose name has been pointed at this machine (DNS rebinding), by its Host.
 #pragma once
 
-#include "server/config.h"
+#include "server/config/config.h"
 
 // Checks the form of one of the config's `http_hosts`: NAME or NAME:PORT.
 bool cw_host_check(const char *host, cw_error *error);

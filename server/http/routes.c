@@ -1,9 +1,9 @@
 #include "server/http/routes.h"
 
-#include "server/embedded.h"
+#include "server/http/metrics_request.h"
 #include "server/http/origin.h"
-#include "server/http/probe.h"
-#include "server/log.h"
+#include "server/os/embedded.h"
+#include "server/os/log.h"
 
 #include <inttypes.h>
 #include <strings.h>

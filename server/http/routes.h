@@ -1,7 +1,7 @@
 // What each request gets, and who may ask.
 #pragma once
 
-#include "server/http/visit.h"
+#include "server/http/request.h"
 
 // Fills in `file_hashes`.
 void cw_routes_prepare(cw_http *http);

@@ -1,7 +1,7 @@
 // The transport at /rpc: one JSON-RPC message to a WebSocket message.
 #pragma once
 
-#include "server/http/visit.h"
+#include "server/http/request.h"
 
 // Each returns what libwebsockets' callback should: not 0 to close. The socket's opaque user data
 // is its connection.

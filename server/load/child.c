@@ -1,7 +1,7 @@
 #include "server/load/child.h"
 
-#include "server/files.h"
 #include "server/load/workload.h"
+#include "server/os/files.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 // nobody else knows. The system ends it if its parent dies, however that happens.
 #pragma once
 
-#include "server/address.h"
+#include "server/os/address.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "server/load/game.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 #include "json/read.h"
 
 #include <errno.h>

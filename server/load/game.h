@@ -1,8 +1,8 @@
 // One played game server: its connection, and the frames that are on their way. Nothing here waits.
 #pragma once
 
-#include "server/client.h"
 #include "server/load/tally.h"
+#include "server/net/client.h"
 
 enum { CW_LOAD_NAME_BYTES = 48 };
 

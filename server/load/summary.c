@@ -1,6 +1,6 @@
 #include "server/load/summary.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 #include "server/report/page.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // The HTML form of a load test's results.
-#include "server/files.h"
 #include "server/load/summary.h"
+#include "server/os/files.h"
 #include "server/report/chart.h"
 
 static cw_tone tone_of(uint64_t faults) {

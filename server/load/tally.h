@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "rpc/histogram.h"
-#include "server/load/cast.h"
+#include "server/load/fake_agents.h"
+#include "wire/histogram.h"
 
 typedef struct {
     cw_histogram latency;

@@ -1,6 +1,6 @@
 #include "server/load/verdict.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 // means to send frame `k` at (k + g / n) periods after the start, whatever the daemon is doing.
 #pragma once
 
-#include "server/system.h"
+#include "server/os/system.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "server/report/capacity_report.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 #include "server/report/chart.h"
 
 #include <inttypes.h>

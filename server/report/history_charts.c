@@ -1,6 +1,6 @@
 #include "server/report/history_charts.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 #include "server/report/heat_map.h"
 
 // Beyond these a report would be too long to read.

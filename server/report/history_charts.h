@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/report/chart.h"
-#include "server/report/chronicle.h"
+#include "server/report/time_series.h"
 
 typedef struct {
     cw_writer *page;

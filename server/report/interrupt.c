@@ -1,6 +1,6 @@
 #include "server/report/interrupt.h"
 
-#include "server/system.h"
+#include "server/os/system.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "server/report/output.h"
 
-#include "server/files.h"
+#include "server/os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

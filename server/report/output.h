@@ -2,7 +2,7 @@
 // costs no run, and what it held stays until there is something to put in its place.
 #pragma once
 
-#include "server/flags.h"
+#include "server/config/flags.h"
 #include "json/writer.h"
 
 // Start with {.path = ...}. With a NULL path, every call does nothing and succeeds.

@@ -1,7 +1,7 @@
 #include "server/report/page.h"
 
-#include "server/files.h"
-#include "server/log.h"
+#include "server/os/files.h"
+#include "server/os/log.h"
 
 #include <math.h>
 

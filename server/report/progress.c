@@ -1,7 +1,7 @@
 #include "server/report/progress.h"
 
-#include "server/files.h"
-#include "server/system.h"
+#include "server/os/files.h"
+#include "server/os/system.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,10 +1,10 @@
 #include "server/report/run_page.h"
 
-#include "rpc/timeline.h"
-#include "rpc/values.h"
-#include "server/files.h"
+#include "scenario/timeline.h"
+#include "server/os/files.h"
+#include "server/os/system.h"
 #include "server/report/history_charts.h"
-#include "server/system.h"
+#include "wire/values.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // The HTML report of `clockwork run`.
 #pragma once
 
-#include "server/report/chronicle.h"
+#include "server/report/time_series.h"
 #include "server/report/timings.h"
 
 // A run that has ended.

@@ -1,7 +1,7 @@
 #include "server/report/scaling.h"
 
 #include "methods/spawn.h"
-#include "rpc/timeline.h"
+#include "scenario/timeline.h"
 #include "json/tree.h"
 
 // An axis on which the spawns cover less than this share of the widest, such as the height of a

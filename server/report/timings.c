@@ -1,6 +1,6 @@
 #include "server/report/timings.h"
 
-#include "server/system.h"
+#include "server/os/system.h"
 
 uint64_t cw_timed_tick(cw_service *service, cw_hosted *world, bool events) {
     cw_error never; // only a journal refuses ticks

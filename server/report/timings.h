@@ -1,7 +1,7 @@
 // The timed ticks of a run: how long they took, and what the world did in them.
 #pragma once
 
-#include "rpc/service.h"
+#include "service/service.h"
 
 // Percentiles are exact up to so many ticks, and then come from the histogram.
 enum { CW_EXACT_TICKS = 1 << 20 };

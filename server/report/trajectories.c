@@ -1,7 +1,7 @@
 #include "server/report/trajectories.h"
 
-#include "world/agents.h"
-#include "world/inspect.h"
+#include "world/api/agents.h"
+#include "world/api/inspect.h"
 
 void cw_trajectories_begin(cw_output *output) {
     CW_WRITE_LITERAL(&output->pending, "tick,time,id,brain,action,x,y,z\n");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/report/output.h"
-#include "world/world.h"
+#include "world/api/world.h"
 
 void cw_trajectories_begin(cw_output *output);
 // Every agent as it is now, in spawn order.

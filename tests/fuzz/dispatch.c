@@ -3,7 +3,7 @@
 #include "fuzz.h"
 #include "methods/table.h"
 #include "mutator.h"
-#include "rpc/session.h"
+#include "session/session.h"
 
 // Small enough for every input to be quick.
 static cw_limits small_limits(void) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "reader/brain.h"
-#include "world/agents.h"
-#include "world/save.h"
+#include "world/api/agents.h"
+#include "world/api/save.h"
 
 #include <stdio.h>
 

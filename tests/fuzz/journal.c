@@ -2,7 +2,7 @@
 // lies behind them.
 #include "fuzz.h"
 #include "methods/table.h"
-#include "server/player.h"
+#include "server/storage/replay.h"
 
 enum { LAST_TICK = 40 };
 

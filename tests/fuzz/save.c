@@ -3,8 +3,8 @@
 #include "../support/busy_brain.h"
 #include "base/random.h"
 #include "fuzz.h"
-#include "world/control.h"
-#include "world/inspect.h"
+#include "world/api/control.h"
+#include "world/api/inspect.h"
 #include "json/writer.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);

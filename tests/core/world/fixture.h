@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "support/brains.h"
-#include "world/agents.h"
+#include "world/api/agents.h"
 
 #include <criterion/criterion.h>
 

@@ -1,0 +1,58 @@
+// What a tick tells the game. The world owns events and all that they point to.
+#pragma once
+
+#include "planner/search.h"
+#include "world/api/external_value.h"
+
+typedef enum {
+    CW_EVENT_ACTION_START,
+    CW_EVENT_ACTION_END,
+    CW_EVENT_PLAN,
+    CW_EVENT_PLAN_FAILED,
+    CW_EVENT_GOAL_DONE,
+    CW_EVENT_STATE,
+    CW_EVENT_EMIT,
+    CW_EVENT_CHAIN_CAPPED, // a machine was stopped after too many transitions in a row
+    CW_EVENT_KINDS,
+} cw_event_kind;
+
+typedef enum { CW_DONE = 1, CW_FAILED, CW_CANCELLED, CW_TIMEOUT } cw_result;
+
+// Names one run of one action.
+typedef struct {
+    uint64_t epoch, agent;
+    uint32_t number;
+} cw_run;
+
+typedef struct {
+    cw_event_kind kind;
+    cw_id agent;
+    const char *name; // of the action, goal, machine or emitted event
+    union {
+        struct {
+            cw_run run;
+            cw_result result; // at the end
+            bool has_position;
+            cw_vec3 position;
+            cw_datum target; // null without an agent
+            cw_fields params;
+        } action;
+        struct {
+            cw_plan_status status;
+            double cost;
+            const char *const *names; // the steps, or `blocked_by`
+            uint32_t count;
+        } plan;
+        struct {
+            const char *from, *to, *cause; // `from` is NULL at first
+        } state;
+        struct {
+            const char *const *states;
+            uint32_t count;
+        } trail;
+        cw_fields data;
+    };
+} cw_event;
+
+const char *cw_event_kind_name(cw_event_kind kind);
+const char *cw_result_name(cw_result result);

@@ -1,0 +1,41 @@
+// Reading facts of many agents between ticks, in spawn order, for far less than a call to
+// cw_agents_next and cw_agent_get for each.
+#pragma once
+
+#include "world/api/world.h"
+
+// One agent, as it is until the world next changes.
+typedef struct {
+    uint64_t serial; // rises in spawn order
+    cw_handle handle;
+    const cw_brain *brain;
+    const unsigned char *columns; // with `lane`, for cw_column_load at a fact's offset
+    uint32_t lane;
+} cw_sighting;
+
+typedef struct {
+    cw_vec3 min, max;
+} cw_survey_box;
+
+// Without a branch, since neighbouring rows are anywhere.
+static inline bool cw_survey_box_holds(const cw_survey_box *box, cw_vec3 at) {
+    return (at.x >= box->min.x) & (at.x <= box->max.x) & (at.y >= box->min.y) &
+           (at.y <= box->max.y) & (at.z >= box->min.z) & (at.z <= box->max.z);
+}
+
+// Empty when zeroed. It keeps its memory from one pass to the next.
+typedef struct {
+    size_t next;
+    bool boxed;
+    CW_VECTOR(uint64_t) inside; // a bit for each slot
+} cw_survey;
+
+// Starts a pass over the agents in the box, or with NULL over all. The world must not change
+// during it.
+void cw_survey_begin(cw_survey *survey, const cw_world *world, const cw_survey_box *box);
+// False at the end.
+bool cw_survey_next(cw_survey *survey, const cw_world *world, cw_sighting *sighting);
+void cw_survey_free(cw_survey *survey);
+
+// The agent must be alive.
+cw_sighting cw_sighting_of(const cw_world *world, cw_handle agent);

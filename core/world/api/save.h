@@ -1,0 +1,28 @@
+// A world as one canonical, versioned byte stream, which serves both saves and the hash.
+#pragma once
+
+#include "world/api/world.h"
+
+// Raised whenever the same inputs could lead to another hash.
+#define CW_SIMULATION_VERSION 1
+
+typedef struct {
+    void *user;
+    void (*write)(void *user, const void *bytes, size_t size);
+} cw_sink;
+
+void cw_world_save(const cw_world *world, cw_sink sink);
+// The digest of that stream, less the epochs of run tokens.
+uint64_t cw_world_hash(const cw_world *world);
+
+typedef struct {
+    void *user;
+    // Compiles a brain's `source`; the world takes over the reference.
+    const cw_brain *(*compile)(void *user, const char *source, cw_error *error);
+    // May refuse the settings, before anything is built on them. May be NULL.
+    bool (*admit)(void *user, const cw_world_settings *settings, cw_error *error);
+} cw_brain_compiler;
+
+// Checks everything that it reads: the bytes may be hostile.
+cw_world *cw_world_load(const void *bytes, size_t size, cw_brain_compiler compiler,
+                        const cw_world_options *options, cw_error *error);

@@ -1,0 +1,205 @@
+#include "world/brains/link.h"
+
+#include "world/api/agents.h"
+#include "world/pass/think_tiers.h"
+#include "world/store/spatial_index.h"
+#include "world/store/tags.h"
+#include "world/store/world_facts.h"
+
+#include <string.h>
+
+static bool check_type(const cw_fact *fact, const cw_fact *other, const cw_brain *others,
+                       const char *prefix, cw_error *error) {
+    if (cw_type_equal(fact->type, other->type)) {
+        return true;
+    }
+    if (fact->type.kind == other->type.kind) {
+        return cw_fail(error, CW_INVALID,
+                       "enum '%s%s' has other values in brain '%s', which is in this world", prefix,
+                       fact->name, others->name);
+    }
+    return cw_fail(error, CW_INVALID,
+                   "fact '%s%s' has type %s, but brain '%s' in this world gives it type %s", prefix,
+                   fact->name, cw_kind_name(fact->type.kind), others->name,
+                   cw_kind_name(other->type.kind));
+}
+
+static bool check_against(const cw_brain *brain, const cw_brain *other, cw_error *error) {
+    for (uint32_t index = 0; index < brain->all_fact_count; index++) {
+        uint32_t twin = cw_names_find(&other->fact_names, brain->facts[index].name);
+        if (twin != CW_NONE &&
+            !check_type(&brain->facts[index], &other->facts[twin], other, "", error)) {
+            return false;
+        }
+    }
+    for (uint32_t index = 0; index < brain->world_fact_count; index++) {
+        const cw_fact *fact = &brain->world_facts[index];
+        uint32_t twin = cw_names_find(&other->world_fact_names, fact->name);
+        if (twin != CW_NONE &&
+            !check_type(fact, &other->world_facts[twin], other, "world.", error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_given_facts(const cw_world *world, const cw_brain *brain, cw_error *error) {
+    for (uint32_t index = 0; index < brain->world_fact_count; index++) {
+        uint32_t known = cw_names_find(&world->fact_names, brain->world_facts[index].name);
+        const cw_world_fact *shared = known == CW_NONE ? NULL : &world->facts.items[known];
+        cw_value value;
+        if (shared && !shared->fact && shared->given.kind != CW_DATUM_NULL &&
+            !cw_datum_convert(shared->given, &brain->world_facts[index], &value, error)) {
+            return cw_fail(error, CW_INVALID,
+                           "the world was given a fact that brain '%s' refuses: %s", brain->name,
+                           error->message);
+        }
+    }
+    return true;
+}
+
+// Columns index these in 16 bits.
+static bool check_size(const cw_brain *brain, cw_error *error) {
+    uint32_t most = brain->task_count | brain->event_count | brain->query_count;
+    for (uint32_t machine = 0; machine < brain->machine_count; machine++) {
+        most |= brain->machines[machine].state_count;
+    }
+    for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
+        most |= brain->utilities[utility].option_count;
+    }
+    return most <= CW_UNSET ||
+           cw_fail(error, CW_OVER_LIMIT,
+                   "a brain in a world may have at most %u tasks, events, queries, states of one "
+                   "machine or options of one utility",
+                   CW_UNSET);
+}
+
+bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error *error) {
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_brain *other = world->tables.items[index]->brain;
+        if (strcmp(other->name, brain->name) != 0 && !check_against(brain, other, error)) {
+            return false;
+        }
+    }
+    return check_size(brain, error) && check_given_facts(world, brain, error) &&
+           cw_world_check_tags(world, brain->tags.names, brain->tags.count, error);
+}
+
+static cw_query_link link_query(cw_table *table, const cw_query *query) {
+    cw_query_link link = {.index = CW_NONE};
+    // One that reads a target or a bound name has a different answer each time it is asked.
+    if (!(query->reads & CW_READS_LOCAL)) {
+        link.cache = cw_ticks_of(table->world, query->cache);
+    }
+    if (query->kind == CW_QUERY_AGENTS) {
+        bool fixed = query->within && query->within->op == CW_OP_CONSTANT;
+        double reach =
+            fixed && query->within->constant.number > 0 ? query->within->constant.number : 0;
+        uint32_t tag = query->tag == CW_NONE ? CW_NONE : table->tags[query->tag];
+        link.index = cw_spatial_index(table->world, tag, query->brain, reach);
+    }
+    return link;
+}
+
+void cw_links_enter(cw_table *table) {
+    const cw_brain *brain = table->brain;
+    table->tags = CW_NEW(&table->arena, uint32_t, brain->tags.count);
+    table->world_facts = CW_NEW(&table->arena, uint32_t, brain->world_fact_count);
+    table->queries = CW_NEW(&table->arena, cw_query_link, brain->query_count);
+    table->shared_names = CW_NEW(&table->arena, uint32_t, brain->all_fact_count);
+    table->shadowed = CW_NEW(&table->arena, bool, brain->fact_count);
+    for (uint32_t tag = 0; tag < brain->tags.count; tag++) {
+        table->tags[tag] = cw_tag_add(table->world, brain->tags.names[tag]);
+    }
+    for (uint32_t fact = 0; fact < brain->world_fact_count; fact++) {
+        table->world_facts[fact] = cw_world_fact_add(table->world, brain->world_facts[fact].name);
+    }
+    for (uint32_t query = 0; query < brain->query_count; query++) {
+        table->queries[query] = link_query(table, &brain->queries[query]);
+    }
+    if (table->paced) {
+        cw_tiers_link(table);
+    }
+}
+
+static bool touches_only_itself(const cw_action *action) {
+    for (uint32_t index = 0; index < action->effects.count; index++) {
+        if (action->effects.items[index].place->op != CW_OP_FACT) {
+            return false;
+        }
+    }
+    return !action->claims &&
+           !(action->effects.reads & (CW_READS_WORLD | CW_READS_OTHERS | CW_READS_QUERY));
+}
+
+static void find_what_others_see(cw_table *table, const bool *remote) {
+    const cw_brain *brain = table->brain;
+    bool exposed = table->writes_tags || table->claims_into_facts;
+    table->has_shadow = false;
+    table->watched = NULL;
+    for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
+        bool seen = fact == CW_POSITION || remote[table->shared_names[fact]];
+        table->shadowed[fact] = seen && brain->facts[fact].written;
+        if (seen && fact >= CW_BUILT_IN_FACTS && !table->watched) {
+            table->watched = &brain->facts[fact];
+        }
+        table->has_shadow |= table->shadowed[fact];
+        exposed |= table->shadowed[fact] || (seen && fact >= CW_BUILT_IN_FACTS);
+    }
+    table->all_private = true;
+    for (uint32_t index = 0; index < brain->action_count; index++) {
+        table->private_actions[index] = !exposed && touches_only_itself(&brain->actions[index]);
+        table->all_private &= table->private_actions[index];
+    }
+}
+
+static void index_shared_names(cw_table *table, size_t count) {
+    table->facts_by_shared_name.count = 0;
+    while (table->facts_by_shared_name.count < count) {
+        CW_PUSH(table->facts_by_shared_name, CW_NONE);
+    }
+    for (uint32_t fact = 0; fact < table->brain->fact_count; fact++) {
+        table->facts_by_shared_name.items[table->shared_names[fact]] = fact;
+    }
+}
+
+static void share_fact_names(cw_world *world) {
+    cw_names names = {0};
+    CW_VECTOR(bool) remote = {0};
+    for (size_t index = 0; index < world->tables.count; index++) {
+        cw_table *table = world->tables.items[index];
+        for (uint32_t fact = 0; fact < table->brain->all_fact_count; fact++) {
+            uint32_t name = cw_names_add(&names, table->brain->facts[fact].name);
+            while (remote.count <= name) {
+                CW_PUSH(remote, false);
+            }
+            remote.items[name] |= table->brain->facts[fact].remote;
+            table->shared_names[fact] = name;
+        }
+    }
+    for (size_t index = 0; remote.items && index < world->tables.count; index++) {
+        index_shared_names(world->tables.items[index], names.count);
+        find_what_others_see(world->tables.items[index], remote.items);
+    }
+    CW_FREE_VECTOR(remote);
+    cw_names_free(&names);
+}
+
+static const cw_fact *first_declaration(const cw_world *world, const char *name) {
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_brain *brain = world->tables.items[index]->brain;
+        uint32_t fact = cw_names_find(&brain->world_fact_names, name);
+        if (fact != CW_NONE) {
+            return &brain->world_facts[fact];
+        }
+    }
+    return NULL;
+}
+
+void cw_links_refresh(cw_world *world) {
+    share_fact_names(world);
+    for (uint32_t fact = 0; fact < world->facts.count; fact++) {
+        const cw_fact *declared = first_declaration(world, world->fact_names.items[fact]);
+        cw_world_fact_declare(world, fact, declared);
+    }
+}

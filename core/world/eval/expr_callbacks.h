@@ -1,0 +1,26 @@
+// What expressions ask of the world: other agents, tags, queries, time and chance.
+#pragma once
+
+#include "world/store/worker.h"
+
+// Points the mind's scope and batch at the world.
+void cw_host_install(cw_mind *mind);
+
+// A fact of a living agent, as the mind may see it; `fact` is the owner's.
+static inline cw_value cw_host_see(const cw_mind *mind, const cw_slot *slot, uint32_t fact) {
+    const cw_block *block = slot->block;
+    const cw_table *table = block->table;
+    bool self = block == mind->block && slot->lane == mind->lane;
+    const unsigned char *columns = table->shadowed[fact] && !self ? block->view : block->columns;
+    const cw_fact *declared = &table->brain->facts[fact];
+    return cw_column_load(columns + declared->offset, declared->type.kind, slot->lane);
+}
+
+// `tag` is the mind's brain's.
+bool cw_host_has_tag(const cw_mind *mind, cw_handle agent, uint32_t tag);
+
+// The owner's index for one of the reader's facts, or CW_NONE if it lacks that.
+static inline uint32_t cw_owners_fact(const cw_table *reader, const cw_table *owner,
+                                      uint32_t fact) {
+    return owner->facts_by_shared_name.items[reader->shared_names[fact]];
+}

@@ -1,0 +1,60 @@
+// What an agent is doing. Why it does so is in explain.c.
+#include "world/api/inspect.h"
+
+#include "world/api/agents.h"
+#include "world/store/events.h"
+#include "world/tasks/action.h"
+
+uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine) {
+    const cw_slot *slot = cw_living(world, agent);
+    return cw_widen(slot->block->machines[machine].state[slot->lane]);
+}
+
+uint32_t cw_agent_choice(const cw_world *world, cw_handle agent, uint32_t utility) {
+    const cw_slot *slot = cw_living(world, agent);
+    return cw_widen(slot->block->choices[utility].option[slot->lane]);
+}
+
+uint32_t cw_agent_goal(const cw_world *world, cw_handle agent) {
+    const cw_slot *slot = cw_living(world, agent);
+    return slot->block->pursuits ? cw_widen(slot->block->pursuits[slot->lane].goal) : CW_NONE;
+}
+
+uint32_t cw_agent_action(const cw_world *world, cw_handle agent) {
+    const cw_slot *slot = cw_living(world, agent);
+    return cw_has_lane(slot->block->running, slot->lane) ? slot->block->actions->action[slot->lane]
+                                                         : CW_NONE;
+}
+
+bool cw_agent_running(cw_world *world, cw_handle agent, cw_arena *arena, cw_event *start) {
+    if (cw_agent_action(world, agent) == CW_NONE) {
+        return false;
+    }
+    cw_mind *mind = cw_mind_for_looking(world, agent);
+    *start = (cw_event){.kind = CW_EVENT_ACTION_START,
+                        .agent = cw_id_kept(world, arena, agent),
+                        .name = cw_running_action(mind)->name};
+    cw_action_aim(mind);
+    cw_action_describe(mind, arena, start);
+    const cw_aim_columns *aims = mind->block->aims;
+    const cw_slot *target = aims ? cw_slot_of(world, aims->target[mind->lane]) : NULL;
+    if (target) {
+        const cw_fact *position = &target->block->table->brain->facts[CW_POSITION];
+        start->action.position = cw_block_vectors(target->block, position)[target->lane];
+    }
+    return true;
+}
+
+bool cw_agent_matches(cw_world *world, cw_handle agent, const cw_filter *filter) {
+    if (filter->tag && !cw_agent_has_tag(world, agent, filter->tag)) {
+        return false;
+    }
+    const cw_brain *brain = cw_agent_brain(world, agent);
+    for (size_t index = 0; index < filter->brain_count; index++) {
+        if (filter->brains[index].brain == brain) {
+            const cw_expr *where = filter->brains[index].where;
+            return !where || cw_mind_holds(cw_mind_for_looking(world, agent), where);
+        }
+    }
+    return false;
+}

@@ -1,0 +1,197 @@
+#include "world/motion/movement.h"
+
+#include "base/maths.h"
+#include "world/eval/deferred.h"
+
+static cw_vec3 *positions_of(const cw_block *block) {
+    return cw_block_vectors(block, &block->table->brain->facts[CW_POSITION]);
+}
+
+static void set_deadline(cw_block *block, uint32_t lane, int64_t finish) {
+    cw_action_columns *actions = block->actions;
+    int64_t timeout =
+        actions->timeout[lane] ? actions->started[lane] + actions->timeout[lane] : CW_NEVER;
+    int64_t deadline = finish <= timeout ? finish : timeout;
+    actions->deadline[lane] = deadline;
+    cw_set_lane(&block->finishing, lane, finish <= timeout);
+    block->next_deadline = deadline < block->next_deadline ? deadline : block->next_deadline;
+}
+
+// Whether the lane's target could move without the world noting it in `still_agent_moved`.
+static bool target_roams(const cw_block *block, uint32_t lane) {
+    const cw_slot *target = cw_slot_of(block->table->world, block->aims->target[lane]);
+    return target && target->block->table->moves;
+}
+
+void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action) {
+    const cw_world *world = block->table->world;
+    int64_t finish = CW_NEVER;
+    if (world->settings.simulated) {
+        bool walks = action->has_target &&
+                     (action->until ||
+                      cw_distance(positions_of(block)[lane], block->aims->destination[lane]) >
+                          block->aims->range[lane]);
+        uint32_t duration = block->actions->duration[lane];
+        if (walks) {
+            block->walking |= cw_lane_bit(lane);
+            cw_set_lane(&block->chasing, lane, target_roams(block, lane));
+        } else if (!action->until) {
+            finish = world->tick + (duration ? duration : 1);
+        }
+    }
+    set_deadline(block, lane, finish);
+}
+
+void cw_movement_end(cw_block *block, uint32_t lane) {
+    cw_set_lane(&block->walking, lane, false);
+    cw_set_lane(&block->chasing, lane, false);
+    cw_set_lane(&block->finishing, lane, false);
+}
+
+void cw_movement_track(cw_block *block, cw_lanes lanes) {
+    CW_EACH_LANE (lane, lanes) {
+        const cw_slot *target = cw_slot_of(block->table->world, block->aims->target[lane]);
+        if (target) {
+            block->aims->destination[lane] = positions_of(target->block)[target->lane];
+            cw_set_lane(&block->chasing, lane, target->block->table->moves);
+        }
+    }
+}
+
+// An action with `until` follows its target for as long as it runs.
+void cw_movement_arrive(cw_block *block, uint32_t lane) {
+    if (!block->table->brain->actions[block->actions->action[lane]].until) {
+        cw_movement_end(block, lane);
+        set_deadline(block, lane, block->table->world->tick + block->actions->duration[lane]);
+    }
+}
+
+typedef struct {
+    cw_vec3 *positions, *facings;
+    const cw_vec3 *destinations;
+    const double *speeds;
+    const float *ranges;
+    cw_pace pace;
+} walkers;
+
+typedef struct {
+    double length;  // 0 leaves the walker where it is
+    double inverse; // of the distance
+    double left;    // how far it is from its range after a full step
+} step_measures;
+
+CW_KERNEL step_measures measure_step(const walkers *all, uint32_t lane) {
+    double distance = cw_distance(all->positions[lane], all->destinations[lane]);
+    double range = all->ranges[lane];
+    double stride = cw_stride_of(all->pace, all->speeds[lane]);
+    double step = cw_min(stride, distance - range * CW_STOPPING_SHARE);
+    return (step_measures){distance > range ? step : 0, 1 / (distance > 0 ? distance : 1),
+                           distance - stride - range};
+}
+
+// Every lane is worked out, without branches, so that the compiler can vectorise it.
+CW_KERNEL void measure_steps(const walkers *all, double *restrict steps, double *restrict inverses,
+                             double *restrict left) {
+    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+        step_measures step = measure_step(all, lane);
+        steps[lane] = step.length;
+        inverses[lane] = step.inverse;
+        left[lane] = step.left;
+    }
+}
+
+CW_DISPATCH(measure, measure_steps,
+            (const walkers *all, double *steps, double *inverses, double *left),
+            (all, steps, inverses, left))
+
+static void take_step(const walkers *all, uint32_t lane, double step, double inverse) {
+    cw_vec3 from = all->positions[lane];
+    double x = ((double)all->destinations[lane].x - from.x) * inverse;
+    double y = ((double)all->destinations[lane].y - from.y) * inverse;
+    double z = ((double)all->destinations[lane].z - from.z) * inverse;
+    all->facings[lane] = (cw_vec3){(float)x, (float)y, (float)z};
+    all->positions[lane] = (cw_vec3){(float)(from.x + x * step), (float)(from.y + y * step),
+                                     (float)(from.z + z * step)};
+}
+
+void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_pace pace, cw_batch *batch) {
+    const cw_world *world = block->table->world;
+    const cw_fact *facts = block->table->brain->facts;
+    walkers all = {
+        positions_of(block),      cw_block_vectors(block, &facts[CW_FACING]),
+        block->aims->destination, (const double *)(block->columns + facts[CW_SPEED].offset),
+        block->aims->range,       pace};
+    double steps[CW_LANES];
+    double inverses[CW_LANES];
+    double left[CW_LANES];
+    if (__builtin_popcountll(lanes) > CW_FEW_WALKERS) {
+        measure(world->options.portable, &all, steps, inverses, left);
+    } else {
+        CW_EACH_LANE (lane, lanes) {
+            step_measures step = measure_step(&all, lane);
+            steps[lane] = step.length;
+            inverses[lane] = step.inverse;
+            left[lane] = step.left;
+        }
+    }
+    cw_lanes arrived = 0;
+    block->moved |= block->memberships.count ? lanes : 0;
+    uint32_t walked = 0;
+    CW_EACH_LANE (lane, lanes) {
+        if (walked++ % 4 == 0) {
+            cw_batch_look_ahead(batch);
+        }
+        arrived |= (cw_lanes)(left[lane] <= 0) << lane;
+        if (steps[lane] > 0) {
+            take_step(&all, lane, steps[lane], inverses[lane]);
+        }
+    }
+    CW_EACH_LANE (lane, arrived) {
+        cw_movement_arrive(block, lane);
+    }
+}
+
+// Finds the running lanes that are due, and the earliest deadline of the others.
+CW_KERNEL void scan_deadlines(const int64_t *deadlines, cw_lanes running, int64_t now,
+                              cw_lanes *due, int64_t *next) {
+    cw_lanes found = 0;
+    int64_t earliest = CW_NEVER;
+    for (uint64_t lane = 0; lane < CW_LANES; lane++) {
+        int64_t deadline = deadlines[lane];
+        int64_t counted = -(int64_t)((running >> lane) & 1);
+        int64_t passed = -(int64_t)(deadline <= now);
+        found |= (cw_lanes)(counted & passed & 1) << lane;
+        deadline |= (~counted | passed) & CW_NEVER;
+        earliest = deadline < earliest ? deadline : earliest;
+    }
+    *due = found;
+    *next = earliest;
+}
+
+CW_DISPATCH(scan, scan_deadlines,
+            (const int64_t *deadlines, cw_lanes running, int64_t now, cw_lanes *due, int64_t *next),
+            (deadlines, running, now, due, next))
+
+cw_result cw_deadline_result(const cw_block *block, uint32_t lane) {
+    return cw_has_lane(block->finishing, lane) ? CW_DONE : CW_TIMEOUT;
+}
+
+void cw_deadlines_check(cw_mind *mind, cw_block *block) {
+    int64_t now = mind->world->tick;
+    if (block->next_deadline > now) {
+        return;
+    }
+    cw_lanes due = 0;
+    scan(mind->batch.portable, block->actions->deadline, block->running, now, &due,
+         &block->next_deadline);
+    block->woken |= due;
+    CW_EACH_LANE (lane, due) {
+        if (block->table->private_actions[block->actions->action[lane]]) {
+            block->expired |= cw_lane_bit(lane);
+        } else {
+            cw_mind_turn(mind, block->handle[lane]);
+            cw_intend(mind, CW_INTEND_END, block->handle[lane])->result =
+                cw_deadline_result(block, lane);
+        }
+    }
+}

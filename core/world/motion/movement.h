@@ -1,0 +1,31 @@
+// The advance phase for one block: simulated walkers move, and deadlines run out.
+#pragma once
+
+#include "base/maths.h"
+#include "world/store/worker.h"
+
+// Walkers stop just inside their range, so that rounding cannot leave them outside it.
+#define CW_STOPPING_SHARE 0.99
+
+// How long a step lasts, and how far the fastest may go in it.
+typedef struct {
+    double seconds, longest;
+} cw_pace;
+
+static inline double cw_stride_of(cw_pace pace, double speed) {
+    return cw_min(cw_max(speed, 0) * pace.seconds, pace.longest);
+}
+
+// Sets a new action's deadline, and in a simulated world starts it walking.
+void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action);
+void cw_movement_end(cw_block *block, uint32_t lane);
+
+// Copies the positions of those lanes' targets. It is a pass of its own, as targets move too.
+void cw_movement_track(cw_block *block, cw_lanes lanes);
+// Takes those walkers a step straight on. `batch` has the next block's columns to prefetch.
+void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_pace pace, cw_batch *batch);
+void cw_movement_arrive(cw_block *block, uint32_t lane);
+// Wakes the lanes whose deadline has come. A private action is left `expired` for the think phase
+// to end; any other is posted as an intent.
+void cw_deadlines_check(cw_mind *mind, cw_block *block);
+cw_result cw_deadline_result(const cw_block *block, uint32_t lane);

@@ -1,0 +1,184 @@
+#include "world/save/codec.h"
+
+#include <string.h>
+
+enum { LONGEST_NUMBER = 10 };
+// Far beyond any run, and low enough that ticks convert to doubles and add without overflow.
+static const uint64_t LAST_TICK = (uint64_t)1 << 50;
+
+void cw_codec_flush(cw_codec *codec) {
+    if (codec->used) {
+        codec->sink.write(codec->sink.user, codec->buffer, codec->used);
+    }
+    codec->used = 0;
+}
+
+bool cw_codec_require(cw_codec *codec, bool condition) {
+    codec->failed |= codec->reading && !condition;
+    return !codec->failed;
+}
+
+static unsigned char *room_for(cw_codec *codec, size_t bytes) {
+    if (codec->used + bytes > CW_CODEC_BUFFER) {
+        cw_codec_flush(codec);
+    }
+    return codec->buffer + codec->used;
+}
+
+// Seven bits to a byte, lowest first.
+uint64_t cw_code_number(cw_codec *codec, uint64_t value, uint64_t most) {
+    if (!codec->reading) {
+        unsigned char *to = room_for(codec, LONGEST_NUMBER);
+        uint64_t rest = value;
+        for (; rest >= 0x80; rest >>= 7) {
+            *to++ = (unsigned char)(rest | 0x80);
+        }
+        *to++ = (unsigned char)rest;
+        codec->used = (size_t)(to - codec->buffer);
+        return value;
+    }
+    value = 0;
+    for (uint32_t shift = 0; cw_codec_require(codec, shift < 64 && codec->at < codec->end);
+         shift += 7) {
+        unsigned char byte = *codec->at++;
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            break;
+        }
+    }
+    return cw_codec_require(codec, value <= most) ? value : 0;
+}
+
+// Lowest byte first.
+static inline uint64_t code_fixed(cw_codec *codec, uint64_t bits, size_t bytes) {
+    if (!codec->reading) {
+        unsigned char *to = room_for(codec, bytes);
+        for (size_t index = 0; index < bytes; index++) {
+            to[index] = (unsigned char)(bits >> (8 * index));
+        }
+        codec->used += bytes;
+        return bits;
+    }
+    bits = 0;
+    if (cw_codec_require(codec, (size_t)(codec->end - codec->at) >= bytes)) {
+        for (size_t index = 0; index < bytes; index++) {
+            bits |= (uint64_t)*codec->at++ << (8 * index);
+        }
+    }
+    return bits;
+}
+
+uint64_t cw_code_bits(cw_codec *codec, uint64_t bits) {
+    return code_fixed(codec, bits, sizeof bits);
+}
+
+bool cw_code_bool(cw_codec *codec, bool value) {
+    return cw_code_number(codec, value, 1);
+}
+
+double cw_code_real(cw_codec *codec, double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    bits = cw_code_bits(codec, bits);
+    memcpy(&value, &bits, sizeof bits);
+    return cw_codec_require(codec, isfinite(value)) ? value : 0;
+}
+
+static float code_float(cw_codec *codec, float value) {
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (uint32_t)code_fixed(codec, bits, sizeof bits);
+    memcpy(&value, &bits, sizeof bits);
+    return cw_codec_require(codec, isfinite(value)) ? value : 0;
+}
+
+cw_vec3 cw_code_vector(cw_codec *codec, cw_vec3 value) {
+    value.x = code_float(codec, value.x);
+    value.y = code_float(codec, value.y);
+    value.z = code_float(codec, value.z);
+    return value;
+}
+
+size_t cw_code_count(cw_codec *codec, size_t count) {
+    return cw_code_number(codec, count, codec->reading ? (uint64_t)(codec->end - codec->at) : 0);
+}
+
+uint32_t cw_code_optional(cw_codec *codec, uint32_t index, uint32_t count) {
+    return (uint32_t)cw_code_number(codec, (uint32_t)(index + 1), count) - 1;
+}
+
+int64_t cw_code_past(cw_codec *codec, int64_t tick) {
+    uint64_t next = (uint64_t)codec->world->tick + 1;
+    return (int64_t)(next - cw_code_number(codec, next - (uint64_t)tick, next + 1));
+}
+
+int64_t cw_code_future(cw_codec *codec, int64_t tick) {
+    uint64_t code = cw_code_number(codec, tick == CW_NEVER ? 0 : (uint64_t)tick + 1, LAST_TICK);
+    return code ? (int64_t)code - 1 : CW_NEVER;
+}
+
+cw_handle cw_code_handle(cw_codec *codec, cw_handle agent) {
+    return cw_code_number(codec, agent,
+                          (uint64_t)CW_LAST_GENERATION << CW_SLOT_BITS | CW_SLOT_MASK);
+}
+
+// Small magnitudes of either sign take few bytes.
+static int64_t code_signed(cw_codec *codec, int64_t value, uint64_t most) {
+    uint64_t folded = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
+    folded = cw_code_number(codec, folded, most);
+    return folded & 1 ? -(int64_t)(folded >> 1) - 1 : (int64_t)(folded >> 1);
+}
+
+cw_value cw_code_value(cw_codec *codec, cw_type type, cw_value value) {
+    switch (type.kind) {
+    case CW_BOOL:
+        return (cw_value){.number = cw_code_bool(codec, value.number != 0)};
+    case CW_INT:
+        return (cw_value){.number = (double)code_signed(codec, (int64_t)value.number, UINT32_MAX)};
+    case CW_NUMBER:
+        return (cw_value){.number = cw_code_real(codec, value.number)};
+    case CW_VEC3:
+        return (cw_value){.vector = cw_code_vector(codec, value.vector)};
+    case CW_ENUM:
+        return (cw_value){.number = (double)cw_code_number(codec, (uint64_t)value.number,
+                                                           type.labels->count - 1)};
+    default:
+        return cw_agent_value(cw_code_handle(codec, cw_value_agent(value)));
+    }
+}
+
+const char *cw_code_text(cw_codec *codec, const char *text) {
+    if (!codec->reading) {
+        const char *letter = text;
+        do {
+            code_fixed(codec, (unsigned char)*letter, 1);
+        } while (*letter++);
+        return text;
+    }
+    const unsigned char *end = memchr(codec->at, 0, (size_t)(codec->end - codec->at));
+    if (!cw_codec_require(codec, end != NULL) || !end) {
+        return "";
+    }
+    text = (const char *)codec->at;
+    codec->at = end + 1;
+    return text;
+}
+
+cw_datum cw_code_datum(cw_codec *codec, cw_datum datum) {
+    datum.kind = (cw_datum_kind)cw_code_number(codec, datum.kind, CW_DATUM_TEXT);
+    if (datum.kind == CW_DATUM_TEXT) {
+        datum.text = cw_code_text(codec, datum.text);
+    } else if (datum.kind == CW_DATUM_VEC3) {
+        datum.vector = cw_code_vector(codec, datum.vector);
+    } else if (datum.kind != CW_DATUM_NULL) {
+        datum.number = cw_code_real(codec, datum.number);
+    }
+    return datum;
+}
+
+cw_id cw_code_id(cw_codec *codec, cw_id id) {
+    if (cw_code_bool(codec, id.text != NULL)) {
+        return (cw_id){.text = cw_code_text(codec, id.text)};
+    }
+    return (cw_id){.number = code_signed(codec, id.number, 2000000000000000U)};
+}

@@ -1,0 +1,70 @@
+// Memories in the world's stream. Only what is still remembered is written.
+#include "world/store/percept_memory.h"
+#include "world/save/parts.h"
+
+static cw_trace code_trace(cw_codec *codec, cw_trace trace) {
+    trace.tick = cw_code_past(codec, trace.tick);
+    trace.position = cw_code_vector(codec, trace.position);
+    return trace;
+}
+
+static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_recollection *entry) {
+    const cw_perception *perception = &table->brain->perception;
+    for (uint32_t index = 0; index < perception->pair_fact_count; index++) {
+        cw_value *value = &cw_pair_facts(table, entry)[index];
+        *value = cw_code_value(codec, perception->pair_facts[index].type, *value);
+        cw_fact_fit(&perception->pair_facts[index], value);
+    }
+}
+
+static void write_entry(cw_codec *codec, const cw_table *table, cw_recollection *entry) {
+    cw_code_handle(codec, entry->agent);
+    for (uint32_t sense = 0; sense < table->brain->perception.sense_count; sense++) {
+        if (cw_code_bool(codec, cw_recall_sense(table, entry, 1U << sense) != CW_NONE)) {
+            code_trace(codec, entry->traces[sense]);
+        }
+    }
+    code_pair_facts(codec, table, entry);
+}
+
+static void read_entry(cw_codec *codec, cw_block *block, uint32_t lane, cw_handle agent) {
+    cw_codec_require(codec, cw_slot_of(codec->world, agent) && agent != block->handle[lane] &&
+                                !cw_recall(block, lane, agent));
+    cw_recollection *entry = NULL;
+    for (uint32_t sense = 0; sense < block->table->brain->perception.sense_count; sense++) {
+        if (!cw_code_bool(codec, false)) {
+            continue;
+        }
+        cw_trace trace = code_trace(codec, (cw_trace){0});
+        if (cw_codec_require(codec, trace.tick <= codec->world->tick)) {
+            entry = cw_remember(block, lane, agent, sense, trace);
+        }
+    }
+    if (cw_codec_require(codec, entry != NULL) && entry) {
+        code_pair_facts(codec, block->table, entry);
+    }
+}
+
+// Entries, and then null.
+static void code_memory(cw_codec *codec, cw_block *block, uint32_t lane) {
+    if (codec->reading) {
+        for (cw_handle agent = 0; (agent = cw_code_handle(codec, 0));) {
+            read_entry(codec, block, lane, agent);
+        }
+        return;
+    }
+    cw_recollection *entry = NULL;
+    for (uint32_t cursor = 0; (entry = cw_recall_next(block, lane, &cursor));) {
+        write_entry(codec, block->table, entry);
+    }
+    cw_code_handle(codec, 0);
+}
+
+void cw_code_memories(cw_codec *codec, const cw_table *table) {
+    for (size_t index = 0; table->brain->perception.sense_count && index < table->blocks.count;
+         index++) {
+        CW_EACH_LANE (lane, table->blocks.items[index]->alive) {
+            code_memory(codec, table->blocks.items[index], lane);
+        }
+    }
+}

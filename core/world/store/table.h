@@ -1,0 +1,138 @@
+// A table: the agents of one brain in one world, and what the world has worked out about that
+// brain. The world owns its tables, and a table its blocks and a reference to its brain.
+#pragma once
+
+#include "utility/utility.h"
+#include "world/store/roster.h"
+
+// A timer that has never been set.
+#define CW_NOT_YET (-1)
+
+// Whose turn it is in a clockwork.
+typedef struct {
+    CW_VECTOR(cw_entry) list; // set by hand, or as the `list` expression last left it
+    uint64_t cursor;          // into `list`; without one, the serial last visited
+    bool by_hand;
+} cw_round;
+
+typedef struct {
+    uint32_t length;      // entries for each agent
+    uint32_t entry_bytes; // of one entry of every lane
+    uint64_t tasks, subjects, causes;
+    bool narrow; // codes take 16 bits, not 64
+} cw_history_shape;
+
+typedef struct {
+    const cw_scorer *scorer;
+    uint32_t *penalties; // by option: its columns, or CW_NONE
+    bool penalised, has_while, runs_only_actions;
+} cw_utility_link;
+
+typedef struct {
+    uint32_t index; // the spatial one, for agents
+    int64_t cache;  // ticks; 0 when it is not cached
+} cw_query_link;
+
+typedef struct {
+    uint32_t count, bounded; // of tiers; the last may have no bound
+    uint32_t periods[CW_MOST_TIERS], look_period;
+    uint32_t index; // the spatial one of the agents tagged `near`
+} cw_tier_link;
+
+// How far plans could raise and lower a world fact.
+typedef struct {
+    double above, below;
+} cw_margins;
+
+struct cw_table {
+    cw_world *world;
+    const cw_brain *brain;
+    cw_arena arena, block_memory;
+
+    CW_VECTOR(cw_block *) blocks;
+    CW_VECTOR(bool) busy_blocks; // false only for a block that has nothing due, ever
+    bool busy;
+    size_t agent_count, first_open_block;
+    uint64_t think_nanoseconds;
+
+    // From the brain alone.
+    bool thinks, acts, aims, pursues, has_clockwork, has_upkeep, claims_into_facts;
+    bool writes_tags, moves, senses_at_random;
+    bool paced;           // it has think tiers or `unless_tags`
+    uint32_t acting_root; // a task, or CW_NONE
+    uint32_t period;
+    uint32_t due_phase; // of the blocks whose period falls on this tick
+    uint32_t penalty_count, timer_count, binding_bytes;
+    uint32_t *sensor_timers, *task_timers, *visit_timers; // among a block's timers, or CW_NONE
+    uint32_t *binding_offsets;                            // by local
+    uint32_t *memory_spans;                               // by sense, in ticks
+    bool *claim_facts;
+    cw_utility_link *utilities;
+    cw_domain **domains; // by planner, then goal; the last row is for goals that run directly
+    bool *calm_goals;    // their plans need no check while their agents are `checked`
+    cw_margins *margins; // by world fact
+    cw_history_shape history;
+    cw_round *rounds; // by machine
+    cw_roster roster; // kept only for a clockwork
+
+    // From the brain's names to the world's.
+    uint32_t *tags, *world_facts, *shared_names;
+    cw_query_link *queries;
+    cw_tier_link tiers;
+    CW_VECTOR(uint32_t) facts_by_shared_name;
+    bool *shadowed; // by fact: the agent writes it as it thinks, and others read it
+    bool has_shadow;
+    const cw_fact *watched; // the first of its own that others read, or NULL; only to prefetch
+    bool *private_actions;  // nobody else can tell in which order these end
+    bool all_private;
+};
+
+cw_table *cw_table_create(cw_world *world, const cw_brain *brain);
+void cw_table_destroy(cw_table *table);
+// Appends an empty block.
+cw_block *cw_table_grow(cw_table *table);
+// Opens the lowest free row.
+cw_block *cw_table_open_row(cw_table *table, uint32_t *lane);
+// Also gives back the row's plan, notes and memory.
+void cw_table_close_row(cw_block *block, uint32_t lane);
+
+// `planner` is CW_UNSET for a goal that runs directly. NULL when the two never meet.
+static inline cw_domain **cw_table_domain(const cw_table *table, uint32_t planner, uint32_t goal) {
+    size_t row = planner == CW_UNSET ? table->brain->planner_count : planner;
+    return &table->domains[row * table->brain->goal_count + goal];
+}
+
+// Has the agent think in the next think phase or, if it sleeps beyond its tiers, when that ends. In
+// a parallel pass, its block is busy already.
+static inline void cw_nudge(cw_block *block, uint32_t lane) {
+    cw_table *table = block->table;
+    if (!table->thinks) {
+        return;
+    }
+    block->woken |= cw_lane_bit(lane);
+    if (!table->busy_blocks.items[block->index]) {
+        table->busy_blocks.items[block->index] = true;
+        table->busy = true;
+    }
+}
+
+// The same, and even an agent that sleeps thinks once.
+static inline void cw_wake(cw_block *block, uint32_t lane) {
+    cw_nudge(block, lane);
+    if (block->table->paced) {
+        block->pace->roused |= cw_lane_bit(lane);
+    }
+}
+
+static inline cw_value cw_binding_load(const cw_block *block, uint32_t lane, uint32_t local) {
+    const cw_table *table = block->table;
+    return cw_column_load(block->bindings + table->binding_offsets[local],
+                          table->brain->locals[local].type.kind, lane);
+}
+
+static inline void cw_binding_store(cw_block *block, uint32_t lane, uint32_t local,
+                                    cw_value value) {
+    const cw_table *table = block->table;
+    cw_column_store(block->bindings + table->binding_offsets[local],
+                    table->brain->locals[local].type.kind, lane, value);
+}

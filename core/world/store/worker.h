@@ -1,0 +1,114 @@
+// A mind is one thread's working state, turned to one agent at a time: the scope that its
+// expressions run in, and the outboxes for what it may not do at once. The world owns its minds.
+#pragma once
+
+#include "planner/cache.h"
+#include "utility/utility.h"
+#include "world/store/world_state.h"
+
+#include <string.h>
+
+typedef enum { CW_RUNNING, CW_SUCCEEDED, CW_GAVE_UP } cw_status;
+
+// The order of a tick's events. All ends come before all starts.
+typedef enum { CW_STAGE_REQUEST, CW_STAGE_ADVANCE, CW_STAGE_THINK, CW_STAGE_START } cw_stage;
+
+typedef struct {
+    CW_VECTOR(cw_value) results;
+    cw_grid_walk *walk;
+} cw_query_frame;
+
+// A search's result, on its way to the task that asked for it.
+typedef struct {
+    uint16_t planner, goal;
+    const cw_outcome *outcome;
+    const cw_value *targets; // by action
+    uint64_t signature;
+} cw_arrival;
+
+struct cw_mind {
+    cw_scope scope; // first, so that the host's callbacks can find the mind
+    cw_world *world;
+    cw_table *table;
+    const cw_brain *brain;
+    cw_block *block;
+    uint32_t lane;
+    const cw_block *next_block; // in this worker's part of the pass, or NULL
+
+    cw_stage stage;
+    bool parallel; // others are being changed, so they are read through their views
+    // Nothing may change. What would have, such as a random draw, marks the lane as `spoiled`.
+    bool only_looking;
+    bool resuming; // after a search: tasks go on, but nothing is polled or scored again
+    cw_lanes spoiled;
+    uint32_t trial_draws;
+    cw_bindings trial_bindings;
+    const cw_arrival *arrival;
+
+    uint32_t machine;         // the one whose statements or tasks are running, or CW_NONE
+    uint32_t jump;            // a state, CW_JUMP_NEXT or CW_NONE
+    const cw_ticks *last_ran; // by lane, for `dt`; NULL for one tick
+    int64_t not_before;       // `dt` counts from this tick if it is the later
+
+    cw_batch batch;
+    cw_numbers elapsed;
+    const cw_ticks *elapsed_from; // what `elapsed` was computed from, or NULL
+    cw_score_memo memo;           // lasts from a block's screen to the end of its thinks
+
+    CW_VECTOR(cw_value) locals;
+    CW_VECTOR(cw_query_frame *) frames;
+    size_t depth;
+    cw_arena scratch; // reset between agents
+    cw_arena kept;    // for posts; reset when the next tick begins
+    cw_outbox events, intents, searches, traces;
+    cw_blocks touched; // in this pass, for the spatial indexes to hear of
+    cw_search *search;
+    cw_plan_cache *cache;
+    cw_world_counters counters;
+};
+
+#define CW_JUMP_NEXT (CW_NONE - 1)
+
+static inline cw_mind *cw_mind_of(cw_scope *scope) {
+    return (cw_mind *)scope;
+}
+
+cw_mind *cw_mind_create(cw_world *world);
+void cw_mind_destroy(cw_mind *mind);
+void cw_mind_open(cw_mind *mind, cw_block *block);
+
+// Turns to a lane of the open block.
+static inline void cw_mind_focus(cw_mind *mind, uint32_t lane) {
+    const cw_brain *brain = mind->brain;
+    mind->lane = mind->scope.lane = lane;
+    mind->scope.self = mind->block->handle[lane];
+    memset(&mind->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
+    for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {
+        mind->scope.locals[local] = cw_binding_load(mind->block, lane, local);
+    }
+}
+
+// Opens a living agent's block and turns to it.
+cw_mind *cw_mind_turn(cw_mind *mind, cw_handle agent);
+// The mind of requests, turned to the agent. Follow changes with cw_commit.
+cw_mind *cw_mind_for_request(cw_world *world, cw_handle agent);
+// The same, only looking.
+cw_mind *cw_mind_for_looking(cw_world *world, cw_handle agent);
+
+static inline bool cw_mind_holds(cw_mind *mind, const cw_expr *condition) {
+    return cw_holds(condition, &mind->scope);
+}
+
+static inline bool cw_mind_in(const cw_mind *mind, cw_lanes lanes) {
+    return cw_has_lane(lanes, mind->lane);
+}
+
+static inline uint64_t cw_mind_key(const cw_mind *mind, uint32_t stage) {
+    return cw_post_key(stage, mind->block->serial[mind->lane]);
+}
+
+// Stores a binding, and shows it to expressions.
+static inline void cw_mind_bind(cw_mind *mind, uint32_t local, cw_value value) {
+    cw_binding_store(mind->block, mind->lane, local, value);
+    mind->scope.locals[local] = value;
+}

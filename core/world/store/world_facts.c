@@ -1,0 +1,62 @@
+#include "world/store/world_facts.h"
+
+uint32_t cw_world_fact_add(cw_world *world, const char *name) {
+    uint32_t index = cw_names_add(&world->fact_names, name);
+    if (index == world->facts.count) {
+        CW_PUSH(world->facts, (cw_world_fact){0});
+    }
+    return index;
+}
+
+void cw_world_fact_give(cw_world_fact *shared, cw_datum datum) {
+    if (datum.kind == CW_DATUM_TEXT) {
+        datum.text = cw_copy_text(datum.text);
+    }
+    if (shared->given.kind == CW_DATUM_TEXT) {
+        free((void *)shared->given.text);
+    }
+    shared->given = datum;
+}
+
+void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact) {
+    cw_world_fact *shared = &world->facts.items[index];
+    if (shared->fact == fact) {
+        return;
+    }
+    cw_datum datum = cw_world_fact_at(world, index).value;
+    cw_error ignored;
+    if (fact && !cw_world_convert(world, datum, fact, &shared->value, &ignored)) {
+        shared->value = fact->initial;
+    }
+    cw_world_fact_give(shared, fact ? (cw_datum){.kind = CW_DATUM_NULL} : datum);
+    shared->fact = fact;
+}
+
+bool cw_world_check_fact(const cw_world *world, cw_field field, cw_error *error) {
+    uint32_t index = cw_names_find(&world->fact_names, field.name);
+    const cw_fact *fact = index == CW_NONE ? NULL : world->facts.items[index].fact;
+    cw_value value;
+    return !fact || cw_datum_convert(field.value, fact, &value, error);
+}
+
+void cw_world_set_fact(cw_world *world, cw_field field) {
+    uint32_t index = cw_world_fact_add(world, field.name);
+    cw_world_fact *shared = &world->facts.items[index];
+    cw_error ignored;
+    if (shared->fact) {
+        cw_world_convert(world, field.value, shared->fact, &shared->value, &ignored);
+    } else {
+        cw_world_fact_give(shared, field.value);
+    }
+}
+
+size_t cw_world_fact_count(const cw_world *world) {
+    return world->facts.count;
+}
+
+cw_field cw_world_fact_at(const cw_world *world, size_t index) {
+    const cw_world_fact *shared = &world->facts.items[index];
+    return (cw_field){world->fact_names.items[index],
+                      shared->fact ? cw_world_datum(world, shared->fact->type, shared->value)
+                                   : shared->given};
+}

@@ -1,0 +1,259 @@
+#include "world/tick/long_searches.h"
+
+#include "world/pass/parallel_pass.h"
+#include "world/store/spatial_index.h"
+#include "world/tasks/action_target.h"
+#include "world/tasks/goal.h"
+#include "world/tick/search_queue.h"
+
+#include <string.h>
+
+enum { SLOTS = 4 };
+// An applicant is compared with only so many, lest a crowd of unlike agents cost its square.
+enum { NEWEST_COMPARED = 1024 };
+// How many steps an agent is taken to have done, at most, while it waited for its plan.
+enum { MOST_STEPS_DONE = 16 };
+
+typedef struct {
+    const uint64_t *input;
+    cw_waiter waiter;
+} application;
+
+static const cw_domain *domain_of(const cw_long_search *job) {
+    return *cw_table_domain(job->table, job->planner, job->goal);
+}
+
+void cw_long_search_apply(cw_mind *mind, const uint64_t *input, cw_waiter waiter) {
+    application request = {input, waiter};
+    CW_PUSH(mind->searches, (cw_post){cw_entry_of(mind->block, mind->lane),
+                                      cw_arena_copy(&mind->kept, &request, sizeof request)});
+}
+
+static uint64_t digest_of(const cw_domain *domain, const uint64_t *input) {
+    uint64_t digest = 0;
+    for (size_t word = 0; word < cw_domain_input_words(domain); word++) {
+        digest = cw_hash_combine(digest, input[word]);
+    }
+    return digest;
+}
+
+cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t planner,
+                                   uint32_t goal, const uint64_t *input) {
+    cw_long_search job = {.table = table, .planner = (uint16_t)planner, .goal = (uint16_t)goal};
+    size_t words = cw_domain_input_words(domain_of(&job));
+    job.input = memcpy(cw_allocate(words, sizeof *input), input, words * sizeof *input);
+    job.digest = digest_of(domain_of(&job), input);
+    CW_PUSH(world->long_searches, job);
+    return &world->long_searches.items[world->long_searches.count - 1];
+}
+
+static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, const uint64_t *input) {
+    uint64_t digest = digest_of(domain, input);
+    size_t count = world->long_searches.count;
+    for (size_t index = count > NEWEST_COMPARED ? count - NEWEST_COMPARED : 0; index < count;
+         index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        if (job->digest == digest && domain_of(job) == domain &&
+            memcmp(job->input, input, cw_domain_input_words(domain) * sizeof *input) == 0) {
+            return job;
+        }
+    }
+    return NULL;
+}
+
+void cw_long_search_admit(cw_world *world, const void *applicant) {
+    const application *request = applicant;
+    const cw_slot *slot = cw_living(world, request->waiter.agent);
+    cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
+    cw_table *table = slot->block->table;
+    cw_long_search *job =
+        find_equal(world, *cw_table_domain(table, pursuit->sought_planner, pursuit->sought_goal),
+                   request->input);
+    if (!job) {
+        job = cw_long_search_add(world, table, pursuit->sought_planner, pursuit->sought_goal,
+                                 request->input);
+        world->last_search_id += world->last_search_id == UINT32_MAX ? 2 : 1; // never 0
+        job->id = world->last_search_id;
+    }
+    pursuit->job = job->id;
+    CW_PUSH(job->waiters, request->waiter);
+    cw_wake(slot->block, slot->lane); // its old plan's next step no longer waits
+}
+
+static bool still_waits(const cw_world *world, const cw_long_search *job, cw_waiter waiter) {
+    const cw_slot *slot = cw_slot_of(world, waiter.agent);
+    if (!slot || slot->block->table != job->table) {
+        return false;
+    }
+    const cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
+    return pursuit->job == job->id && pursuit->sought_goal == job->goal &&
+           pursuit->sought_planner == job->planner;
+}
+
+static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
+    size_t kept = 0;
+    for (size_t index = 0; index < job->waiters.count; index++) {
+        if (still_waits(world, job, job->waiters.items[index])) {
+            job->waiters.items[kept++] = job->waiters.items[index];
+        }
+    }
+    job->waiters.count = kept;
+}
+
+// Frees the searches that nobody waits for.
+static void sweep(cw_world *world) {
+    size_t kept = 0;
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        cw_long_search *job = &world->long_searches.items[index];
+        if (job->waiters.count) {
+            world->long_searches.items[kept++] = *job;
+            continue;
+        }
+        if (job->search) {
+            CW_PUSH(world->spare_searches, job->search);
+        }
+        CW_FREE_VECTOR(job->waiters);
+        free(job->input);
+    }
+    world->long_searches.count = kept;
+}
+
+void cw_long_searches_drop(cw_world *world, const cw_table *table) {
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        if (!table || world->long_searches.items[index].table == table) {
+            world->long_searches.items[index].waiters.count = 0;
+        }
+    }
+    sweep(world);
+}
+
+static void run_slot(void *context, size_t index, uint32_t worker) {
+    (void)worker;
+    cw_long_search *job = (cw_long_search *)context + index;
+    job->outcome = cw_search_run(job->search, job->granted);
+}
+
+static void take_slot(cw_world *world, cw_long_search *job) {
+    job->search = world->spare_searches.count
+                      ? world->spare_searches.items[--world->spare_searches.count]
+                      : cw_search_create();
+    cw_search_begin(job->search, domain_of(job), job->input);
+}
+
+// The step from which the plan holds now, passing over those that have been done; or CW_NONE.
+static uint32_t step_to_resume_at(cw_mind *mind, const cw_domain *domain,
+                                  const cw_arrival *arrival) {
+    const cw_outcome *outcome = arrival->outcome;
+    uint32_t *actions = CW_NEW(&mind->scratch, uint32_t, outcome->step_count);
+    cw_handle *targets = CW_NEW(&mind->scratch, cw_handle, outcome->step_count);
+    for (uint32_t step = 0; step < outcome->step_count; step++) {
+        actions[step] = outcome->steps[step].action;
+        const cw_action *action = &mind->brain->actions[actions[step]];
+        if (action->has_target && action->target_type.kind == CW_AGENT) {
+            targets[step] = cw_value_agent(arrival->targets[actions[step]]);
+        }
+    }
+    uint32_t count = outcome->step_count;
+    for (uint32_t step = count <= MOST_STEPS_DONE ? count : MOST_STEPS_DONE + 1; step--;) {
+        cw_remainder rest = {actions + step, targets + step, count - step, false,
+                             cw_requires_waived};
+        if (cw_domain_plan_holds(domain, &mind->scope, &rest)) {
+            return step;
+        }
+    }
+    return CW_NONE;
+}
+
+// The facts have moved on since the input was frozen, so a plan is checked before it is taken.
+static void deliver(cw_mind *mind, const cw_long_search *job, cw_waiter waiter, bool shared) {
+    const cw_domain *domain = domain_of(job);
+    cw_value *targets = CW_NEW(&mind->scratch, cw_value, mind->brain->action_count);
+    cw_outcome outcome = *job->outcome;
+    cw_arrival arrival = {job->planner, job->goal, &outcome, targets, waiter.signature};
+    if (outcome.status == CW_PLAN_FOUND) {
+        cw_situation situation = cw_situation_of(mind, job->planner);
+        cw_domain_freeze(domain, &situation,
+                         CW_NEW(&mind->scratch, uint64_t, cw_domain_input_words(domain)), targets);
+        uint32_t done = step_to_resume_at(mind, domain, &arrival);
+        if (done == CW_NONE) {
+            cw_search_withdraw(mind);
+            cw_wake(mind->block, mind->lane);
+            return;
+        }
+        for (; done; done--, outcome.step_count--, outcome.steps++) {
+            outcome.cost -= outcome.steps->cost;
+        }
+    }
+    cw_search_deliver(mind, &arrival, waiter.prospects, shared);
+}
+
+static void deliver_to_all(cw_world *world, cw_long_search *job) {
+    cw_mind *mind = world->minds.items[0];
+    for (size_t index = 0; index < job->waiters.count; index++) {
+        cw_waiter waiter = job->waiters.items[index];
+        if (still_waits(world, job, waiter)) {
+            deliver(cw_mind_turn(mind, waiter.agent), job, waiter, index > 0);
+            cw_spatial_touch(mind->block);
+        }
+    }
+    job->waiters.count = 0;
+    cw_pass_gather(world);
+}
+
+// Frees the slot, and moves the search ahead of those that go on: they keep their order, and the
+// queue behind them is left alone.
+static void retire(cw_world *world, cw_long_search *jobs, size_t index) {
+    cw_long_search ended = jobs[index];
+    CW_PUSH(world->spare_searches, ended.search);
+    ended.search = NULL;
+    memmove(jobs + 1, jobs, index * sizeof *jobs);
+    jobs[0] = ended;
+}
+
+// Gives each slot an equal share, and returns the work that they used of it. The first `*ended`
+// searches are over.
+static uint64_t run_round(cw_world *world, size_t *ended, uint64_t budget) {
+    cw_long_search *jobs = world->long_searches.items + *ended;
+    size_t left = world->long_searches.count - *ended;
+    size_t slots = left < SLOTS ? left : SLOTS;
+    uint64_t share = budget / slots ? budget / slots : 1;
+    for (size_t index = 0; index < slots; index++) {
+        if (!jobs[index].search) {
+            take_slot(world, &jobs[index]);
+        }
+        jobs[index].granted += share;
+    }
+    cw_pass_run_jobs(world, run_slot, jobs, slots);
+    uint64_t used = 0;
+    for (size_t index = 0, retired = 0; index < slots; index++) {
+        cw_long_search *job = &jobs[index];
+        uint64_t before = job->granted - share;
+        bool early = job->outcome && job->outcome->work < job->granted;
+        uint64_t own = early && job->outcome->work > before ? job->outcome->work - before : 1;
+        used += early ? own : share;
+        if (job->outcome) {
+            deliver_to_all(world, job);
+            retire(world, jobs + retired, index - retired);
+            retired++;
+            ++*ended;
+        }
+    }
+    return used;
+}
+
+void cw_long_searches_run(cw_world *world, uint64_t budget) {
+    for (size_t index = 0; index < world->long_searches.count; index++) {
+        drop_waiters_that_left(world, &world->long_searches.items[index]);
+    }
+    sweep(world);
+    if (!world->long_searches.count) {
+        return;
+    }
+    uint64_t used = 0;
+    size_t ended = 0;
+    do {
+        used += run_round(world, &ended, budget - used);
+    } while (ended < world->long_searches.count && used + CW_FIRST_SLICE < budget);
+    sweep(world);
+    world->minds.items[0]->counters.search_work += used;
+}

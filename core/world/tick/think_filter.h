@@ -1,0 +1,8 @@
+// Finds, for many agents at once, those whose think would change nothing. It may miss some, so it
+// is only ever a shortcut: a run with it and one without give the same hash.
+#pragma once
+
+#include "world/store/worker.h"
+
+// Of `lanes` in the open block, whose sensors have run, and which have no notes and were not woken.
+cw_lanes cw_screen(cw_mind *mind, cw_lanes lanes);

@@ -1,0 +1,199 @@
+// One tick: advance, think, plan, commit.
+#include "world/eval/deferred.h"
+#include "world/motion/bodies.h"
+#include "world/motion/movement.h"
+#include "world/pass/parallel_pass.h"
+#include "world/pass/prefetch.h"
+#include "world/store/spatial_index.h"
+#include "world/tick/round_robin.h"
+#include "world/tick/search_queue.h"
+#include "world/tick/think.h"
+
+static void set_stage(cw_world *world, cw_stage stage) {
+    for (size_t worker = 0; worker < world->minds.count; worker++) {
+        world->minds.items[worker]->stage = stage;
+    }
+}
+
+// What the last tick published goes; what requests have caused since opens this one.
+static void turn_over(cw_world *world) {
+    for (size_t index = 0; index < world->retired.count; index++) {
+        cw_brain_release(world->retired.items[index]);
+    }
+    cw_brains emptied = {world->retired.items, 0, world->retired.capacity};
+    world->retired = world->retiring;
+    world->retiring = emptied;
+
+    cw_arena spent = world->published_requests;
+    world->published_requests = world->request_mind->kept;
+    world->request_mind->kept = spent;
+    cw_arena_reset(&world->request_mind->kept);
+    for (size_t worker = 0; worker < world->minds.count; worker++) {
+        cw_arena_reset(&world->minds.items[worker]->kept);
+    }
+    world->events.count = 0;
+    world->sends = 0;
+    cw_outbox_gather(&world->events, &world->request_mind->events);
+}
+
+static bool has_work(const cw_block *block) {
+    return (block->awake | block->woken | block->running) != 0;
+}
+
+// Lists the blocks with anything due, ever, and lets the others sleep.
+static void list_busy_blocks(cw_world *world) {
+    world->busy.count = 0;
+    for (size_t number = 0; number < world->tables.count; number++) {
+        cw_table *table = world->tables.items[number];
+        size_t before = world->busy.count;
+        for (size_t index = 0; table->busy && index < table->blocks.count; index++) {
+            bool *busy = &table->busy_blocks.items[index];
+            *busy = *busy && has_work(table->blocks.items[index]);
+            if (*busy) {
+                CW_PUSH(world->busy, table->blocks.items[index]);
+            }
+        }
+        table->busy = world->busy.count > before;
+        table->due_phase = (uint32_t)(world->tick % table->period);
+    }
+}
+
+static void select_blocks(cw_world *world, bool (*is_wanted)(const cw_world *, cw_block *)) {
+    world->pass.count = 0;
+    CW_RESERVE(world->pass, world->busy.count);
+    for (size_t index = 0; index < world->busy.count; index++) {
+        if (is_wanted(world, world->busy.items[index])) {
+            world->pass.items[world->pass.count++] = world->busy.items[index];
+        }
+    }
+}
+
+static cw_lanes trackers(const cw_world *world, const cw_block *block) {
+    return world->still_agent_moved ? block->walking : block->chasing;
+}
+
+static bool tracks(const cw_world *world, cw_block *block) {
+    return trackers(world, block) != 0;
+}
+
+static void track_block(cw_mind *mind, cw_block *block) {
+    cw_movement_track(block, trackers(mind->world, block));
+}
+
+static bool walks_straight(const cw_block *block) {
+    return block->walking && !cw_has_bodies(block->table);
+}
+
+static bool advances(const cw_world *world, cw_block *block) {
+    return walks_straight(block) ||
+           (block->next_deadline <= world->tick && !block->table->all_private);
+}
+
+static void advance_block(cw_mind *mind, cw_block *block) {
+    cw_prefetch_walkers(&mind->batch, mind->next_block);
+    if (walks_straight(block)) {
+        cw_pace pace = {1 / mind->world->settings.tick_rate, DBL_MAX};
+        cw_movement_walk(block, block->walking, pace, &mind->batch);
+    }
+    cw_deadlines_check(mind, block);
+}
+
+static bool any_table_advances(const cw_world *world) {
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_table *table = world->tables.items[index];
+        if ((table->busy && (table->aims || !table->all_private)) || cw_has_bodies(table)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void advance(cw_world *world) {
+    cw_mind *mind = world->minds.items[0];
+    set_stage(world, CW_STAGE_ADVANCE);
+    cw_spatial_sync(world);
+    for (size_t index = 0; index < world->tables.count; index++) {
+        if (world->tables.items[index]->has_clockwork) {
+            cw_clockworks_turn(mind, world->tables.items[index]);
+        }
+    }
+    list_busy_blocks(world);
+    if (!any_table_advances(world)) {
+        world->still_agent_moved = false;
+        return;
+    }
+    select_blocks(world, tracks);
+    cw_pass_run(world, track_block);
+    world->still_agent_moved = false;
+    cw_bodies_advance(world);
+    select_blocks(world, advances);
+    cw_pass_run(world, advance_block);
+    cw_spatial_sync(world);
+    cw_commit_ends(mind);
+    cw_spatial_sync(world);
+}
+
+static bool thinks(const cw_world *world, cw_block *block) {
+    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick;
+}
+
+static void think(cw_world *world) {
+    set_stage(world, CW_STAGE_THINK);
+    select_blocks(world, thinks);
+    cw_pass_run_frozen(world, cw_think_block);
+}
+
+// Timing each block would slow it, so a table is charged its share of the blocks.
+static void share_think_time(cw_world *world, uint64_t nanoseconds) {
+    uint64_t share = world->pass.count ? nanoseconds / world->pass.count : 0;
+    for (size_t index = 0; index < world->pass.count; index++) {
+        world->pass.items[index]->table->think_nanoseconds += share;
+    }
+}
+
+static void publish(cw_world *world) {
+    cw_pass_gather(world);
+    cw_outbox_sort(&world->events, &world->spare);
+    world->published.count = world->traces.count = 0;
+    for (size_t index = 0; index < world->events.count; index++) {
+        CW_PUSH(world->published, world->events.items[index].item);
+    }
+    for (size_t worker = 0; worker < world->minds.count; worker++) {
+        cw_outbox *traces = &world->minds.items[worker]->traces;
+        for (size_t index = 0; index < traces->count; index++) {
+            CW_PUSH(world->traces, *(const cw_search_trace *)traces->items[index].item);
+        }
+        traces->count = 0;
+    }
+}
+
+static void commit(cw_world *world) {
+    cw_pass_thaw(world);
+    cw_commit(world->minds.items[0]);
+    publish(world);
+}
+
+static uint64_t clock_of(const cw_parallel *parallel) {
+    return parallel && parallel->nanoseconds ? parallel->nanoseconds() : 0;
+}
+
+void cw_world_step(cw_world *world, const cw_parallel *parallel) {
+    static void (*const phases[CW_PHASES])(cw_world *) = {advance, think, cw_searches_run, commit};
+    world->parallel = parallel;
+    while (world->minds.count < (parallel ? parallel->workers : 1)) {
+        CW_PUSH(world->minds, cw_mind_create(world));
+    }
+    turn_over(world);
+    world->tick++;
+    uint64_t before = clock_of(parallel);
+    for (uint32_t phase = 0; phase < CW_PHASES; phase++) {
+        phases[phase](world);
+        uint64_t after = clock_of(parallel);
+        world->phase_nanoseconds[phase] = after - before;
+        if (phase == CW_PHASE_THINK) {
+            share_think_time(world, after - before);
+        }
+        before = after;
+    }
+    world->parallel = NULL;
+}

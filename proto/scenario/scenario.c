@@ -1,0 +1,315 @@
+// A scenario is played as requests, so it means exactly what they do.
+#include "scenario/scenario.h"
+
+#include "methods/handlers.h"
+#include "methods/spawn.h"
+#include "methods/table.h"
+#include "methods/worlds.h"
+#include "scenario/timeline_reader.h"
+#include "json/tree.h"
+
+// A library entry as it was before the scenario; `brain` is NULL if there was none.
+typedef struct {
+    const char *name;
+    cw_library_entry entry;
+} displaced_brain;
+
+typedef struct {
+    cw_service *service;
+    const cJSON *json;
+    const cw_scenario_options *options;
+    cw_scenario_reporter *report; // with it, the start goes on past what errors it can
+    cw_error *error;
+    bool failed;
+    cw_hosted *world;
+    CW_VECTOR(displaced_brain) displaced;
+    cw_arena arena;
+} starter;
+
+const cw_rpc_param cw_scenario_keys[] = {
+    {"$schema", CW_IS_TEXT, "The JSON Schema that an editor checks it against."},
+    {"format", CW_IS_INTEGER, "The version of the scenario format.", .fallback = "1"},
+    CW_DESCRIPTION_KEY,
+    CW_WORLD_CREATE_PARAMS,
+    {"brains", CW_IS_ARRAY, "Brain files, relative to this one, which join the library.",
+     .items = CW_IS_TEXT},
+    {"spawn", CW_IS_ARRAY, "The agents that the world starts with.", .items = CW_IS_OBJECT,
+     .fields = cw_spawn_keys},
+    {"timeline", CW_IS_ARRAY,
+     "Spawns, removals and events that come later, at set times or at a rate.",
+     .items = CW_IS_OBJECT, .fields = cw_timeline_keys},
+    {0},
+};
+
+bool cw_is_scenario(const cJSON *json) {
+    if (cw_json_member(json, "name")) {
+        return false;
+    }
+    static const char *const signs[] = {"brains", "spawn",     "timeline", "world",
+                                        "seed",   "tick_rate", "clock"};
+    for (size_t index = 0; index < CW_COUNT_OF(signs); index++) {
+        if (cw_json_member(json, signs[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Notes the error, and returns whether to go on.
+static bool note_error(starter *start) {
+    start->failed = true;
+    if (start->report) {
+        start->report(start->options->user, start->error);
+    }
+    return start->report != NULL;
+}
+
+// The members of `source` that are parameters of the method.
+static cJSON *params_from(starter *start, const cJSON *source, const cw_rpc_method *method) {
+    cJSON *params = cw_json_new(&start->arena, cJSON_Object);
+    for (const cw_rpc_param *param = method->params; param->name; param++) {
+        const cJSON *member = cw_json_member(source, param->name);
+        if (member) {
+            cw_json_insert(params, NULL, param->name, cw_json_copy(&start->arena, member));
+        }
+    }
+    return params;
+}
+
+static void replace_member(cJSON *object, const char *key, cJSON *value) {
+    for (cJSON *member = object->child; member; member = member->next) {
+        if (strcmp(member->string, key) == 0) {
+            cw_json_detach(object, member);
+            break;
+        }
+    }
+    cw_json_insert(object, NULL, key, value);
+}
+
+static bool check_shape(starter *start) {
+    const cJSON *json = start->json;
+    const cJSON *list = NULL;
+    const char *text = NULL;
+    int64_t format = CW_SCENARIO_FORMAT;
+    cw_error *error = start->error;
+    if (!cw_json_expect_object(json, error) ||
+        !cw_json_get_integer(json, "format", 1, INT32_MAX, &format, error)) {
+        return false;
+    }
+    if (format > CW_SCENARIO_FORMAT) {
+        cw_fail(error, CW_INVALID, "the scenario is of a newer format, %d; this release reads %d",
+                (int)format, CW_SCENARIO_FORMAT);
+        return cw_fail_within(error, "format");
+    }
+    return cw_check_declared_keys(json, cw_scenario_keys, error) &&
+           cw_json_get_text(json, "$schema", &text, error) &&
+           cw_json_get_text(json, "description", &text, error) &&
+           cw_json_get_array(json, "brains", &list, error) &&
+           cw_json_get_array(json, "spawn", &list, error) &&
+           cw_json_get_array(json, "timeline", &list, error);
+}
+
+static bool add_to_library(starter *start, const cw_brain *brain) {
+    cw_service *service = start->service;
+    const cw_limits *limits = &service->options.limits;
+    const cw_library_entry *old = cw_service_brain(service, brain->name, NULL);
+    if (old && strcmp(old->brain->source, brain->source) == 0) {
+        return true;
+    }
+    for (size_t index = 0; index < start->displaced.count; index++) {
+        if (strcmp(start->displaced.items[index].name, brain->name) == 0) {
+            return cw_fail(start->error, CW_EXISTS, "two of the brains are named '%s'",
+                           brain->name);
+        }
+    }
+    if (!CW_WITHIN_LIMIT(limits, brains, service->library.count + !old, "brains", start->error)) {
+        return false;
+    }
+    displaced_brain before = {.name =
+                                  cw_arena_text(&start->arena, brain->name, strlen(brain->name))};
+    if (old) {
+        before.entry = (cw_library_entry){
+            .brain = cw_brain_retain(old->brain),
+            .version = old->version,
+            .definition = cw_arena_text(&start->arena, old->definition, strlen(old->definition)),
+        };
+    }
+    CW_PUSH(start->displaced, before);
+    cw_service_put_brain(service, brain, brain->source, 0);
+    return true;
+}
+
+static bool load_brain(starter *start, const cJSON *item) {
+    const char *path = NULL;
+    if (!cw_json_as_text(item, &path, start->error)) {
+        return false;
+    }
+    const cw_brain *brain = start->options->load_brain(start->options->user, path, start->error);
+    if (!brain) {
+        return cw_fail(start->error, start->error->code, "%s", start->error->message);
+    }
+    bool added = add_to_library(start, brain);
+    cw_brain_release(brain);
+    return added;
+}
+
+static bool create_world(starter *start) {
+    cJSON *params = params_from(start, start->json, &cw_method_world_create);
+    const uint64_t *seed = start->options->seed;
+    if (seed) {
+        replace_member(params, "seed", cw_json_new_number(&start->arena, (double)(int64_t)*seed));
+    }
+    if (!cw_service_call(start->service, "world.create", params, NULL, start->error)) {
+        return false;
+    }
+    const cJSON *name = cw_json_member(params, "world");
+    start->world = cw_service_world(start->service,
+                                    cJSON_IsString(name) ? name->valuestring : "default", NULL);
+    return true;
+}
+
+static bool spawn(starter *start, const cJSON *item) {
+    if (!cw_check_declared_keys(item, cw_spawn_keys, start->error)) {
+        return false;
+    }
+    cJSON *params = params_from(start, item, &cw_method_agent_spawn);
+    replace_member(params, "world", cw_json_new_text(&start->arena, start->world->name));
+    return cw_service_call(start->service, "agent.spawn", params, NULL, start->error);
+}
+
+// Returns whether to go on.
+static bool for_each_item(starter *start, const char *key, bool (*take)(starter *, const cJSON *)) {
+    const cJSON *list = cw_json_member(start->json, key);
+    size_t index = 0;
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        if (!take(start, item)) {
+            cw_fail_within(start->error, "%s[%zu]", key, index);
+            if (!note_error(start)) {
+                return false;
+            }
+        }
+        index++;
+    }
+    return true;
+}
+
+// Now that the brains and agents are there, a fact's name can be checked and its agent found.
+static bool settle_facts(starter *start) {
+    const cJSON *facts = cw_json_member(start->json, "facts");
+    if (!cJSON_IsObject(facts)) {
+        return true;
+    }
+    const cw_service *service = start->service;
+    const cJSON *fact = NULL;
+    cJSON_ArrayForEach (fact, facts) {
+        cw_nearest nearest = {.wanted = fact->string};
+        bool declared = service->library.count == 0;
+        for (size_t index = 0; !declared && index < service->library.count; index++) {
+            const cw_names *names = &service->library.items[index].brain->world_fact_names;
+            declared = cw_names_find(names, fact->string) != CW_NONE;
+            for (size_t name = 0; !declared && name < names->count; name++) {
+                cw_nearest_offer(&nearest, names->items[name]);
+            }
+        }
+        if (!declared) {
+            cw_fail_unknown(start->error, CW_INVALID, "world fact", fact->string, nearest.best);
+            return cw_fail_within(start->error, "facts.%s", fact->string);
+        }
+    }
+    return cw_service_call(start->service, "world.set",
+                           params_from(start, start->json, &cw_method_world_set), NULL,
+                           start->error);
+}
+
+// Returns whether to go on.
+static bool prepare_cues(starter *start, bool spawns) {
+    const cw_timeline *timeline = start->world->timeline;
+    for (const cw_cue *cue = timeline->cues; cue < timeline->cues + timeline->count; cue++) {
+        if ((cue->kind == CW_CUE_SPAWN) == spawns &&
+            !cw_cue_prepare(start->service, start->world, cue, start->error)) {
+            cw_fail_within(start->error, "timeline");
+            if (!note_error(start)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Returns whether to go on.
+static bool set_timeline(starter *start) {
+    const cJSON *list = cw_json_member(start->json, "timeline");
+    if (!cw_json_count(list)) {
+        return true;
+    }
+    double tick_rate = cw_world_get_settings(start->world->world)->tick_rate;
+    start->world->timeline = cw_timeline_read(list, tick_rate, start->error);
+    if (!start->world->timeline) {
+        cw_fail_within(start->error, "timeline");
+        return note_error(start);
+    }
+    // After a faulty spawn, the others would only miss its brain and tags.
+    return prepare_cues(start, true) && (start->failed || prepare_cues(start, false));
+}
+
+static void play(starter *start) {
+    if (!check_shape(start)) {
+        note_error(start);
+        return;
+    }
+    if (!for_each_item(start, "brains", load_brain)) {
+        return;
+    }
+    bool have_brains = !start->failed; // or else spawns would only repeat their errors
+    if (!create_world(start) || (have_brains && for_each_item(start, "spawn", spawn) &&
+                                 set_timeline(start) && !settle_facts(start))) {
+        note_error(start);
+    }
+}
+
+static void finish(starter *start) {
+    if (start->failed && start->world) {
+        cw_service_remove_world(start->service, start->world);
+        start->world = NULL;
+    }
+    for (size_t index = 0; index < start->displaced.count; index++) {
+        const displaced_brain *before = &start->displaced.items[index];
+        const cw_library_entry *entry = &before->entry;
+        if (start->failed && entry->brain) {
+            cw_service_put_brain(start->service, entry->brain, entry->definition, entry->version);
+        } else if (start->failed) {
+            cw_service_remove_brain(start->service, before->name);
+        }
+        if (entry->brain) {
+            cw_brain_release(entry->brain);
+        }
+    }
+    CW_FREE_VECTOR(start->displaced);
+    cw_arena_free(&start->arena);
+}
+
+cw_hosted *cw_scenario_start(cw_service *service, const cJSON *scenario,
+                             const cw_scenario_options *options, cw_error *error) {
+    starter start = {.service = service, .json = scenario, .options = options, .error = error};
+    play(&start);
+    finish(&start);
+    return start.world;
+}
+
+bool cw_scenario_check(const cJSON *scenario, const cw_limits *limits,
+                       const cw_scenario_options *options, cw_scenario_reporter *report) {
+    cw_error error;
+    starter start = {
+        .service =
+            cw_service_create(&(cw_service_options){.methods = cw_methods, .limits = *limits}),
+        .json = scenario,
+        .options = options,
+        .report = report,
+        .error = &error,
+    };
+    play(&start);
+    finish(&start);
+    cw_service_destroy(start.service);
+    return !start.failed;
+}

@@ -1,0 +1,182 @@
+#include "service/dispatch.h"
+
+#include "session/session_state.h"
+#include "json/tree.h"
+
+enum { KEPT_SCRATCH = 8 << 20 };
+
+int cw_rpc_code(cw_error_code code) {
+    static const int codes[] = {
+        [CW_INVALID] = -32602,     [CW_NOT_FOUND] = -32001,  [CW_EXISTS] = -32002,
+        [CW_FORBIDDEN] = -32003,   [CW_OVER_LIMIT] = -32004, [CW_FENCED] = -32005,
+        [CW_WRONG_STATE] = -32006, [CW_INTERNAL] = -32603,
+    };
+    return codes[code];
+}
+
+bool cw_request_read(cJSON *json, cw_request *request, cw_error *error) {
+    *request = (cw_request){0};
+    if (!cJSON_IsObject(json)) {
+        return cw_json_fail_type(json, "a request object", error);
+    }
+    const cJSON *id = cw_json_member(json, "id");
+    if (id && !(id->type & (cJSON_Number | cJSON_String | cJSON_NULL))) {
+        return cw_json_fail_type(id, "a string or a number", error) || cw_fail_within(error, "id");
+    }
+    request->id = id;
+    if (!cw_json_check_keys(json, CW_KEYS("jsonrpc", "id", "method", "params"), error)) {
+        return false;
+    }
+    const char *version = cJSON_GetStringValue(cw_json_member(json, "jsonrpc"));
+    if (!version || strcmp(version, "2.0") != 0) {
+        cw_fail(error, CW_INVALID, "a request needs \"jsonrpc\": \"2.0\"");
+        return cw_fail_within(error, "jsonrpc");
+    }
+    if (!cw_json_as_text(cw_json_member(json, "method"), &request->method, error)) {
+        return cw_fail_within(error, "method");
+    }
+    request->params = (cJSON *)cw_json_member(json, "params");
+    if (request->params && !(request->params->type & (cJSON_Object | cJSON_Array | cJSON_NULL))) {
+        cw_json_fail_type(request->params, "an object", error);
+        return cw_fail_within(error, "params");
+    }
+    return true;
+}
+
+const cw_rpc_method *cw_find_method(const cw_service *service, const char *name, cw_error *error) {
+    uint32_t index = cw_names_find(&service->method_names, name);
+    if (index == CW_NONE) {
+        cw_fail_unknown(error, CW_NOT_FOUND, "method", name,
+                        cw_names_nearest(&service->method_names, name));
+        return NULL;
+    }
+    return service->options.methods[index];
+}
+
+static bool check_access(const cw_call *call, cw_error *error) {
+    cw_rights rights = call->session ? call->session->rights : CW_RIGHTS_FULL;
+    cw_access access = call->method->access;
+    if (access == CW_OPEN || rights == CW_RIGHTS_FULL) {
+        return true;
+    }
+    if (rights == CW_RIGHTS_NONE) {
+        return cw_fail(error, CW_FORBIDDEN, "this daemon needs a token: call server.auth first");
+    }
+    return access == CW_READS ||
+           cw_fail(error, CW_FORBIDDEN, "%s changes things, and this token may only read",
+                   call->method->name);
+}
+
+static bool check_fence(const cw_call *call, const cw_hosted *world, cw_error *error) {
+    return !world || !cw_session_is_fenced(call->session, world) ||
+           cw_fail(error, CW_FENCED,
+                   "this connection is fenced: another has attached to world '%s' since",
+                   world->name);
+}
+
+// Fences are checked here rather than in handlers, because a journal is replayed without them.
+static bool find_world(cw_call *call, cw_error *error) {
+    const cw_rpc_method *method = call->method;
+    bool guarded = method->access != CW_READS && !method->unfenced;
+    if (method->in_world) {
+        const char *name = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+        call->world = cw_service_world(call->service, name ? name : "default", error);
+        if (!call->world || (guarded && !check_fence(call, call->world, error))) {
+            return cw_fail_within(error, "world");
+        }
+    }
+    const cJSON *others = guarded ? cw_json_member(call->params, "worlds") : NULL;
+    size_t index = 0;
+    for (const cJSON *item = others ? others->child : NULL; item; item = item->next, index++) {
+        if (cJSON_IsString(item) &&
+            !check_fence(call, cw_service_world(call->service, item->valuestring, NULL), error)) {
+            return cw_fail_within(error, "worlds[%zu]", index);
+        }
+    }
+    return true;
+}
+
+static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
+    const cw_service_host *host = &call->service->options.host;
+    bool journaled = call->session && call->method->access == CW_WRITES;
+    if (journaled && host->before_write && !host->before_write(host->user, text, length, error)) {
+        return false;
+    }
+    // The call borrows the scratch arena, so a handler may itself make a call.
+    cw_arena scratch = call->service->scratch;
+    call->service->scratch = (cw_arena){0};
+    call->arena = &scratch;
+    bool succeeded = call->method->handler(call, error);
+    call->arena = NULL;
+    cw_arena_reset(&scratch);
+    if (cw_arena_size(&scratch) > KEPT_SCRATCH) {
+        cw_arena_free(&scratch);
+    }
+    cw_arena_free(&call->service->scratch);
+    call->service->scratch = scratch;
+    if (journaled && host->after_write) {
+        host->after_write(host->user, succeeded);
+    }
+    return succeeded;
+}
+
+bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, cw_error *error) {
+    if (!check_access(call, error)) {
+        return false;
+    }
+    if (params && params->child && !cJSON_IsObject(params)) {
+        return cw_fail(error, CW_INVALID,
+                       "parameters go by name: expected an object, found a list");
+    }
+    cJSON none = {.type = cJSON_Object};
+    params = params && params->child ? params : &none;
+    call->params = params;
+    bool succeeded = cw_check_params(call->method, params, error) && find_world(call, error) &&
+                     run_handler(call, text, length, error);
+    call->params = NULL;
+    return succeeded;
+}
+
+static bool call_directly(cw_service *service, const char *name, cJSON *params, cw_writer *result,
+                          cw_error *error) {
+    cw_writer unwanted = {0};
+    cw_writer error_data = {0};
+    cw_call call = {.service = service,
+                    .method = cw_find_method(service, name, error),
+                    .result = result ? result : &unwanted,
+                    .error_data = &error_data};
+    size_t start = call.result->length;
+    cw_write_begin_object(call.result);
+    bool succeeded = call.method && cw_dispatch(&call, params, NULL, 0, error);
+    cw_write_end_object(call.result);
+    call.result->length = succeeded ? call.result->length : start;
+    cw_writer_free(&unwanted);
+    cw_writer_free(&error_data);
+    return succeeded;
+}
+
+bool cw_service_call(cw_service *service, const char *method, const cJSON *params,
+                     cw_writer *result, cw_error *error) {
+    if (params && !cJSON_IsNull(params) && !cw_json_expect_object(params, error)) {
+        return false;
+    }
+    cw_arena arena = {0};
+    bool succeeded =
+        call_directly(service, method, params ? cw_json_copy(&arena, params) : NULL, result, error);
+    cw_arena_free(&arena);
+    return succeeded;
+}
+
+bool cw_service_apply(cw_service *service, const char *request, size_t length, cw_writer *result,
+                      cw_error *error) {
+    cw_arena arena = {0};
+    cw_json_options options = {.max_depth = CW_JSON_DEPTH_CEILING};
+    cJSON *json = cw_json_parse(&arena, request, length, options, error);
+    const char *method = NULL;
+    bool succeeded =
+        json && cw_json_require(json, "method", error) &&
+        cw_json_get_text(json, "method", &method, error) &&
+        call_directly(service, method, (cJSON *)cw_json_member(json, "params"), result, error);
+    cw_arena_free(&arena);
+    return succeeded;
+}

@@ -1,0 +1,229 @@
+#include "service/feed/feed.h"
+
+#include "service/feed/backlog.h"
+#include "wire/hex_triple.h"
+
+#include <inttypes.h>
+
+struct cw_feed {
+    cw_hosted *world;
+    const cw_limits *limits;
+    uint64_t key;
+    CW_VECTOR(cw_subscription *) subscriptions;
+    cw_interest interest;
+    uint64_t lingering; // ticks that it still records if nobody subscribes
+    cw_backlog backlog;
+};
+
+int cw_compare_keys(const void *left, const void *right) {
+    uint64_t first = *(const uint64_t *)left;
+    uint64_t second = *(const uint64_t *)right;
+    return (first > second) - (first < second);
+}
+
+cw_feed *cw_feed_create(cw_hosted *world, const cw_limits *limits, uint64_t key) {
+    cw_feed *feed = cw_allocate(1, sizeof *feed);
+    *feed = (cw_feed){.world = world, .limits = limits, .key = key};
+    return feed;
+}
+
+static bool is_listening(const cw_session *session) {
+    return !session->dropped && !session->closing;
+}
+
+static cw_writer *begin_notification(const cw_subscription *subscription, const char *method) {
+    cw_writer *output = &subscription->session->output;
+    CW_WRITE_LITERAL(output, "{\"jsonrpc\":\"2.0\",\"method\":");
+    cw_write_text(output, method);
+    CW_WRITE_LITERAL(output, ",\"params\":{\"subscription\":");
+    cw_write_integer(output, subscription->number);
+    cw_put_text(output, "world", subscription->world->name);
+    subscription->session->service->stats.notifications++;
+    return output;
+}
+
+void cw_feed_destroy(cw_feed *feed) {
+    for (size_t i = feed->subscriptions.count; i-- > 0;) {
+        cw_subscription *subscription = feed->subscriptions.items[i];
+        cw_session *session = subscription->session;
+        cw_subscription_catch_up(subscription);
+        if (is_listening(session)) {
+            cw_writer *output = begin_notification(subscription, "unsubscribed");
+            CW_WRITE_LITERAL(output, ",\"reason\":\"world.delete\"}}\n");
+            cw_session_wake(session);
+        }
+        cw_subscription_end(subscription);
+    }
+    cw_backlog_clear(&feed->backlog);
+    cw_interest_free(&feed->interest);
+    CW_FREE_VECTOR(feed->subscriptions);
+    free(feed);
+}
+
+void cw_feed_listen(cw_feed *feed, bool all) {
+    cw_interest_listen(&feed->interest, feed->world->world);
+    if (all) {
+        cw_world_listen(feed->world->world, true);
+    }
+}
+
+void cw_feed_write_cursor(const cw_feed *feed, cw_writer *writer, cw_position position) {
+    cw_write_triple(writer, (cw_triple){{feed->key, (uint64_t)position.tick, position.events}});
+}
+
+bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience audience,
+                         cw_position *position, cw_error *error) {
+    cw_triple triple;
+    if (!cw_parse_triple(cursor, &triple)) {
+        return cw_fail(error, CW_INVALID, "cannot resume: '%s' is not a cursor", cursor);
+    }
+    if (triple.parts[0] != feed->key) {
+        return cw_fail(error, CW_WRONG_STATE,
+                       "cannot resume: the cursor is of another world, or from before a restart");
+    }
+    uint64_t now = (uint64_t)cw_world_tick(feed->world->world);
+    const cw_kept_tick *next = triple.parts[1] < now
+                                   ? cw_backlog_find(&feed->backlog, (int64_t)triple.parts[1] + 1)
+                                   : NULL;
+    if (triple.parts[1] < now && !next) {
+        return cw_fail(error, CW_WRONG_STATE,
+                       "cannot resume: the events of tick %" PRIu64
+                       " are no longer kept (limits.backlog_ticks, limits.backlog_bytes)",
+                       triple.parts[1] + 1);
+    }
+    if (triple.parts[1] > now || triple.parts[2] > (next ? next->entries.count : 0)) {
+        return cw_fail(error, CW_INVALID, "cannot resume: this world never gave that cursor");
+    }
+    if (!cw_backlog_covers(next, &feed->interest, audience)) {
+        return cw_fail(error, CW_WRONG_STATE,
+                       "cannot resume: nobody had subscribed to some of these agents' events, so "
+                       "they were not kept; resume with the `ids` and `types` that you had");
+    }
+    *position = (cw_position){(int64_t)triple.parts[1], triple.parts[2]};
+    return true;
+}
+
+void cw_subscription_begin(cw_subscription *subscription, cw_audience audience) {
+    cw_session *session = subscription->session;
+    cw_feed *feed = subscription->world->feed;
+    subscription->number = ++session->last_subscription;
+    subscription->holds_everyone =
+        cw_interest_hold(&feed->interest, audience, cw_world_tick(feed->world->world) + 1);
+    CW_PUSH(session->subscriptions, subscription);
+    CW_PUSH(feed->subscriptions, subscription);
+    session->service->stats.subscriptions++;
+    session->resuming = true;
+}
+
+static void unlist(cw_subscription **items, size_t *count, const cw_subscription *subscription) {
+    size_t index = --*count;
+    while (items[index] != subscription) {
+        index--;
+    }
+    memmove((void *)(items + index), (void *)(items + index + 1), (*count - index) * sizeof *items);
+}
+
+void cw_subscription_end(cw_subscription *subscription) {
+    cw_session *session = subscription->session;
+    cw_feed *feed = subscription->world->feed;
+    unlist(session->subscriptions.items, &session->subscriptions.count, subscription);
+    unlist(feed->subscriptions.items, &feed->subscriptions.count, subscription);
+    feed->lingering = feed->limits->backlog_ticks;
+    cw_interest_release(&feed->interest, subscription->holds_everyone, subscription->id_keys.items,
+                        subscription->id_keys.count,
+                        cw_world_tick(feed->world->world) + (int64_t)feed->lingering);
+    session->service->stats.subscriptions--;
+    cw_watch_destroy(subscription->watch);
+    CW_FREE_VECTOR(subscription->id_keys);
+    free(subscription);
+}
+
+static bool wants(const cw_subscription *subscription, const cw_kept_event *event) {
+    if (!(subscription->kinds >> event->kind & 1)) {
+        return false;
+    }
+    return !subscription->by_id ||
+           (subscription->id_keys.count &&
+            bsearch(&event->id_key, subscription->id_keys.items, subscription->id_keys.count,
+                    sizeof(uint64_t), cw_compare_keys));
+}
+
+// Puts events until the output would pass `full`, but at least one. False when some are left.
+static bool put_events(cw_subscription *subscription, const cw_kept_tick *tick, size_t full) {
+    cw_writer *output = &subscription->session->output;
+    cw_put_array(output, "events");
+    size_t empty = output->length;
+    size_t index = subscription->sent.events;
+    for (; index < tick->entries.count; index++) {
+        const cw_kept_event *event = &tick->entries.items[index];
+        if (!wants(subscription, event)) {
+            continue;
+        }
+        if (output->length > empty && output->length + (event->end - event->start) > full) {
+            break;
+        }
+        cw_write_raw(output, tick->text.bytes + event->start, event->end - event->start);
+    }
+    cw_write_end_array(output);
+    subscription->sent.events = index;
+    return index == tick->entries.count;
+}
+
+static void send_tick(cw_subscription *subscription, const cw_kept_tick *tick, bool live) {
+    const cw_feed *feed = subscription->world->feed;
+    bool watching =
+        live && subscription->watch && cw_watch_begin(subscription->watch, feed->world->world);
+    for (bool whole = false; !whole;) {
+        size_t full = subscription->session->output.length + feed->limits->notification_bytes;
+        cw_writer *output = begin_notification(subscription, "tick");
+        cw_put_integer(output, "tick", tick->tick);
+        whole = put_events(subscription, tick, full);
+        if (whole && watching) {
+            size_t room = full > output->length ? full - output->length : 0;
+            whole = cw_watch_put(subscription->watch, subscription->world->world, output, room);
+        }
+        if (whole) {
+            subscription->sent = (cw_position){.tick = tick->tick};
+        } else {
+            cw_put_bool(output, "more", true);
+        }
+        cw_write_key(output, "cursor");
+        cw_feed_write_cursor(feed, output, subscription->sent);
+        CW_WRITE_LITERAL(output, "}}\n");
+    }
+}
+
+// Facts are watched only straight after a tick, when they are still as it left them.
+static void send_missed(cw_subscription *subscription, bool live) {
+    cw_session *session = subscription->session;
+    const cw_feed *feed = subscription->world->feed;
+    if (!is_listening(session) || subscription->sent.tick == cw_world_tick(feed->world->world)) {
+        return;
+    }
+    if (cw_session_backlog(session) > feed->limits->output_bytes) {
+        cw_session_drop(session);
+        return;
+    }
+    for (const cw_kept_tick *tick = cw_backlog_find(&feed->backlog, subscription->sent.tick + 1);
+         tick; tick = tick->next) {
+        send_tick(subscription, tick, live && !tick->next);
+    }
+    cw_session_wake(session);
+}
+
+void cw_subscription_catch_up(cw_subscription *subscription) {
+    send_missed(subscription, false);
+}
+
+void cw_feed_publish(cw_feed *feed) {
+    if (!feed->subscriptions.count && !feed->lingering) {
+        cw_backlog_clear(&feed->backlog);
+        return;
+    }
+    feed->lingering -= feed->lingering > 0;
+    cw_backlog_record(&feed->backlog, feed->world->world, &feed->interest);
+    for (size_t i = 0; i < feed->subscriptions.count; i++) {
+        send_missed(feed->subscriptions.items[i], true);
+    }
+    cw_backlog_trim(&feed->backlog, feed->limits);
+}

@@ -1,0 +1,111 @@
+// A method's description and its handler: the one source for dispatch, the checks on parameters
+// and the published description of the protocol.
+#pragma once
+
+#include "service/service.h"
+#include "json/read.h"
+
+#include <stdatomic.h>
+
+typedef struct cw_session cw_session;
+
+// JSON types, as a mask.
+enum {
+    CW_IS_NULL = 1,
+    CW_IS_BOOL = 2,
+    CW_IS_INTEGER = 4, // of magnitude up to CW_JSON_MAX_INTEGER
+    CW_IS_NUMBER = 8,  // integers too
+    CW_IS_TEXT = 16,
+    CW_IS_ARRAY = 32,
+    CW_IS_OBJECT = 64,
+    CW_IS_ID = CW_IS_INTEGER | CW_IS_TEXT, // cw_read_id checks the rest
+};
+
+// A parameter, or a member of a result. A list of them ends with one that has no name.
+typedef struct cw_rpc_param {
+    const char *name;
+    uint32_t types;
+    const char *description;
+    bool required;
+    uint32_t items;             // the types of an array's items; 0 for any
+    const char *const *choices; // of a text; ends with NULL
+    // The rest is only for the description.
+    const char *fallback; // the default, as JSON
+    double min, max;      // of a number, unless they are equal
+    // An object, or an array's objects: its members, or its name among OpenRPC's components.
+    const struct cw_rpc_param *fields;
+    const char *component;
+} cw_rpc_param;
+
+#define CW_PARAMS(...) ((const cw_rpc_param[]){__VA_ARGS__, {0}})
+#define CW_WORLD_PARAM                                                                             \
+    { "world", CW_IS_TEXT, "The world's name.", .fallback = "\"default\"" }
+
+typedef enum {
+    CW_WRITES, // needs the full token; fenced; passes the host's before_write
+    CW_READS,  // changes nothing, so the read token will do
+    CW_ACTS,   // as CW_WRITES, but is not itself replayed: world.step, a named world.save
+    CW_OPEN,   // needs no token
+} cw_access;
+
+// One request while it runs.
+typedef struct {
+    cw_service *service;
+    cw_session *session; // NULL under cw_service_apply
+    const cw_rpc_method *method;
+    // An object. Its keys are declared, their types and choices right and the required ones there.
+    // An optional one that was null is absent, unless its types have CW_IS_NULL.
+    const cJSON *params;
+    cw_hosted *world; // for a method with `in_world`
+    // The result's object is open: put its members. On failure they are discarded.
+    cw_writer *result;
+    // On failure, members put here join the error's `data`.
+    cw_writer *error_data;
+    cw_arena *arena; // scratch, until the handler returns
+} cw_call;
+
+// A handler that fails has changed nothing. An error's path starts at the params.
+typedef bool cw_handler(cw_call *call, cw_error *error);
+
+struct cw_rpc_method {
+    const char *name, *description;
+    cw_handler *handler;
+    cw_access access;
+    // `world` names a world that must exist. Unless the method reads, the dispatcher refuses a
+    // session that is fenced from it, or from one in a parameter `worlds`.
+    bool in_world;
+    bool unfenced;                       // a fenced session may call it all the same
+    const cw_rpc_param *params, *result; // NULL for none
+};
+
+// Work that needs nothing of the service, such as a search from frozen input.
+typedef struct {
+    void *state;
+    // On any thread. It should return soon after `cancelled` is set.
+    void (*run)(void *state, const atomic_bool *cancelled);
+    // On the service's thread: puts the result's members, as a handler would. Not called when the
+    // session has closed.
+    bool (*finish)(void *state, cw_writer *result, cw_error *error);
+    void (*destroy)(void *state); // always called, on the service's thread
+} cw_work;
+
+// End a handler with `return cw_call_defer(...)`: its session alone waits for the work.
+bool cw_call_defer(cw_call *call, cw_work work, cw_error *error);
+// The same, unless more of its batch follows: then the work runs in place, so that no tick falls
+// inside the batch.
+bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error);
+
+// Runs one request, given as JSON, with no session: no token, fence, before_write or yielding. A
+// journal is replayed through this. `result`, unless it is NULL, gets the result's object.
+bool cw_service_apply(cw_service *service, const char *request, size_t length, cw_writer *result,
+                      cw_error *error);
+// The same from a method's name and its params, which may be NULL.
+bool cw_service_call(cw_service *service, const char *method, const cJSON *params,
+                     cw_writer *result, cw_error *error);
+
+// The JSON-RPC code of an error.
+int cw_rpc_code(cw_error_code code);
+
+// The methods that belong to connections rather than to the simulation, for the method table.
+extern const cw_rpc_method cw_method_server_info, cw_method_server_stats, cw_method_server_auth,
+    cw_method_world_step, cw_method_world_attach, cw_method_subscribe, cw_method_unsubscribe;

@@ -1,0 +1,101 @@
+// The daemon's state: the brain library and the worlds. One thread at a time uses a service, its
+// worlds and its sessions. Fields may be read freely; change the lists through these functions.
+#pragma once
+
+#include "service/hooks.h"
+#include "wire/histogram.h"
+#include "wire/limits.h"
+#include "world/api/world.h"
+
+typedef struct cw_rpc_method cw_rpc_method;
+typedef struct cw_feed cw_feed;
+typedef struct cw_timeline cw_timeline;
+
+// A world with a name and a clock.
+struct cw_hosted {
+    char *name;
+    uint64_t serial; // no other world of this service ever has it
+    cw_world *world;
+    bool manual, paused;   // the host ticks it while it is neither
+    uint64_t game;         // the attached session's serial, or 0
+    int64_t lease;         // the game's, or 0; a later game has a larger one
+    cw_feed *feed;         // its subscriptions and recent events
+    cw_timeline *timeline; // its own, or NULL
+    cw_histogram tick_time;
+    // The host's, and zero at first.
+    uint64_t epoch, overruns;
+    void *user;
+};
+
+typedef struct {
+    const cw_brain *brain; // the library holds a reference
+    uint64_t version;      // from 1, for each name
+    char *definition;      // its JSON as it was put, with its includes unmerged
+} cw_library_entry;
+
+// NULL for none. With either, every connection must give one. Borrowed for the life of the service.
+typedef struct {
+    const char *full, *read;
+} cw_tokens;
+
+typedef struct {
+    const cw_rpc_method *const *methods; // ends with NULL
+    cw_service_host host;
+    cw_limits limits; // start from cw_default_limits()
+    cw_tokens tokens;
+    cw_world_options world_options; // for every world; the epoch is ignored
+    uint64_t instance;              // a random number: cursors of another instance are refused
+} cw_service_options;
+
+typedef struct {
+    uint64_t requests, errors, notifications, ticks, sessions_opened, sessions_dropped;
+    uint64_t sessions, subscriptions, background_jobs; // now
+    cw_histogram request_time;
+} cw_service_stats;
+
+typedef struct {
+    cw_service_options options;
+    CW_VECTOR(cw_library_entry) library; // by name
+    CW_VECTOR(cw_hosted *) worlds;       // by name
+    cw_service_stats stats;
+    uint64_t started, last_serial;
+    cw_names method_names;
+    cw_arena scratch; // a request's
+} cw_service;
+
+cw_service *cw_service_create(const cw_service_options *options);
+// Close its sessions and finish its background jobs first.
+void cw_service_destroy(cw_service *service);
+
+__attribute__((format(printf, 3, 4))) void
+cw_service_log(const cw_service *service, cw_log_level level, const char *format, ...);
+// The host's clock, or 0.
+uint64_t cw_service_now(const cw_service *service);
+
+// Valid until the library changes. `error` may be NULL; else a miss offers the nearest name.
+const cw_library_entry *cw_service_brain(const cw_service *service, const char *name,
+                                         cw_error *error);
+// Retains the brain, copies the definition and replaces the entry of that name. `version` 0 takes
+// the next one. The caller has checked limits.brains.
+const cw_library_entry *cw_service_put_brain(cw_service *service, const cw_brain *brain,
+                                             const char *definition, uint64_t version);
+void cw_service_remove_brain(cw_service *service, const char *name);
+
+// `error` may be NULL; else a miss offers the nearest name.
+cw_hosted *cw_service_world(const cw_service *service, const char *name, cw_error *error);
+// Whether the name is well-formed and free, and limits.worlds leaves room.
+bool cw_service_check_new_world(const cw_service *service, const char *name, cw_error *error);
+// The default settings, under the service's limits.
+cw_world_settings cw_service_world_settings(const cw_service *service);
+// The options for one cw_world_create or cw_world_load, with a newly drawn epoch.
+cw_world_options cw_service_world_options(cw_service *service);
+// After the check: takes over the world.
+cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world *world, bool manual,
+                                bool paused);
+// Destroys it, and ends its subscriptions with a notification.
+void cw_service_remove_world(cw_service *service, cw_hosted *world);
+
+// Every tick goes through here: it plays the timeline, steps the world, times it, logs its searches
+// at CW_LOG_TRACE and publishes to its subscribers. With `events`, cw_world_events has the tick's
+// even if nobody subscribes. Fails only when the host's before_tick refuses.
+bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_error *error);

@@ -1,0 +1,52 @@
+#include "session/session_state.h"
+
+static bool run_in_place(cw_call *call, cw_work work, cw_error *error) {
+    atomic_bool cancelled = false;
+    work.run(work.state, &cancelled);
+    bool succeeded = work.finish(work.state, call->result, error);
+    work.destroy(work.state);
+    return succeeded;
+}
+
+bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
+    const cw_service_host *host = &call->service->options.host;
+    if (!call->session || !host->start_background) {
+        return run_in_place(call, work, error);
+    }
+    cw_background *job = cw_allocate(1, sizeof *job);
+    job->service = call->service;
+    job->session = call->session;
+    job->work = work;
+    call->session->job = job;
+    call->service->stats.background_jobs++;
+    host->start_background(host->user, job);
+    return true;
+}
+
+bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error) {
+    bool last = call->session && !call->session->next_request;
+    return last ? cw_call_defer(call, work, error) : run_in_place(call, work, error);
+}
+
+void cw_background_run(cw_background *job) {
+    job->work.run(job->work.state, &job->cancelled);
+}
+
+void cw_background_finish(cw_background *job) {
+    job->finished = true;
+    job->service->stats.background_jobs--;
+    if (job->session) {
+        cw_session_wake(job->session);
+    } else {
+        cw_background_abandon(job);
+    }
+}
+
+void cw_background_abandon(cw_background *job) {
+    job->session = NULL;
+    atomic_store(&job->cancelled, true);
+    if (job->finished) {
+        job->work.destroy(job->work.state);
+        free(job);
+    }
+}

@@ -1,0 +1,231 @@
+#include "server/daemon/daemon.h"
+
+#include "server/daemon/hooks.h"
+#include "server/http/http.h"
+#include "server/os/files.h"
+#include "server/os/log.h"
+#include "server/os/system.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+
+// So that one long search does not keep a short one or a save waiting, even with one worker.
+enum { FEWEST_BACKGROUND_THREADS = 4 };
+
+static bool fail(const cw_error *error) {
+    cw_complain("%s", error->message);
+    return false;
+}
+
+static uint64_t do_chores(void *user, uint64_t now) {
+    cw_daemon *daemon = user;
+    cw_scribe_tidy(&daemon->scribe);
+    uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
+    if (!interval) {
+        return CW_NEVER;
+    }
+    if (now >= daemon->status.time + interval) {
+        cw_status_log(&daemon->status, daemon->service);
+    }
+    return daemon->status.time + interval;
+}
+
+static void sync_journal(void *user) {
+    const cw_daemon *daemon = user;
+    cw_journal_sync(daemon->scribe.journal);
+}
+
+static bool check_config(const cw_config *config, cw_error *error) {
+    cw_tokens tokens = config->tokens;
+    if (tokens.full && tokens.read && strcmp(tokens.read, tokens.full) == 0) {
+        return cw_fail(error, CW_INVALID, "the read token must differ from the full one");
+    }
+    return !config->fsync || config->data || cw_fail(error, CW_INVALID, "--fsync needs --data");
+}
+
+static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
+    const cw_config *config = daemon->config;
+    cw_network_options options = {.simulation = daemon->simulation,
+                                  .service = &daemon->service->options,
+                                  .other_sockets = config->http ? CW_HTTP_SOCKETS : 0,
+                                  .before_send = config->fsync ? sync_journal : NULL,
+                                  .user = daemon};
+    daemon->network = cw_network_listen(config->listen, &options, error);
+    if (!daemon->network || !config->http) {
+        return daemon->network != NULL;
+    }
+    *http = cw_http_open(daemon, error);
+    return *http != NULL;
+}
+
+static bool recover(cw_daemon *daemon, cw_error *error) {
+    if (!daemon->config->data) {
+        return true;
+    }
+    daemon->store = cw_store_open(daemon->config->data, error);
+    return daemon->store && cw_store_recover(daemon->store, daemon->service, error);
+}
+
+// `recovered` is the last serial that a recovered world can have.
+static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *path,
+                           uint64_t recovered) {
+    const cw_source_file *scenario = cw_sources_read(sources, path);
+    if (!scenario) {
+        return false;
+    }
+    if (daemon->reloader) {
+        cw_reloader_add_scenario(daemon->reloader, scenario);
+    }
+    const char *name = cJSON_GetStringValue(cw_json_member(scenario->json, "world"));
+    const cw_hosted *world = cw_service_world(daemon->service, name ? name : "default", NULL);
+    if (world && world->serial <= recovered) {
+        cw_log_line(CW_LOG_INFO, "%s: its world '%s' was recovered, and goes on from there", path,
+                    world->name);
+        return true;
+    }
+    world = cw_sources_start_scenario(sources, scenario, daemon->service, NULL);
+    if (world) {
+        size_t agents = cw_world_agent_count(world->world);
+        cw_log_line(CW_LOG_INFO, "%s: started the world '%s' with %zu agent%s", path, world->name,
+                    agents, agents == 1 ? "" : "s");
+    }
+    return world != NULL;
+}
+
+static bool start_scenarios(cw_daemon *daemon) {
+    const cw_config *config = daemon->config;
+    uint64_t recovered = daemon->service->last_serial;
+    cw_sources sources = {.limits = &config->limits};
+    bool started = true;
+    for (size_t i = 0; started && i < config->scenarios.count; i++) {
+        started = start_scenario(daemon, &sources, config->scenarios.items[i], recovered);
+    }
+    cw_sources_print(&sources, stderr);
+    cw_sources_free(&sources);
+    return started;
+}
+
+static bool is_same_file(const char *left, const char *right) {
+    struct stat one;
+    struct stat other;
+    return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static bool open_files(cw_daemon *daemon, cw_error *error) {
+    const cw_config *config = daemon->config;
+    cw_scribe *scribe = &daemon->scribe;
+    if (daemon->store) {
+        const char *path = cw_store_journal_path(daemon->store);
+        scribe->journal = cw_journal_create(path, cw_checkpoint_take(daemon->service), error);
+        if (!scribe->journal) {
+            return cw_fail(error, error->code, "%s: %s", path, error->message);
+        }
+        if (config->record && is_same_file(path, config->record)) {
+            return cw_fail(error, CW_INVALID, "--record names the journal of --data");
+        }
+    }
+    if (config->record) {
+        scribe->recording =
+            cw_recording_open(config->record, config->record_every, daemon->service, error);
+    }
+    return !config->record || scribe->recording;
+}
+
+static bool start(cw_daemon *daemon, cw_http **http) {
+    cw_error error;
+    if (!check_config(daemon->config, &error) || !open_ports(daemon, http, &error) ||
+        !recover(daemon, &error)) {
+        return fail(&error);
+    }
+    if (daemon->config->watch) {
+        daemon->reloader = cw_reloader_create(daemon->simulation, daemon->service);
+    }
+    if (!start_scenarios(daemon)) {
+        return false;
+    }
+    cw_hooks_install(daemon);
+    return open_files(daemon, &error) || fail(&error);
+}
+
+static void stop_watching(cw_daemon *daemon) {
+    if (daemon->reloader) {
+        cw_reloader_destroy(daemon->reloader);
+        daemon->reloader = NULL;
+    }
+}
+
+static void run(cw_daemon *daemon, const cw_http *http) {
+    daemon->status = cw_status_take(daemon->service);
+    uint32_t workers = daemon->service->options.host.parallel->workers;
+    cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
+                workers == 1 ? "" : "s");
+    cw_simulation_start(daemon->simulation, daemon->service, cw_network_notify, daemon->network);
+    if (daemon->reloader) {
+        cw_reloader_start(daemon->reloader);
+    }
+    cw_log_flush();
+    printf("listening on %s\n", cw_network_address(daemon->network));
+    if (http) {
+        printf("http on http://%s/\n", cw_http_address(http));
+    }
+    (void)fflush(stdout);
+    cw_network_run(daemon->network);
+    stop_watching(daemon);
+    cw_simulation_stop(daemon->simulation);
+}
+
+// False when the last checkpoint could not be made.
+static bool close_files(cw_daemon *daemon) {
+    cw_scribe *scribe = &daemon->scribe;
+    if (scribe->recording) {
+        cw_recording_close(scribe->recording, daemon->service);
+    }
+    cw_error error;
+    bool saved = !scribe->journal ||
+                 cw_journal_close(scribe->journal, cw_checkpoint_take(daemon->service), &error);
+    if (!saved) {
+        cw_log_line(CW_LOG_ERROR,
+                    "no checkpoint was made, so the next start replays the journal: %s",
+                    error.message);
+    }
+    cw_scribe_free(scribe);
+    if (daemon->store) {
+        cw_store_close(daemon->store);
+    }
+    return saved;
+}
+
+int cw_serve(cw_service *service, const cw_config *config) {
+    // Both come back as errors from the call that caused them.
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    cw_log_start_thread();
+    cw_service_host own_host = service->options.host;
+    cw_daemon daemon = {.config = config, .service = service};
+    daemon.scribe = (cw_scribe){.config = config, .service = service};
+    uint32_t threads = cw_config_workers(config);
+    daemon.simulation = cw_simulation_create(
+        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS, do_chores,
+        &daemon);
+    cw_http *http = NULL;
+    bool started = start(&daemon, &http);
+    if (started) {
+        run(&daemon, http);
+    }
+    stop_watching(&daemon);
+    bool saved = close_files(&daemon);
+    if (http) {
+        cw_http_destroy(http);
+    }
+    if (daemon.network) {
+        cw_network_destroy(daemon.network);
+    }
+    cw_simulation_destroy(daemon.simulation);
+    service->options.host = own_host;
+    cw_log_stop_thread();
+    if (!started) {
+        return CW_EXIT_USAGE;
+    }
+    return saved ? CW_EXIT_SUCCESS : CW_EXIT_NEGATIVE;
+}

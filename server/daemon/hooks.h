@@ -1,0 +1,24 @@
+// The parts of a running daemon, and the host hooks through which its service reaches them.
+#pragma once
+
+#include "server/daemon/status_line.h"
+#include "server/net/network.h"
+#include "server/sim/reloader.h"
+#include "server/storage/data_dir.h"
+#include "server/storage/input_log.h"
+
+typedef struct {
+    const cw_config *config;
+    cw_service *service;
+    cw_simulation *simulation;
+    cw_network *network;
+    cw_store *store;       // NULL without --data
+    cw_reloader *reloader; // NULL without --watch
+    cw_scribe scribe;
+    cw_status_totals status;
+    uint64_t last_epoch;
+} cw_daemon;
+
+// Completes the service's host, and adopts the worlds that it has so far: each gets a new epoch and
+// its place in the schedule.
+void cw_hooks_install(cw_daemon *daemon);

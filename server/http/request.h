@@ -1,0 +1,74 @@
+// A visit is one socket of the HTTP port, from its accept to its one response, or to its upgrade to
+// a WebSocket. Also what visits share, private to this folder.
+//
+// libwebsockets parses the request, on a duplicate of the socket, and is then kept from reading.
+// The response goes out through libuv: the library would spin on pipelined input while it waits to
+// write, and would close without lingering, which can cost the peer the response.
+#pragma once
+
+#include "server/http/http.h"
+#include "server/net/connection.h"
+
+#include <libwebsockets.h>
+
+enum { CW_HTTP_HEADER_BYTES = 32 << 10, CW_FRAGMENT_BYTES = 64 << 10 };
+
+typedef enum {
+    CW_VISIT_ASKING,
+    CW_VISIT_AWAITING_HEALTH,
+    CW_VISIT_AWAITING_METRICS,
+    CW_VISIT_ANSWERED,
+    CW_VISIT_CLOSED,
+} cw_visit_state;
+
+typedef struct cw_visit {
+    cw_http *http;
+    struct lws *parser; // NULL once libwebsockets has let go
+    TAILQ_ENTRY(cw_visit) entry;
+    uv_tcp_t socket;
+    uv_timer_t deadline;
+    uv_write_t write;
+    uv_shutdown_t shutdown;
+    uint32_t open_handles;
+    cw_visit_state state;
+    uint64_t round; // of the probe that it awaits
+    bool head_only;
+    cw_writer response;
+    char peer[CW_ADDRESS_TEXT_BYTES];
+} cw_visit;
+
+struct cw_http {
+    cw_network *network;
+    const cw_config *config;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    struct cw_probe *probe;
+    TAILQ_HEAD(, cw_visit) visits; // oldest first
+    size_t visit_count;
+    uint64_t *file_hashes; // of each of the inspector's files
+    unsigned char fragment[LWS_PRE + CW_FRAGMENT_BYTES];
+};
+
+typedef struct {
+    const char *status;  // such as "200 OK"
+    const char *type;    // NULL for plain text
+    const char *headers; // further ones, each with its line end; may be NULL
+    const char *body;
+    size_t size;
+    bool lasting; // the body outlives the visit, and need not be copied
+} cw_response;
+
+void cw_visit_accept(cw_listener *listener);
+// Whether this is its first request, the only one that is answered. Stops the parser.
+bool cw_visit_take_request(cw_visit *visit);
+// Gives it that long before it is closed or, if it awaits the simulation, answered with 503.
+void cw_visit_allow(cw_visit *visit, uint64_t seconds);
+void cw_visit_respond(cw_visit *visit, const cw_response *response);
+// Responds with one line of plain text.
+__attribute__((format(printf, 4, 5))) void
+cw_visit_say(cw_visit *visit, const char *status, const char *headers, const char *format, ...);
+// It stays valid until the loop's next round.
+void cw_visit_close(cw_visit *visit);
+
+// Has libwebsockets close that socket in the loop's next round, with no further word to its owner.
+void cw_http_drop(struct lws *socket);

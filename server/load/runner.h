@@ -1,0 +1,14 @@
+// Runs a load test on one thread: sets the stage, keeps the schedule, and clears up.
+#pragma once
+
+#include "server/load/setup.h"
+
+// Holds back SIGINT, SIGTERM and SIGHUP, and returns a descriptor that can be read for each.
+int cw_hold_signals(void);
+
+// Fills the stage's tally. False when the test could not begin. One that began may have been cut
+// short, by the daemon or by a signal; the tally then says why.
+bool cw_conduct(cw_load_stage *stage, int signals, cw_error *error);
+
+// Lets the next signal end the process, and closes the descriptor.
+void cw_release_signals(int signals);

@@ -1,0 +1,164 @@
+#include "server/load/setup.h"
+
+#include "server/config/examples.h"
+#include "json/read.h"
+#include "json/tree.h"
+
+#include <inttypes.h>
+
+enum { AGENTS_FOR_A_SITE = 50 };
+
+static const char *const sites[] = {"mine", "forge", "camp"};
+
+// Sends the parameters, whose closing brace is missing, and frees them.
+static bool ask(cw_client *client, const char *method, cw_writer *params, cw_error *error) {
+    cw_write_end_object(params);
+    const cJSON *reply =
+        cw_client_send(client, method, params, error) ? cw_client_receive(client, error) : NULL;
+    cw_writer_free(params);
+    return (reply && cw_reply_result(reply, error)) ||
+           cw_fail(error, error->code, "%s: %s", method, error->message);
+}
+
+static cw_writer params_with(const char *key, const char *text) {
+    cw_writer params = {0};
+    cw_write_begin_object(&params);
+    cw_put_text(&params, key, text);
+    return params;
+}
+
+static bool connect_to(const cw_load_stage *stage, cw_client *client, cw_error *error) {
+    if (!cw_client_connect(client, stage->address, stage->tally->workload->timeout, error)) {
+        return false;
+    }
+    if (!stage->token) {
+        return true;
+    }
+    cw_writer params = params_with("token", stage->token);
+    return ask(client, "server.auth", &params, error);
+}
+
+static bool put_brain(cw_load_stage *stage, cw_error *error) {
+    const cw_embedded_file *file = cw_embedded_find(cw_example_files, "brains/miner.json");
+    cw_arena *arena = &stage->control.arena;
+    cJSON *brain =
+        cw_json_parse(arena, file->bytes, file->size, (cw_json_options){.file = true}, error);
+    if (!brain) {
+        return false;
+    }
+    cw_json_detach(brain, cJSON_GetObjectItemCaseSensitive(brain, "name"));
+    cw_json_insert(brain, NULL, "name", cw_json_new_text(arena, stage->name));
+    cw_writer params = {0};
+    cw_write_begin_object(&params);
+    cw_write_key(&params, "brain");
+    cw_write_tree(&params, brain);
+    bool put = ask(&stage->control, "brain.put", &params, error);
+    stage->has_brain = put || error->code != CW_FORBIDDEN; // it may be there without an answer
+    return put;
+}
+
+bool cw_stage_open(cw_load_stage *stage, cw_error *error) {
+    (void)snprintf(stage->name, sizeof stage->name, "load_%016" PRIx64, cw_entropy());
+    stage->games = cw_allocate((size_t)stage->tally->workload->games, sizeof *stage->games);
+    return connect_to(stage, &stage->control, error) && put_brain(stage, error);
+}
+
+static bool create_world(cw_game *game, cw_error *error) {
+    const cw_workload *workload = game->tally->workload;
+    cw_writer params = params_with("world", game->world);
+    cw_put_integer(&params, "seed", workload->seed + (int64_t)game->index);
+    cw_put_number(&params, "tick_rate", workload->tick_rate);
+    cw_put_text(&params, "clock", workload->realtime ? "realtime" : "manual");
+    cw_put_bool(&params, "paused", workload->realtime);
+    return ask(&game->client, "world.create", &params, error);
+}
+
+static bool spawn_cast(cw_game *game, const char *brain, cw_error *error) {
+    cw_writer params = params_with("world", game->world);
+    cw_put_text(&params, "brain", brain);
+    cw_cast_put_ids(game->cast, &params);
+    return ask(&game->client, "agent.spawn", &params, error);
+}
+
+static bool spawn_sites(cw_game *game, const char *tag, cw_error *error) {
+    const cw_workload *workload = game->tally->workload;
+    double extent = cw_cast_extent(workload);
+    cw_writer params = params_with("world", game->world);
+    cw_put_text(&params, "brain", "marker");
+    cw_put_integer(&params, "count", (workload->agents - 1) / AGENTS_FOR_A_SITE + 1);
+    cw_write_format(&params, ",\"tags\":[\"%s\"],\"area\":{\"min\":[0,0,0],\"max\":[%f,0,%f]}", tag,
+                    extent, extent);
+    return ask(&game->client, "agent.spawn", &params, error);
+}
+
+static bool ask_of_world(cw_game *game, const char *method, cw_error *error) {
+    cw_writer params = params_with("world", game->world);
+    return ask(&game->client, method, &params, error);
+}
+
+static bool fill_world(cw_game *game, const char *brain, cw_error *error) {
+    bool filled = ask_of_world(game, "world.attach", error) && spawn_cast(game, brain, error);
+    for (size_t i = 0; filled && i < CW_COUNT_OF(sites); i++) {
+        filled = spawn_sites(game, sites[i], error);
+    }
+    return filled && (!game->tally->workload->realtime || ask_of_world(game, "subscribe", error));
+}
+
+bool cw_stage_add_game(cw_load_stage *stage, cw_error *error) {
+    const cw_workload *workload = stage->tally->workload;
+    size_t index = stage->count++;
+    cw_game *game = &stage->games[index];
+    *game = (cw_game){.index = index, .tally = stage->tally};
+    game->cast = cw_cast_create(workload, index);
+    game->due = game->written = game->replied = game->over = cw_first_frame(workload, index);
+    (void)snprintf(game->world, sizeof game->world, "%s_%zu", stage->name, index + 1);
+    return (connect_to(stage, &game->client, error) && create_world(game, error) &&
+            fill_world(game, stage->name, error)) ||
+           cw_fail(error, error->code, "game %zu: %s", index + 1, error->message);
+}
+
+static bool send_removal(cw_client *client, const char *method, const char *key, const char *name,
+                         cw_error *error) {
+    cw_writer params = params_with(key, name);
+    cw_write_end_object(&params);
+    bool sent = cw_client_send(client, method, &params, error);
+    cw_writer_free(&params);
+    return sent;
+}
+
+// Every request goes out before any reply is awaited, so a daemon that has only stalled removes
+// everything when it wakes, even if that is after this process has gone.
+static bool remove_all(cw_load_stage *stage, cw_error *error) {
+    cw_client *client = &stage->control;
+    for (size_t i = 0; i < stage->count; i++) {
+        if (!send_removal(client, "world.delete", "world", stage->games[i].world, error)) {
+            return false;
+        }
+    }
+    if (!send_removal(client, "brain.delete", "name", stage->name, error)) {
+        return false;
+    }
+    for (size_t i = 0; i <= stage->count; i++) {
+        const cJSON *reply = cw_client_receive(client, error);
+        if (!reply || (!cw_reply_result(reply, error) && error->code != CW_NOT_FOUND)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// A daemon that has restarted from its --data has the worlds, but not the connection.
+static bool remove_afresh(cw_load_stage *stage, cw_error *error) {
+    cw_client_close(&stage->control);
+    return connect_to(stage, &stage->control, error) && remove_all(stage, error);
+}
+
+bool cw_stage_clear(cw_load_stage *stage, cw_error *error) {
+    for (size_t i = 0; i < stage->count; i++) {
+        cw_game_free(&stage->games[i]);
+    }
+    bool removed = !stage->has_brain || remove_all(stage, error) || remove_afresh(stage, error);
+    cw_client_close(&stage->control);
+    free(stage->games);
+    return removed;
+}

@@ -1,0 +1,169 @@
+#include "server/net/connection.h"
+
+#include "server/net/tcp.h"
+#include "server/os/log.h"
+
+#include <sys/resource.h>
+
+enum {
+    GRACE_MILLISECONDS = 3000,
+    REFUSAL_LOG_MILLISECONDS = 10000,
+    SPARE_DESCRIPTORS = 64, // for everything that is not a connection
+};
+
+void cw_network_count_refusal(cw_network *network, const char *reason) {
+    uint64_t now = uv_now(&network->loop);
+    if (!network->refused++ || now - network->last_refusal_logged >= REFUSAL_LOG_MILLISECONDS) {
+        network->last_refusal_logged = now;
+        cw_log_line(CW_LOG_WARN, "refusing connections: %s", reason);
+    }
+}
+
+static void on_news(uv_async_t *async) {
+    (void)async; // it only ends the poll
+}
+
+// Runs once all sockets that were ready have been read, so their requests are served together.
+static void after_poll(uv_check_t *check) {
+    cw_network *network = check->data;
+    cw_simulation *simulation = network->options.simulation;
+    cw_simulation_attend(simulation, !network->streaming);
+    network->streaming = false;
+    // A busy link has news again at once, and must not keep this thread from the sockets.
+    size_t most = network->linked + 1;
+    cw_link_news news;
+    while (most && cw_simulation_next_news(simulation, &news)) {
+        cw_connection_hear(&news);
+        most--;
+    }
+    if (!most) {
+        cw_network_notify(network);
+    }
+    cw_simulation_attend(simulation, false);
+    if (network->stopping && LIST_EMPTY(&network->connections)) {
+        uv_stop(&network->loop);
+    }
+}
+
+// Timers and write callbacks may leave mail just before the loop would sleep.
+static void before_poll(uv_prepare_t *prepare) {
+    cw_network *network = prepare->data;
+    cw_simulation_attend(network->options.simulation, false);
+}
+
+static void on_grace_over(uv_timer_t *timer) {
+    cw_connections_close(timer->data);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    cw_network *network = handle->data;
+    if (network->stopping) {
+        cw_connections_close(network);
+        return;
+    }
+    cw_log_line(CW_LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    network->stopping = true;
+    cw_listener_close(&network->rpc);
+    cw_listener_close(&network->http);
+    cw_connections_drain(network);
+    uv_timer_start(&network->grace, on_grace_over, GRACE_MILLISECONDS, 0);
+}
+
+static void make_room(uint64_t sockets) {
+    struct rlimit limit;
+    rlim_t wanted = sockets + SPARE_DESCRIPTORS;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted) {
+        return;
+    }
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    if (setrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur < wanted) {
+        cw_log_line(CW_LOG_WARN,
+                    "the system allows %ju open files, but limits.connections needs %ju",
+                    (uintmax_t)limit.rlim_cur, (uintmax_t)wanted);
+    }
+}
+
+static void start_handles(cw_network *network) {
+    uv_loop_t *loop = &network->loop;
+    uv_async_init(loop, &network->news, on_news);
+    uv_prepare_init(loop, &network->before_poll);
+    uv_check_init(loop, &network->after_poll);
+    uv_signal_init(loop, &network->interrupt);
+    uv_signal_init(loop, &network->terminate);
+    uv_timer_init(loop, &network->grace);
+    network->before_poll.data = network->after_poll.data = network;
+    network->interrupt.data = network->terminate.data = network->grace.data = network;
+    uv_prepare_start(&network->before_poll, before_poll);
+    uv_check_start(&network->after_poll, after_poll);
+    uv_signal_start(&network->interrupt, on_signal, SIGINT);
+    uv_signal_start(&network->terminate, on_signal, SIGTERM);
+}
+
+static cw_network *create(const cw_network_options *options, cw_error *error) {
+    cw_network *network = cw_allocate(1, sizeof *network);
+    network->options = *options;
+    int status = uv_loop_init(&network->loop);
+    if (status < 0) {
+        cw_fail(error, CW_INTERNAL, "cannot start the event loop: %s", uv_strerror(status));
+        free(network);
+        return NULL;
+    }
+    start_handles(network);
+    return network;
+}
+
+cw_network *cw_network_listen(const char *address, const cw_network_options *options,
+                              cw_error *error) {
+    make_room(options->service->limits.connections + options->other_sockets);
+    cw_network *network = create(options, error);
+    if (!network) {
+        return NULL;
+    }
+    network->rpc = (cw_listener){.network = network, .accept = cw_tcp_accept};
+    if (!cw_listener_open(&network->rpc, address, error)) {
+        cw_network_destroy(network);
+        return NULL;
+    }
+    return network;
+}
+
+const char *cw_network_address(const cw_network *network) {
+    return network->rpc.address;
+}
+
+void cw_network_run(cw_network *network) {
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+}
+
+void cw_network_quiesce(cw_network *network) {
+    cw_listener_close(&network->rpc);
+    cw_listener_close(&network->http);
+    uv_prepare_stop(&network->before_poll);
+    uv_check_stop(&network->after_poll);
+}
+
+static void close_handle(uv_handle_t *handle, void *unused) {
+    (void)unused;
+    if (!uv_is_closing(handle)) {
+        uv_close(handle, NULL);
+    }
+}
+
+void cw_network_destroy(cw_network *network) {
+    uv_walk(&network->loop, close_handle, NULL);
+    uv_run(&network->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&network->loop);
+    CW_FREE_VECTOR(network->parsed);
+    free(network);
+}
+
+void cw_network_notify(void *network) {
+    uv_async_send(&((cw_network *)network)->news);
+}
+
+void cw_network_put_stats(const cw_network *network, cw_writer *writer) {
+    cw_put_integer(writer, "bytes_read", (int64_t)network->bytes_read);
+    cw_put_integer(writer, "bytes_written", (int64_t)network->bytes_written);
+    cw_put_integer(writer, "connections_refused", (int64_t)network->refused);
+    cw_put_integer(writer, "reads_paused", (int64_t)network->pauses);
+}

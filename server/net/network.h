@@ -1,0 +1,31 @@
+// The network thread: a libuv loop that accepts connections, reads, frames and parses their lines,
+// and writes their output. It also takes the signals that stop the daemon.
+#pragma once
+
+#include "server/sim/mailbox.h"
+
+typedef struct cw_network cw_network;
+
+typedef struct {
+    cw_simulation *simulation;
+    const cw_service_options *service; // borrowed; for its limits and tokens
+    uint64_t other_sockets;            // that may be open besides the connections
+    // Called before output leaves, so that what it acknowledges can be made durable. May be NULL.
+    void (*before_send)(void *user);
+    void *user;
+} cw_network_options;
+
+// Refuses an address off loopback unless there is a token.
+cw_network *cw_network_listen(const char *address, const cw_network_options *options,
+                              cw_error *error);
+// HOST:PORT, with the port that was taken.
+const char *cw_network_address(const cw_network *network);
+// Returns after SIGINT or SIGTERM, once what had been read is answered and every link is closed. A
+// second signal, or a few seconds, ends the wait for slow connections.
+void cw_network_run(cw_network *network);
+void cw_network_destroy(cw_network *network);
+
+// From any thread: links have news.
+void cw_network_notify(void *network);
+// From any thread: puts the network's counters into an open object.
+void cw_network_put_stats(const cw_network *network, cw_writer *writer);

@@ -1,0 +1,14 @@
+// Threads for work that only one connection waits for, such as plan.solve. They start when first
+// needed, and run at a lower priority than ticks.
+#pragma once
+
+#include "session/session.h"
+
+typedef struct cw_crew cw_crew;
+
+// `done` is called on the thread that ran the job.
+cw_crew *cw_crew_create(uint32_t most_threads, void (*done)(void *user, cw_background *job),
+                        void *user);
+void cw_crew_submit(cw_crew *crew, cw_background *job);
+// Waits for every job, so cancel them first.
+void cw_crew_destroy(cw_crew *crew);

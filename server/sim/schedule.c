@@ -1,0 +1,53 @@
+#include "server/sim/schedule.h"
+
+#include "server/os/system.h"
+
+#include <math.h>
+
+static uint64_t period_of(const cw_hosted *world) {
+    const double longest = 1e18; // keeps deadlines within 64 bits
+    return (uint64_t)fmin((double)CW_SECOND / cw_world_get_settings(world->world)->tick_rate + 0.5,
+                          longest);
+}
+
+void cw_schedule_add(cw_schedule *schedule, cw_hosted *world) {
+    if (!world->manual) {
+        CW_PUSH(*schedule, (cw_appointment){.deadline = CW_NEVER, .world = world});
+    }
+}
+
+void cw_schedule_remove(cw_schedule *schedule, const cw_hosted *world) {
+    for (size_t i = 0; i < schedule->count; i++) {
+        if (schedule->items[i].world == world) {
+            schedule->items[i] = schedule->items[--schedule->count];
+            return;
+        }
+    }
+}
+
+cw_appointment *cw_schedule_next(cw_schedule *schedule, uint64_t now) {
+    cw_appointment *earliest = NULL;
+    for (size_t i = 0; i < schedule->count; i++) {
+        cw_appointment *next = &schedule->items[i];
+        if (next->world->paused) {
+            next->deadline = CW_NEVER;
+            continue;
+        }
+        if (next->deadline == CW_NEVER) {
+            next->deadline = now + period_of(next->world);
+        }
+        if (!earliest || next->deadline < earliest->deadline) {
+            earliest = next;
+        }
+    }
+    return earliest;
+}
+
+void cw_schedule_advance(cw_appointment *appointment, uint64_t start, uint64_t end) {
+    uint64_t period = period_of(appointment->world);
+    appointment->deadline += period;
+    if (appointment->deadline < end) {
+        appointment->world->overruns++;
+        appointment->deadline = start + period > end ? start + period : end;
+    }
+}

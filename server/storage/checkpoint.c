@@ -1,0 +1,240 @@
+#include "server/storage/checkpoint.h"
+
+#include "scenario/timeline_reader.h"
+#include "server/os/files.h"
+#include "world/api/save.h"
+#include "json/read.h"
+
+#include <zstd.h>
+
+enum { COMPRESSION_LEVEL = 1 };
+
+typedef struct {
+    cw_writer fields, stream, timeline;
+} world_copy;
+
+struct cw_checkpoint {
+    cw_writer records; // all that come before the worlds
+    CW_VECTOR(world_copy) worlds;
+};
+
+static void write_start(cw_writer *writer, const cw_limits *limits) {
+    cw_writer json = {0};
+    cw_limits_write(&json, limits);
+    cw_record_write_preamble(writer);
+    size_t mark = cw_record_begin(writer);
+    cw_record_write_word(writer, CW_SIMULATION_VERSION);
+    cw_record_write_text(writer, cw_writer_text(&json));
+    cw_record_end(writer, mark, CW_RECORD_START);
+    cw_writer_free(&json);
+}
+
+static void write_brain(cw_writer *writer, const cw_library_entry *entry) {
+    size_t mark = cw_record_begin(writer);
+    cw_record_write_word(writer, entry->version);
+    cw_record_write_text(writer, entry->brain->source);
+    cw_record_write_text(writer, entry->definition);
+    cw_record_end(writer, mark, CW_RECORD_BRAIN);
+}
+
+static void append(void *writer, const void *bytes, size_t size) {
+    cw_write_bytes(writer, bytes, size);
+}
+
+static world_copy copy_world(const cw_hosted *hosted) {
+    world_copy copy = {0};
+    cw_record_write_text(&copy.fields, hosted->name);
+    cw_record_write_word(&copy.fields, hosted->manual);
+    cw_record_write_word(&copy.fields, hosted->paused);
+    cw_record_write_word(&copy.fields, hosted->epoch);
+    cw_world_save(hosted->world, (cw_sink){.user = &copy.stream, .write = append});
+    if (hosted->timeline) {
+        cw_record_write_text(&copy.timeline, hosted->timeline->text);
+    }
+    return copy;
+}
+
+cw_checkpoint *cw_checkpoint_take(const cw_service *service) {
+    cw_checkpoint *checkpoint = cw_allocate(1, sizeof *checkpoint);
+    write_start(&checkpoint->records, &service->options.limits);
+    for (size_t i = 0; i < service->library.count; i++) {
+        write_brain(&checkpoint->records, &service->library.items[i]);
+    }
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        CW_PUSH(checkpoint->worlds, copy_world(service->worlds.items[i]));
+    }
+    return checkpoint;
+}
+
+static bool write_world(cw_writer *writer, world_copy *copy, cw_error *error) {
+    size_t mark = cw_record_begin(writer);
+    cw_write_bytes(writer, copy->fields.bytes, copy->fields.length);
+    size_t room = ZSTD_compressBound(copy->stream.length);
+    size_t size = ZSTD_compress(cw_writer_reserve(writer, room), room, copy->stream.bytes,
+                                copy->stream.length, COMPRESSION_LEVEL);
+    if (ZSTD_isError(size)) {
+        return cw_fail(error, CW_INTERNAL, "cannot compress: %s", ZSTD_getErrorName(size));
+    }
+    writer->length += size;
+    cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
+    cw_record_end(writer, mark, CW_RECORD_WORLD);
+    return true;
+}
+
+bool cw_checkpoint_write(cw_checkpoint *checkpoint, int descriptor, uint64_t *size,
+                         cw_error *error) {
+    cw_writer *records = &checkpoint->records;
+    bool done = true;
+    for (size_t i = 0; done && i < checkpoint->worlds.count; i++) {
+        done = write_world(records, &checkpoint->worlds.items[i], error);
+    }
+    cw_record_end(records, cw_record_begin(records), CW_RECORD_READY);
+    done = done && (cw_write_all(descriptor, records->bytes, records->length) ||
+                    cw_fail_system(error, "cannot write"));
+    *size = records->length;
+    cw_checkpoint_free(checkpoint);
+    return done;
+}
+
+void cw_checkpoint_free(cw_checkpoint *checkpoint) {
+    for (size_t i = 0; i < checkpoint->worlds.count; i++) {
+        cw_writer_free(&checkpoint->worlds.items[i].fields);
+        cw_writer_free(&checkpoint->worlds.items[i].stream);
+        cw_writer_free(&checkpoint->worlds.items[i].timeline);
+    }
+    CW_FREE_VECTOR(checkpoint->worlds);
+    cw_writer_free(&checkpoint->records);
+    free(checkpoint);
+}
+
+static bool fail_corrupt(cw_error *error) {
+    return cw_fail(error, CW_INVALID, "its checkpoint is truncated or corrupt");
+}
+
+static uint64_t *limit_in(cw_limits *limits, const cw_limit *limit) {
+    return (uint64_t *)((char *)limits + limit->offset);
+}
+
+// Limits come and go between releases, so unknown ones are passed over.
+static bool read_start(cw_cursor *fields, cw_checkpoint_info *info, cw_error *error) {
+    info->simulation_version = cw_cursor_word(fields);
+    info->limits = cw_default_limits();
+    const char *text = cw_cursor_text(fields);
+    cw_arena arena = {0};
+    const cJSON *json = cw_json_parse(&arena, text, strlen(text), (cw_json_options){0}, error);
+    for (const cw_limit *limit = cw_limit_table; limit->name; limit++) {
+        int64_t value = 0;
+        if (cw_json_as_integer(cw_json_member(json, limit->name), (int64_t)limit->min,
+                               (int64_t)limit->max, &value, error)) {
+            *limit_in(&info->limits, limit) = (uint64_t)value;
+        }
+    }
+    cw_arena_free(&arena);
+    return json || fail_corrupt(error);
+}
+
+// What was accepted once comes back, whatever the limits are now.
+static const cw_brain *compile(void *user, const char *source, cw_error *error) {
+    const cw_service *service = user;
+    for (size_t i = 0; i < service->library.count; i++) {
+        const cw_brain *held = service->library.items[i].brain;
+        if (strcmp(held->source, source) == 0) {
+            return cw_brain_retain(held);
+        }
+    }
+    cw_limits widest = {0};
+    for (const cw_limit *limit = cw_limit_table; limit->name; limit++) {
+        *limit_in(&widest, limit) = limit->max;
+    }
+    cw_brain_limits limits = cw_limits_for_brains(&widest);
+    return cw_brain_compile_text(source, &(cw_brain_options){.limits = &limits}, error);
+}
+
+static bool restore_brain(cw_cursor *fields, cw_service *service, cw_error *error) {
+    uint64_t version = cw_cursor_word(fields);
+    const char *source = cw_cursor_text(fields);
+    const char *definition = cw_cursor_text(fields);
+    if (fields->overrun) {
+        return fail_corrupt(error);
+    }
+    const cw_brain *brain = compile(service, source, error);
+    if (!brain) {
+        return cw_fail(error, CW_INVALID, "one of its brains no longer compiles: %s: %s",
+                       error->path, error->message);
+    }
+    cw_service_put_brain(service, brain, definition, version);
+    cw_brain_release(brain);
+    return true;
+}
+
+// Memory follows what the frame yields, not what it claims.
+static bool decompress(cw_cursor *fields, cw_writer *stream) {
+    ZSTD_DStream *context = ZSTD_createDStream();
+    ZSTD_inBuffer input = {.src = fields->next, .size = fields->left};
+    size_t pending = 1;
+    bool progress = context != NULL;
+    while (progress && pending && !ZSTD_isError(pending)) {
+        size_t room = ZSTD_DStreamOutSize();
+        ZSTD_outBuffer output = {.dst = cw_writer_reserve(stream, room), .size = room};
+        pending = ZSTD_decompressStream(context, &output, &input);
+        stream->length += output.pos;
+        progress = output.pos > 0 || input.pos < input.size;
+    }
+    ZSTD_freeDStream(context);
+    cw_cursor_take(fields, input.pos);
+    return pending == 0;
+}
+
+static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *error) {
+    const char *name = cw_cursor_text(fields);
+    bool manual = cw_cursor_word(fields);
+    bool paused = cw_cursor_word(fields);
+    cw_world_options options = service->options.world_options;
+    options.epoch = cw_cursor_word(fields);
+    cw_writer stream = {0};
+    cw_world *world = NULL;
+    if (fields->overrun || cw_service_world(service, name, NULL) || !decompress(fields, &stream)) {
+        fail_corrupt(error);
+    } else {
+        cw_brain_compiler compiler = {.user = service, .compile = compile};
+        world = cw_world_load(stream.bytes, stream.length, compiler, &options, error);
+    }
+    cw_writer_free(&stream);
+    cw_timeline *timeline = NULL;
+    if (world && fields->left) {
+        const char *text = cw_cursor_text(fields);
+        timeline = cw_timeline_parse(text, strlen(text), world, error);
+        if (!timeline) {
+            cw_world_destroy(world);
+            world = NULL;
+        }
+    }
+    if (!world) {
+        return cw_fail(error, error->code, "world '%s': %s", name, error->message);
+    }
+    cw_service_add_world(service, name, world, manual, paused)->timeline = timeline;
+    return true;
+}
+
+bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_checkpoint_info *info,
+                           cw_error *error) {
+    cw_record_kind kind = CW_RECORD_END;
+    cw_cursor fields;
+    if (!cw_record_read_preamble(file, error)) {
+        return false;
+    }
+    if (!cw_record_next(file, &kind, &fields) || kind != CW_RECORD_START) {
+        return fail_corrupt(error);
+    }
+    bool valid = read_start(&fields, info, error);
+    while (valid && cw_record_next(file, &kind, &fields)) {
+        if (kind == CW_RECORD_BRAIN) {
+            valid = restore_brain(&fields, service, error);
+        } else if (kind == CW_RECORD_WORLD) {
+            valid = restore_world(&fields, service, error);
+        } else {
+            return kind == CW_RECORD_READY || fail_corrupt(error);
+        }
+    }
+    return valid && fail_corrupt(error);
+}

@@ -1,0 +1,154 @@
+#include "server/storage/data_dir.h"
+
+#include "server/os/files.h"
+#include "server/os/log.h"
+#include "server/os/system.h"
+#include "server/storage/replay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LONGEST_SAVE_NAME = 128 };
+
+struct cw_store {
+    cw_arena arena;
+    const char *saves, *journal;
+    int lock;
+    pthread_mutex_t saving; // two saves of one name would share their unfinished file
+};
+
+static bool fail_in(const char *path, cw_error *error) {
+    return cw_fail(error, error->code, "%s: %s", path, error->message);
+}
+
+// The system lets go of the lock however the process ends.
+static bool take_lock(cw_store *store, const char *directory, cw_error *error) {
+    const char *path = cw_arena_format(&store->arena, "%s/lock", directory);
+    store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0) {
+        return true;
+    }
+    return errno == EWOULDBLOCK
+               ? cw_fail(error, CW_EXISTS, "the directory is in use by another daemon")
+               : cw_fail_system(error, "cannot lock the directory");
+}
+
+cw_store *cw_store_open(const char *directory, cw_error *error) {
+    cw_store *store = cw_allocate(1, sizeof *store);
+    store->saves = cw_arena_format(&store->arena, "%s/saves", directory);
+    store->journal = cw_arena_format(&store->arena, "%s/journal", directory);
+    store->lock = -1;
+    pthread_mutex_init(&store->saving, NULL);
+    if (!cw_make_directory(store->saves, error) || !take_lock(store, directory, error)) {
+        fail_in(directory, error);
+        cw_store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+void cw_store_close(cw_store *store) {
+    if (store->lock >= 0) {
+        close(store->lock);
+    }
+    pthread_mutex_destroy(&store->saving);
+    cw_arena_free(&store->arena);
+    free(store);
+}
+
+const char *cw_store_journal_path(const cw_store *store) {
+    return store->journal;
+}
+
+// The journal is about to be replaced, and what follows the damage may be worth having.
+static bool keep_damaged(const char *path, const cw_play_report *report, cw_error *error) {
+    cw_arena arena = {0};
+    const char *copy = cw_arena_format(&arena, "%s.damaged-%lld", path, (long long)time(NULL));
+    bool kept = link(path, copy) == 0 || errno == EEXIST ||
+                cw_fail_system(error, "it is damaged, and cannot be set aside");
+    if (kept) {
+        cw_log_line(
+            CW_LOG_ERROR,
+            "%s is damaged at byte %zu: dropped the %zu bytes from there on, and kept the file "
+            "as %s",
+            path, report->tail_offset, report->tail_size, copy);
+    }
+    cw_arena_free(&arena);
+    return kept;
+}
+
+static void log_recovery(const char *path, const cw_service *service,
+                         const cw_play_report *report) {
+    if (report->tail == CW_TAIL_TORN) {
+        cw_log_line(CW_LOG_WARN, "%s: dropped a torn tail of %zu bytes", path, report->tail_size);
+    }
+    if (report->other_simulation && (report->requests || report->ticks)) {
+        cw_log_line(CW_LOG_WARN,
+                    "%s is from a build that simulates differently: the run may have diverged",
+                    path);
+    }
+    if (report->differences) {
+        cw_log_line(CW_LOG_ERROR,
+                    "%s: %" PRIu64 " inputs did not play as they once did; the first: %s", path,
+                    report->differences, report->first_difference.message);
+    }
+    cw_log_line(
+        CW_LOG_INFO,
+        "recovered %zu world%s from %s, replaying %" PRIu64 " request%s and %" PRIu64 " tick%s",
+        service->worlds.count, service->worlds.count == 1 ? "" : "s", path, report->requests,
+        report->requests == 1 ? "" : "s", report->ticks, report->ticks == 1 ? "" : "s");
+}
+
+bool cw_store_recover(const cw_store *store, cw_service *service, cw_error *error) {
+    const char *path = store->journal;
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
+        return true;
+    }
+    cw_play_report report;
+    if (!cw_play_file(path, service, &(cw_play_options){.persist = true}, &report, error) ||
+        (report.tail == CW_TAIL_DAMAGED && !keep_damaged(path, &report, error))) {
+        return fail_in(path, error);
+    }
+    log_recovery(path, service, &report);
+    return true;
+}
+
+static const char *save_path(const cw_store *store, cw_arena *arena, const char *name,
+                             cw_error *error) {
+    size_t length =
+        strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.");
+    if (!length || length > LONGEST_SAVE_NAME || name[length] || name[0] == '.') {
+        cw_fail(error, CW_INVALID,
+                "a save's name is 1 to %d ASCII letters, digits, '_', '-' and '.', and does not "
+                "start with '.'",
+                LONGEST_SAVE_NAME);
+        return NULL;
+    }
+    return cw_arena_format(arena, "%s/%s.save", store->saves, name);
+}
+
+bool cw_store_write_save(cw_store *store, const char *name, const void *bytes, size_t size,
+                         cw_error *error) {
+    cw_arena arena = {0};
+    const char *path = save_path(store, &arena, name, error);
+    pthread_mutex_lock(&store->saving);
+    bool done = path && (cw_replace_file(path, bytes, size, error) ||
+                         cw_fail(error, CW_INTERNAL, "save '%s': %s", name, error->message));
+    pthread_mutex_unlock(&store->saving);
+    cw_arena_free(&arena);
+    return done;
+}
+
+bool cw_store_read_save(const cw_store *store, const char *name, size_t most, cw_writer *bytes,
+                        cw_error *error) {
+    cw_arena arena = {0};
+    const char *path = save_path(store, &arena, name, error);
+    bool done = path && (cw_read_file(path, most, bytes, error) ||
+                         cw_fail(error, error->code, "save '%s': %s", name, error->message));
+    cw_arena_free(&arena);
+    return done;
+}

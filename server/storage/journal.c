@@ -1,0 +1,271 @@
+#include "server/storage/journal.h"
+
+#include "server/os/files.h"
+#include "server/os/log.h"
+#include "server/os/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { RESERVED_AHEAD = 1 << 20, COPY_BYTES = 64 << 10, RETRY_SECONDS = 5 };
+
+typedef struct {
+    int descriptor; // its position is at `length`
+    uint64_t length, reserved;
+} open_file;
+
+struct cw_journal {
+    cw_arena arena;
+    const char *path, *unfinished_path;
+    pthread_t thread;
+    // Held while flushing or replacing the file, and taken before the monitor.
+    pthread_mutex_t syncing;
+    cw_monitor monitor; // guards the rest
+    open_file file;
+    uint64_t promised; // the length up to which room has been granted
+    uint64_t sync_due; // CW_NEVER when all is on the disk
+    cw_checkpoint *checkpoint;
+    uint64_t checkpoint_offset; // the file's length when it was taken
+    uint64_t checkpoints;
+    bool compacting, stopping;
+};
+
+static _Noreturn void give_up(const cw_journal *journal, const cw_error *error) {
+    cw_log_line(CW_LOG_ERROR, "%s: %s; stopping, so as to acknowledge nothing that is not kept",
+                journal->path, error->message);
+    cw_log_flush();
+    _exit(EXIT_FAILURE);
+}
+
+static bool reserve_up_to(open_file *file, uint64_t length) {
+    if (length > file->reserved) {
+        errno = posix_fallocate(file->descriptor, (off_t)file->reserved,
+                                (off_t)(length - file->reserved));
+        if (errno) {
+            return false;
+        }
+        file->reserved = length;
+    }
+    return true;
+}
+
+bool cw_journal_reserve(cw_journal *journal, size_t bytes, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    open_file *file = &journal->file;
+    uint64_t wanted = file->length + bytes;
+    bool room = wanted <= file->reserved || reserve_up_to(file, wanted + RESERVED_AHEAD) ||
+                reserve_up_to(file, wanted) || cw_fail_system(error, "cannot write the journal");
+    if (room) {
+        journal->promised = wanted;
+    }
+    cw_monitor_leave(&journal->monitor);
+    return room;
+}
+
+void cw_journal_append(cw_journal *journal, const cw_writer *records) {
+    cw_monitor_enter(&journal->monitor);
+    if (!cw_write_all(journal->file.descriptor, records->bytes, records->length)) {
+        cw_error error;
+        cw_fail_system(&error, "cannot write");
+        give_up(journal, &error);
+    }
+    journal->file.length += records->length;
+    if (journal->sync_due == CW_NEVER) {
+        journal->sync_due = cw_now() + CW_SECOND;
+        cw_monitor_wake(&journal->monitor);
+    }
+    cw_monitor_leave(&journal->monitor);
+}
+
+static void flush_or_give_up(const cw_journal *journal, int descriptor) {
+    if (fdatasync(descriptor) != 0) {
+        cw_error error;
+        cw_fail_system(&error, "cannot flush");
+        give_up(journal, &error);
+    }
+}
+
+void cw_journal_sync(cw_journal *journal) {
+    pthread_mutex_lock(&journal->syncing);
+    cw_monitor_enter(&journal->monitor);
+    bool dirty = journal->sync_due != CW_NEVER;
+    int descriptor = journal->file.descriptor;
+    journal->sync_due = CW_NEVER;
+    cw_monitor_leave(&journal->monitor);
+    if (dirty) {
+        flush_or_give_up(journal, descriptor);
+    }
+    pthread_mutex_unlock(&journal->syncing);
+}
+
+// Appends the old file's records from `*offset` on, and advances that.
+static bool copy_records(open_file old, uint64_t *offset, open_file *fresh, cw_error *error) {
+    char buffer[COPY_BYTES];
+    while (*offset < old.length) {
+        size_t wanted = old.length - *offset < sizeof buffer ? old.length - *offset : sizeof buffer;
+        ssize_t got = pread(old.descriptor, buffer, wanted, (off_t)*offset);
+        if (got <= 0 || !cw_write_all(fresh->descriptor, buffer, (size_t)got)) {
+            return cw_fail_system(error, "cannot copy the latest records");
+        }
+        *offset += (uint64_t)got;
+        fresh->length += (uint64_t)got;
+    }
+    return true;
+}
+
+static bool catch_up(cw_journal *journal, uint64_t *offset, open_file *fresh, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    open_file old = journal->file;
+    cw_monitor_leave(&journal->monitor);
+    return copy_records(old, offset, fresh, error) &&
+           (fdatasync(fresh->descriptor) == 0 || cw_fail_system(error, "cannot flush"));
+}
+
+// Appends wait for this much alone. Afterwards `fresh` is the file that is no longer wanted.
+static bool switch_files(cw_journal *journal, uint64_t offset, open_file *fresh, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    open_file old = journal->file;
+    uint64_t owed = journal->promised > old.length ? journal->promised - old.length : 0;
+    bool done =
+        copy_records(old, &offset, fresh, error) &&
+        (reserve_up_to(fresh, fresh->length + owed) || cw_fail_system(error, "cannot write")) &&
+        (rename(journal->unfinished_path, journal->path) == 0 ||
+         cw_fail_system(error, "cannot replace"));
+    if (done) {
+        journal->file = *fresh;
+        journal->promised = fresh->length + owed;
+        journal->checkpoints++;
+        *fresh = old;
+    }
+    cw_monitor_leave(&journal->monitor);
+    return done;
+}
+
+// The new file is the checkpoint and the old file's records from `offset` on. No sync may fall
+// between its last flush and its name being durable, or a power cut could undo that sync.
+static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t offset,
+                    cw_error *error) {
+    int flags = O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW;
+    open_file fresh = {.descriptor = open(journal->unfinished_path, flags, 0666)};
+    if (fresh.descriptor < 0) {
+        cw_fail_system(error, "cannot write");
+        cw_checkpoint_free(checkpoint);
+        return false;
+    }
+    bool done = cw_checkpoint_write(checkpoint, fresh.descriptor, &fresh.length, error) &&
+                catch_up(journal, &offset, &fresh, error);
+    pthread_mutex_lock(&journal->syncing);
+    done = done && catch_up(journal, &offset, &fresh, error) &&
+           switch_files(journal, offset, &fresh, error);
+    if (done && !cw_sync_parent(journal->path, error)) {
+        give_up(journal, error);
+    }
+    pthread_mutex_unlock(&journal->syncing);
+    if (!done) {
+        unlink(journal->unfinished_path);
+    }
+    if (fresh.descriptor >= 0) {
+        close(fresh.descriptor);
+    }
+    return done;
+}
+
+static bool compact(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t offset) {
+    cw_error error;
+    if (!replace(journal, checkpoint, offset, &error)) {
+        cw_log_line(CW_LOG_ERROR, "%s: no checkpoint was made: %s", journal->path, error.message);
+        return false;
+    }
+    cw_log_line(CW_LOG_DEBUG, "%s: made a checkpoint", journal->path);
+    return true;
+}
+
+static void *keep(void *argument) {
+    cw_journal *journal = argument;
+    uint64_t rest_until = CW_NEVER; // after a failure it stays `compacting` for a while
+    cw_monitor_enter(&journal->monitor);
+    while (journal->checkpoint || !journal->stopping) {
+        cw_checkpoint *checkpoint = journal->checkpoint;
+        uint64_t offset = journal->checkpoint_offset;
+        if (cw_now() >= journal->sync_due) {
+            cw_monitor_leave(&journal->monitor);
+            cw_journal_sync(journal);
+            cw_monitor_enter(&journal->monitor);
+        } else if (checkpoint) {
+            journal->checkpoint = NULL;
+            cw_monitor_leave(&journal->monitor);
+            bool done = compact(journal, checkpoint, offset);
+            cw_monitor_enter(&journal->monitor);
+            rest_until = done ? 0 : cw_now() + RETRY_SECONDS * CW_SECOND;
+        } else if (cw_now() >= rest_until) {
+            journal->compacting = false;
+            rest_until = CW_NEVER;
+        } else {
+            cw_monitor_wait(&journal->monitor,
+                            rest_until < journal->sync_due ? rest_until : journal->sync_due);
+        }
+    }
+    cw_monitor_leave(&journal->monitor);
+    return NULL;
+}
+
+static void destroy(cw_journal *journal) {
+    if (journal->file.descriptor >= 0) {
+        close(journal->file.descriptor);
+    }
+    pthread_mutex_destroy(&journal->syncing);
+    cw_monitor_free(&journal->monitor);
+    cw_arena_free(&journal->arena);
+    free(journal);
+}
+
+cw_journal *cw_journal_create(const char *path, cw_checkpoint *checkpoint, cw_error *error) {
+    cw_journal *journal = cw_allocate(1, sizeof *journal);
+    journal->path = cw_arena_format(&journal->arena, "%s", path);
+    journal->unfinished_path = cw_arena_format(&journal->arena, "%s" CW_UNFINISHED_SUFFIX, path);
+    journal->file.descriptor = -1;
+    journal->sync_due = CW_NEVER;
+    pthread_mutex_init(&journal->syncing, NULL);
+    cw_monitor_init(&journal->monitor);
+    if (!replace(journal, checkpoint, 0, error)) {
+        destroy(journal);
+        return NULL;
+    }
+    journal->thread = cw_thread_start("cw-journal", keep, journal);
+    return journal;
+}
+
+bool cw_journal_close(cw_journal *journal, cw_checkpoint *last, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    journal->stopping = true;
+    cw_monitor_leave(&journal->monitor);
+    cw_monitor_wake(&journal->monitor);
+    pthread_join(journal->thread, NULL);
+    journal->promised = 0;
+    bool done = replace(journal, last, journal->file.length, error);
+    if (!done) {
+        cw_journal_sync(journal);
+    }
+    destroy(journal);
+    return done;
+}
+
+void cw_journal_compact(cw_journal *journal, cw_checkpoint *checkpoint) {
+    cw_monitor_enter(&journal->monitor);
+    journal->checkpoint = checkpoint;
+    journal->checkpoint_offset = journal->file.length;
+    journal->compacting = true;
+    cw_monitor_leave(&journal->monitor);
+    cw_monitor_wake(&journal->monitor);
+}
+
+cw_journal_stats cw_journal_get_stats(cw_journal *journal) {
+    cw_monitor_enter(&journal->monitor);
+    cw_journal_stats stats = {.bytes = journal->file.length,
+                              .checkpoints = journal->checkpoints,
+                              .compacting = journal->compacting};
+    cw_monitor_leave(&journal->monitor);
+    return stats;
+}

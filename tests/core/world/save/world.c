@@ -1,0 +1,180 @@
+#include "core/world/fixture.h"
+#include "support/busy_brain.h"
+#include "world/api/inspect.h"
+#include "world/api/perception.h"
+#include "world/api/save.h"
+#include "world/store/world_state.h"
+#include "json/writer.h"
+
+static void collect(void *writer, const void *bytes, size_t size) {
+    cw_write_bytes(writer, bytes, size);
+}
+
+// Every save here holds the one brain.
+static const cw_brain *compile(void *brain, const char *source, cw_error *error) {
+    (void)source;
+    (void)error;
+    return cw_brain_retain(brain);
+}
+
+static cw_world *load(const cw_world *original, const void *bytes, size_t size, cw_error *error) {
+    cw_brain_compiler compiler = {(void *)cw_world_brain_at(original, 0, NULL), compile, NULL};
+    return cw_world_load(bytes, size, compiler, &(cw_world_options){.epoch = 9}, error);
+}
+
+static cw_world *copy_of(const cw_world *world) {
+    cw_writer stream = {0};
+    cw_error error = {0};
+    cw_world_save(world, (cw_sink){&stream, collect});
+    cw_world *copy = load(world, stream.bytes, stream.length, &error);
+    cr_assert(copy, "%s", error.message);
+    cw_writer_free(&stream);
+    return copy;
+}
+
+static cw_world *busy_world(int agents) {
+    cw_world_settings settings = cw_world_default_settings();
+    settings.simulated = true;
+    settings.plan_budget = 4000;
+    cw_world *world = world_of(busy_brain, settings);
+    for (int index = 0; index < agents; index++) {
+        cw_agent_scatter(world, spawn(world, NULL), (cw_vec3){0}, (cw_vec3){3, 0, 3});
+    }
+    return world;
+}
+
+static cw_world *searching_world(void) {
+    cw_world *world = busy_world(4);
+    while (!cw_world_get_stats(world).searches_long) {
+        cr_assert_lt(cw_world_tick(world), 100);
+        cw_world_step(world, NULL);
+    }
+    return world;
+}
+
+static void check_same_tick(const cw_world *world, const cw_world *copy) {
+    size_t count = 0;
+    size_t copied = 0;
+    const cw_event *const *events = cw_world_events(world, &count);
+    const cw_event *const *copies = cw_world_events(copy, &copied);
+    cr_assert_eq(count, copied);
+    for (size_t index = 0; index < count; index++) {
+        cr_assert_eq(events[index]->kind, copies[index]->kind);
+        cr_assert_eq(events[index]->agent.number, copies[index]->agent.number);
+        cr_assert_str_eq(events[index]->name, copies[index]->name);
+    }
+    cr_assert_eq(cw_world_hash(world), cw_world_hash(copy), "tick %d", (int)cw_world_tick(world));
+}
+
+Test(save, a_world_reloaded_at_every_tick_keeps_the_course) {
+    cw_world *world = busy_world(12);
+    cw_world *copy = copy_of(world);
+    int mid_search = 0;
+    int mid_action = 0;
+    for (int tick = 0; tick < 200; tick++) {
+        cw_world_step(world, NULL);
+        cw_world_step(copy, NULL);
+        check_same_tick(world, copy);
+        uint64_t cursor = 0;
+        mid_action += cw_agent_action(world, cw_agents_next(world, &cursor)) != CW_NONE;
+        mid_search += cw_world_get_stats(world).searches_long > 0;
+        cw_world *next = copy_of(copy);
+        cw_world_destroy(copy);
+        copy = next;
+    }
+    cw_world_counters total = cw_world_get_stats(world).total;
+    cr_assert(mid_search && mid_action && total.plans[CW_PLAN_FOUND] &&
+              total.actions_ended[CW_TIMEOUT]);
+    cw_world_destroy(copy);
+    cw_world_destroy(world);
+}
+
+static bool loads(const cw_world *world) {
+    cw_writer stream = {0};
+    cw_error error = {0};
+    cw_world_save(world, (cw_sink){&stream, collect});
+    cw_world *copy = load(world, stream.bytes, stream.length, &error);
+    cw_writer_free(&stream);
+    if (copy) {
+        cw_world_destroy(copy);
+    }
+    return copy != NULL;
+}
+
+// All ones is no number, index or set of actions. Only the one word of gates may hold anything.
+Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
+    cw_world *world = searching_world();
+    const cw_long_search *job = &world->long_searches.items[0];
+    size_t words = cw_domain_input_words(*cw_table_domain(job->table, job->planner, job->goal));
+    size_t accepted = 0;
+    for (size_t word = 0; word < words; word++) {
+        uint64_t sound = job->input[word];
+        job->input[word] = UINT64_MAX;
+        accepted += loads(world);
+        job->input[word] = sound;
+    }
+    cr_assert_eq(accepted, 1, "%zu of %zu", accepted, words);
+    cr_assert(loads(world));
+    cw_world_destroy(world);
+}
+
+Test(save, a_claim_may_name_any_slot_as_its_holder) {
+    cw_world *world = busy_world(4);
+    uint64_t cursor = 0;
+    cw_handle gone = cw_agents_next(world, &cursor);
+    cw_agents_remove(world, &gone, 1);
+    for (uint32_t holder = 1; holder <= world->slots.count; holder++) {
+        for (size_t slot = 0; slot < world->slots.count; slot++) {
+            world->slots.items[slot].holder = holder;
+        }
+        cw_world *copy = copy_of(world);
+        for (cursor = 0; (gone = cw_agents_next(copy, &cursor));) {
+            cw_world_step(copy, NULL);
+            cw_agents_remove(copy, &gone, 1);
+        }
+        cr_assert_eq(cw_world_agent_count(copy), 0);
+        cw_world_destroy(copy);
+    }
+    world->slots.items[1].holder = (uint32_t)world->slots.count + 1;
+    cr_assert_not(loads(world));
+    cw_world_destroy(world);
+}
+
+static bool anyone_remembers(const cw_world *world) {
+    cw_percept percept;
+    uint64_t cursor = 0;
+    for (cw_handle agent = 0; (agent = cw_agents_next(world, &cursor));) {
+        if (cw_agent_next_percept(world, agent, &(uint32_t){0}, &percept)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Test(save, every_truncation_is_refused_and_no_changed_byte_crashes) {
+    cw_world *world = searching_world();
+    cr_assert(anyone_remembers(world));
+    cw_writer stream = {0};
+    cw_world_save(world, (cw_sink){&stream, collect});
+    size_t source = strlen(cw_world_brain_at(world, 0, NULL)->source);
+    const char *brain = memchr(stream.bytes, '{', stream.length);
+    size_t accepted = 0;
+    for (size_t at = (size_t)(brain - stream.bytes) + source; at < stream.length; at++) {
+        cw_error error = {0};
+        cr_assert_null(load(world, stream.bytes, at, &error));
+        cr_assert(strstr(error.message, "corrupt"), "%s", error.message);
+        unsigned char *byte = (unsigned char *)&stream.bytes[at];
+        *byte ^= 1U << at % 7;
+        cw_world *changed = load(world, stream.bytes, stream.length, &error);
+        *byte ^= 1U << at % 7;
+        if (changed) {
+            accepted++;
+            cw_world_step(changed, NULL);
+            cw_world_step(changed, NULL);
+            cw_world_destroy(changed);
+        }
+    }
+    cr_assert_gt(accepted, 0);
+    cw_writer_free(&stream);
+    cw_world_destroy(world);
+}
