@@ -110,6 +110,6 @@ uint32_t cw_sense_find(const cw_brain *brain, const char *name);
 uint32_t cw_pair_fact_find(const cw_brain *brain, const char *name);
 
 // Whether it has think tiers or `unless_tags`.
-static inline bool cw_is_paced(const cw_brain *brain) {
+static inline bool cw_is_tiered(const cw_brain *brain) {
     return brain->think.tier_count || brain->think.unless_tags.count;
 }

@@ -134,11 +134,16 @@ typedef struct {
     double inertia, inertia_time, repetition_penalty, repetition_time;
 } cw_option;
 
-typedef enum { CW_HIGHEST, CW_WEIGHTED_ALL, CW_WEIGHTED_TOP_N, CW_WEIGHTED_TOP_PERCENT } cw_method;
+typedef enum {
+    CW_HIGHEST,
+    CW_WEIGHTED_ALL,
+    CW_WEIGHTED_TOP_N,
+    CW_WEIGHTED_TOP_PERCENT
+} cw_choice_rule;
 
 typedef struct {
     int32_t group;
-    cw_method method; // `group_choice` if it names the group, else `choice`
+    cw_choice_rule method; // `group_choice` if it names the group, else `choice`
     double n;
     cw_indexes options;
 } cw_group;

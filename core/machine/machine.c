@@ -66,7 +66,7 @@ cw_firing cw_machine_decide(const cw_machine *machine, uint32_t state, uint32_t 
     return (cw_firing){.to = CW_NONE, .number = CW_NONE};
 }
 
-cw_lanes cw_machine_screen(const cw_machine *machine, uint32_t state, cw_batch *batch,
+cw_lanes cw_machine_filter(const cw_machine *machine, uint32_t state, cw_batch *batch,
                            cw_lanes lanes) {
     uint32_t count = transition_count(machine, state);
     for (uint32_t turn = 0; turn < count && lanes; turn++) {

@@ -20,7 +20,7 @@ cw_firing cw_machine_decide(const cw_machine *machine, uint32_t state, uint32_t 
 
 // Those of `lanes`, all in `state`, for which polling would surely fire nothing and draw no random
 // number.
-cw_lanes cw_machine_screen(const cw_machine *machine, uint32_t state, cw_batch *batch,
+cw_lanes cw_machine_filter(const cw_machine *machine, uint32_t state, cw_batch *batch,
                            cw_lanes lanes);
 
 typedef enum {

@@ -50,7 +50,7 @@ bool cw_domain_input_is_sound(const cw_domain *domain, const uint64_t *input, ui
 uint64_t cw_domain_signature(const cw_domain *domain, cw_scope *scope);
 // Changes with anything that could give a goal without a plan one: the facts that matter, which
 // actions are available and which agents they aim at, but not where anyone stands.
-uint64_t cw_domain_prospects(const cw_domain *domain, const cw_situation *situation);
+uint64_t cw_domain_retry_digest(const cw_domain *domain, const cw_situation *situation);
 
 // The steps of a plan that are still to do.
 typedef struct {

@@ -94,7 +94,7 @@ static void read_gates(const freezer *frozen) {
 
 static void read_slots(const freezer *frozen) {
     for (uint32_t i = 0; i < frozen->domain->slot_count; i++) {
-        const cw_slot *slot = &frozen->domain->slots[i];
+        const cw_input_slot *slot = &frozen->domain->slots[i];
         if (aim(frozen, slot->term.owner)) {
             cw_words_store(frozen->input + slot->word, slot->term.expr->type.kind,
                            cw_evaluate(slot->term.expr, frozen->scope));
@@ -264,7 +264,7 @@ void cw_domain_freeze(const cw_domain *domain, const cw_situation *situation, ui
     }
 }
 
-static uint64_t hash_prospects(const freezer *frozen) {
+static uint64_t hash_retry_digest(const freezer *frozen) {
     const cw_domain *domain = frozen->domain;
     uint32_t words = domain->input.travel ? domain->input.travel : domain->input.words;
     uint64_t hash = 0;
@@ -281,7 +281,7 @@ static uint64_t hash_prospects(const freezer *frozen) {
     return hash;
 }
 
-uint64_t cw_domain_prospects(const cw_domain *domain, const cw_situation *situation) {
+uint64_t cw_domain_retry_digest(const cw_domain *domain, const cw_situation *situation) {
     uint64_t words[WORDS_ON_STACK];
     cw_value targets[TARGETS_ON_STACK];
     freezer frozen = {domain, situation->scope, words, targets};
@@ -292,7 +292,7 @@ uint64_t cw_domain_prospects(const cw_domain *domain, const cw_situation *situat
         frozen.targets = cw_allocate(domain->brain->action_count, sizeof *targets);
     }
     read_facts(&frozen, situation);
-    uint64_t hash = hash_prospects(&frozen);
+    uint64_t hash = hash_retry_digest(&frozen);
     if (frozen.input != words) {
         free(frozen.input);
     }

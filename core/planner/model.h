@@ -19,10 +19,10 @@
 typedef struct {
     uint32_t word, shift;
     uint64_t mask; // before shifting
-} cw_field;
+} cw_bit_field;
 
 typedef struct {
-    cw_field field;
+    cw_bit_field field;
     cw_kind kind;
     int32_t base; // the int that all-zero bits stand for
     const cw_fact *fact;
@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     cw_term term;
     uint32_t word, local;
-} cw_slot;
+} cw_input_slot;
 
 typedef struct {
     cw_term term;
@@ -173,7 +173,7 @@ struct cw_domain {
     cw_operator *operators;
     const cw_operator *goal;
     cw_variable *variables;
-    const cw_slot *slots;
+    const cw_input_slot *slots;
     const cw_gate *gates;
     const cw_operator_group *groups;
     uint32_t operator_count, variable_count, slot_count, gate_count, group_count;
@@ -182,7 +182,7 @@ struct cw_domain {
     const cw_flag *flags;
     uint32_t flag_count;
     cw_indexes unflagged; // the other variables
-    cw_field last_stop;
+    cw_bit_field last_stop;
     cw_input_layout input;
     const uint64_t *identity_routes;
     cw_indexes offered;     // operators that are always asked for an offer
@@ -255,11 +255,11 @@ static inline cw_value cw_words_load(const uint64_t *words, cw_kind kind) {
     return value;
 }
 
-static inline uint64_t cw_field_get(cw_field field, const uint64_t *state) {
+static inline uint64_t cw_field_get(cw_bit_field field, const uint64_t *state) {
     return (state[field.word] >> field.shift) & field.mask;
 }
 
-static inline void cw_field_put(cw_field field, uint64_t *state, uint64_t bits) {
+static inline void cw_field_put(cw_bit_field field, uint64_t *state, uint64_t bits) {
     state[field.word] = (state[field.word] & ~(field.mask << field.shift)) | bits << field.shift;
 }
 

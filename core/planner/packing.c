@@ -24,11 +24,12 @@ static double value_count(const cw_fact *fact) {
     }
 }
 
-static cw_field take_field(uint32_t *used, uint32_t bits) {
+static cw_bit_field take_field(uint32_t *used, uint32_t bits) {
     if (*used % 64 + bits > 64) {
         *used = cw_words_for(*used) * 64;
     }
-    cw_field field = {*used / 64, *used % 64, bits < 64 ? ((uint64_t)1 << bits) - 1 : UINT64_MAX};
+    cw_bit_field field = {*used / 64, *used % 64,
+                          bits < 64 ? ((uint64_t)1 << bits) - 1 : UINT64_MAX};
     *used += bits;
     return field;
 }
@@ -110,7 +111,7 @@ static void lay_out_input(cw_domain *domain, bool routed) {
 }
 
 // False when the masks already say otherwise.
-static bool add_mask(mask_list *masks, cw_field field, uint64_t bits) {
+static bool add_mask(mask_list *masks, cw_bit_field field, uint64_t bits) {
     cw_mask mask = {field.word, field.mask << field.shift, bits << field.shift};
     for (size_t i = 0; i < masks->count; i++) {
         cw_mask *known = &masks->items[i];

@@ -23,7 +23,7 @@ void cw_problem_begin(cw_problem *problem, const cw_domain *domain, const uint64
     problem->routes = domain->input.routes ? input + domain->input.routes : domain->identity_routes;
     problem->lost = false;
     for (uint32_t i = 0; i < domain->slot_count; i++) {
-        const cw_slot *slot = &domain->slots[i];
+        const cw_input_slot *slot = &domain->slots[i];
         locals[slot->local] = cw_words_load(input + slot->word, slot->term.expr->type.kind);
     }
 }

@@ -18,7 +18,7 @@ typedef struct {
 } cw_touch;
 
 typedef struct {
-    cw_field field;
+    cw_bit_field field;
     bool opaque; // other variables decide its values
     cw_touch **touches;
     uint32_t touch_count;

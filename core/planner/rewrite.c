@@ -87,11 +87,12 @@ void cw_rewriter_finish(cw_rewriter *rewriter) {
 }
 
 // The slot that holds the expression's value at the start of a search.
-static cw_slot slot_of(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
+static cw_input_slot slot_of(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
     cw_domain *domain = rewriter->domain;
     uint32_t index = cw_terms_add(&rewriter->frozen, expr, owner);
     if (index == rewriter->slots.count) {
-        cw_slot slot = {rewriter->frozen.items[index], domain->input.words, domain->local_count++};
+        cw_input_slot slot = {rewriter->frozen.items[index], domain->input.words,
+                              domain->local_count++};
         domain->input.words += expr->type.kind == CW_VEC3 ? 2 : 1;
         CW_PUSH(rewriter->slots, slot);
     }

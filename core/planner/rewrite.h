@@ -15,7 +15,7 @@ typedef struct {
     cw_domain *domain;
     cw_terms places, frozen; // in step with `variables` and `slots`
     CW_VECTOR(cw_variable) variables;
-    CW_VECTOR(cw_slot) slots;
+    CW_VECTOR(cw_input_slot) slots;
 
     // Every agent that a varying agent value can come to be, by how it is reached at the start.
     cw_terms cast;

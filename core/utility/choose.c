@@ -38,7 +38,7 @@ static cw_option_report *take_best(ranking *ranked) {
 }
 
 // The running choice, if it is in the pool even supposing that every rival can start. This is the
-// test that the screen makes, and like the screen it asks nothing of the rivals' tasks.
+// test that the think filter makes, and like the think filter it asks nothing of the rivals' tasks.
 static cw_option_report *secure_choice(const ranking *ranked, const cw_group *group) {
     cw_option_report *running = NULL;
     for (uint32_t i = 0; i < ranked->count; i++) {

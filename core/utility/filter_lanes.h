@@ -1,5 +1,6 @@
-// The screen, which screen.c and screen_avx2.c each compile for their own width of pack. Private to
-// those files. It reads what cw_utility_choose would, for the same lanes, to the same bits.
+// The think filter, which screen.c and screen_avx2.c each compile for their own width of pack.
+// Private to those files. It reads what cw_utility_choose would, for the same lanes, to the same
+// bits.
 #pragma once
 
 #include "utility/considerations_lanes.h"
@@ -26,9 +27,9 @@ typedef struct {
     const cw_option *retainer; // the option by whose inertia `retained` was filled, or NULL
     cw_numbers retained;
     cw_numbers running; // the options, as numbers
-} screening;
+} filtering;
 
-cw_lanes cw_utility_screen_avx2(const cw_scorer *scorer, const cw_batch_chooser *chooser,
+cw_lanes cw_utility_filter_avx2(const cw_scorer *scorer, const cw_batch_chooser *chooser,
                                 cw_lanes lanes);
 
 ON_PACKS cw_lanes lanes_allowed(const cw_option *option, cw_batch *batch, cw_lanes lanes) {
@@ -42,7 +43,7 @@ ON_PACKS cw_lanes lanes_allowed(const cw_option *option, cw_batch *batch, cw_lan
 }
 
 // The product or mean of the option's considerations, in the memo or else in `room`.
-ON_PACKS const double *combine(const screening *work, uint32_t index, cw_lanes lanes,
+ON_PACKS const double *combine(const filtering *work, uint32_t index, cw_lanes lanes,
                                double *room) {
     const cw_option *option = &work->scorer->utility->options[index];
     const cw_option_plan *plan = &work->scorer->plans[index];
@@ -70,7 +71,7 @@ typedef struct {
 } scaled;
 
 // Gives 0 for the open lanes that are not among `lanes`.
-ON_PACKS scaled score(const screening *work, uint32_t index, cw_lanes lanes, double *room) {
+ON_PACKS scaled score(const filtering *work, uint32_t index, cw_lanes lanes, double *room) {
     const cw_expr *weight = work->scorer->utility->options[index].weight;
     scaled scores = {room, 1};
     if (weight->op == CW_OP_CONSTANT) {
@@ -107,7 +108,7 @@ CW_PACKED void rank_rivals(standing *group, cw_numbers *losers) {
 }
 
 // For a pool of several, or an option with a penalty.
-ON_PACKS void enter_as_rival(const screening *work, standing *group, uint32_t index, scaled scores,
+ON_PACKS void enter_as_rival(const filtering *work, standing *group, uint32_t index, scaled scores,
                              const cw_numbers *penalties) {
     const cw_numbers *own_before = group->scored ? &group->own : &zeros;
     const cw_numbers *best_before = group->scored ? &group->rivals[0] : &zeros;
@@ -129,7 +130,7 @@ ON_PACKS void enter_as_rival(const screening *work, standing *group, uint32_t in
 }
 
 // When only the best rival counts, the running option may be one: it cannot beat itself.
-CW_PACKED void enter_plainly(const screening *work, standing *group, uint32_t index,
+CW_PACKED void enter_plainly(const filtering *work, standing *group, uint32_t index,
                              scaled scores) {
     const cw_numbers *own_before = group->scored ? &group->own : &zeros;
     const cw_numbers *best_before = group->scored ? &group->rivals[0] : &zeros;
@@ -144,7 +145,7 @@ CW_PACKED void enter_plainly(const screening *work, standing *group, uint32_t in
 }
 
 // `lanes` are those for which the option is running or may start.
-ON_PACKS void enter_scores(const screening *work, standing *group, uint32_t index, cw_lanes lanes) {
+ON_PACKS void enter_scores(const filtering *work, standing *group, uint32_t index, cw_lanes lanes) {
     const cw_numbers *penalties = work->chooser->penalties ? work->chooser->penalties[index] : NULL;
     cw_numbers room;
     scaled scores = score(work, index, lanes, room.lane);
@@ -173,7 +174,7 @@ ON_PACKS void fill_retained(const cw_batch_chooser *chooser, const cw_option *op
 }
 
 // Options mostly share their inertia, so the first fills every lane and few others need a pass.
-ON_PACKS void retain(screening *work, const cw_option *option, cw_lanes running) {
+ON_PACKS void retain(filtering *work, const cw_option *option, cw_lanes running) {
     const cw_option *first = work->retainer;
     if (first && first->inertia == option->inertia && first->inertia_time == option->inertia_time) {
         return;
@@ -192,7 +193,7 @@ ON_PACKS void retain(screening *work, const cw_option *option, cw_lanes running)
     }
 }
 
-ON_PACKS void screen_option(screening *work, standing *group, uint32_t index) {
+ON_PACKS void filter_option(filtering *work, standing *group, uint32_t index) {
     const cw_option *option = &work->scorer->utility->options[index];
     cw_batch *batch = work->batch;
     cw_lanes running = cw_lanes_equal(work->chooser->running, index) & work->open;
@@ -222,7 +223,7 @@ ON_PACKS void screen_option(screening *work, standing *group, uint32_t index) {
 }
 
 // The lanes whose running choice is in the pool, even if every rival can start.
-ON_PACKS cw_lanes lanes_secure(const screening *work, const standing *stands,
+ON_PACKS cw_lanes lanes_secure(const filtering *work, const standing *stands,
                                const cw_group *group) {
     double fraction = group->method == CW_WEIGHTED_ALL           ? 0
                       : group->method == CW_WEIGHTED_TOP_PERCENT ? cw_pool_fraction(group)
@@ -239,14 +240,14 @@ ON_PACKS cw_lanes lanes_secure(const screening *work, const standing *stands,
 }
 
 // Returns the lanes that keep a choice in this group, and leaves open those that look further.
-ON_PACKS cw_lanes screen_group(screening *work, const cw_group *group) {
+ON_PACKS cw_lanes filter_group(filtering *work, const cw_group *group) {
     standing stands;
     stands.rival_count =
         group->method == CW_WEIGHTED_TOP_N ? (uint32_t)cw_min(cw_pool_size(group), MOST_RIVALS) : 1;
     stands.members = 0;
     stands.scored = false;
     for (uint32_t i = 0; i < group->options.count && work->open; i++) {
-        screen_option(work, &stands, group->options.items[i]);
+        filter_option(work, &stands, group->options.items[i]);
     }
     if (!stands.scored) {
         return 0;
@@ -259,8 +260,8 @@ ON_PACKS cw_lanes screen_group(screening *work, const cw_group *group) {
     return members ? members & lanes_secure(work, &stands, group) : 0;
 }
 
-ON_PACKS cw_lanes screen(const cw_scorer *scorer, const cw_batch_chooser *chooser, cw_lanes lanes) {
-    screening work; // not zeroed: its arrays are large, and are filled before they are read
+ON_PACKS cw_lanes filter(const cw_scorer *scorer, const cw_batch_chooser *chooser, cw_lanes lanes) {
+    filtering work; // not zeroed: its arrays are large, and are filled before they are read
     work.scorer = scorer;
     work.chooser = chooser;
     work.batch = chooser->batch;
@@ -274,7 +275,7 @@ ON_PACKS cw_lanes screen(const cw_scorer *scorer, const cw_batch_chooser *choose
     }
     cw_lanes kept = 0;
     for (uint32_t i = 0; i < scorer->utility->group_count && work.open; i++) {
-        kept |= screen_group(&work, &scorer->utility->groups[i]);
+        kept |= filter_group(&work, &scorer->utility->groups[i]);
     }
     return kept;
 }

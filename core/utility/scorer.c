@@ -107,7 +107,7 @@ static uint32_t considerations_read(const cw_option *option) {
 
 static bool is_opaque(const cw_brain *brain, const cw_option *option) {
     if (option->source_count) {
-        // The screen runs no more of such an option than its first query.
+        // The think filter runs no more of such an option than its first query.
         return brain->queries[option->sources[0].query].reads & CW_READS_RANDOM;
     }
     uint32_t reads = reads_of(option->when) | reads_of(option->keeps) | option->weight->reads |

@@ -21,7 +21,7 @@ enum { CW_MEMO_OPTIONS = 16 };
 typedef struct {
     const cw_scorer *scorer; // NULL when it holds nothing
     cw_lanes wanted;         // for a screen to fill in, beside the lanes that it is asked about
-    cw_lanes stale;          // changed since the screen
+    cw_lanes stale;          // changed since the think filter
     uint32_t filled;         // a bit for each option
     cw_lanes known[CW_MEMO_OPTIONS];
     cw_numbers combined[CW_MEMO_OPTIONS];
@@ -70,7 +70,7 @@ typedef struct {
 
 // Those of `lanes`, all with a running choice, for which cw_utility_choose would surely keep it and
 // draw no random number.
-cw_lanes cw_utility_screen(const cw_scorer *scorer, const cw_batch_chooser *chooser,
+cw_lanes cw_utility_filter(const cw_scorer *scorer, const cw_batch_chooser *chooser,
                            cw_lanes lanes);
 
 typedef enum {

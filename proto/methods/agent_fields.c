@@ -13,8 +13,8 @@ static void put_fact(cw_call *call, const cw_brain *brain, cw_handle agent, uint
     const cw_world *world = call->world->world;
     const cw_fact *fact = &brain->facts[index];
     cw_write_key(call->result, fact->name);
-    cw_write_datum(call->result,
-                   cw_world_datum(world, fact->type, cw_agent_get(world, agent, index)));
+    cw_write_external(call->result,
+                      cw_world_export(world, fact->type, cw_agent_get(world, agent, index)));
 }
 
 static void write_facts(cw_call *call, const cw_brain *brain, cw_handle agent) {
@@ -78,9 +78,9 @@ static void write_action(cw_call *call, const cw_brain *brain, cw_handle agent) 
     cw_put_text(writer, "name", start.name);
     cw_write_key(writer, "run");
     cw_write_run(writer, start.action.run);
-    if (start.action.target.kind != CW_DATUM_NULL) {
+    if (start.action.target.kind != CW_EXTERNAL_NULL) {
         cw_write_key(writer, "target");
-        cw_write_datum(writer, start.action.target);
+        cw_write_external(writer, start.action.target);
     }
     if (start.action.has_position) {
         cw_write_key(writer, "position");
@@ -106,7 +106,7 @@ static const struct {
     {"goal", write_goal},
     {"action", write_action},
     {"choices", write_choices},
-    {"think", cw_write_pace, cw_is_paced},
+    {"think", cw_write_pace, cw_is_tiered},
     {"perceptions", cw_write_perceptions, cw_has_senses},
 };
 

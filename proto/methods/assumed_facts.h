@@ -12,12 +12,12 @@ typedef struct {
     cw_fact_owner owner;
     uint32_t index;
     const cw_fact *fact;
-    cw_datum value; // borrowed from the JSON, and not yet checked against the fact
-} cw_supposed;
+    cw_external_value value; // borrowed from the JSON, and not yet checked against the fact
+} cw_assumptions;
 
 // Reads one member of `facts`.
-bool cw_read_supposed(const cw_brain *brain, const cJSON *member, cw_supposed *supposed,
-                      cw_error *error);
+bool cw_read_assumptions(const cw_brain *brain, const cJSON *member, cw_assumptions *assumed,
+                         cw_error *error);
 // The goal's index; CW_NONE when `name` is NULL. Fails for a brain without goals. The path is
 // "goal".
 bool cw_read_goal(const cw_brain *brain, const char *name, uint32_t *goal, cw_error *error);

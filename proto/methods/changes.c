@@ -9,8 +9,9 @@ const cJSON *cw_optional_member(const cJSON *object, const char *key) {
 
 bool cw_read_value(const cw_world *world, const cJSON *json, const cw_fact *fact, cw_value *value,
                    cw_error *error) {
-    cw_datum datum;
-    return cw_read_datum(json, &datum, error) && cw_world_convert(world, datum, fact, value, error);
+    cw_external_value external;
+    return cw_read_external(json, &external, error) &&
+           cw_world_convert(world, external, fact, value, error);
 }
 
 bool cw_read_fact_changes(cw_call *call, const cw_brain *brain, const cJSON *holder,

@@ -36,7 +36,7 @@ static bool read_subject(cw_call *call, subject *about, cw_error *error) {
 
 static void put_value(const subject *about, const char *key, cw_type type, cw_value value) {
     cw_write_key(about->writer, key);
-    cw_write_datum(about->writer, cw_world_datum(about->world, type, value));
+    cw_write_external(about->writer, cw_world_export(about->world, type, value));
 }
 
 static void put_goals(const subject *about, const cw_goal_report *reports) {

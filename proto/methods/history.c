@@ -4,7 +4,7 @@
 #include "wire/values.h"
 #include "world/api/inspect.h"
 
-static void write_history_entry(cw_writer *writer, const cw_history_entry *entry) {
+static void write_history_entry(cw_writer *writer, const cw_history_report *entry) {
     static const struct {
         const char *type, *task;
     } kinds[] = {
@@ -37,7 +37,7 @@ static bool agent_history(cw_call *call, cw_error *error) {
     cw_write_id(call->result, cw_agent_id(world, agent));
     cw_put_integer(call->result, "tick", cw_world_tick(world));
     uint32_t count = 0;
-    const cw_history_entry *entries = cw_agent_history(world, agent, call->arena, &count);
+    const cw_history_report *entries = cw_agent_history(world, agent, call->arena, &count);
     cw_put_array(call->result, "history");
     for (uint32_t index = 0; index < count; index++) {
         write_history_entry(call->result, &entries[index]);

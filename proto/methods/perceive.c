@@ -179,7 +179,7 @@ static void write_percept(cw_call *call, const cw_brain *brain, const cw_percept
     for (uint32_t index = 0; index < brain->perception.pair_fact_count; index++) {
         const cw_fact *fact = &brain->perception.pair_facts[index];
         cw_write_key(writer, fact->name);
-        cw_write_datum(writer, cw_world_datum(world, fact->type, percept->facts[index]));
+        cw_write_external(writer, cw_world_export(world, fact->type, percept->facts[index]));
     }
     cw_write_end_object(writer);
     cw_write_end_object(writer);

@@ -11,6 +11,6 @@ static inline bool cw_has_senses(const cw_brain *brain) {
 void cw_write_perceptions(cw_call *call, const cw_brain *brain, cw_handle agent);
 extern const cw_rpc_param cw_perception_fields[];
 
-// An object, for a brain that cw_is_paced.
+// An object, for a brain that cw_is_tiered.
 void cw_write_pace(cw_call *call, const cw_brain *brain, cw_handle agent);
 extern const cw_rpc_param cw_pace_fields[];

@@ -22,18 +22,18 @@ static cw_solver *ask_brain(cw_call *call, const cw_question *question, cw_error
     return solver;
 }
 
-static bool read_supposition(const cw_world *world, const cw_brain *brain, const cJSON *member,
-                             cw_supposition *supposition, cw_error *error) {
-    cw_supposed supposed;
-    if (!cw_read_supposed(brain, member, &supposed, error)) {
+static bool read_assumption(const cw_world *world, const cw_brain *brain, const cJSON *member,
+                            cw_assumed_fact *supposition, cw_error *error) {
+    cw_assumptions assumed;
+    if (!cw_read_assumptions(brain, member, &assumed, error)) {
         return false;
     }
-    if (supposed.owner == CW_OTHER_FACT) {
+    if (assumed.owner == CW_OTHER_FACT) {
         return cw_fail(error, CW_INVALID, "a what-if reads other agents as they are");
     }
-    supposition->world = supposed.owner == CW_WORLD_FACT;
-    supposition->fact = supposed.index;
-    return cw_world_convert(world, supposed.value, supposed.fact, &supposition->value, error);
+    supposition->world = assumed.owner == CW_WORLD_FACT;
+    supposition->fact = assumed.index;
+    return cw_world_convert(world, assumed.value, assumed.fact, &supposition->value, error);
 }
 
 static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_error *error) {
@@ -48,11 +48,11 @@ static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_error
     if (!brain || !cw_read_goal(brain, question->goal, &goal, error)) {
         return NULL;
     }
-    cw_supposition *facts = CW_NEW(call->arena, cw_supposition, cw_json_count(question->facts));
+    cw_assumed_fact *facts = CW_NEW(call->arena, cw_assumed_fact, cw_json_count(question->facts));
     size_t count = 0;
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, question->facts) {
-        if (!read_supposition(hosted->world, brain, member, &facts[count++], error)) {
+        if (!read_assumption(hosted->world, brain, member, &facts[count++], error)) {
             cw_fail_within(error, "facts.%s", member->string);
             return NULL;
         }
@@ -108,11 +108,11 @@ static bool plan_solve(cw_call *call, cw_error *error) {
            cw_call_defer(call, (cw_work){solver, run_solver, finish_solver, destroy_solver}, error);
 }
 
-static const cw_datum *step_targets(cw_call *call, const cw_plan_view *plan) {
-    cw_datum *targets = CW_NEW(call->arena, cw_datum, plan->outcome.step_count);
+static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *plan) {
+    cw_external_value *targets = CW_NEW(call->arena, cw_external_value, plan->outcome.step_count);
     for (uint32_t step = 0; plan->targets && step < plan->outcome.step_count; step++) {
-        targets[step] = cw_world_datum(call->world->world, (cw_type){.kind = CW_AGENT},
-                                       (cw_value){.number = (double)plan->targets[step]});
+        targets[step] = cw_world_export(call->world->world, (cw_type){.kind = CW_AGENT},
+                                        (cw_value){.number = (double)plan->targets[step]});
     }
     return targets;
 }

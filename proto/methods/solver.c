@@ -44,31 +44,31 @@ static cw_solver *new_solver(const cw_brain *brain) {
     return solver;
 }
 
-static cw_handle stand_in(cw_detached *agent, cw_datum id) {
-    if (id.kind == CW_DATUM_NUMBER) {
+static cw_handle stand_in(cw_detached *agent, cw_external_value id) {
+    if (id.kind == CW_EXTERNAL_NUMBER) {
         char digits[24];
         (void)snprintf(digits, sizeof digits, "%" PRId64, (int64_t)id.number);
         return cw_detached_agent(agent, digits);
     }
-    return id.kind == CW_DATUM_TEXT ? cw_detached_agent(agent, id.text) : 0;
+    return id.kind == CW_EXTERNAL_TEXT ? cw_detached_agent(agent, id.text) : 0;
 }
 
 static bool suppose(cw_solver *solver, const cJSON *member, cw_error *error) {
-    cw_supposed supposed;
+    cw_assumptions assumed;
     cw_value value;
-    if (!cw_read_supposed(solver->brain, member, &supposed, error) ||
-        !cw_datum_convert(supposed.value, supposed.fact, &value, error)) {
+    if (!cw_read_assumptions(solver->brain, member, &assumed, error) ||
+        !cw_external_convert(assumed.value, assumed.fact, &value, error)) {
         return cw_fail_within(error, "facts.%s", member->string);
     }
-    if (supposed.fact->type.kind == CW_AGENT) {
-        value.number = (double)stand_in(solver->agent, supposed.value);
+    if (assumed.fact->type.kind == CW_AGENT) {
+        value.number = (double)stand_in(solver->agent, assumed.value);
     }
-    if (supposed.owner == CW_OWN_FACT) {
-        cw_detached_set(solver->agent, supposed.index, value);
-    } else if (supposed.owner == CW_WORLD_FACT) {
-        cw_detached_set_world(solver->agent, supposed.index, value);
+    if (assumed.owner == CW_OWN_FACT) {
+        cw_detached_set(solver->agent, assumed.index, value);
+    } else if (assumed.owner == CW_WORLD_FACT) {
+        cw_detached_set_world(solver->agent, assumed.index, value);
     } else {
-        cw_detached_set_other(solver->agent, supposed.index, value);
+        cw_detached_set_other(solver->agent, assumed.index, value);
     }
     return true;
 }
@@ -247,15 +247,15 @@ void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal) {
 }
 
 static void put_steps(cw_writer *writer, const cw_brain *brain, const cw_outcome *outcome,
-                      const cw_datum *targets) {
+                      const cw_external_value *targets) {
     cw_put_array(writer, "steps");
     for (uint32_t index = 0; index < outcome->step_count; index++) {
         cw_write_begin_object(writer);
         cw_put_text(writer, "action", brain->actions[outcome->steps[index].action].name);
         cw_put_number(writer, "cost", outcome->steps[index].cost);
-        if (targets && targets[index].kind != CW_DATUM_NULL) {
+        if (targets && targets[index].kind != CW_EXTERNAL_NULL) {
             cw_write_key(writer, "target");
-            cw_write_datum(writer, targets[index]);
+            cw_write_external(writer, targets[index]);
         }
         cw_write_end_object(writer);
     }
@@ -271,7 +271,7 @@ void cw_put_blocked_by(cw_writer *writer, const char *const *facts, uint32_t cou
 }
 
 void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
-                 const cw_datum *targets) {
+                 const cw_external_value *targets) {
     const char *status = cw_plan_status_text(outcome->status);
     if (outcome->status == CW_PLAN_FOUND) {
         cw_put_text(writer, "status", status);
@@ -291,7 +291,7 @@ void cw_solver_put_result(const cw_solver *solver, cw_writer *writer) {
         cw_put_no_plan(writer, "searching", solver->brain->goals[solver->goal].name);
         return;
     }
-    cw_datum *targets = cw_allocate(outcome->step_count + 1, sizeof *targets);
+    cw_external_value *targets = cw_allocate(outcome->step_count + 1, sizeof *targets);
     for (uint32_t index = 0; solver->what_if && index < outcome->step_count; index++) {
         targets[index] = solver->what_if->targets[outcome->steps[index].action];
     }

@@ -40,7 +40,7 @@ void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *write
 
 // The same members for any outcome. `targets` is by step, and may be NULL.
 void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
-                 const cw_datum *targets);
+                 const cw_external_value *targets);
 // `status`, `goal`, which may be NULL, a null `cost` and no `steps`.
 void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal);
 void cw_put_blocked_by(cw_writer *writer, const char *const *facts, uint32_t count);

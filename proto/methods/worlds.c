@@ -83,7 +83,7 @@ static bool read_facts(cw_call *call, const cw_world *world, cw_fields *fields, 
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, facts) {
         field->name = member->string;
-        if (!cw_read_datum(member, &field->value, error) ||
+        if (!cw_read_external(member, &field->value, error) ||
             !cw_world_check_fact(world, *field, error)) {
             error->path[0] = '\0';
             return cw_fail_within(error, "facts.%s", member->string);
@@ -143,7 +143,7 @@ static bool world_get(cw_call *call, cw_error *error) {
     for (size_t index = 0; index < cw_world_fact_count(world); index++) {
         cw_field fact = cw_world_fact_at(world, index);
         cw_write_key(call->result, fact.name);
-        cw_write_datum(call->result, fact.value);
+        cw_write_external(call->result, fact.value);
     }
     cw_write_end_object(call->result);
     cw_put_timeline(call->result, call->world->timeline);
@@ -200,7 +200,7 @@ static bool check_known(const cw_call *call, cw_field field, cw_error *error) {
         const cw_fact *fact =
             declared_world_fact(call->service->library.items[index].brain, field.name);
         cw_value value;
-        if (fact && cw_datum_convert(field.value, fact, &value, error)) {
+        if (fact && cw_external_convert(field.value, fact, &value, error)) {
             return true;
         }
         declared = declared || fact;

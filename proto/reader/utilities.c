@@ -152,7 +152,7 @@ static void read_choice(cw_reader *reader, const cJSON *json, cw_group *group) {
                       CW_KEYS("highest", "weighted_all", "weighted_top_n", "weighted_top_percent"),
                       &index, &error);
     const cJSON *n = cw_json_member(json, "n");
-    group->method = (cw_method)index;
+    group->method = (cw_choice_rule)index;
     group->n = n ? n->valuedouble : 0;
     if (index < CW_WEIGHTED_TOP_N && n) {
         cw_refuse(reader->document, n, "the method '%s' takes no 'n'", method->valuestring);

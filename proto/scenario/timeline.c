@@ -193,10 +193,10 @@ bool cw_cue_read_event(const cw_cue *cue, const cw_world *world, const cw_brain 
     for (uint32_t index = 0; index < type->field_count; index++) {
         const cw_fact *fact = &type->fields[index].fact;
         const cJSON *given = cw_json_member(cw_json_member(cue->body, "data"), fact->name);
-        cw_datum datum;
+        cw_external_value external;
         read->fields[index] = fact->initial;
-        if (given && !(cw_read_datum(given, &datum, error) &&
-                       cw_world_convert(world, datum, fact, &read->fields[index], error))) {
+        if (given && !(cw_read_external(given, &external, error) &&
+                       cw_world_convert(world, external, fact, &read->fields[index], error))) {
             return cw_fail_within(error, "data.%s", fact->name);
         }
     }

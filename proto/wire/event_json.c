@@ -21,9 +21,9 @@ static void write_action(cw_writer *writer, const cw_event *event) {
         cw_write_text(writer, cw_result_name(event->action.result));
         return;
     }
-    if (event->action.target.kind != CW_DATUM_NULL) {
+    if (event->action.target.kind != CW_EXTERNAL_NULL) {
         KEY(writer, "target");
-        cw_write_datum(writer, event->action.target);
+        cw_write_external(writer, event->action.target);
     }
     if (event->action.has_position) {
         KEY(writer, "position");

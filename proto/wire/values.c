@@ -58,46 +58,47 @@ uint64_t cw_id_key(cw_id id) {
                                                            : cw_mix((uint64_t)id.number);
 }
 
-bool cw_read_datum(const cJSON *value, cw_datum *datum, cw_error *error) {
+bool cw_read_external(const cJSON *value, cw_external_value *external, cw_error *error) {
     switch (value ? value->type & 0xFF : cJSON_Invalid) {
     case cJSON_Number:
-        *datum = (cw_datum){.kind = CW_DATUM_NUMBER, .number = value->valuedouble};
+        *external = (cw_external_value){.kind = CW_EXTERNAL_NUMBER, .number = value->valuedouble};
         return true;
     case cJSON_True:
     case cJSON_False:
-        *datum = (cw_datum){.kind = CW_DATUM_BOOL, .number = (value->type & cJSON_True) != 0};
+        *external = (cw_external_value){.kind = CW_EXTERNAL_BOOL,
+                                        .number = (value->type & cJSON_True) != 0};
         return true;
     case cJSON_String:
-        *datum = (cw_datum){.kind = CW_DATUM_TEXT, .text = value->valuestring};
+        *external = (cw_external_value){.kind = CW_EXTERNAL_TEXT, .text = value->valuestring};
         return true;
     case cJSON_NULL:
-        *datum = (cw_datum){.kind = CW_DATUM_NULL};
+        *external = (cw_external_value){.kind = CW_EXTERNAL_NULL};
         return true;
     case cJSON_Array:
-        *datum = (cw_datum){.kind = CW_DATUM_VEC3};
-        return cw_json_as_vec3(value, &datum->vector, error);
+        *external = (cw_external_value){.kind = CW_EXTERNAL_VEC3};
+        return cw_json_as_vec3(value, &external->vector, error);
     default:
         return cw_json_fail_type(value, "true, false, a number, a string, [x, y, z] or null",
                                  error);
     }
 }
 
-void cw_write_datum(cw_writer *writer, cw_datum datum) {
-    switch (datum.kind) {
-    case CW_DATUM_NULL:
+void cw_write_external(cw_writer *writer, cw_external_value external) {
+    switch (external.kind) {
+    case CW_EXTERNAL_NULL:
         cw_write_null(writer);
         break;
-    case CW_DATUM_BOOL:
-        cw_write_bool(writer, datum.number != 0);
+    case CW_EXTERNAL_BOOL:
+        cw_write_bool(writer, external.number != 0);
         break;
-    case CW_DATUM_NUMBER:
-        cw_write_number(writer, datum.number);
+    case CW_EXTERNAL_NUMBER:
+        cw_write_number(writer, external.number);
         break;
-    case CW_DATUM_VEC3:
-        cw_write_vec3(writer, datum.vector);
+    case CW_EXTERNAL_VEC3:
+        cw_write_vec3(writer, external.vector);
         break;
-    case CW_DATUM_TEXT:
-        cw_write_text(writer, datum.text);
+    case CW_EXTERNAL_TEXT:
+        cw_write_text(writer, external.text);
         break;
     }
 }
@@ -106,7 +107,7 @@ void cw_write_fields(cw_writer *writer, cw_fields fields) {
     cw_write_begin_object(writer);
     for (uint32_t i = 0; i < fields.count; i++) {
         cw_write_key(writer, fields.items[i].name);
-        cw_write_datum(writer, fields.items[i].value);
+        cw_write_external(writer, fields.items[i].value);
     }
     cw_write_end_object(writer);
 }

@@ -17,8 +17,8 @@ void cw_write_id(cw_writer *writer, cw_id id);
 uint64_t cw_id_key(cw_id id);
 
 // null, a bool, a number, a string or [x, y, z].
-bool cw_read_datum(const cJSON *value, cw_datum *datum, cw_error *error);
-void cw_write_datum(cw_writer *writer, cw_datum datum);
+bool cw_read_external(const cJSON *value, cw_external_value *external, cw_error *error);
+void cw_write_external(cw_writer *writer, cw_external_value external);
 // An object.
 void cw_write_fields(cw_writer *writer, cw_fields fields);
 

@@ -34,7 +34,7 @@ static void allow_many_sockets(void) {
 static int run_test(cw_invocation *invocation, const load_options *options, cw_tally *tally) {
     const cw_config *config = &invocation->config;
     cw_child child = {0};
-    cw_load_stage stage = {.address = options->connect ? options->connect : child.address,
+    cw_load_setup stage = {.address = options->connect ? options->connect : child.address,
                            .token = options->connect ? config->tokens.full : child.token,
                            .tally = tally};
     cw_error error;
@@ -48,7 +48,7 @@ static int run_test(cw_invocation *invocation, const load_options *options, cw_t
                              error.code == CW_FORBIDDEN ? " (set CLOCKWORK_TOKEN)" : "");
     }
     cw_release_signals(signals);
-    if (!cw_stage_clear(&stage, &error) && options->connect) {
+    if (!cw_setup_clear(&stage, &error) && options->connect) {
         cw_complain("%s: the brain '%s' and the worlds '%s_*' may be left: %s", stage.address,
                     stage.name, stage.name, error.message);
         status = status ? status : CW_EXIT_NEGATIVE;

@@ -8,13 +8,13 @@
 #include <inttypes.h>
 
 typedef struct {
-    cw_play_options play;
+    cw_replay_options play;
     const char *listen;
     bool json;
     cw_world_options world;
 } replay_options;
 
-static void print_json(const cw_service *service, const cw_play_report *report) {
+static void print_json(const cw_service *service, const cw_replay_report *report) {
     cw_writer writer = {0};
     cw_write_begin_object(&writer);
     cw_put_integer(&writer, "requests", (int64_t)report->requests);
@@ -37,7 +37,7 @@ static void print_json(const cw_service *service, const cw_play_report *report) 
     cw_print_line(&writer);
 }
 
-static void print_text(const cw_service *service, const cw_play_report *report) {
+static void print_text(const cw_service *service, const cw_replay_report *report) {
     cw_writer text = {0};
     cw_write_format(&text, "played %" PRIu64 " requests and %" PRIu64 " ticks; ", report->requests,
                     report->ticks);
@@ -56,7 +56,8 @@ static void print_text(const cw_service *service, const cw_play_report *report) 
     cw_print_line(&text);
 }
 
-static int judge(const char *path, const cw_play_options *options, const cw_play_report *report) {
+static int judge(const char *path, const cw_replay_options *options,
+                 const cw_replay_report *report) {
     if (report->other_simulation) {
         cw_log_line(CW_LOG_WARN, "%s is from a build that simulates differently", path);
     }
@@ -93,9 +94,9 @@ static int inspect(cw_service *service, const cw_config *given, const char *addr
 
 static int play(cw_invocation *invocation, const replay_options *options, cw_service *service) {
     const char *path = invocation->operands.items[0];
-    cw_play_report report;
+    cw_replay_report report;
     cw_error error;
-    if (!cw_play_file(path, service, &options->play, &report, &error)) {
+    if (!cw_replay_file(path, service, &options->play, &report, &error)) {
         return cw_complain("%s: %s", path, error.message);
     }
     int status = judge(path, &options->play, &report);

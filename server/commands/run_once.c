@@ -64,20 +64,20 @@ static void warm_up(simulation_run *run) {
 }
 
 // The chronicle may be NULL.
-static void time_ticks(simulation_run *run, cw_timings *timings, cw_chronicle *chronicle) {
+static void time_ticks(simulation_run *run, cw_timings *timings, cw_time_series *time_series) {
     const cw_run_options *options = run->job->options;
-    if (chronicle) {
-        cw_chronicle_begin(chronicle, run->world);
+    if (time_series) {
+        cw_time_series_begin(time_series, run->world);
     }
     while (goes_on(run, options->warmup + options->ticks)) {
         uint64_t duration = tick(run);
         cw_timings_add(timings, run->world, duration);
-        if (chronicle) {
-            cw_chronicle_add(chronicle, duration);
+        if (time_series) {
+            cw_time_series_add(time_series, duration);
         }
     }
-    if (chronicle) {
-        cw_chronicle_end(chronicle);
+    if (time_series) {
+        cw_time_series_end(time_series);
     }
     cw_timings_sort(timings);
     cw_progress_clear(&run->progress);
@@ -91,25 +91,25 @@ int cw_run_once(cw_run_job *job) {
         .sample_ticks = options->sample_every > 0 ? cw_run_ticks(job, options->sample_every) : 1,
         .progress = cw_progress_begin()};
     cw_timings timings = {0};
-    cw_chronicle chronicle = {0};
+    cw_time_series time_series = {0};
     warm_up(&run);
     cw_run_summary summary = {.scenario = basename(job->scenario->path),
                               .world = job->world,
                               .workers = job->service->options.host.parallel->workers,
                               .timings = &timings,
                               .before = cw_world_get_stats(run.world).total};
-    time_ticks(&run, &timings, options->report.open ? &chronicle : NULL);
+    time_ticks(&run, &timings, options->report.open ? &time_series : NULL);
     summary.peak_resident_bytes = cw_peak_resident_bytes();
     summary.hash = cw_world_hash(run.world);
     summary.interrupted = cw_world_tick(run.world) < options->warmup + options->ticks;
     if (options->report.open) {
-        cw_write_run_page(&options->report.pending, &summary, &chronicle);
+        cw_write_run_page(&options->report.pending, &summary, &time_series);
     }
     // The summary comes after whole lines, should they share standard output.
     cw_output_drain(&options->events);
     cw_output_drain(&options->trajectories);
     cw_print_run(&summary, options->json);
-    cw_chronicle_free(&chronicle);
+    cw_time_series_free(&time_series);
     cw_timings_free(&timings);
     cw_writer_free(&run.line);
     return summary.interrupted ? CW_EXIT_NEGATIVE : CW_EXIT_SUCCESS;

@@ -17,9 +17,9 @@ static bool fail(const cw_error *error) {
     return false;
 }
 
-static uint64_t do_chores(void *user, uint64_t now) {
+static uint64_t do_periodic_work(void *user, uint64_t now) {
     cw_daemon *daemon = user;
-    cw_scribe_tidy(&daemon->scribe);
+    cw_input_log_tidy(&daemon->input_log);
     uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
     if (!interval) {
         return CW_NEVER;
@@ -32,7 +32,7 @@ static uint64_t do_chores(void *user, uint64_t now) {
 
 static void sync_journal(void *user) {
     const cw_daemon *daemon = user;
-    cw_journal_sync(daemon->scribe.journal);
+    cw_journal_sync(daemon->input_log.journal);
 }
 
 static bool check_config(const cw_config *config, cw_error *error) {
@@ -62,8 +62,8 @@ static bool recover(cw_daemon *daemon, cw_error *error) {
     if (!daemon->config->data) {
         return true;
     }
-    daemon->store = cw_store_open(daemon->config->data, error);
-    return daemon->store && cw_store_recover(daemon->store, daemon->service, error);
+    daemon->store = cw_data_dir_open(daemon->config->data, error);
+    return daemon->store && cw_data_dir_recover(daemon->store, daemon->service, error);
 }
 
 // `recovered` is the last serial that a recovered world can have.
@@ -114,11 +114,11 @@ static bool is_same_file(const char *left, const char *right) {
 
 static bool open_files(cw_daemon *daemon, cw_error *error) {
     const cw_config *config = daemon->config;
-    cw_scribe *scribe = &daemon->scribe;
+    cw_input_log *input_log = &daemon->input_log;
     if (daemon->store) {
-        const char *path = cw_store_journal_path(daemon->store);
-        scribe->journal = cw_journal_create(path, cw_checkpoint_take(daemon->service), error);
-        if (!scribe->journal) {
+        const char *path = cw_data_dir_journal_path(daemon->store);
+        input_log->journal = cw_journal_create(path, cw_checkpoint_take(daemon->service), error);
+        if (!input_log->journal) {
             return cw_fail(error, error->code, "%s: %s", path, error->message);
         }
         if (config->record && is_same_file(path, config->record)) {
@@ -126,10 +126,10 @@ static bool open_files(cw_daemon *daemon, cw_error *error) {
         }
     }
     if (config->record) {
-        scribe->recording =
+        input_log->recording =
             cw_recording_open(config->record, config->record_every, daemon->service, error);
     }
-    return !config->record || scribe->recording;
+    return !config->record || input_log->recording;
 }
 
 static bool start(cw_daemon *daemon, cw_http **http) {
@@ -177,21 +177,21 @@ static void run(cw_daemon *daemon, const cw_http *http) {
 
 // False when the last checkpoint could not be made.
 static bool close_files(cw_daemon *daemon) {
-    cw_scribe *scribe = &daemon->scribe;
-    if (scribe->recording) {
-        cw_recording_close(scribe->recording, daemon->service);
+    cw_input_log *input_log = &daemon->input_log;
+    if (input_log->recording) {
+        cw_recording_close(input_log->recording, daemon->service);
     }
     cw_error error;
-    bool saved = !scribe->journal ||
-                 cw_journal_close(scribe->journal, cw_checkpoint_take(daemon->service), &error);
+    bool saved = !input_log->journal ||
+                 cw_journal_close(input_log->journal, cw_checkpoint_take(daemon->service), &error);
     if (!saved) {
         cw_log_line(CW_LOG_ERROR,
                     "no checkpoint was made, so the next start replays the journal: %s",
                     error.message);
     }
-    cw_scribe_free(scribe);
+    cw_input_log_free(input_log);
     if (daemon->store) {
-        cw_store_close(daemon->store);
+        cw_data_dir_close(daemon->store);
     }
     return saved;
 }
@@ -203,10 +203,10 @@ int cw_serve(cw_service *service, const cw_config *config) {
     cw_log_start_thread();
     cw_service_host own_host = service->options.host;
     cw_daemon daemon = {.config = config, .service = service};
-    daemon.scribe = (cw_scribe){.config = config, .service = service};
+    daemon.input_log = (cw_input_log){.config = config, .service = service};
     uint32_t threads = cw_config_workers(config);
     daemon.simulation = cw_simulation_create(
-        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS, do_chores,
+        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS, do_periodic_work,
         &daemon);
     cw_http *http = NULL;
     bool started = start(&daemon, &http);

@@ -5,18 +5,18 @@
 static uint64_t draw_epoch(void *user) {
     cw_daemon *daemon = user;
     daemon->last_epoch = cw_entropy();
-    cw_scribe_drew_epoch(&daemon->scribe, daemon->last_epoch);
+    cw_input_log_drew_epoch(&daemon->input_log, daemon->last_epoch);
     return daemon->last_epoch;
 }
 
-static void wake(void *user, void *link) {
+static void wake(void *user, void *mailbox) {
     (void)user;
-    cw_link_wake(link);
+    cw_mailbox_wake(mailbox);
 }
 
-static size_t unsent(void *user, void *link) {
+static size_t unsent(void *user, void *mailbox) {
     (void)user;
-    return cw_link_unsent(link);
+    return cw_mailbox_unsent(mailbox);
 }
 
 static void start_background(void *user, cw_background *job) {
@@ -36,38 +36,39 @@ static void world_removed(void *user, cw_hosted *world) {
     cw_simulation_world_removed(daemon->simulation, world);
 }
 
-static cw_scribe *scribe_of(void *daemon) {
-    return &((cw_daemon *)daemon)->scribe;
+static cw_input_log *input_log_of(void *daemon) {
+    return &((cw_daemon *)daemon)->input_log;
 }
 
 static bool before_write(void *user, const char *request, size_t length, cw_error *error) {
-    return cw_scribe_before_write(scribe_of(user), request, length, error);
+    return cw_input_log_before_write(input_log_of(user), request, length, error);
 }
 
 static void after_write(void *user, bool succeeded) {
-    cw_scribe_after_write(scribe_of(user), succeeded);
+    cw_input_log_after_write(input_log_of(user), succeeded);
 }
 
 static bool before_tick(void *user, cw_hosted *world, cw_error *error) {
-    return cw_scribe_before_tick(scribe_of(user), world, error);
+    return cw_input_log_before_tick(input_log_of(user), world, error);
 }
 
 static void after_tick(void *user, cw_hosted *world) {
-    cw_scribe_after_tick(scribe_of(user), world);
+    cw_input_log_after_tick(input_log_of(user), world);
 }
 
 static bool write_save(void *user, const char *name, const void *bytes, size_t size,
                        cw_error *error) {
     const cw_daemon *daemon = user;
-    return cw_store_write_save(daemon->store, name, bytes, size, error);
+    return cw_data_dir_write_save(daemon->store, name, bytes, size, error);
 }
 
 static bool read_save(void *user, const char *name, cw_writer *bytes, cw_error *error) {
     cw_daemon *daemon = user;
     size_t start = bytes->length;
-    return cw_store_read_save(daemon->store, name, daemon->config->limits.save_bytes, bytes,
-                              error) &&
-           cw_scribe_read_save(&daemon->scribe, bytes->bytes + start, bytes->length - start, error);
+    return cw_data_dir_read_save(daemon->store, name, daemon->config->limits.save_bytes, bytes,
+                                 error) &&
+           cw_input_log_read_save(&daemon->input_log, bytes->bytes + start, bytes->length - start,
+                                  error);
 }
 
 static void write_info(void *user, cw_writer *result) {
@@ -85,12 +86,12 @@ static void write_stats(void *user, cw_writer *result) {
     cw_put_object(result, "network");
     cw_network_put_stats(daemon->network, result);
     cw_write_end_object(result);
-    if (daemon->scribe.journal) {
-        cw_journal_stats journal = cw_journal_get_stats(daemon->scribe.journal);
+    if (daemon->input_log.journal) {
+        cw_journal_stats journal = cw_journal_get_stats(daemon->input_log.journal);
         cw_put_object(result, "journal");
         cw_put_integer(result, "bytes", (int64_t)journal.bytes);
         cw_put_integer(result, "checkpoints", (int64_t)journal.checkpoints);
-        cw_put_bool(result, "full", daemon->scribe.refusing);
+        cw_put_bool(result, "full", daemon->input_log.refusing);
         cw_write_end_object(result);
     }
 }

@@ -12,9 +12,9 @@ typedef struct {
     cw_service *service;
     cw_simulation *simulation;
     cw_network *network;
-    cw_store *store;       // NULL without --data
+    cw_data_dir *store;    // NULL without --data
     cw_reloader *reloader; // NULL without --watch
-    cw_scribe scribe;
+    cw_input_log input_log;
     cw_status_totals status;
     uint64_t last_epoch;
 } cw_daemon;

@@ -9,39 +9,40 @@
 // Sockets that libwebsockets holds beyond the connections and visits: its own, and closing ones.
 enum { SPARE_SOCKETS = 4096 };
 
-static void lose_parser(cw_visit *visit) {
-    lws_set_opaque_user_data(visit->parser, NULL);
-    visit->parser = NULL;
-    if (visit->state == CW_VISIT_ASKING) {
-        cw_visit_close(visit); // it could not be parsed, and the socket has been shut
+static void lose_parser(cw_http_request *request) {
+    lws_set_opaque_user_data(request->parser, NULL);
+    request->parser = NULL;
+    if (request->state == CW_REQUEST_ASKING) {
+        cw_http_request_close(request); // it could not be parsed, and the socket has been shut
     }
 }
 
 // An offer of HTTP/2, as Java's client makes by default, must be passed over and the request
 // answered. libwebsockets has no verdict for that, but does so if it no longer knows the name.
-static int on_upgrade(cw_visit *visit, char *protocol) {
+static int on_upgrade(cw_http_request *request, char *protocol) {
     if (strcasecmp(protocol, "websocket") != 0) {
         protocol[0] = '-';
         return 0;
     }
-    return cw_route_upgrade(visit) ? 0 : -1;
+    return cw_route_upgrade(request) ? 0 : -1;
 }
 
-static int on_visit_event(cw_visit *visit, enum lws_callback_reasons reason, void *detail) {
+static int on_request_event(cw_http_request *request, enum lws_callback_reasons reason,
+                            void *detail) {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        if (cw_visit_take_request(visit)) {
-            cw_route_request(visit);
+        if (cw_http_request_take_request(request)) {
+            cw_route_request(request);
         }
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: // the headers are gone by the first message
-        return visit->state == CW_VISIT_ASKING ? on_upgrade(visit, detail) : -1;
+        return request->state == CW_REQUEST_ASKING ? on_upgrade(request, detail) : -1;
     case LWS_CALLBACK_ESTABLISHED:
-        return cw_websocket_open(visit);
+        return cw_websocket_open(request);
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_WSI_DESTROY:
-        lose_parser(visit);
+        lose_parser(request);
         return 0;
     default:
         return 0;
@@ -82,7 +83,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     if (upgraded && reason == LWS_CALLBACK_ESTABLISHED) {
         *upgraded = true;
     }
-    return on_visit_event(owner, reason, detail);
+    return on_request_event(owner, reason, detail);
 }
 
 // Any peer can make it complain, so its errors are not the operator's.
@@ -114,7 +115,7 @@ static bool start_library(cw_http *http, cw_error *error) {
         .max_http_header_data = CW_HTTP_HEADER_BYTES,
         // Otherwise it sizes its tables by the limit on open files, which may be a billion.
         .fd_limit_per_thread =
-            (unsigned)http->config->limits.connections + CW_MOST_VISITS + SPARE_SOCKETS};
+            (unsigned)http->config->limits.connections + CW_MOST_REQUESTS + SPARE_SOCKETS};
     lws_set_log_level(LLL_ERR | LLL_WARN, log_library);
     http->context = lws_create_context(&settings);
     http->vhost = http->context ? lws_create_vhost(http->context, &settings) : NULL;
@@ -139,10 +140,11 @@ cw_http *cw_http_open(const cw_daemon *daemon, cw_error *error) {
     cw_http *http = cw_allocate(1, sizeof *http);
     http->network = network;
     http->config = config;
-    TAILQ_INIT(&http->visits);
-    http->probe = cw_probe_create(http, daemon);
+    TAILQ_INIT(&http->requests);
+    http->probe = cw_metrics_request_create(http, daemon);
     cw_routes_prepare(http);
-    network->http = (cw_listener){.network = network, .accept = cw_visit_accept, .user = http};
+    network->http =
+        (cw_listener){.network = network, .accept = cw_http_request_accept, .user = http};
     if (!check_hosts(config, error) || !cw_listener_open(&network->http, config->http, error) ||
         !start_library(http, error)) {
         cw_http_destroy(http);
@@ -157,10 +159,10 @@ const char *cw_http_address(const cw_http *http) {
 
 void cw_http_destroy(cw_http *http) {
     cw_network_quiesce(http->network);
-    while (!TAILQ_EMPTY(&http->visits)) {
-        cw_visit_close(TAILQ_FIRST(&http->visits));
+    while (!TAILQ_EMPTY(&http->requests)) {
+        cw_http_request_close(TAILQ_FIRST(&http->requests));
     }
-    cw_probe_destroy(http->probe);
+    cw_metrics_request_destroy(http->probe);
     // On a loop that is not its own, the first call closes its handles and the second frees it.
     lws_context_destroy(http->context);
     uv_run(&http->network->loop, UV_RUN_NOWAIT);

@@ -5,7 +5,7 @@
 #include "server/daemon/hooks.h"
 
 // Plain requests at once. Each has a socket and a duplicate of it.
-enum { CW_MOST_VISITS = 256, CW_HTTP_SOCKETS = 2 * CW_MOST_VISITS };
+enum { CW_MOST_REQUESTS = 256, CW_HTTP_SOCKETS = 2 * CW_MOST_REQUESTS };
 
 typedef struct cw_http cw_http;
 

@@ -34,10 +34,10 @@ void cw_metrics_take(cw_metrics *metrics, const cw_daemon *daemon) {
     metrics->background_jobs = stats->background_jobs;
     metrics->requests = stats->requests;
     metrics->request_time = cw_bands_of(&stats->request_time);
-    if (daemon->scribe.journal) {
+    if (daemon->input_log.journal) {
         metrics->has_journal = true;
-        metrics->journal = cw_journal_get_stats(daemon->scribe.journal);
-        metrics->journal_full = daemon->scribe.refusing;
+        metrics->journal = cw_journal_get_stats(daemon->input_log.journal);
+        metrics->journal_full = daemon->input_log.refusing;
     }
     metrics->worlds.count = 0;
     for (size_t i = 0; i < service->worlds.count; i++) {
@@ -129,7 +129,7 @@ static void write_network(cw_writer *text, const cw_network *network) {
     uint64_t paused = 0;
     for (const cw_connection *next = LIST_FIRST(&network->connections); next;
          next = LIST_NEXT(next, entry)) {
-        unsent += next->closed ? 0 : cw_link_unsent(next->link);
+        unsent += next->closed ? 0 : cw_mailbox_unsent(next->mailbox);
         paused += !next->closed && next->paused;
     }
     write_count(text, "clockwork_connections_refused_total", network->refused,

@@ -1,5 +1,5 @@
-// The daemon's figures in Prometheus's text format. They are copied with the baton, which is quick,
-// and written out on the network thread.
+// The daemon's figures in Prometheus's text format. They are copied with the simulation lock, which
+// is quick, and written out on the network thread.
 #pragma once
 
 #include "server/daemon/hooks.h"
@@ -23,7 +23,7 @@ typedef struct {
     CW_VECTOR(cw_world_metrics) worlds;
 } cw_metrics;
 
-// With the baton.
+// With the simulation lock.
 void cw_metrics_take(cw_metrics *metrics, const cw_daemon *daemon);
 // On the network thread. Adds the figures of the network, the process and the allocator.
 void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_network *network);

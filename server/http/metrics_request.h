@@ -4,10 +4,10 @@
 
 #include "server/http/request.h"
 
-typedef struct cw_probe cw_probe;
+typedef struct cw_metrics_request cw_metrics_request;
 
-cw_probe *cw_probe_create(cw_http *http, const cw_daemon *daemon);
+cw_metrics_request *cw_metrics_request_create(cw_http *http, const cw_daemon *daemon);
 // After the simulation has stopped. It is freed in the loop's next round.
-void cw_probe_destroy(cw_probe *probe);
+void cw_metrics_request_destroy(cw_metrics_request *probe);
 // Answers the visit with what the simulation says next, or with 503 if it stays silent.
-void cw_probe_await(cw_visit *visit, cw_visit_state what);
+void cw_metrics_request_await(cw_http_request *request, cw_http_request_state what);

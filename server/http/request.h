@@ -14,37 +14,37 @@
 enum { CW_HTTP_HEADER_BYTES = 32 << 10, CW_FRAGMENT_BYTES = 64 << 10 };
 
 typedef enum {
-    CW_VISIT_ASKING,
-    CW_VISIT_AWAITING_HEALTH,
-    CW_VISIT_AWAITING_METRICS,
-    CW_VISIT_ANSWERED,
-    CW_VISIT_CLOSED,
-} cw_visit_state;
+    CW_REQUEST_ASKING,
+    CW_REQUEST_AWAITING_HEALTH,
+    CW_REQUEST_AWAITING_METRICS,
+    CW_REQUEST_ANSWERED,
+    CW_REQUEST_CLOSED,
+} cw_http_request_state;
 
-typedef struct cw_visit {
+typedef struct cw_http_request {
     cw_http *http;
     struct lws *parser; // NULL once libwebsockets has let go
-    TAILQ_ENTRY(cw_visit) entry;
+    TAILQ_ENTRY(cw_http_request) entry;
     uv_tcp_t socket;
     uv_timer_t deadline;
     uv_write_t write;
     uv_shutdown_t shutdown;
     uint32_t open_handles;
-    cw_visit_state state;
+    cw_http_request_state state;
     uint64_t round; // of the probe that it awaits
     bool head_only;
     cw_writer response;
     char peer[CW_ADDRESS_TEXT_BYTES];
-} cw_visit;
+} cw_http_request;
 
 struct cw_http {
     cw_network *network;
     const cw_config *config;
     struct lws_context *context;
     struct lws_vhost *vhost;
-    struct cw_probe *probe;
-    TAILQ_HEAD(, cw_visit) visits; // oldest first
-    size_t visit_count;
+    struct cw_metrics_request *probe;
+    TAILQ_HEAD(, cw_http_request) requests; // oldest first
+    size_t request_count;
     uint64_t *file_hashes; // of each of the inspector's files
     unsigned char fragment[LWS_PRE + CW_FRAGMENT_BYTES];
 };
@@ -58,17 +58,19 @@ typedef struct {
     bool lasting; // the body outlives the visit, and need not be copied
 } cw_response;
 
-void cw_visit_accept(cw_listener *listener);
+void cw_http_request_accept(cw_listener *listener);
 // Whether this is its first request, the only one that is answered. Stops the parser.
-bool cw_visit_take_request(cw_visit *visit);
+bool cw_http_request_take_request(cw_http_request *request);
 // Gives it that long before it is closed or, if it awaits the simulation, answered with 503.
-void cw_visit_allow(cw_visit *visit, uint64_t seconds);
-void cw_visit_respond(cw_visit *visit, const cw_response *response);
+void cw_http_request_allow(cw_http_request *request, uint64_t seconds);
+void cw_http_request_respond(cw_http_request *request, const cw_response *response);
 // Responds with one line of plain text.
-__attribute__((format(printf, 4, 5))) void
-cw_visit_say(cw_visit *visit, const char *status, const char *headers, const char *format, ...);
+__attribute__((format(printf, 4, 5))) void cw_http_request_say(cw_http_request *request,
+                                                               const char *status,
+                                                               const char *headers,
+                                                               const char *format, ...);
 // It stays valid until the loop's next round.
-void cw_visit_close(cw_visit *visit);
+void cw_http_request_close(cw_http_request *request);
 
 // Has libwebsockets close that socket in the loop's next round, with no further word to its owner.
 void cw_http_drop(struct lws *socket);

@@ -6,6 +6,6 @@
 // Fills in `file_hashes`.
 void cw_routes_prepare(cw_http *http);
 // These two need the request's headers, which libwebsockets keeps only during its callback.
-void cw_route_request(cw_visit *visit);
+void cw_route_request(cw_http_request *request);
 // Whether it may become a WebSocket. If not, it has been told why.
-bool cw_route_upgrade(cw_visit *visit);
+bool cw_route_upgrade(cw_http_request *request);

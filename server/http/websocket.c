@@ -137,16 +137,16 @@ int cw_websocket_write(cw_connection *connection) {
     return 0;
 }
 
-int cw_websocket_open(cw_visit *visit) {
+int cw_websocket_open(cw_http_request *request) {
     static const cw_transport transport = {set_reading, write_output, shut, close_socket};
-    struct lws *socket = visit->parser;
+    struct lws *socket = request->parser;
     websocket *web = cw_allocate(1, sizeof *web);
-    *web = (websocket){.http = visit->http, .socket = socket};
+    *web = (websocket){.http = request->http, .socket = socket};
     cw_connection *connection = &web->connection;
-    cw_connection_init(connection, visit->http->network, &transport);
-    memcpy(connection->peer, visit->peer, sizeof connection->peer);
-    visit->parser = NULL;
-    cw_visit_close(visit);
+    cw_connection_init(connection, request->http->network, &transport);
+    memcpy(connection->peer, request->peer, sizeof connection->peer);
+    request->parser = NULL;
+    cw_http_request_close(request);
     lws_set_opaque_user_data(socket, connection);
     if (!cw_connection_admit(connection)) {
         write_fragment(web, connection->output.bytes, connection->output.length);

@@ -7,7 +7,7 @@
 // is its connection.
 
 // Ends the visit, whose socket has been upgraded, and makes it a connection.
-int cw_websocket_open(cw_visit *visit);
+int cw_websocket_open(cw_http_request *request);
 int cw_websocket_receive(cw_connection *connection, const char *piece, size_t length);
 int cw_websocket_write(cw_connection *connection);
 int cw_websocket_hear_goodbye(cw_connection *connection);

@@ -16,7 +16,7 @@ typedef struct {
     int64_t ends;            // the frame in which its action does; 0 without one
 } character;
 
-struct cw_cast {
+struct cw_fake_agents {
     const cw_workload *workload;
     size_t count;
     character *characters;
@@ -26,52 +26,52 @@ struct cw_cast {
     uint64_t key, draws;
 };
 
-static double draw(cw_cast *cast, double low, double high) {
-    return low + (high - low) * cw_random(cast->key, cast->draws++);
+static double draw(cw_fake_agents *fakes, double low, double high) {
+    return low + (high - low) * cw_random(fakes->key, fakes->draws++);
 }
 
-double cw_cast_extent(const cw_workload *workload) {
+double cw_fake_agents_extent(const cw_workload *workload) {
     return sqrt(square_metres_each * (double)workload->agents);
 }
 
-static cw_vec3 draw_place(cw_cast *cast) {
-    double x = draw(cast, 0, cw_cast_extent(cast->workload));
-    return cw_vec3_of(x, 0, draw(cast, 0, cw_cast_extent(cast->workload)));
+static cw_vec3 draw_place(cw_fake_agents *fakes) {
+    double x = draw(fakes, 0, cw_fake_agents_extent(fakes->workload));
+    return cw_vec3_of(x, 0, draw(fakes, 0, cw_fake_agents_extent(fakes->workload)));
 }
 
-cw_cast *cw_cast_create(const cw_workload *workload, size_t game) {
-    cw_cast *cast = cw_allocate(1, sizeof *cast);
-    cast->workload = workload;
-    cast->count = (size_t)workload->agents;
-    cast->characters = cw_allocate(cast->count, sizeof *cast->characters);
-    cast->runs = cw_allocate(cast->count, sizeof *cast->runs);
-    cast->key = cw_hash_combine(cw_mix((uint64_t)workload->seed), game);
-    cw_put_array(&cast->ids, "ids");
-    for (size_t id = 0; id < cast->count; id++) {
-        character *one = &cast->characters[id];
-        one->position = draw_place(cast);
-        one->destination = draw_place(cast);
-        one->stride = (float)(draw(cast, 1.5, 4) / workload->tick_rate);
+cw_fake_agents *cw_fake_agents_create(const cw_workload *workload, size_t game) {
+    cw_fake_agents *fakes = cw_allocate(1, sizeof *fakes);
+    fakes->workload = workload;
+    fakes->count = (size_t)workload->agents;
+    fakes->characters = cw_allocate(fakes->count, sizeof *fakes->characters);
+    fakes->runs = cw_allocate(fakes->count, sizeof *fakes->runs);
+    fakes->key = cw_hash_combine(cw_mix((uint64_t)workload->seed), game);
+    cw_put_array(&fakes->ids, "ids");
+    for (size_t id = 0; id < fakes->count; id++) {
+        character *one = &fakes->characters[id];
+        one->position = draw_place(fakes);
+        one->destination = draw_place(fakes);
+        one->stride = (float)(draw(fakes, 1.5, 4) / workload->tick_rate);
         one->velocity_x = one->stride;
-        one->mood = (float)draw(cast, 0, 2);
-        one->mood_change = (float)(2 / draw(cast, 30, 90) / workload->tick_rate);
-        cw_write_integer(&cast->ids, (int64_t)id);
+        one->mood = (float)draw(fakes, 0, 2);
+        one->mood_change = (float)(2 / draw(fakes, 30, 90) / workload->tick_rate);
+        cw_write_integer(&fakes->ids, (int64_t)id);
     }
-    cw_write_end_array(&cast->ids);
-    return cast;
+    cw_write_end_array(&fakes->ids);
+    return fakes;
 }
 
-void cw_cast_destroy(cw_cast *cast) {
-    if (cast) {
-        free(cast->characters);
-        free(cast->runs);
-        cw_writer_free(&cast->ids);
-        free(cast);
+void cw_fake_agents_destroy(cw_fake_agents *fakes) {
+    if (fakes) {
+        free(fakes->characters);
+        free(fakes->runs);
+        cw_writer_free(&fakes->ids);
+        free(fakes);
     }
 }
 
-void cw_cast_put_ids(const cw_cast *cast, cw_writer *writer) {
-    cw_write_raw(writer, cast->ids.bytes, cast->ids.length);
+void cw_fake_agents_put_ids(const cw_fake_agents *fakes, cw_writer *writer) {
+    cw_write_raw(writer, fakes->ids.bytes, fakes->ids.length);
 }
 
 // From 0 up to 1 and back, as `phase`, which is not negative, goes through each 2.
@@ -94,19 +94,19 @@ static void walk(character *one) {
     one->position.y = wave(fabsf(one->position.x / 31 + one->position.z / 47)); // rolling ground
 }
 
-void cw_cast_put_facts(cw_cast *cast, cw_writer *writer) {
-    character *end = cast->characters + cast->count;
-    cast->frame++;
-    cw_cast_put_ids(cast, writer);
+void cw_fake_agents_put_facts(cw_fake_agents *fakes, cw_writer *writer) {
+    character *end = fakes->characters + fakes->count;
+    fakes->frame++;
+    cw_fake_agents_put_ids(fakes, writer);
     cw_put_object(writer, "columns");
     cw_put_array(writer, "position");
-    for (character *one = cast->characters; one < end; one++) {
+    for (character *one = fakes->characters; one < end; one++) {
         walk(one);
         cw_write_vec3(writer, one->position);
     }
     cw_write_end_array(writer);
     cw_put_array(writer, "danger");
-    for (character *one = cast->characters; one < end; one++) {
+    for (character *one = fakes->characters; one < end; one++) {
         one->mood += one->mood_change - (one->mood >= 2 ? 2.0F : 0.0F);
         cw_write_float(writer, wave(one->mood));
     }
@@ -114,14 +114,14 @@ void cw_cast_put_facts(cw_cast *cast, cw_writer *writer) {
     cw_write_end_object(writer);
 }
 
-void cw_cast_put_reports(cw_cast *cast, cw_writer *writer) {
+void cw_fake_agents_put_reports(cw_fake_agents *fakes, cw_writer *writer) {
     cw_put_array(writer, "reports");
-    for (size_t id = 0; id < cast->count; id++) {
-        if (cast->characters[id].ends == cast->frame) {
+    for (size_t id = 0; id < fakes->count; id++) {
+        if (fakes->characters[id].ends == fakes->frame) {
             cw_write_begin_object(writer);
             cw_put_integer(writer, "agent", (int64_t)id);
-            cw_put_text(writer, "run", cast->runs[id]);
-            cw_put_text(writer, "result", draw(cast, 0, 1) < failing_share ? "failed" : "done");
+            cw_put_text(writer, "run", fakes->runs[id]);
+            cw_put_text(writer, "result", draw(fakes, 0, 1) < failing_share ? "failed" : "done");
             cw_write_end_object(writer);
         }
     }
@@ -129,47 +129,48 @@ void cw_cast_put_reports(cw_cast *cast, cw_writer *writer) {
 }
 
 // A first action is as if caught part-way, so that ends are spread evenly from the start.
-static int64_t draw_frames(cw_cast *cast, bool first) {
-    double seconds = cast->workload->action_seconds * draw(cast, 0.5, 1.5);
-    int64_t frames = llround(seconds * (first ? draw(cast, 0, 1) : 1) * cast->workload->tick_rate);
+static int64_t draw_frames(cw_fake_agents *fakes, bool first) {
+    double seconds = fakes->workload->action_seconds * draw(fakes, 0.5, 1.5);
+    int64_t frames =
+        llround(seconds * (first ? draw(fakes, 0, 1) : 1) * fakes->workload->tick_rate);
     return frames ? frames : 1;
 }
 
-static bool start_action(cw_cast *cast, size_t id, const cJSON *event) {
-    character *one = &cast->characters[id];
+static bool start_action(cw_fake_agents *fakes, size_t id, const cJSON *event) {
+    character *one = &fakes->characters[id];
     const char *run = cJSON_GetStringValue(cw_json_member(event, "run"));
     cw_error error;
     if (!run || strlen(run) >= RUN_BYTES ||
         !cw_json_get_vec3(event, "position", &one->destination, &error)) {
         return false;
     }
-    one->ends = cast->frame + draw_frames(cast, !cast->runs[id][0]);
-    memcpy(cast->runs[id], run, strlen(run) + 1);
+    one->ends = fakes->frame + draw_frames(fakes, !fakes->runs[id][0]);
+    memcpy(fakes->runs[id], run, strlen(run) + 1);
     return true;
 }
 
-static bool hear(cw_cast *cast, const cJSON *event, cw_event_counts *counts) {
+static bool hear(cw_fake_agents *fakes, const cJSON *event, cw_event_counts *counts) {
     const char *type = cJSON_GetStringValue(cw_json_member(event, "type"));
     double id = cJSON_GetNumberValue(cw_json_member(event, "agent"));
-    if (!type || !(id >= 0 && id < (double)cast->count)) {
+    if (!type || !(id >= 0 && id < (double)fakes->count)) {
         return false;
     }
     counts->events++;
     counts->plans += strcmp(type, "plan") == 0;
     if (strcmp(type, "action.end") == 0) {
         counts->actions_ended++;
-        cast->characters[(size_t)id].ends = 0;
+        fakes->characters[(size_t)id].ends = 0;
     } else if (strcmp(type, "action.start") == 0) {
         counts->actions_started++;
-        return start_action(cast, (size_t)id, event);
+        return start_action(fakes, (size_t)id, event);
     }
     return true;
 }
 
-bool cw_cast_hear(cw_cast *cast, const cJSON *events, cw_event_counts *counts) {
+bool cw_fake_agents_hear(cw_fake_agents *fakes, const cJSON *events, cw_event_counts *counts) {
     bool understood = cJSON_IsArray(events);
     for (const cJSON *event = understood ? events->child : NULL; event; event = event->next) {
-        understood &= hear(cast, event, counts);
+        understood &= hear(fakes, event, counts);
     }
     return understood;
 }

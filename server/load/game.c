@@ -13,7 +13,7 @@ enum { SET = 1, REPORT, STEP, RESUME };
 
 void cw_game_free(cw_game *game) {
     cw_client_close(&game->client);
-    cw_cast_destroy(game->cast);
+    cw_fake_agents_destroy(game->fakes);
     cw_writer_free(&game->output);
     cw_writer_free(&game->input);
 }
@@ -46,9 +46,9 @@ void cw_game_resume_world(cw_game *game) {
 static void write_frame(cw_game *game) {
     cw_tally *tally = game->tally;
     cw_write_begin_array(&game->output);
-    cw_cast_put_facts(game->cast, begin_request(game, SET, "agent.set"));
+    cw_fake_agents_put_facts(game->fakes, begin_request(game, SET, "agent.set"));
     end_request(game);
-    cw_cast_put_reports(game->cast, begin_request(game, REPORT, "action.report"));
+    cw_fake_agents_put_reports(game->fakes, begin_request(game, REPORT, "action.report"));
     end_request(game);
     if (!tally->workload->realtime) {
         begin_request(game, STEP, "world.step");
@@ -85,8 +85,8 @@ bool cw_game_send(cw_game *game, cw_error *error) {
 static void hear(cw_game *game, const cJSON *events) {
     cw_tally *tally = game->tally;
     cw_event_counts unmeasured = {0};
-    if (!cw_cast_hear(game->cast, events,
-                      cw_is_measured(tally, game->over) ? &tally->heard : &unmeasured)) {
+    if (!cw_fake_agents_hear(game->fakes, events,
+                             cw_is_measured(tally, game->over) ? &tally->heard : &unmeasured)) {
         cw_tally_error(tally, game->index, "the daemon sent events that make no sense");
     }
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t index;
     char world[CW_LOAD_NAME_BYTES];
     cw_client client; // sets the world up; then only its socket and arena are used
-    cw_cast *cast;
+    cw_fake_agents *fakes;
     cw_tally *tally;
     uint64_t start; // of the schedule, by cw_now
 

@@ -33,7 +33,7 @@ typedef struct {
     size_t turn;
     CW_VECTOR(resumption) resumptions; // those to come, the next one last
     cw_progress progress;
-} conductor;
+} runner;
 
 static sigset_t ending_signals(void) {
     sigset_t set;
@@ -66,11 +66,11 @@ void cw_release_signals(int signals) {
     sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-static uint64_t elapsed(const conductor *run) {
+static uint64_t elapsed(const runner *run) {
     return cw_now() - run->start;
 }
 
-static uint64_t next_slot(const conductor *run) {
+static uint64_t next_slot(const runner *run) {
     return cw_intended_time(run->workload, run->turn, (double)run->frame);
 }
 
@@ -81,7 +81,7 @@ static int compare_latest_first(const void *left, const void *right) {
 }
 
 // A world keeps the phase in which it is started, within the period before its game's first frame.
-static void plan_resumptions(conductor *run) {
+static void plan_resumptions(runner *run) {
     for (size_t game = 0; game < run->count; game++) {
         double frame = (double)cw_first_frame(run->workload, game) - 1 + cw_tick_wait(game);
         CW_PUSH(run->resumptions,
@@ -90,13 +90,13 @@ static void plan_resumptions(conductor *run) {
     qsort(run->resumptions.items, run->count, sizeof(resumption), compare_latest_first);
 }
 
-static uint64_t next_resume(const conductor *run) {
+static uint64_t next_resume(const runner *run) {
     size_t left = run->resumptions.count;
     return left ? run->resumptions.items[left - 1].time : CW_NEVER;
 }
 
 // Returns the game whose slot it was.
-static cw_game *pass_slot(conductor *run) {
+static cw_game *pass_slot(runner *run) {
     cw_game *game = &run->games[run->turn];
     if (!run->tally->cut_short && run->frame == game->due &&
         run->frame < cw_end_frame(run->workload)) {
@@ -108,7 +108,7 @@ static cw_game *pass_slot(conductor *run) {
 }
 
 // Frames that were due by now stay due, also if this thread had not got round to them.
-static void cut_short(conductor *run, const char *why) {
+static void cut_short(runner *run, const char *why) {
     uint64_t now = elapsed(run);
     if (!run->tally->cut_short) {
         while (next_slot(run) <= now) {
@@ -119,20 +119,20 @@ static void cut_short(conductor *run, const char *why) {
     }
 }
 
-static void lose(conductor *run, cw_game *game, const char *why, const cw_error *error) {
+static void lose(runner *run, cw_game *game, const char *why, const cw_error *error) {
     cw_tally_error(run->tally, game->index, "%s", error->message);
     cut_short(run, why);
     cw_game_give_up(game);
     cw_client_close(&game->client);
 }
 
-static bool poll_for(const conductor *run, int operation, int descriptor, bool room, void *owner) {
+static bool poll_for(const runner *run, int operation, int descriptor, bool room, void *owner) {
     struct epoll_event wanted = {.events = EPOLLIN | (room ? EPOLLOUT : 0), .data.ptr = owner};
     return epoll_ctl(run->poller, operation, descriptor, &wanted) == 0;
 }
 
 // One frame and one read at a time, so that no game keeps the others waiting.
-static void serve(conductor *run, cw_game *game, bool readable) {
+static void serve(runner *run, cw_game *game, bool readable) {
     cw_error error;
     if (!game->client.socket) {
         return;
@@ -148,7 +148,7 @@ static void serve(conductor *run, cw_game *game, bool readable) {
     }
 }
 
-static void check_patience(conductor *run, cw_game *game, uint64_t now) {
+static void check_patience(runner *run, cw_game *game, uint64_t now) {
     const cw_workload *workload = run->workload;
     if (game->over < game->due && !run->tally->cut_short &&
         now > cw_intended_time(workload, game->index, (double)game->over) +
@@ -160,7 +160,7 @@ static void check_patience(conductor *run, cw_game *game, uint64_t now) {
     }
 }
 
-static void keep_schedule(conductor *run) {
+static void keep_schedule(runner *run) {
     uint64_t now = elapsed(run);
     while (next_resume(run) <= now) {
         cw_game *game = run->resumptions.items[--run->resumptions.count].game;
@@ -174,7 +174,7 @@ static void keep_schedule(conductor *run) {
     }
 }
 
-static bool is_over(const conductor *run) {
+static bool is_over(const runner *run) {
     if (!run->tally->cut_short && run->frame < cw_end_frame(run->workload)) {
         return false;
     }
@@ -186,7 +186,7 @@ static bool is_over(const conductor *run) {
     return true;
 }
 
-static void wait_and_serve(conductor *run) {
+static void wait_and_serve(runner *run) {
     uint64_t next = next_slot(run) < next_resume(run) ? next_slot(run) : next_resume(run);
     uint64_t alarm = run->start + (next < run->deadline ? next : run->deadline);
     struct itimerspec when = {.it_value = {(time_t)(alarm / CW_SECOND), (long)(alarm % CW_SECOND)}};
@@ -203,7 +203,7 @@ static void wait_and_serve(conductor *run) {
 }
 
 // Until measuring begins, the figures are those of the latest interval.
-static void show_progress(conductor *run) {
+static void show_progress(runner *run) {
     const cw_tally *tally = run->tally;
     int64_t frame = tally->end_frame - 1;
     bool measuring = tally->frames.latency.count > 0;
@@ -222,7 +222,7 @@ static void show_progress(conductor *run) {
                      tally->errors);
 }
 
-static void play(conductor *run) {
+static void play(runner *run) {
     if (run->workload->realtime) {
         plan_resumptions(run);
     }
@@ -245,23 +245,23 @@ static void play(conductor *run) {
     run->tally->generator_cpus = (double)(cw_cpu_nanoseconds() - cpu) / (double)elapsed(run);
 }
 
-static bool set_stage(conductor *run, cw_load_stage *stage, cw_error *error) {
+static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
     if (!poll_for(run, EPOLL_CTL_ADD, run->timer, false, &run->timer) ||
         !poll_for(run, EPOLL_CTL_ADD, run->signals, false, &run->signals)) {
         cw_fail_system(error, "cannot wait for timers and signals");
         return false;
     }
-    if (!cw_stage_open(stage, error)) {
+    if (!cw_setup_open(setup, error)) {
         return false;
     }
-    run->games = stage->games;
+    run->games = setup->games;
     for (cw_game *game = run->games; game < run->games + run->count; game++) {
         if (was_signalled(run->signals)) {
             return cw_fail(error, CW_WRONG_STATE, "interrupted before the first frame");
         }
-        cw_progress_draw(&run->progress, (double)stage->count / (double)run->count,
+        cw_progress_draw(&run->progress, (double)setup->count / (double)run->count,
                          "creating worlds");
-        if (!cw_stage_add_game(stage, error)) {
+        if (!cw_setup_add_game(setup, error)) {
             return false;
         }
         if (!poll_for(run, EPOLL_CTL_ADD, cw_game_socket(game), false, game)) {
@@ -272,17 +272,17 @@ static bool set_stage(conductor *run, cw_load_stage *stage, cw_error *error) {
     return true;
 }
 
-bool cw_conduct(cw_load_stage *stage, int signals, cw_error *error) {
-    conductor run = {.workload = stage->tally->workload,
-                     .tally = stage->tally,
-                     .count = (size_t)stage->tally->workload->games,
-                     .poller = epoll_create1(EPOLL_CLOEXEC),
-                     .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
-                     .signals = signals,
-                     .deadline = CW_NEVER,
-                     .frame = 1,
-                     .progress = cw_progress_begin()};
-    bool ready = set_stage(&run, stage, error);
+bool cw_conduct(cw_load_setup *setup, int signals, cw_error *error) {
+    runner run = {.workload = setup->tally->workload,
+                  .tally = setup->tally,
+                  .count = (size_t)setup->tally->workload->games,
+                  .poller = epoll_create1(EPOLL_CLOEXEC),
+                  .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
+                  .signals = signals,
+                  .deadline = CW_NEVER,
+                  .frame = 1,
+                  .progress = cw_progress_begin()};
+    bool ready = set_up(&run, setup, error);
     if (ready) {
         play(&run);
     }

@@ -8,7 +8,7 @@ int cw_hold_signals(void);
 
 // Fills the stage's tally. False when the test could not begin. One that began may have been cut
 // short, by the daemon or by a signal; the tally then says why.
-bool cw_conduct(cw_load_stage *stage, int signals, cw_error *error);
+bool cw_conduct(cw_load_setup *setup, int signals, cw_error *error);
 
 // Lets the next signal end the process, and closes the descriptor.
 void cw_release_signals(int signals);

@@ -27,40 +27,40 @@ static cw_writer params_with(const char *key, const char *text) {
     return params;
 }
 
-static bool connect_to(const cw_load_stage *stage, cw_client *client, cw_error *error) {
-    if (!cw_client_connect(client, stage->address, stage->tally->workload->timeout, error)) {
+static bool connect_to(const cw_load_setup *setup, cw_client *client, cw_error *error) {
+    if (!cw_client_connect(client, setup->address, setup->tally->workload->timeout, error)) {
         return false;
     }
-    if (!stage->token) {
+    if (!setup->token) {
         return true;
     }
-    cw_writer params = params_with("token", stage->token);
+    cw_writer params = params_with("token", setup->token);
     return ask(client, "server.auth", &params, error);
 }
 
-static bool put_brain(cw_load_stage *stage, cw_error *error) {
+static bool put_brain(cw_load_setup *setup, cw_error *error) {
     const cw_embedded_file *file = cw_embedded_find(cw_example_files, "brains/miner.json");
-    cw_arena *arena = &stage->control.arena;
+    cw_arena *arena = &setup->control.arena;
     cJSON *brain =
         cw_json_parse(arena, file->bytes, file->size, (cw_json_options){.file = true}, error);
     if (!brain) {
         return false;
     }
     cw_json_detach(brain, cJSON_GetObjectItemCaseSensitive(brain, "name"));
-    cw_json_insert(brain, NULL, "name", cw_json_new_text(arena, stage->name));
+    cw_json_insert(brain, NULL, "name", cw_json_new_text(arena, setup->name));
     cw_writer params = {0};
     cw_write_begin_object(&params);
     cw_write_key(&params, "brain");
     cw_write_tree(&params, brain);
-    bool put = ask(&stage->control, "brain.put", &params, error);
-    stage->has_brain = put || error->code != CW_FORBIDDEN; // it may be there without an answer
+    bool put = ask(&setup->control, "brain.put", &params, error);
+    setup->has_brain = put || error->code != CW_FORBIDDEN; // it may be there without an answer
     return put;
 }
 
-bool cw_stage_open(cw_load_stage *stage, cw_error *error) {
-    (void)snprintf(stage->name, sizeof stage->name, "load_%016" PRIx64, cw_entropy());
-    stage->games = cw_allocate((size_t)stage->tally->workload->games, sizeof *stage->games);
-    return connect_to(stage, &stage->control, error) && put_brain(stage, error);
+bool cw_setup_open(cw_load_setup *setup, cw_error *error) {
+    (void)snprintf(setup->name, sizeof setup->name, "load_%016" PRIx64, cw_entropy());
+    setup->games = cw_allocate((size_t)setup->tally->workload->games, sizeof *setup->games);
+    return connect_to(setup, &setup->control, error) && put_brain(setup, error);
 }
 
 static bool create_world(cw_game *game, cw_error *error) {
@@ -73,16 +73,16 @@ static bool create_world(cw_game *game, cw_error *error) {
     return ask(&game->client, "world.create", &params, error);
 }
 
-static bool spawn_cast(cw_game *game, const char *brain, cw_error *error) {
+static bool spawn_agents(cw_game *game, const char *brain, cw_error *error) {
     cw_writer params = params_with("world", game->world);
     cw_put_text(&params, "brain", brain);
-    cw_cast_put_ids(game->cast, &params);
+    cw_fake_agents_put_ids(game->fakes, &params);
     return ask(&game->client, "agent.spawn", &params, error);
 }
 
 static bool spawn_sites(cw_game *game, const char *tag, cw_error *error) {
     const cw_workload *workload = game->tally->workload;
-    double extent = cw_cast_extent(workload);
+    double extent = cw_fake_agents_extent(workload);
     cw_writer params = params_with("world", game->world);
     cw_put_text(&params, "brain", "marker");
     cw_put_integer(&params, "count", (workload->agents - 1) / AGENTS_FOR_A_SITE + 1);
@@ -97,23 +97,23 @@ static bool ask_of_world(cw_game *game, const char *method, cw_error *error) {
 }
 
 static bool fill_world(cw_game *game, const char *brain, cw_error *error) {
-    bool filled = ask_of_world(game, "world.attach", error) && spawn_cast(game, brain, error);
+    bool filled = ask_of_world(game, "world.attach", error) && spawn_agents(game, brain, error);
     for (size_t i = 0; filled && i < CW_COUNT_OF(sites); i++) {
         filled = spawn_sites(game, sites[i], error);
     }
     return filled && (!game->tally->workload->realtime || ask_of_world(game, "subscribe", error));
 }
 
-bool cw_stage_add_game(cw_load_stage *stage, cw_error *error) {
-    const cw_workload *workload = stage->tally->workload;
-    size_t index = stage->count++;
-    cw_game *game = &stage->games[index];
-    *game = (cw_game){.index = index, .tally = stage->tally};
-    game->cast = cw_cast_create(workload, index);
+bool cw_setup_add_game(cw_load_setup *setup, cw_error *error) {
+    const cw_workload *workload = setup->tally->workload;
+    size_t index = setup->count++;
+    cw_game *game = &setup->games[index];
+    *game = (cw_game){.index = index, .tally = setup->tally};
+    game->fakes = cw_fake_agents_create(workload, index);
     game->due = game->written = game->replied = game->over = cw_first_frame(workload, index);
-    (void)snprintf(game->world, sizeof game->world, "%s_%zu", stage->name, index + 1);
-    return (connect_to(stage, &game->client, error) && create_world(game, error) &&
-            fill_world(game, stage->name, error)) ||
+    (void)snprintf(game->world, sizeof game->world, "%s_%zu", setup->name, index + 1);
+    return (connect_to(setup, &game->client, error) && create_world(game, error) &&
+            fill_world(game, setup->name, error)) ||
            cw_fail(error, error->code, "game %zu: %s", index + 1, error->message);
 }
 
@@ -128,17 +128,17 @@ static bool send_removal(cw_client *client, const char *method, const char *key,
 
 // Every request goes out before any reply is awaited, so a daemon that has only stalled removes
 // everything when it wakes, even if that is after this process has gone.
-static bool remove_all(cw_load_stage *stage, cw_error *error) {
-    cw_client *client = &stage->control;
-    for (size_t i = 0; i < stage->count; i++) {
-        if (!send_removal(client, "world.delete", "world", stage->games[i].world, error)) {
+static bool remove_all(cw_load_setup *setup, cw_error *error) {
+    cw_client *client = &setup->control;
+    for (size_t i = 0; i < setup->count; i++) {
+        if (!send_removal(client, "world.delete", "world", setup->games[i].world, error)) {
             return false;
         }
     }
-    if (!send_removal(client, "brain.delete", "name", stage->name, error)) {
+    if (!send_removal(client, "brain.delete", "name", setup->name, error)) {
         return false;
     }
-    for (size_t i = 0; i <= stage->count; i++) {
+    for (size_t i = 0; i <= setup->count; i++) {
         const cJSON *reply = cw_client_receive(client, error);
         if (!reply || (!cw_reply_result(reply, error) && error->code != CW_NOT_FOUND)) {
             return false;
@@ -148,17 +148,17 @@ static bool remove_all(cw_load_stage *stage, cw_error *error) {
 }
 
 // A daemon that has restarted from its --data has the worlds, but not the connection.
-static bool remove_afresh(cw_load_stage *stage, cw_error *error) {
-    cw_client_close(&stage->control);
-    return connect_to(stage, &stage->control, error) && remove_all(stage, error);
+static bool remove_afresh(cw_load_setup *setup, cw_error *error) {
+    cw_client_close(&setup->control);
+    return connect_to(setup, &setup->control, error) && remove_all(setup, error);
 }
 
-bool cw_stage_clear(cw_load_stage *stage, cw_error *error) {
-    for (size_t i = 0; i < stage->count; i++) {
-        cw_game_free(&stage->games[i]);
+bool cw_setup_clear(cw_load_setup *setup, cw_error *error) {
+    for (size_t i = 0; i < setup->count; i++) {
+        cw_game_free(&setup->games[i]);
     }
-    bool removed = !stage->has_brain || remove_all(stage, error) || remove_afresh(stage, error);
-    cw_client_close(&stage->control);
-    free(stage->games);
+    bool removed = !setup->has_brain || remove_all(setup, error) || remove_afresh(setup, error);
+    cw_client_close(&setup->control);
+    free(setup->games);
     return removed;
 }

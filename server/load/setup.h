@@ -12,11 +12,11 @@ typedef struct {
     bool has_brain;
     cw_game *games;
     size_t count; // of the games whose worlds may exist
-} cw_load_stage;
+} cw_load_setup;
 
-// Connects, and puts the brain. Call cw_stage_clear whether or not this and the next succeed.
-bool cw_stage_open(cw_load_stage *stage, cw_error *error);
+// Connects, and puts the brain. Call cw_setup_clear whether or not this and the next succeed.
+bool cw_setup_open(cw_load_setup *setup, cw_error *error);
 // Connects the next game, and creates and fills its world.
-bool cw_stage_add_game(cw_load_stage *stage, cw_error *error);
+bool cw_setup_add_game(cw_load_setup *setup, cw_error *error);
 // Frees the stage. False when the daemon did not confirm that everything is removed.
-bool cw_stage_clear(cw_load_stage *stage, cw_error *error);
+bool cw_setup_clear(cw_load_setup *setup, cw_error *error);

@@ -39,8 +39,8 @@ void cw_connection_close(cw_connection *connection, const char *reason) {
     }
     cw_log_line(CW_LOG_DEBUG, "connection from %s closed: %s", connection->peer, reason);
     connection->closed = true;
-    if (connection->link) {
-        cw_link_close(connection->link);
+    if (connection->mailbox) {
+        cw_mailbox_close(connection->mailbox);
         connection->network->linked--;
     }
     connection->transport->close(connection);
@@ -55,7 +55,7 @@ static void on_deadline(uv_timer_t *timer) {
 void cw_connection_end_input(cw_connection *connection) {
     if (!connection->ended) {
         connection->ended = true;
-        cw_link_deliver(connection->link, &connection->network->parsed, true);
+        cw_mailbox_deliver(connection->mailbox, &connection->network->parsed, true);
     }
 }
 
@@ -65,8 +65,8 @@ void cw_connection_deliver(cw_connection *connection) {
         connection->trusted = true;
         uv_timer_stop(&connection->deadline);
     }
-    if (network->parsed.count && !cw_link_deliver(connection->link, &network->parsed, false) &&
-        !connection->paused) {
+    if (network->parsed.count &&
+        !cw_mailbox_deliver(connection->mailbox, &network->parsed, false) && !connection->paused) {
         connection->paused = true;
         network->pauses++;
         connection->transport->set_reading(connection, false);
@@ -87,7 +87,7 @@ static void shut(cw_connection *connection) {
 void cw_connection_sent(cw_connection *connection, size_t bytes) {
     connection->unsent -= bytes;
     connection->network->bytes_written += bytes;
-    cw_link_sent(connection->link, bytes);
+    cw_mailbox_sent(connection->mailbox, bytes);
 }
 
 void cw_connection_send(cw_connection *connection) {
@@ -95,7 +95,7 @@ void cw_connection_send(cw_connection *connection) {
         return;
     }
     connection->output.length = 0;
-    cw_link_take_output(connection->link, &connection->output);
+    cw_mailbox_take_output(connection->mailbox, &connection->output);
     connection->unsent = connection->output.length;
     if (connection->unsent) {
         const cw_network_options *options = &connection->network->options;
@@ -109,19 +109,19 @@ void cw_connection_send(cw_connection *connection) {
     }
 }
 
-void cw_connection_hear(const cw_link_news *news) {
-    cw_connection *connection = news->connection;
-    if (news->state == CW_LINK_DROPPED) {
+void cw_connection_hear(const cw_mailbox_update *update) {
+    cw_connection *connection = update->connection;
+    if (update->state == CW_MAILBOX_DROPPED) {
         cw_log_line(CW_LOG_WARN, "closing the connection from %s, which fell too far behind",
                     connection->peer);
         cw_connection_close(connection, "it fell behind");
         return;
     }
-    if (news->state == CW_LINK_FINISHED && !connection->finished) {
+    if (update->state == CW_MAILBOX_FINISHED && !connection->finished) {
         connection->finished = connection->ended = true;
         uv_timer_start(&connection->deadline, on_deadline, FLUSH_MILLISECONDS, 0);
     }
-    if (connection->paused && (news->has_room || connection->ended)) {
+    if (connection->paused && (update->has_room || connection->ended)) {
         connection->paused = false;
         connection->transport->set_reading(connection, true);
     }
@@ -145,7 +145,7 @@ bool cw_connection_admit(cw_connection *connection) {
     }
     cw_log_line(CW_LOG_DEBUG, "connection from %s", connection->peer);
     connection->framer = cw_framer_create(service);
-    connection->link = cw_link_open(network->options.simulation, connection);
+    connection->mailbox = cw_mailbox_open(network->options.simulation, connection);
     network->linked++;
     connection->trusted = cw_framer_is_trusted(connection->framer);
     if (!connection->trusted) {

@@ -28,7 +28,7 @@ struct cw_connection {
     const cw_transport *transport;
     uv_timer_t deadline; // first to authenticate, last to go
     LIST_ENTRY(cw_connection) entry;
-    cw_link *link;
+    cw_mailbox *mailbox;
     cw_framer *framer;
     cw_writer output; // whole lines
     size_t unsent;
@@ -45,7 +45,7 @@ struct cw_network {
     cw_network_options options;
     uv_loop_t loop;
     cw_listener rpc, http;
-    uv_async_t news;
+    uv_async_t update;
     uv_prepare_t before_poll;
     uv_check_t after_poll;
     uv_signal_t interrupt, terminate;
@@ -80,7 +80,7 @@ void cw_connection_release(cw_connection *connection);
 
 // These are for the network.
 
-void cw_connection_hear(const cw_link_news *news);
+void cw_connection_hear(const cw_mailbox_update *update);
 // Stops reading; each closes when its requests are answered.
 void cw_connections_drain(cw_network *network);
 void cw_connections_close(cw_network *network);

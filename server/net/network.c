@@ -19,7 +19,7 @@ void cw_network_count_refusal(cw_network *network, const char *reason) {
     }
 }
 
-static void on_news(uv_async_t *async) {
+static void on_output(uv_async_t *async) {
     (void)async; // it only ends the poll
 }
 
@@ -31,9 +31,9 @@ static void after_poll(uv_check_t *check) {
     network->streaming = false;
     // A busy link has news again at once, and must not keep this thread from the sockets.
     size_t most = network->linked + 1;
-    cw_link_news news;
-    while (most && cw_simulation_next_news(simulation, &news)) {
-        cw_connection_hear(&news);
+    cw_mailbox_update update;
+    while (most && cw_simulation_next_update(simulation, &update)) {
+        cw_connection_hear(&update);
         most--;
     }
     if (!most) {
@@ -85,7 +85,7 @@ static void make_room(uint64_t sockets) {
 
 static void start_handles(cw_network *network) {
     uv_loop_t *loop = &network->loop;
-    uv_async_init(loop, &network->news, on_news);
+    uv_async_init(loop, &network->update, on_output);
     uv_prepare_init(loop, &network->before_poll);
     uv_check_init(loop, &network->after_poll);
     uv_signal_init(loop, &network->interrupt);
@@ -158,7 +158,7 @@ void cw_network_destroy(cw_network *network) {
 }
 
 void cw_network_notify(void *network) {
-    uv_async_send(&((cw_network *)network)->news);
+    uv_async_send(&((cw_network *)network)->update);
 }
 
 void cw_network_put_stats(const cw_network *network, cw_writer *writer) {

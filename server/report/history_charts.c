@@ -9,26 +9,26 @@ enum { MOST_BRAINS = 6, MOST_MACHINES = 3 };
 enum { MAP_MARGIN = 2, FEWEST_CELLS = 24 };
 
 double *cw_history_values(const cw_history_page *history, size_t column, double factor) {
-    const cw_chronicle *chronicle = history->chronicle;
-    double *values = CW_NEW(history->arena, double, chronicle->span_count);
-    for (size_t index = 0; index < chronicle->span_count; index++) {
-        const double *span = cw_chronicle_span(chronicle, index);
+    const cw_time_series *time_series = history->time_series;
+    double *values = CW_NEW(history->arena, double, time_series->span_count);
+    for (size_t index = 0; index < time_series->span_count; index++) {
+        const double *span = cw_time_series_span(time_series, index);
         values[index] = span[column] / span[CW_SUM_TICKS] * factor;
     }
     return values;
 }
 
 void cw_history_chart(const cw_history_page *history, cw_chart chart) {
-    const cw_chronicle *chronicle = history->chronicle;
-    double *seconds = CW_NEW(history->arena, double, chronicle->span_count);
-    double tick = (double)chronicle->first_tick;
-    for (size_t index = 0; index < chronicle->span_count; index++) {
-        tick += cw_chronicle_span(chronicle, index)[CW_SUM_TICKS];
-        seconds[index] = tick / cw_world_get_settings(chronicle->world)->tick_rate;
+    const cw_time_series *time_series = history->time_series;
+    double *seconds = CW_NEW(history->arena, double, time_series->span_count);
+    double tick = (double)time_series->first_tick;
+    for (size_t index = 0; index < time_series->span_count; index++) {
+        tick += cw_time_series_span(time_series, index)[CW_SUM_TICKS];
+        seconds[index] = tick / cw_world_get_settings(time_series->world)->tick_rate;
     }
     chart.x = seconds;
     chart.x_unit = "s";
-    chart.points = chronicle->span_count;
+    chart.points = time_series->span_count;
     cw_page_chart(history->page, &chart);
 }
 
@@ -57,7 +57,7 @@ static size_t rank(ranked *items, size_t count) {
 
 void cw_history_stack(const cw_history_page *history, const char *title, const cw_series *series,
                       size_t count, bool pale_last) {
-    size_t points = history->chronicle->span_count;
+    size_t points = history->time_series->span_count;
     ranked *order = CW_NEW(history->arena, ranked, count + 1);
     for (size_t index = 0; index < count; index++) {
         order[index].index = index;
@@ -104,8 +104,8 @@ void cw_history_stack(const cw_history_page *history, const char *title, const c
 // it was always none.
 static cw_series *take_counts(const cw_history_page *history, const cw_brain_columns *columns,
                               size_t column, size_t count, const char *none) {
-    if (cw_chronicle_total(history->chronicle, column + count) ==
-        cw_chronicle_total(history->chronicle, columns->agents)) {
+    if (cw_time_series_total(history->time_series, column + count) ==
+        cw_time_series_total(history->time_series, columns->agents)) {
         return NULL;
     }
     cw_series *series = CW_NEW(history->arena, cw_series, count + 1);
@@ -161,16 +161,16 @@ static void draw_brain(const cw_history_page *history, const cw_brain_columns *c
 }
 
 void cw_history_population(const cw_history_page *history) {
-    const cw_chronicle *chronicle = history->chronicle;
-    ranked *order = CW_NEW(history->arena, ranked, chronicle->brain_count + 1);
-    for (size_t index = 0; index < chronicle->brain_count; index++) {
-        const cw_brain_columns *columns = &chronicle->brains[index];
-        double size = cw_chronicle_total(chronicle, columns->agents);
+    const cw_time_series *time_series = history->time_series;
+    ranked *order = CW_NEW(history->arena, ranked, time_series->brain_count + 1);
+    for (size_t index = 0; index < time_series->brain_count; index++) {
+        const cw_brain_columns *columns = &time_series->brains[index];
+        double size = cw_time_series_total(time_series, columns->agents);
         order[index] = (ranked){columns->brain->roots.count ? size : 0, index};
     }
-    size_t count = rank(order, chronicle->brain_count);
+    size_t count = rank(order, time_series->brain_count);
     for (size_t place = 0; place < count && place < MOST_BRAINS; place++) {
-        draw_brain(history, &chronicle->brains[order[place].index]);
+        draw_brain(history, &time_series->brains[order[place].index]);
     }
 }
 
@@ -193,7 +193,8 @@ static cw_heat_map crop(const cw_history_page *history, const cw_density *densit
         .cell = density->cell,
     };
     double *values = CW_NEW(history->arena, double, map.columns *map.rows);
-    double exposure = cw_chronicle_total(history->chronicle, CW_SUM_TICKS) * map.cell * map.cell;
+    double exposure =
+        cw_time_series_total(history->time_series, CW_SUM_TICKS) * map.cell * map.cell;
     for (size_t row = 0; row < used[1]; row++) {
         for (size_t column = 0; column < used[0]; column++) {
             values[(row + margin[1]) * map.columns + column + margin[0]] =
@@ -205,8 +206,8 @@ static cw_heat_map crop(const cw_history_page *history, const cw_density *densit
 }
 
 void cw_history_density(const cw_history_page *history) {
-    const cw_density *ground = history->chronicle->ground;
-    const cw_density *upright = history->chronicle->upright;
+    const cw_density *ground = history->time_series->ground;
+    const cw_density *upright = history->time_series->upright;
     if (ground->cell == 0) {
         return;
     }
@@ -218,7 +219,7 @@ void cw_history_density(const cw_history_page *history) {
         cw_arena_format(
             history->arena,
             "Where %s were, as a mean over the run: x runs across and %c up, in cells of side %g.",
-            history->chronicle->maps_all ? "the agents" : "the agents that think",
+            history->time_series->maps_all ? "the agents" : "the agents that think",
             is_upright ? 'y' : 'z', map.cell));
     cw_page_heat_map(history->page, &map);
     cw_page_end_section(history->page);

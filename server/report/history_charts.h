@@ -6,7 +6,7 @@
 
 typedef struct {
     cw_writer *page;
-    const cw_chronicle *chronicle;
+    const cw_time_series *time_series;
     cw_arena *arena;
 } cw_history_page;
 

@@ -73,8 +73,8 @@ static void write_tiles(const cw_history_page *history, const cw_run_summary *ru
 }
 
 static void write_tick_times(const cw_history_page *history, const cw_run_summary *run) {
-    const cw_chronicle *chronicle = history->chronicle;
-    double *slowest = CW_NEW(history->arena, double, chronicle->span_count);
+    const cw_time_series *time_series = history->time_series;
+    double *slowest = CW_NEW(history->arena, double, time_series->span_count);
     double *mean = cw_history_values(history, CW_SUM_TIME, TO_MILLISECONDS);
     double *rest = cw_history_values(history, CW_SUM_TIME, TO_MILLISECONDS);
     cw_series phases[CW_PHASES + 1];
@@ -83,19 +83,19 @@ static void write_tick_times(const cw_history_page *history, const cw_run_summar
             .name = cw_phase_names[phase],
             .values = cw_history_values(history, CW_SUM_PHASES + phase, TO_MILLISECONDS)};
     }
-    for (size_t span = 0; span < chronicle->span_count; span++) {
-        slowest[span] = cw_chronicle_span(chronicle, span)[CW_SUM_SLOWEST] * TO_MILLISECONDS;
+    for (size_t span = 0; span < time_series->span_count; span++) {
+        slowest[span] = cw_time_series_span(time_series, span)[CW_SUM_SLOWEST] * TO_MILLISECONDS;
         for (size_t phase = 0; phase < CW_PHASES; phase++) {
             rest[span] = fmax(0, rest[span] - phases[phase].values[span]);
         }
     }
     phases[CW_PHASES] = (cw_series){
         .name = run->world->timeline ? "timeline and the rest" : "the rest", .values = rest};
-    bool spans = chronicle->span_ticks > 1;
+    bool spans = time_series->span_ticks > 1;
     cw_page_begin_section(history->page, "Tick time",
                           spans
                               ? cw_arena_format(history->arena, "Each point stands for %zu ticks.",
-                                                chronicle->span_ticks)
+                                                time_series->span_ticks)
                               : NULL);
     cw_chart chart = {.title = "By phase",
                       .y_unit = "ms",
@@ -130,24 +130,24 @@ static const char *describe_timeline(cw_arena *arena, const cw_timeline_totals *
 
 static void write_brains(const cw_history_page *history, const cw_run_summary *run) {
     enum { COLUMNS = 4 };
-    const cw_chronicle *chronicle = history->chronicle;
+    const cw_time_series *time_series = history->time_series;
     const cw_timeline *timeline = run->world->timeline;
     cw_arena *arena = history->arena;
-    size_t count = chronicle->brain_count;
+    size_t count = time_series->brain_count;
     cw_series *series = CW_NEW(arena, cw_series, count + 1);
     const char **cells = CW_NEW(arena, const char *, (count + 1) * COLUMNS);
     memcpy(cells, CW_KEYS("Brain", "Kind", "Agents on average", "At the end"),
            COLUMNS * sizeof *cells);
     for (size_t index = 0; index < count; index++) {
         size_t agents = 0;
-        const cw_brain *brain = cw_world_brain_at(chronicle->world, index, &agents);
-        size_t column = chronicle->brains[index].agents;
+        const cw_brain *brain = cw_world_brain_at(time_series->world, index, &agents);
+        size_t column = time_series->brains[index].agents;
         series[index] =
             (cw_series){.name = brain->name, .values = cw_history_values(history, column, 1)};
         const char **row = cells + (index + 1) * COLUMNS;
         row[0] = brain->name;
         row[1] = brain->roots.count ? "thinks" : "passive";
-        row[2] = cw_figure(arena, cw_chronicle_total(chronicle, column) /
+        row[2] = cw_figure(arena, cw_time_series_total(time_series, column) /
                                       (double)run->timings->ticks.count);
         row[3] = cw_figure(arena, (double)agents);
     }
@@ -169,7 +169,7 @@ typedef struct {
 static double total_of(const cw_history_page *history, const outcome_list *list) {
     double total = 0;
     for (size_t index = 0; index < list->count; index++) {
-        total += cw_chronicle_total(history->chronicle, list->column + index);
+        total += cw_time_series_total(history->time_series, list->column + index);
     }
     return total;
 }
@@ -180,7 +180,7 @@ static void write_outcomes(const cw_history_page *history, const outcome_list *l
     const char *cells[(CW_TIMEOUT + 1) * COLUMNS] = {list->heading, "Meaning", "Count", "Share"};
     cw_series series[CW_TIMEOUT];
     for (size_t index = 0; index < list->count; index++) {
-        double count = cw_chronicle_total(history->chronicle, list->column + index);
+        double count = cw_time_series_total(history->time_series, list->column + index);
         series[index] =
             (cw_series){.name = list->names[index],
                         .values = cw_history_values(history, list->column + index, tick_rate)};
@@ -198,12 +198,12 @@ static void write_outcomes(const cw_history_page *history, const outcome_list *l
 }
 
 // Rather than for a moment, as when every agent first plans.
-static bool searches_queued(const cw_chronicle *chronicle) {
+static bool searches_queued(const cw_time_series *time_series) {
     size_t spans = 0;
-    for (size_t span = 0; span < chronicle->span_count; span++) {
-        spans += cw_chronicle_span(chronicle, span)[CW_SUM_WAITING] > 0;
+    for (size_t span = 0; span < time_series->span_count; span++) {
+        spans += cw_time_series_span(time_series, span)[CW_SUM_WAITING] > 0;
     }
-    return spans > chronicle->span_count / 50;
+    return spans > time_series->span_count / 50;
 }
 
 static void write_plans(const cw_history_page *history, const cw_run_summary *run) {
@@ -215,11 +215,11 @@ static void write_plans(const cw_history_page *history, const cw_run_summary *ru
         list.names[status] = cw_plan_status_text(status);
     }
     double total = total_of(history, &list);
-    bool queued = searches_queued(history->chronicle);
+    bool queued = searches_queued(history->time_series);
     if (total == 0 && !queued) {
         return;
     }
-    double hits = (double)(history->chronicle->counters.cache_hits - run->before.cache_hits);
+    double hits = (double)(history->time_series->counters.cache_hits - run->before.cache_hits);
     cw_page_begin_section(history->page, "Plan outcomes",
                           cw_arena_format(history->arena,
                                           "The plan cache answered %s of the searches.",
@@ -251,11 +251,12 @@ static void write_actions(const cw_history_page *history, const cw_run_summary *
     }
 }
 
-void cw_write_run_page(cw_writer *page, const cw_run_summary *run, const cw_chronicle *chronicle) {
+void cw_write_run_page(cw_writer *page, const cw_run_summary *run,
+                       const cw_time_series *time_series) {
     cw_arena arena = {0};
-    cw_history_page history = {page, chronicle, &arena};
+    cw_history_page history = {page, time_series, &arena};
     write_heading(&history, run);
-    if (chronicle->span_count) {
+    if (time_series->span_count) {
         write_tiles(&history, run);
         write_tick_times(&history, run);
         write_brains(&history, run);

@@ -15,4 +15,5 @@ typedef struct {
     bool interrupted;
 } cw_run_summary;
 
-void cw_write_run_page(cw_writer *page, const cw_run_summary *run, const cw_chronicle *chronicle);
+void cw_write_run_page(cw_writer *page, const cw_run_summary *run,
+                       const cw_time_series *time_series);

@@ -5,52 +5,52 @@
 
 #include <string.h>
 
-static size_t take_columns(cw_chronicle *chronicle, size_t count) {
-    chronicle->width += count;
-    return chronicle->width - count;
+static size_t take_columns(cw_time_series *time_series, size_t count) {
+    time_series->width += count;
+    return time_series->width - count;
 }
 
-static cw_brain_columns lay_out(cw_chronicle *chronicle, const cw_brain *brain) {
+static cw_brain_columns lay_out(cw_time_series *time_series, const cw_brain *brain) {
     cw_brain_columns columns = {.brain = brain};
-    columns.agents = take_columns(chronicle, 1);
-    columns.actions = take_columns(chronicle, brain->action_count + 1);
-    columns.goals = take_columns(chronicle, brain->goal_count + 1);
-    columns.machines = CW_NEW(&chronicle->arena, size_t, brain->machine_count + 1);
+    columns.agents = take_columns(time_series, 1);
+    columns.actions = take_columns(time_series, brain->action_count + 1);
+    columns.goals = take_columns(time_series, brain->goal_count + 1);
+    columns.machines = CW_NEW(&time_series->arena, size_t, brain->machine_count + 1);
     for (uint32_t machine = 0; machine < brain->machine_count; machine++) {
         columns.machines[machine] =
-            take_columns(chronicle, brain->machines[machine].state_count + 1);
+            take_columns(time_series, brain->machines[machine].state_count + 1);
     }
     return columns;
 }
 
-void cw_chronicle_begin(cw_chronicle *chronicle, const cw_world *world) {
-    *chronicle = (cw_chronicle){.world = world,
-                                .first_tick = cw_world_tick(world),
-                                .span_ticks = 1,
-                                .width = CW_SUM_FIXED,
-                                .brain_count = cw_world_brain_count(world),
-                                .counters = cw_world_get_stats(world).total,
-                                .maps_all = true};
-    cw_arena *arena = &chronicle->arena;
-    chronicle->brains = CW_NEW(arena, cw_brain_columns, chronicle->brain_count + 1);
-    for (size_t index = 0; index < chronicle->brain_count; index++) {
+void cw_time_series_begin(cw_time_series *time_series, const cw_world *world) {
+    *time_series = (cw_time_series){.world = world,
+                                    .first_tick = cw_world_tick(world),
+                                    .span_ticks = 1,
+                                    .width = CW_SUM_FIXED,
+                                    .brain_count = cw_world_brain_count(world),
+                                    .counters = cw_world_get_stats(world).total,
+                                    .maps_all = true};
+    cw_arena *arena = &time_series->arena;
+    time_series->brains = CW_NEW(arena, cw_brain_columns, time_series->brain_count + 1);
+    for (size_t index = 0; index < time_series->brain_count; index++) {
         size_t agents = 0;
         const cw_brain *brain = cw_world_brain_at(world, index, &agents);
-        chronicle->brains[index] = lay_out(chronicle, brain);
-        chronicle->maps_all &= brain->roots.count == 0;
+        time_series->brains[index] = lay_out(time_series, brain);
+        time_series->maps_all &= brain->roots.count == 0;
     }
-    chronicle->sums = CW_NEW(arena, double, CW_MOST_SPANS * chronicle->width);
-    chronicle->ground = CW_NEW(arena, cw_density, 1);
-    chronicle->upright = CW_NEW(arena, cw_density, 1);
+    time_series->sums = CW_NEW(arena, double, CW_MOST_SPANS * time_series->width);
+    time_series->ground = CW_NEW(arena, cw_density, 1);
+    time_series->upright = CW_NEW(arena, cw_density, 1);
 }
 
 static size_t or_last(uint32_t index, uint32_t count) {
     return index == CW_NONE ? count : index;
 }
 
-static void count_agent(cw_chronicle *chronicle, const cw_brain_columns *columns, cw_handle agent,
-                        double *span) {
-    const cw_world *world = chronicle->world;
+static void count_agent(cw_time_series *time_series, const cw_brain_columns *columns,
+                        cw_handle agent, double *span) {
+    const cw_world *world = time_series->world;
     const cw_brain *brain = columns->brain;
     double ticks = span[CW_SUM_TICKS];
     span[columns->agents] += ticks;
@@ -64,34 +64,34 @@ static void count_agent(cw_chronicle *chronicle, const cw_brain_columns *columns
                  or_last(state, brain->machines[machine].state_count)] += ticks;
         }
     }
-    if (brain->roots.count || chronicle->maps_all) {
+    if (brain->roots.count || time_series->maps_all) {
         cw_vec3 position = cw_agent_get(world, agent, CW_POSITION).vector;
-        cw_density_add(chronicle->ground, position.x, position.z, ticks);
-        cw_density_add(chronicle->upright, position.x, position.y, ticks);
+        cw_density_add(time_series->ground, position.x, position.z, ticks);
+        cw_density_add(time_series->upright, position.x, position.y, ticks);
     }
 }
 
 // The population as it is now stands for all of the span's ticks.
-static void count_population(cw_chronicle *chronicle, double *span) {
+static void count_population(cw_time_series *time_series, double *span) {
     size_t kind = 0;
     uint64_t cursor = 0;
-    for (cw_handle agent; (agent = cw_agents_next(chronicle->world, &cursor));) {
-        const cw_brain *brain = cw_agent_brain(chronicle->world, agent);
-        while (chronicle->brains[kind].brain != brain) {
-            kind = (kind + 1) % chronicle->brain_count;
+    for (cw_handle agent; (agent = cw_agents_next(time_series->world, &cursor));) {
+        const cw_brain *brain = cw_agent_brain(time_series->world, agent);
+        while (time_series->brains[kind].brain != brain) {
+            kind = (kind + 1) % time_series->brain_count;
         }
-        count_agent(chronicle, &chronicle->brains[kind], agent, span);
+        count_agent(time_series, &time_series->brains[kind], agent, span);
     }
 }
 
-static void merge_spans(cw_chronicle *chronicle) {
-    chronicle->span_count /= 2;
-    chronicle->span_ticks *= 2;
-    for (size_t index = 0; index < chronicle->span_count; index++) {
-        const double *first = cw_chronicle_span(chronicle, 2 * index);
-        const double *second = cw_chronicle_span(chronicle, 2 * index + 1);
-        double *merged = cw_chronicle_span(chronicle, index);
-        for (size_t column = 0; column < chronicle->width; column++) {
+static void merge_spans(cw_time_series *time_series) {
+    time_series->span_count /= 2;
+    time_series->span_ticks *= 2;
+    for (size_t index = 0; index < time_series->span_count; index++) {
+        const double *first = cw_time_series_span(time_series, 2 * index);
+        const double *second = cw_time_series_span(time_series, 2 * index + 1);
+        double *merged = cw_time_series_span(time_series, index);
+        for (size_t column = 0; column < time_series->width; column++) {
             merged[column] = column == CW_SUM_SLOWEST ? fmax(first[column], second[column])
                                                       : first[column] + second[column];
         }
@@ -99,24 +99,25 @@ static void merge_spans(cw_chronicle *chronicle) {
 }
 
 // The last span, unless it is full or there is none.
-static double *open_span(const cw_chronicle *chronicle) {
-    double *last =
-        chronicle->span_count ? cw_chronicle_span(chronicle, chronicle->span_count - 1) : NULL;
-    return last && last[CW_SUM_TICKS] < (double)chronicle->span_ticks ? last : NULL;
+static double *open_span(const cw_time_series *time_series) {
+    double *last = time_series->span_count
+                       ? cw_time_series_span(time_series, time_series->span_count - 1)
+                       : NULL;
+    return last && last[CW_SUM_TICKS] < (double)time_series->span_ticks ? last : NULL;
 }
 
-static double *start_span(cw_chronicle *chronicle) {
-    if (chronicle->span_count == CW_MOST_SPANS) {
-        merge_spans(chronicle);
+static double *start_span(cw_time_series *time_series) {
+    if (time_series->span_count == CW_MOST_SPANS) {
+        merge_spans(time_series);
     }
-    return memset(cw_chronicle_span(chronicle, chronicle->span_count++), 0,
-                  chronicle->width * sizeof(double));
+    return memset(cw_time_series_span(time_series, time_series->span_count++), 0,
+                  time_series->width * sizeof(double));
 }
 
-void cw_chronicle_add(cw_chronicle *chronicle, uint64_t duration) {
-    double *span = open_span(chronicle);
-    span = span ? span : start_span(chronicle);
-    cw_world_stats stats = cw_world_get_stats(chronicle->world);
+void cw_time_series_add(cw_time_series *time_series, uint64_t duration) {
+    double *span = open_span(time_series);
+    span = span ? span : start_span(time_series);
+    cw_world_stats stats = cw_world_get_stats(time_series->world);
     span[CW_SUM_TICKS] += 1;
     span[CW_SUM_TIME] += (double)duration;
     span[CW_SUM_SLOWEST] = fmax(span[CW_SUM_SLOWEST], (double)duration);
@@ -126,33 +127,34 @@ void cw_chronicle_add(cw_chronicle *chronicle, uint64_t duration) {
     }
     for (int status = 0; status <= CW_PLAN_BUDGET; status++) {
         span[CW_SUM_PLANS + status] +=
-            (double)(stats.total.plans[status] - chronicle->counters.plans[status]);
+            (double)(stats.total.plans[status] - time_series->counters.plans[status]);
     }
     for (int result = CW_DONE; result <= CW_TIMEOUT; result++) {
         span[CW_SUM_ENDS + result - CW_DONE] +=
-            (double)(stats.total.actions_ended[result] - chronicle->counters.actions_ended[result]);
+            (double)(stats.total.actions_ended[result] -
+                     time_series->counters.actions_ended[result]);
     }
-    chronicle->counters = stats.total;
-    if (!open_span(chronicle)) {
-        count_population(chronicle, span);
+    time_series->counters = stats.total;
+    if (!open_span(time_series)) {
+        count_population(time_series, span);
     }
 }
 
-void cw_chronicle_end(cw_chronicle *chronicle) {
-    double *span = open_span(chronicle);
+void cw_time_series_end(cw_time_series *time_series) {
+    double *span = open_span(time_series);
     if (span) {
-        count_population(chronicle, span);
+        count_population(time_series, span);
     }
 }
 
-void cw_chronicle_free(cw_chronicle *chronicle) {
-    cw_arena_free(&chronicle->arena);
+void cw_time_series_free(cw_time_series *time_series) {
+    cw_arena_free(&time_series->arena);
 }
 
-double cw_chronicle_total(const cw_chronicle *chronicle, size_t column) {
+double cw_time_series_total(const cw_time_series *time_series, size_t column) {
     double total = 0;
-    for (size_t span = 0; span < chronicle->span_count; span++) {
-        total += cw_chronicle_span(chronicle, span)[column];
+    for (size_t span = 0; span < time_series->span_count; span++) {
+        total += cw_time_series_span(time_series, span)[column];
     }
     return total;
 }

@@ -39,17 +39,17 @@ typedef struct {
     cw_density *ground, *upright;
     bool maps_all;
     cw_arena arena;
-} cw_chronicle;
+} cw_time_series;
 
-void cw_chronicle_begin(cw_chronicle *chronicle, const cw_world *world);
+void cw_time_series_begin(cw_time_series *time_series, const cw_world *world);
 // After each tick.
-void cw_chronicle_add(cw_chronicle *chronicle, uint64_t duration);
+void cw_time_series_add(cw_time_series *time_series, uint64_t duration);
 // After the last.
-void cw_chronicle_end(cw_chronicle *chronicle);
-void cw_chronicle_free(cw_chronicle *chronicle);
+void cw_time_series_end(cw_time_series *time_series);
+void cw_time_series_free(cw_time_series *time_series);
 
-static inline double *cw_chronicle_span(const cw_chronicle *chronicle, size_t span) {
-    return chronicle->sums + span * chronicle->width;
+static inline double *cw_time_series_span(const cw_time_series *time_series, size_t span) {
+    return time_series->sums + span * time_series->width;
 }
 
-double cw_chronicle_total(const cw_chronicle *chronicle, size_t column);
+double cw_time_series_total(const cw_time_series *time_series, size_t column);

@@ -7,7 +7,7 @@
 
 enum { NICENESS = 5 };
 
-struct cw_crew {
+struct cw_background_pool {
     void (*done)(void *user, cw_background *job);
     void *user;
     uint32_t most_threads;
@@ -19,55 +19,58 @@ struct cw_crew {
 };
 
 static void *work(void *argument) {
-    cw_crew *crew = argument;
+    cw_background_pool *background = argument;
     id_t thread = (id_t)gettid();
     setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + NICENESS);
-    cw_monitor_enter(&crew->monitor);
-    while (crew->queue.count || !crew->stopping) {
-        if (!crew->queue.count) {
-            cw_monitor_wait(&crew->monitor, CW_NEVER);
+    cw_monitor_enter(&background->monitor);
+    while (background->queue.count || !background->stopping) {
+        if (!background->queue.count) {
+            cw_monitor_wait(&background->monitor, CW_NEVER);
             continue;
         }
-        cw_background *job = crew->queue.items[0];
-        memmove(crew->queue.items, crew->queue.items + 1, --crew->queue.count * sizeof job);
-        cw_monitor_leave(&crew->monitor);
+        cw_background *job = background->queue.items[0];
+        memmove(background->queue.items, background->queue.items + 1,
+                --background->queue.count * sizeof job);
+        cw_monitor_leave(&background->monitor);
         cw_background_run(job);
-        crew->done(crew->user, job);
-        cw_monitor_enter(&crew->monitor);
-        crew->unfinished--;
+        background->done(background->user, job);
+        cw_monitor_enter(&background->monitor);
+        background->unfinished--;
     }
-    cw_monitor_leave(&crew->monitor);
+    cw_monitor_leave(&background->monitor);
     return NULL;
 }
 
-cw_crew *cw_crew_create(uint32_t most_threads, void (*done)(void *user, cw_background *job),
-                        void *user) {
-    cw_crew *crew = cw_allocate(1, sizeof *crew);
-    *crew = (cw_crew){.done = done, .user = user, .most_threads = most_threads};
-    cw_monitor_init(&crew->monitor);
-    return crew;
+cw_background_pool *cw_background_pool_create(uint32_t most_threads,
+                                              void (*done)(void *user, cw_background *job),
+                                              void *user) {
+    cw_background_pool *background = cw_allocate(1, sizeof *background);
+    *background = (cw_background_pool){.done = done, .user = user, .most_threads = most_threads};
+    cw_monitor_init(&background->monitor);
+    return background;
 }
 
-void cw_crew_submit(cw_crew *crew, cw_background *job) {
-    cw_monitor_enter(&crew->monitor);
-    CW_PUSH(crew->queue, job);
-    if (++crew->unfinished > crew->threads.count && crew->threads.count < crew->most_threads) {
-        CW_PUSH(crew->threads, cw_thread_start("cw-background", work, crew));
+void cw_background_pool_submit(cw_background_pool *background, cw_background *job) {
+    cw_monitor_enter(&background->monitor);
+    CW_PUSH(background->queue, job);
+    if (++background->unfinished > background->threads.count &&
+        background->threads.count < background->most_threads) {
+        CW_PUSH(background->threads, cw_thread_start("cw-background", work, background));
     }
-    cw_monitor_leave(&crew->monitor);
-    cw_monitor_wake(&crew->monitor);
+    cw_monitor_leave(&background->monitor);
+    cw_monitor_wake(&background->monitor);
 }
 
-void cw_crew_destroy(cw_crew *crew) {
-    cw_monitor_enter(&crew->monitor);
-    crew->stopping = true;
-    cw_monitor_leave(&crew->monitor);
-    cw_monitor_wake(&crew->monitor);
-    for (size_t i = 0; i < crew->threads.count; i++) {
-        pthread_join(crew->threads.items[i], NULL);
+void cw_background_pool_destroy(cw_background_pool *background) {
+    cw_monitor_enter(&background->monitor);
+    background->stopping = true;
+    cw_monitor_leave(&background->monitor);
+    cw_monitor_wake(&background->monitor);
+    for (size_t i = 0; i < background->threads.count; i++) {
+        pthread_join(background->threads.items[i], NULL);
     }
-    CW_FREE_VECTOR(crew->threads);
-    CW_FREE_VECTOR(crew->queue);
-    cw_monitor_free(&crew->monitor);
-    free(crew);
+    CW_FREE_VECTOR(background->threads);
+    CW_FREE_VECTOR(background->queue);
+    cw_monitor_free(&background->monitor);
+    free(background);
 }

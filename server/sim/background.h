@@ -4,11 +4,12 @@
 
 #include "session/session.h"
 
-typedef struct cw_crew cw_crew;
+typedef struct cw_background_pool cw_background_pool;
 
 // `done` is called on the thread that ran the job.
-cw_crew *cw_crew_create(uint32_t most_threads, void (*done)(void *user, cw_background *job),
-                        void *user);
-void cw_crew_submit(cw_crew *crew, cw_background *job);
+cw_background_pool *cw_background_pool_create(uint32_t most_threads,
+                                              void (*done)(void *user, cw_background *job),
+                                              void *user);
+void cw_background_pool_submit(cw_background_pool *background, cw_background *job);
 // Waits for every job, so cancel them first.
-void cw_crew_destroy(cw_crew *crew);
+void cw_background_pool_destroy(cw_background_pool *background);

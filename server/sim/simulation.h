@@ -1,18 +1,19 @@
 // The simulation thread: it runs whole ticks, earliest deadline first, and requests between them.
 //
-// The service belongs to whichever thread holds the simulation's baton. That is this thread, except
-// that the network thread may borrow the baton while it lies idle, to answer a request without
-// waking anyone. Connections reach the service through links (server/link.h).
+// The service belongs to whichever thread holds the simulation lock. That is this thread, except
+// that the network thread may borrow the simulation lock while it lies idle, to answer a request
+// without waking anyone. Connections reach the service through links (server/link.h).
 #pragma once
 
 #include "session/session.h"
 
 typedef struct cw_simulation cw_simulation;
 
-// Called with the baton. Returns when it wants its next call at the latest, or CW_NEVER.
-typedef uint64_t cw_chores(void *user, uint64_t now);
+// Called with the simulation lock. Returns when it wants its next call at the latest, or CW_NEVER.
+typedef uint64_t cw_periodic_work(void *user, uint64_t now);
 
-cw_simulation *cw_simulation_create(uint32_t background_threads, cw_chores *chores, void *user);
+cw_simulation *cw_simulation_create(uint32_t background_threads, cw_periodic_work *periodic_work,
+                                    void *user);
 // Until this, the caller has the service. `notify` tells the network thread that links have news.
 void cw_simulation_start(cw_simulation *simulation, cw_service *service, void (*notify)(void *user),
                          void *user);
@@ -20,7 +21,7 @@ void cw_simulation_start(cw_simulation *simulation, cw_service *service, void (*
 void cw_simulation_stop(cw_simulation *simulation);
 void cw_simulation_destroy(cw_simulation *simulation);
 
-// From any thread: has `run` called with the baton, between ticks.
+// From any thread: has `run` called with the simulation lock, between ticks.
 void cw_simulation_post(cw_simulation *simulation, void (*run)(void *argument), void *argument);
 
 // For the service's hooks of the same names.

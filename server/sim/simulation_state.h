@@ -9,43 +9,43 @@
 
 #include <sys/queue.h>
 
-typedef TAILQ_HEAD(, cw_link) cw_links;
+typedef TAILQ_HEAD(, cw_mailbox) cw_mailboxes;
 
 typedef struct {
     void (*run)(void *argument);
     void *argument;
-} cw_errand;
+} cw_posted_call;
 
-typedef CW_VECTOR(cw_errand) cw_errands;
+typedef CW_VECTOR(cw_posted_call) cw_posted_calls;
 
 struct cw_simulation {
     cw_service *service;
-    cw_crew *crew;
-    cw_chores *chores;
-    void *chores_user;
+    cw_background_pool *background;
+    cw_periodic_work *periodic_work;
+    void *periodic_user;
     void (*notify)(void *user);
     void *notify_user;
     pthread_t thread;
 
-    // The baton holder's.
+    // The simulation lock holder's.
     cw_schedule schedule;
-    cw_links ready; // their sessions want a turn; round robin
-    cw_links woken; // their sessions changed outside a turn
+    cw_mailboxes ready; // their sessions want a turn; round robin
+    cw_mailboxes woken; // their sessions changed outside a turn
     cw_messages arrivals;
     int64_t credit; // nanoseconds that requests may take although a tick is due
     bool borrowed;  // the holder is the network thread
 
     cw_monitor monitor; // guards the rest
-    bool baton_taken, baton_wanted, stopping;
-    uint64_t alarm;     // when the sleeping simulation thread wakes by itself
-    cw_links with_mail; // for the baton's holder
-    cw_links with_news; // for the network thread
-    cw_errands errands;
+    bool lock_taken, lock_wanted, stopping;
+    uint64_t alarm;           // when the sleeping simulation thread wakes by itself
+    cw_mailboxes with_input;  // for the simulation lock's holder
+    cw_mailboxes with_output; // for the network thread
+    cw_posted_calls posted_calls;
 };
 
-// With the baton: hands new messages to their sessions, and opens and closes sessions.
-void cw_links_collect(cw_simulation *simulation);
-// With the baton: runs the first ready session, at least once and then until `until`.
-void cw_links_serve(cw_simulation *simulation, uint64_t until);
-// With the baton: passes on the output of woken sessions.
-void cw_links_publish(cw_simulation *simulation);
+// With the simulation lock: hands new messages to their sessions, and opens and closes sessions.
+void cw_mailboxes_collect(cw_simulation *simulation);
+// With the simulation lock: runs the first ready session, at least once and then until `until`.
+void cw_mailboxes_serve(cw_simulation *simulation, uint64_t until);
+// With the simulation lock: passes on the output of woken sessions.
+void cw_mailboxes_publish(cw_simulation *simulation);

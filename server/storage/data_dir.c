@@ -14,7 +14,7 @@
 
 enum { LONGEST_SAVE_NAME = 128 };
 
-struct cw_store {
+struct cw_data_dir {
     cw_arena arena;
     const char *saves, *journal;
     int lock;
@@ -26,7 +26,7 @@ static bool fail_in(const char *path, cw_error *error) {
 }
 
 // The system lets go of the lock however the process ends.
-static bool take_lock(cw_store *store, const char *directory, cw_error *error) {
+static bool take_lock(cw_data_dir *store, const char *directory, cw_error *error) {
     const char *path = cw_arena_format(&store->arena, "%s/lock", directory);
     store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0) {
@@ -37,21 +37,21 @@ static bool take_lock(cw_store *store, const char *directory, cw_error *error) {
                : cw_fail_system(error, "cannot lock the directory");
 }
 
-cw_store *cw_store_open(const char *directory, cw_error *error) {
-    cw_store *store = cw_allocate(1, sizeof *store);
+cw_data_dir *cw_data_dir_open(const char *directory, cw_error *error) {
+    cw_data_dir *store = cw_allocate(1, sizeof *store);
     store->saves = cw_arena_format(&store->arena, "%s/saves", directory);
     store->journal = cw_arena_format(&store->arena, "%s/journal", directory);
     store->lock = -1;
     pthread_mutex_init(&store->saving, NULL);
     if (!cw_make_directory(store->saves, error) || !take_lock(store, directory, error)) {
         fail_in(directory, error);
-        cw_store_close(store);
+        cw_data_dir_close(store);
         return NULL;
     }
     return store;
 }
 
-void cw_store_close(cw_store *store) {
+void cw_data_dir_close(cw_data_dir *store) {
     if (store->lock >= 0) {
         close(store->lock);
     }
@@ -60,12 +60,12 @@ void cw_store_close(cw_store *store) {
     free(store);
 }
 
-const char *cw_store_journal_path(const cw_store *store) {
+const char *cw_data_dir_journal_path(const cw_data_dir *store) {
     return store->journal;
 }
 
 // The journal is about to be replaced, and what follows the damage may be worth having.
-static bool keep_damaged(const char *path, const cw_play_report *report, cw_error *error) {
+static bool keep_damaged(const char *path, const cw_replay_report *report, cw_error *error) {
     cw_arena arena = {0};
     const char *copy = cw_arena_format(&arena, "%s.damaged-%lld", path, (long long)time(NULL));
     bool kept = link(path, copy) == 0 || errno == EEXIST ||
@@ -82,7 +82,7 @@ static bool keep_damaged(const char *path, const cw_play_report *report, cw_erro
 }
 
 static void log_recovery(const char *path, const cw_service *service,
-                         const cw_play_report *report) {
+                         const cw_replay_report *report) {
     if (report->tail == CW_TAIL_TORN) {
         cw_log_line(CW_LOG_WARN, "%s: dropped a torn tail of %zu bytes", path, report->tail_size);
     }
@@ -103,13 +103,13 @@ static void log_recovery(const char *path, const cw_service *service,
         report->requests == 1 ? "" : "s", report->ticks, report->ticks == 1 ? "" : "s");
 }
 
-bool cw_store_recover(const cw_store *store, cw_service *service, cw_error *error) {
+bool cw_data_dir_recover(const cw_data_dir *store, cw_service *service, cw_error *error) {
     const char *path = store->journal;
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         return true;
     }
-    cw_play_report report;
-    if (!cw_play_file(path, service, &(cw_play_options){.persist = true}, &report, error) ||
+    cw_replay_report report;
+    if (!cw_replay_file(path, service, &(cw_replay_options){.persist = true}, &report, error) ||
         (report.tail == CW_TAIL_DAMAGED && !keep_damaged(path, &report, error))) {
         return fail_in(path, error);
     }
@@ -117,7 +117,7 @@ bool cw_store_recover(const cw_store *store, cw_service *service, cw_error *erro
     return true;
 }
 
-static const char *save_path(const cw_store *store, cw_arena *arena, const char *name,
+static const char *save_path(const cw_data_dir *store, cw_arena *arena, const char *name,
                              cw_error *error) {
     size_t length =
         strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.");
@@ -131,8 +131,8 @@ static const char *save_path(const cw_store *store, cw_arena *arena, const char 
     return cw_arena_format(arena, "%s/%s.save", store->saves, name);
 }
 
-bool cw_store_write_save(cw_store *store, const char *name, const void *bytes, size_t size,
-                         cw_error *error) {
+bool cw_data_dir_write_save(cw_data_dir *store, const char *name, const void *bytes, size_t size,
+                            cw_error *error) {
     cw_arena arena = {0};
     const char *path = save_path(store, &arena, name, error);
     pthread_mutex_lock(&store->saving);
@@ -143,8 +143,8 @@ bool cw_store_write_save(cw_store *store, const char *name, const void *bytes, s
     return done;
 }
 
-bool cw_store_read_save(const cw_store *store, const char *name, size_t most, cw_writer *bytes,
-                        cw_error *error) {
+bool cw_data_dir_read_save(const cw_data_dir *store, const char *name, size_t most,
+                           cw_writer *bytes, cw_error *error) {
     cw_arena arena = {0};
     const char *path = save_path(store, &arena, name, error);
     bool done = path && (cw_read_file(path, most, bytes, error) ||

@@ -22,15 +22,17 @@ typedef struct {
     bool refusing;
     uint64_t started;     // the running request or tick
     uint64_t work, bytes; // since the last checkpoint
-} cw_scribe;
+} cw_input_log;
 
-void cw_scribe_free(cw_scribe *scribe);
+void cw_input_log_free(cw_input_log *input_log);
 
-bool cw_scribe_before_write(cw_scribe *scribe, const char *request, size_t length, cw_error *error);
-void cw_scribe_drew_epoch(cw_scribe *scribe, uint64_t epoch);
-bool cw_scribe_read_save(cw_scribe *scribe, const char *bytes, size_t size, cw_error *error);
-void cw_scribe_after_write(cw_scribe *scribe, bool succeeded);
-bool cw_scribe_before_tick(cw_scribe *scribe, const cw_hosted *world, cw_error *error);
-void cw_scribe_after_tick(cw_scribe *scribe, const cw_hosted *world);
+bool cw_input_log_before_write(cw_input_log *input_log, const char *request, size_t length,
+                               cw_error *error);
+void cw_input_log_drew_epoch(cw_input_log *input_log, uint64_t epoch);
+bool cw_input_log_read_save(cw_input_log *input_log, const char *bytes, size_t size,
+                            cw_error *error);
+void cw_input_log_after_write(cw_input_log *input_log, bool succeeded);
+bool cw_input_log_before_tick(cw_input_log *input_log, const cw_hosted *world, cw_error *error);
+void cw_input_log_after_tick(cw_input_log *input_log, const cw_hosted *world);
 // Between requests and ticks: takes a checkpoint if one is due.
-void cw_scribe_tidy(cw_scribe *scribe);
+void cw_input_log_tidy(cw_input_log *input_log);

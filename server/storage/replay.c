@@ -13,20 +13,20 @@
 
 typedef struct {
     cw_service *service;
-    const cw_play_options *options;
-    cw_play_report *report;
+    const cw_replay_options *options;
+    cw_replay_report *report;
     cw_cursor epochs, save; // of the request being played
 } playback;
 
 static uint64_t recorded_epoch(void *user) {
-    playback *player = user;
-    return cw_cursor_word(&player->epochs);
+    playback *replay = user;
+    return cw_cursor_word(&replay->epochs);
 }
 
 static bool recorded_save(void *user, const char *name, cw_writer *bytes, cw_error *error) {
-    const playback *player = user;
-    cw_write_bytes(bytes, player->save.next, player->save.left);
-    return player->save.left || cw_fail(error, CW_NOT_FOUND, "the save '%s' was not kept", name);
+    const playback *replay = user;
+    cw_write_bytes(bytes, replay->save.next, replay->save.left);
+    return replay->save.left || cw_fail(error, CW_NOT_FOUND, "the save '%s' was not kept", name);
 }
 
 static cw_cursor take_section(cw_cursor *fields, uint64_t unit) {
@@ -36,47 +36,47 @@ static cw_cursor take_section(cw_cursor *fields, uint64_t unit) {
     return (cw_cursor){.next = bytes, .left = bytes ? size : 0};
 }
 
-static bool play_request(playback *player, cw_cursor *fields, cw_error *error) {
-    player->epochs = take_section(fields, sizeof(uint64_t));
-    player->save = take_section(fields, 1);
-    uint64_t number = ++player->report->requests;
+static bool play_request(playback *replay, cw_cursor *fields, cw_error *error) {
+    replay->epochs = take_section(fields, sizeof(uint64_t));
+    replay->save = take_section(fields, 1);
+    uint64_t number = ++replay->report->requests;
     if (fields->overrun) {
         return cw_fail(error, CW_INVALID, "request %" PRIu64 " is malformed", number);
     }
-    return cw_service_apply(player->service, fields->next, fields->left, NULL, error) ||
+    return cw_service_apply(replay->service, fields->next, fields->left, NULL, error) ||
            cw_fail(error, error->code, "request %" PRIu64 " succeeded once and now fails: %s",
                    number, error->message);
 }
 
-static bool is_at_stop(playback *player, const cw_hosted *world) {
-    const cw_play_options *options = player->options;
-    player->report->stopped |= options->stop && cw_world_tick(world->world) == options->tick &&
+static bool is_at_stop(playback *replay, const cw_hosted *world) {
+    const cw_replay_options *options = replay->options;
+    replay->report->stopped |= options->stop && cw_world_tick(world->world) == options->tick &&
                                (!options->world || strcmp(options->world, world->name) == 0);
-    return player->report->stopped;
+    return replay->report->stopped;
 }
 
-static bool play_ticks(playback *player, cw_cursor *fields, cw_error *error) {
-    cw_hosted *world = cw_service_world(player->service, cw_cursor_text(fields), error);
+static bool play_ticks(playback *replay, cw_cursor *fields, cw_error *error) {
+    cw_hosted *world = cw_service_world(replay->service, cw_cursor_text(fields), error);
     int64_t tick = (int64_t)cw_cursor_word(fields);
     if (!world) {
         return false;
     }
-    while (!is_at_stop(player, world) && cw_world_tick(world->world) < tick) {
-        if (!cw_service_tick(player->service, world, false, error)) {
+    while (!is_at_stop(replay, world) && cw_world_tick(world->world) < tick) {
+        if (!cw_service_tick(replay->service, world, false, error)) {
             return false;
         }
-        player->report->ticks++;
+        replay->report->ticks++;
     }
     return true;
 }
 
-static bool compare_hash(playback *player, cw_cursor *fields, cw_error *error) {
-    const cw_hosted *world = cw_service_world(player->service, cw_cursor_text(fields), error);
+static bool compare_hash(playback *replay, cw_cursor *fields, cw_error *error) {
+    const cw_hosted *world = cw_service_world(replay->service, cw_cursor_text(fields), error);
     uint64_t recorded = cw_cursor_word(fields);
     if (!world) {
         return false;
     }
-    player->report->hashes++;
+    replay->report->hashes++;
     uint64_t hash = cw_world_hash(world->world);
     return hash == recorded || cw_fail(error, CW_WRONG_STATE,
                                        "world '%s' differs at tick %" PRId64
@@ -84,16 +84,16 @@ static bool compare_hash(playback *player, cw_cursor *fields, cw_error *error) {
                                        world->name, cw_world_tick(world->world), recorded, hash);
 }
 
-static bool play_record(playback *player, cw_record_kind kind, cw_cursor *fields, cw_error *error) {
+static bool play_record(playback *replay, cw_record_kind kind, cw_cursor *fields, cw_error *error) {
     switch (kind) {
     case CW_RECORD_REQUEST:
-        return play_request(player, fields, error);
+        return play_request(replay, fields, error);
     case CW_RECORD_TICK:
-        return play_ticks(player, fields, error);
+        return play_ticks(replay, fields, error);
     case CW_RECORD_HASH:
-        return compare_hash(player, fields, error);
+        return compare_hash(replay, fields, error);
     case CW_RECORD_END:
-        player->report->ended = true;
+        replay->report->ended = true;
         return true;
     default:
         return cw_fail(error, CW_INVALID, "a record of kind %d is out of place", (int)kind);
@@ -101,48 +101,48 @@ static bool play_record(playback *player, cw_record_kind kind, cw_cursor *fields
 }
 
 // False when it ended before the last record.
-static bool play_inputs(playback *player, cw_cursor *file) {
-    cw_play_report *report = player->report;
+static bool play_inputs(playback *replay, cw_cursor *file) {
+    cw_replay_report *report = replay->report;
     cw_record_kind kind = CW_RECORD_END;
     cw_cursor fields;
     while (!report->stopped && cw_record_next(file, &kind, &fields)) {
         cw_error error;
-        if (play_record(player, kind, &fields, &error)) {
+        if (play_record(replay, kind, &fields, &error)) {
             continue;
         }
         if (!report->differences++) {
             report->first_difference = error;
         }
-        if (!player->options->persist) {
+        if (!replay->options->persist) {
             return false;
         }
     }
     // A world that never ticked again may be at the tick all the same.
-    for (size_t i = 0; i < player->service->worlds.count; i++) {
-        is_at_stop(player, player->service->worlds.items[i]);
+    for (size_t i = 0; i < replay->service->worlds.count; i++) {
+        is_at_stop(replay, replay->service->worlds.items[i]);
     }
     return !report->stopped;
 }
 
-bool cw_play(const char *bytes, size_t size, cw_service *service, const cw_play_options *options,
-             cw_play_report *report, cw_error *error) {
-    *report = (cw_play_report){0};
+bool cw_replay(const char *bytes, size_t size, cw_service *service,
+               const cw_replay_options *options, cw_replay_report *report, cw_error *error) {
+    *report = (cw_replay_report){0};
     cw_cursor file = {.next = bytes, .left = size};
     cw_checkpoint_info info;
     if (!cw_checkpoint_restore(&file, service, &info, error)) {
         return false;
     }
     report->other_simulation = info.simulation_version != CW_SIMULATION_VERSION;
-    playback player = {.service = service, .options = options, .report = report};
+    playback replay = {.service = service, .options = options, .report = report};
     cw_service_options own = service->options;
     service->options.limits = info.limits;
-    service->options.host = (cw_service_host){.user = &player,
+    service->options.host = (cw_service_host){.user = &replay,
                                               .parallel = own.host.parallel,
                                               .log = own.host.log,
                                               .log_level = own.host.log_level,
                                               .draw_epoch = recorded_epoch,
                                               .read_save = recorded_save};
-    if (play_inputs(&player, &file)) {
+    if (play_inputs(&replay, &file)) {
         report->tail = cw_record_tail(file, &report->tail_size);
         report->tail_offset = size - file.left;
     }
@@ -150,8 +150,8 @@ bool cw_play(const char *bytes, size_t size, cw_service *service, const cw_play_
     return true;
 }
 
-bool cw_play_file(const char *path, cw_service *service, const cw_play_options *options,
-                  cw_play_report *report, cw_error *error) {
+bool cw_replay_file(const char *path, cw_service *service, const cw_replay_options *options,
+                    cw_replay_report *report, cw_error *error) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         return cw_fail_system(error, "cannot read");
@@ -162,7 +162,7 @@ bool cw_play_file(const char *path, cw_service *service, const cw_play_options *
     char *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
     bool played = bytes == MAP_FAILED
                       ? cw_fail_system(error, "cannot read")
-                      : cw_play(bytes ? bytes : "", size, service, options, report, error);
+                      : cw_replay(bytes ? bytes : "", size, service, options, report, error);
     if (bytes && bytes != MAP_FAILED) {
         munmap(bytes, size);
     }

@@ -12,7 +12,7 @@ typedef struct {
     bool stop;
     const char *world;
     int64_t tick;
-} cw_play_options;
+} cw_replay_options;
 
 typedef struct {
     uint64_t requests, ticks, hashes; // played, and compared
@@ -23,10 +23,10 @@ typedef struct {
     bool ended;   // it has an END record
     cw_tail tail; // what could not be read, and was passed over
     size_t tail_offset, tail_size;
-} cw_play_report;
+} cw_replay_report;
 
 // Fails when the checkpoint cannot be restored. The bytes may be anything.
-bool cw_play(const char *bytes, size_t size, cw_service *service, const cw_play_options *options,
-             cw_play_report *report, cw_error *error);
-bool cw_play_file(const char *path, cw_service *service, const cw_play_options *options,
-                  cw_play_report *report, cw_error *error);
+bool cw_replay(const char *bytes, size_t size, cw_service *service,
+               const cw_replay_options *options, cw_replay_report *report, cw_error *error);
+bool cw_replay_file(const char *path, cw_service *service, const cw_replay_options *options,
+                    cw_replay_report *report, cw_error *error);

@@ -48,10 +48,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     copy_records(&journal, (cw_cursor){.next = (const char *)data, .left = size});
     cw_service_options options = {.methods = cw_methods, .limits = cw_default_limits()};
     cw_service *service = cw_service_create(&options);
-    cw_play_report report;
+    cw_replay_report report;
     cw_error error = {0};
-    if (cw_play(journal.bytes, journal.length, service, &(cw_play_options){.persist = true},
-                &report, &error)) {
+    if (cw_replay(journal.bytes, journal.length, service, &(cw_replay_options){.persist = true},
+                  &report, &error)) {
         require(report.tail_offset + report.tail_size <= journal.length, "the tail is in the file");
     } else {
         require(error.message[0], "a refusal has a cause");

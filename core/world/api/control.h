@@ -1,4 +1,4 @@
-// Steering agents' minds between ticks. A handle passed in must be of a living agent, and indexes
+// Steering agents' workers between ticks. A handle passed in must be of a living agent, and indexes
 // are those of its brain, among the tasks of their kind.
 #pragma once
 

@@ -34,7 +34,7 @@ typedef struct {
             cw_result result; // at the end
             bool has_position;
             cw_vec3 position;
-            cw_datum target; // null without an agent
+            cw_external_value target; // null without an agent
             cw_fields params;
         } action;
         struct {

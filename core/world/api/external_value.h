@@ -11,26 +11,26 @@ typedef struct {
 } cw_id;
 
 typedef enum {
-    CW_DATUM_NULL,
-    CW_DATUM_BOOL,
-    CW_DATUM_NUMBER,
-    CW_DATUM_VEC3,
-    CW_DATUM_TEXT,
-} cw_datum_kind;
+    CW_EXTERNAL_NULL,
+    CW_EXTERNAL_BOOL,
+    CW_EXTERNAL_NUMBER,
+    CW_EXTERNAL_VEC3,
+    CW_EXTERNAL_TEXT,
+} cw_external_kind;
 
 // Shaped like JSON, so an agent is its id: a text, a number or null. Texts are borrowed.
 typedef struct {
-    cw_datum_kind kind;
+    cw_external_kind kind;
     union {
         double number; // a bool too
         cw_vec3 vector;
         const char *text;
     };
-} cw_datum;
+} cw_external_value;
 
 typedef struct {
     const char *name;
-    cw_datum value;
+    cw_external_value value;
 } cw_field;
 
 typedef struct {
@@ -38,6 +38,7 @@ typedef struct {
     uint32_t count;
 } cw_fields;
 
-// Checks the datum's type, and clamps a number to the fact's range. For an agent fact it only
-// checks that the datum is an id or null, and yields null.
-bool cw_datum_convert(cw_datum datum, const cw_fact *fact, cw_value *value, cw_error *error);
+// Checks the external value's type, and clamps a number to the fact's range. For an agent fact it
+// only checks that the external value is an id or null, and yields null.
+bool cw_external_convert(cw_external_value external, const cw_fact *fact, cw_value *value,
+                         cw_error *error);

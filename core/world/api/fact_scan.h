@@ -11,14 +11,14 @@ typedef struct {
     const cw_brain *brain;
     const unsigned char *columns; // with `lane`, for cw_column_load at a fact's offset
     uint32_t lane;
-} cw_sighting;
+} cw_scanned_agent;
 
 typedef struct {
     cw_vec3 min, max;
-} cw_survey_box;
+} cw_fact_scan_box;
 
 // Without a branch, since neighbouring rows are anywhere.
-static inline bool cw_survey_box_holds(const cw_survey_box *box, cw_vec3 at) {
+static inline bool cw_fact_scan_box_holds(const cw_fact_scan_box *box, cw_vec3 at) {
     return (at.x >= box->min.x) & (at.x <= box->max.x) & (at.y >= box->min.y) &
            (at.y <= box->max.y) & (at.z >= box->min.z) & (at.z <= box->max.z);
 }
@@ -28,14 +28,14 @@ typedef struct {
     size_t next;
     bool boxed;
     CW_VECTOR(uint64_t) inside; // a bit for each slot
-} cw_survey;
+} cw_fact_scan;
 
 // Starts a pass over the agents in the box, or with NULL over all. The world must not change
 // during it.
-void cw_survey_begin(cw_survey *survey, const cw_world *world, const cw_survey_box *box);
+void cw_fact_scan_begin(cw_fact_scan *scan, const cw_world *world, const cw_fact_scan_box *box);
 // False at the end.
-bool cw_survey_next(cw_survey *survey, const cw_world *world, cw_sighting *sighting);
-void cw_survey_free(cw_survey *survey);
+bool cw_fact_scan_next(cw_fact_scan *scan, const cw_world *world, cw_scanned_agent *scanned);
+void cw_fact_scan_free(cw_fact_scan *scan);
 
 // The agent must be alive.
-cw_sighting cw_sighting_of(const cw_world *world, cw_handle agent);
+cw_scanned_agent cw_scanned_agent_of(const cw_world *world, cw_handle agent);

@@ -43,7 +43,7 @@ typedef struct {
     bool world;
     uint32_t fact;
     cw_value value;
-} cw_supposition;
+} cw_assumed_fact;
 
 // A search frozen from a live agent. It retains the brain and no longer needs the world, so any
 // thread may run it.
@@ -52,14 +52,14 @@ typedef struct {
     uint32_t goal;
     cw_domain *domain;
     uint64_t *input;
-    cw_datum *targets; // by action; null without an agent
+    cw_external_value *targets; // by action; null without an agent
     cw_arena arena;
 } cw_what_if;
 
 // `goal` CW_NONE takes the one it pursues, else its best. `max_nodes` 0 takes its planner's. The
 // brain must have a goal.
 cw_what_if *cw_agent_what_if(cw_world *world, cw_handle agent, uint32_t goal,
-                             const cw_supposition *facts, size_t fact_count, uint32_t max_nodes);
+                             const cw_assumed_fact *facts, size_t fact_count, uint32_t max_nodes);
 void cw_what_if_destroy(cw_what_if *what_if);
 
 typedef enum {
@@ -133,8 +133,8 @@ typedef struct {
     const char *task;      // the machine, utility or goal
     const char *from, *to; // states, or options; `from` may be NULL
     const char *cause;     // of a state change
-} cw_history_entry;
+} cw_history_report;
 
 // Oldest first.
-const cw_history_entry *cw_agent_history(const cw_world *world, cw_handle agent, cw_arena *arena,
-                                         uint32_t *count);
+const cw_history_report *cw_agent_history(const cw_world *world, cw_handle agent, cw_arena *arena,
+                                          uint32_t *count);

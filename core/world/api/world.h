@@ -65,10 +65,10 @@ void cw_world_set_fact(cw_world *world, cw_field field);
 size_t cw_world_fact_count(const cw_world *world);
 cw_field cw_world_fact_at(const cw_world *world, size_t index);
 
-// cw_datum_convert, which also finds agents; one that has gone is null.
-bool cw_world_convert(const cw_world *world, cw_datum datum, const cw_fact *fact, cw_value *value,
-                      cw_error *error);
-cw_datum cw_world_datum(const cw_world *world, cw_type type, cw_value value);
+// cw_external_convert, which also finds agents; one that has gone is null.
+bool cw_world_convert(const cw_world *world, cw_external_value external, const cw_fact *fact,
+                      cw_value *value, cw_error *error);
+cw_external_value cw_world_export(const cw_world *world, cw_type type, cw_value value);
 
 typedef enum {
     CW_PHASE_ADVANCE,

@@ -26,17 +26,17 @@ static bool check_type(const cw_fact *fact, const cw_fact *other, const cw_brain
 
 static bool check_against(const cw_brain *brain, const cw_brain *other, cw_error *error) {
     for (uint32_t index = 0; index < brain->all_fact_count; index++) {
-        uint32_t twin = cw_names_find(&other->fact_names, brain->facts[index].name);
-        if (twin != CW_NONE &&
-            !check_type(&brain->facts[index], &other->facts[twin], other, "", error)) {
+        uint32_t mapped = cw_names_find(&other->fact_names, brain->facts[index].name);
+        if (mapped != CW_NONE &&
+            !check_type(&brain->facts[index], &other->facts[mapped], other, "", error)) {
             return false;
         }
     }
     for (uint32_t index = 0; index < brain->world_fact_count; index++) {
         const cw_fact *fact = &brain->world_facts[index];
-        uint32_t twin = cw_names_find(&other->world_fact_names, fact->name);
-        if (twin != CW_NONE &&
-            !check_type(fact, &other->world_facts[twin], other, "world.", error)) {
+        uint32_t mapped = cw_names_find(&other->world_fact_names, fact->name);
+        if (mapped != CW_NONE &&
+            !check_type(fact, &other->world_facts[mapped], other, "world.", error)) {
             return false;
         }
     }
@@ -48,8 +48,8 @@ static bool check_given_facts(const cw_world *world, const cw_brain *brain, cw_e
         uint32_t known = cw_names_find(&world->fact_names, brain->world_facts[index].name);
         const cw_world_fact *shared = known == CW_NONE ? NULL : &world->facts.items[known];
         cw_value value;
-        if (shared && !shared->fact && shared->given.kind != CW_DATUM_NULL &&
-            !cw_datum_convert(shared->given, &brain->world_facts[index], &value, error)) {
+        if (shared && !shared->fact && shared->given.kind != CW_EXTERNAL_NULL &&
+            !cw_external_convert(shared->given, &brain->world_facts[index], &value, error)) {
             return cw_fail(error, CW_INVALID,
                            "the world was given a fact that brain '%s' refuses: %s", brain->name,
                            error->message);
@@ -117,7 +117,7 @@ void cw_links_enter(cw_table *table) {
     for (uint32_t query = 0; query < brain->query_count; query++) {
         table->queries[query] = link_query(table, &brain->queries[query]);
     }
-    if (table->paced) {
+    if (table->tiered) {
         cw_tiers_link(table);
     }
 }

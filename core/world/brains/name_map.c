@@ -40,50 +40,50 @@ static uint32_t task_of(const cw_brain *brain, cw_task_kind kind, uint32_t index
     }
 }
 
-uint32_t cw_renamed(const cw_renames *renames, cw_task_kind kind, uint32_t index) {
-    uint32_t task = renames->tasks[task_of(renames->from, kind, index)];
-    return task == CW_NONE ? CW_NONE : renames->to->tasks[task].index;
+uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index) {
+    uint32_t task = map->tasks[task_of(map->from, kind, index)];
+    return task == CW_NONE ? CW_NONE : map->to->tasks[task].index;
 }
 
-static void match_members(cw_renames *renames) {
-    const cw_brain *from = renames->from;
+static void match_members(cw_name_map *map) {
+    const cw_brain *from = map->from;
     static const cw_machine no_machine = {0};
     static const cw_utility no_utility = {0};
-    renames->states = CW_NEW(&renames->arena, uint32_t *, from->machine_count);
-    renames->options = CW_NEW(&renames->arena, uint32_t *, from->utility_count);
+    map->states = CW_NEW(&map->arena, uint32_t *, from->machine_count);
+    map->options = CW_NEW(&map->arena, uint32_t *, from->utility_count);
     for (uint32_t index = 0; index < from->machine_count; index++) {
-        uint32_t twin = cw_renamed(renames, CW_TASK_MACHINE, index);
-        const cw_machine *machine = twin == CW_NONE ? &no_machine : &renames->to->machines[twin];
-        renames->states[index] =
-            MATCH(&renames->arena, &from->machines[index], machine, states, state_count);
+        uint32_t mapped = cw_map_task(map, CW_TASK_MACHINE, index);
+        const cw_machine *machine = mapped == CW_NONE ? &no_machine : &map->to->machines[mapped];
+        map->states[index] =
+            MATCH(&map->arena, &from->machines[index], machine, states, state_count);
     }
     for (uint32_t index = 0; index < from->utility_count; index++) {
-        uint32_t twin = cw_renamed(renames, CW_TASK_UTILITY, index);
-        const cw_utility *utility = twin == CW_NONE ? &no_utility : &renames->to->utilities[twin];
-        renames->options[index] =
-            MATCH(&renames->arena, &from->utilities[index], utility, options, option_count);
+        uint32_t mapped = cw_map_task(map, CW_TASK_UTILITY, index);
+        const cw_utility *utility = mapped == CW_NONE ? &no_utility : &map->to->utilities[mapped];
+        map->options[index] =
+            MATCH(&map->arena, &from->utilities[index], utility, options, option_count);
     }
 }
 
-cw_renames cw_renames_between(const cw_brain *from, const cw_brain *to) {
-    cw_renames renames = {.from = from, .to = to};
-    renames.tasks = MATCH(&renames.arena, from, to, tasks, task_count);
-    renames.sensors = MATCH(&renames.arena, from, to, sensors, sensor_count);
-    renames.events = MATCH(&renames.arena, from, to, events, event_count);
-    renames.locals = MATCH(&renames.arena, from, to, locals, local_count);
-    renames.texts = MATCH(&renames.arena, &from->texts, &to->texts, names, count);
+cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to) {
+    cw_name_map map = {.from = from, .to = to};
+    map.tasks = MATCH(&map.arena, from, to, tasks, task_count);
+    map.sensors = MATCH(&map.arena, from, to, sensors, sensor_count);
+    map.events = MATCH(&map.arena, from, to, events, event_count);
+    map.locals = MATCH(&map.arena, from, to, locals, local_count);
+    map.texts = MATCH(&map.arena, &from->texts, &to->texts, names, count);
     for (uint32_t task = 0; task < from->task_count; task++) {
-        uint32_t twin = renames.tasks[task];
-        if (twin != CW_NONE && to->tasks[twin].kind != from->tasks[task].kind) {
-            renames.tasks[task] = CW_NONE;
+        uint32_t mapped = map.tasks[task];
+        if (mapped != CW_NONE && to->tasks[mapped].kind != from->tasks[task].kind) {
+            map.tasks[task] = CW_NONE;
         }
     }
     for (uint32_t local = 0; local < from->local_count; local++) {
-        uint32_t twin = renames.locals[local];
-        if (twin != CW_NONE && to->locals[twin].type.kind != from->locals[local].type.kind) {
-            renames.locals[local] = CW_NONE;
+        uint32_t mapped = map.locals[local];
+        if (mapped != CW_NONE && to->locals[mapped].type.kind != from->locals[local].type.kind) {
+            map.locals[local] = CW_NONE;
         }
     }
-    match_members(&renames);
-    return renames;
+    match_members(&map);
+    return map;
 }

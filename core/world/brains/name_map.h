@@ -10,9 +10,9 @@ typedef struct {
     uint32_t *sensors, *events, *texts;
     uint32_t *locals; // only to one of the same kind
     cw_arena arena;
-} cw_renames;
+} cw_name_map;
 
-cw_renames cw_renames_between(const cw_brain *from, const cw_brain *to);
+cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to);
 
 // For an index among the tasks of one kind.
-uint32_t cw_renamed(const cw_renames *renames, cw_task_kind kind, uint32_t index);
+uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index);

@@ -37,13 +37,13 @@ static void copy_facts(const cw_block *from, uint32_t from_lane, cw_block *to, u
     const cw_brain *brain = to->table->brain;
     for (uint32_t index = 0; index < brain->fact_count; index++) {
         const cw_fact *fact = &brain->facts[index];
-        uint32_t twin = cw_names_find(&old->fact_names, fact->name);
-        if (twin >= old->fact_count || old->facts[twin].type.kind != fact->type.kind) {
+        uint32_t mapped = cw_names_find(&old->fact_names, fact->name);
+        if (mapped >= old->fact_count || old->facts[mapped].type.kind != fact->type.kind) {
             continue;
         }
         cw_value value =
-            cw_column_load(from->columns + old->facts[twin].offset, fact->type.kind, from_lane);
-        if (cw_value_translate(old->facts[twin].type, fact, &value)) {
+            cw_column_load(from->columns + old->facts[mapped].offset, fact->type.kind, from_lane);
+        if (cw_value_translate(old->facts[mapped].type, fact, &value)) {
             cw_column_store(to->columns + fact->offset, fact->type.kind, to_lane, value);
         }
     }
@@ -56,7 +56,7 @@ const cw_slot *cw_row_move(cw_world *world, cw_handle agent, cw_table *table) {
     uint32_t lane = 0;
     cw_block *block = cw_table_open_row(table, &lane);
     copy_facts(from, from_lane, block, lane);
-    cw_recall_carry(from, from_lane, block, lane);
+    cw_memory_migrate(from, from_lane, block, lane);
     for (uint32_t tag = cw_tag_next_held(from, from_lane, 0); tag != CW_NONE;
          tag = cw_tag_next_held(from, from_lane, tag + 1)) {
         cw_tag_set(block, lane, tag, true);

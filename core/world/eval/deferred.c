@@ -7,82 +7,84 @@
 #include "world/store/spatial_index.h"
 #include "world/tasks/action.h"
 
-static uint32_t order_of(cw_intent_kind kind) {
-    return kind == CW_INTEND_CLAIM ? 2 : kind == CW_INTEND_END || kind == CW_INTEND_RELEASE;
+static uint32_t order_of(cw_deferred_kind kind) {
+    return kind == CW_DEFER_CLAIM ? 2 : kind == CW_DEFER_END || kind == CW_DEFER_RELEASE;
 }
 
-cw_intent *cw_intend(cw_mind *mind, cw_intent_kind kind, cw_handle agent) {
-    cw_intent *intent = cw_arena_take(&mind->kept, sizeof *intent);
-    *intent = (cw_intent){
-        .kind = kind, .agent = agent, .run = mind->block->runs[mind->lane], .author = mind->table};
-    CW_PUSH(mind->intents, (cw_post){cw_mind_key(mind, order_of(kind)), intent});
-    return intent;
+cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent) {
+    cw_deferred *op = cw_arena_take(&worker->kept, sizeof *op);
+    *op = (cw_deferred){.kind = kind,
+                        .agent = agent,
+                        .run = worker->block->runs[worker->lane],
+                        .author = worker->table};
+    CW_PUSH(worker->deferred, (cw_post){cw_worker_key(worker, order_of(kind)), op});
+    return op;
 }
 
-static void carry_out(cw_mind *mind, const cw_intent *intent) {
-    switch (intent->kind) {
-    case CW_INTEND_WRITE:
-        cw_write_landed(intent);
+static void apply(cw_worker *worker, const cw_deferred *op) {
+    switch (op->kind) {
+    case CW_DEFER_WRITE:
+        cw_apply_deferred_write(op);
         return;
-    case CW_INTEND_SEND:
-        cw_message_post(mind, intent);
+    case CW_DEFER_SEND:
+        cw_message_post(worker, op);
         return;
-    case CW_INTEND_RELEASE:
-        cw_claim_review(mind->world, intent->agent);
+    case CW_DEFER_RELEASE:
+        cw_claim_review(worker->world, op->agent);
         return;
-    case CW_INTEND_END:
-        cw_mind_turn(mind, intent->agent);
+    case CW_DEFER_END:
+        cw_worker_select(worker, op->agent);
         // A plan that has arrived since may have replaced the action.
-        if (cw_running_action(mind) && mind->block->runs[mind->lane] == intent->run) {
-            cw_action_end(mind, intent->result);
+        if (cw_running_action(worker) && worker->block->runs[worker->lane] == op->run) {
+            cw_action_end(worker, op->result);
         }
-        cw_nudge(mind->block, mind->lane);
+        cw_schedule_think(worker->block, worker->lane);
         break;
-    case CW_INTEND_CLAIM:
-        cw_action_claim(cw_mind_turn(mind, intent->agent));
+    case CW_DEFER_CLAIM:
+        cw_action_claim(cw_worker_select(worker, op->agent));
         break;
     }
-    cw_spatial_touch(mind->block);
+    cw_spatial_touch(worker->block);
 }
 
-void cw_commit(cw_mind *mind) {
-    cw_world *world = mind->world;
-    if (mind->block) {
-        cw_spatial_touch(mind->block);
+void cw_commit(cw_worker *worker) {
+    cw_world *world = worker->world;
+    if (worker->block) {
+        cw_spatial_touch(worker->block);
     }
-    for (cw_outbox_gather(&world->intents, &mind->intents); world->intents.count;
-         cw_outbox_gather(&world->intents, &mind->intents)) {
-        cw_outbox_sort(&world->intents, &world->spare);
-        for (size_t index = 0; index < world->intents.count; index++) {
-            carry_out(mind, world->intents.items[index].item);
+    for (cw_outbox_gather(&world->deferred, &worker->deferred); world->deferred.count;
+         cw_outbox_gather(&world->deferred, &worker->deferred)) {
+        cw_outbox_sort(&world->deferred, &world->spare);
+        for (size_t index = 0; index < world->deferred.count; index++) {
+            apply(worker, world->deferred.items[index].item);
         }
-        world->intents.count = 0;
+        world->deferred.count = 0;
     }
-    mind->block = NULL;
+    worker->block = NULL;
 }
 
 // The agents lie anywhere in memory, so ask for the next one's row while this one ends.
 static void prefetch_end(const cw_world *world, size_t index) {
-    if (index < world->intents.count) {
+    if (index < world->deferred.count) {
         const cw_slot *slot =
-            cw_living(world, ((const cw_intent *)world->intents.items[index].item)->agent);
+            cw_living(world, ((const cw_deferred *)world->deferred.items[index].item)->agent);
         cw_prefetch_scattered(slot->block, cw_lane_bit(slot->lane));
     }
 }
 
-void cw_commit_ends(cw_mind *mind) {
-    cw_world *world = mind->world;
-    cw_outbox_sort(&world->intents, &world->spare);
-    for (size_t index = 0; index < world->intents.count; index++) {
+void cw_commit_ends(cw_worker *worker) {
+    cw_world *world = worker->world;
+    cw_outbox_sort(&world->deferred, &world->spare);
+    for (size_t index = 0; index < world->deferred.count; index++) {
         prefetch_end(world, index + 1);
-        carry_out(mind, world->intents.items[index].item);
+        apply(worker, world->deferred.items[index].item);
     }
-    world->intents.count = 0;
-    for (size_t index = 0; index < mind->intents.count; index++) {
-        const cw_intent *intent = mind->intents.items[index].item;
-        if (intent->kind == CW_INTEND_RELEASE) {
-            carry_out(mind, intent);
+    world->deferred.count = 0;
+    for (size_t index = 0; index < worker->deferred.count; index++) {
+        const cw_deferred *op = worker->deferred.items[index].item;
+        if (op->kind == CW_DEFER_RELEASE) {
+            apply(worker, op);
         }
     }
-    mind->block = NULL;
+    worker->block = NULL;
 }

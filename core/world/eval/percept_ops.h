@@ -4,15 +4,15 @@
 #include "world/store/worker.h"
 
 // `index` is a CW_OP_PERCEIVED node's.
-cw_value cw_perceived(const cw_mind *mind, cw_handle agent, uint32_t index);
+cw_value cw_perceived(const cw_worker *worker, cw_handle agent, uint32_t index);
 
 // Where the agent was last known by these senses, with the distance to there. False when it is not
 // remembered by them.
-bool cw_last_known(const cw_mind *mind, cw_handle agent, uint32_t senses, cw_neighbour *known);
+bool cw_last_known(const cw_worker *worker, cw_handle agent, uint32_t senses, cw_neighbour *known);
 // Lists the remembered agents within the radius that have the query's senses, tag and brain,
 // nearest first, in `found`, which has room for CW_LARGEST_MEMORY. Returns how many.
-uint32_t cw_list_perceived(const cw_mind *mind, const cw_query *query, double radius,
+uint32_t cw_list_perceived(const cw_worker *worker, const cw_query *query, double radius,
                            cw_neighbour *found);
 
-void cw_run_perceive(cw_mind *mind, const cw_statement *statement);
-void cw_run_forget(cw_mind *mind, const cw_statement *statement);
+void cw_run_perceive(cw_worker *worker, const cw_statement *statement);
+void cw_run_forget(cw_worker *worker, const cw_statement *statement);

@@ -16,43 +16,43 @@ typedef struct {
     cw_vec3 centre;
 } cursor;
 
-static cw_query_frame *push_frame(cw_mind *mind) {
-    if (mind->depth == mind->frames.count) {
+static cw_query_frame *push_frame(cw_worker *worker) {
+    if (worker->depth == worker->frames.count) {
         cw_query_frame *frame = cw_allocate(1, sizeof *frame);
         frame->walk = cw_grid_walk_create();
-        CW_PUSH(mind->frames, frame);
+        CW_PUSH(worker->frames, frame);
     }
-    cw_query_frame *frame = mind->frames.items[mind->depth++];
+    cw_query_frame *frame = worker->frames.items[worker->depth++];
     frame->results.count = 0;
     return frame;
 }
 
-void cw_query_end(cw_mind *mind) {
-    mind->depth--;
+void cw_query_end(cw_worker *worker) {
+    worker->depth--;
 }
 
-static cw_vec3 own_vector(const cw_mind *mind, uint32_t fact) {
-    return cw_block_vectors(mind->block, &mind->brain->facts[fact])[mind->lane];
+static cw_vec3 own_vector(const cw_worker *worker, uint32_t fact) {
+    return cw_block_vectors(worker->block, &worker->brain->facts[fact])[worker->lane];
 }
 
-static bool find_centre(cw_mind *mind, const cw_expr *around, cw_vec3 *centre) {
-    cw_value value = cw_evaluate(around, &mind->scope);
+static bool find_centre(cw_worker *worker, const cw_expr *around, cw_vec3 *centre) {
+    cw_value value = cw_evaluate(around, &worker->scope);
     if (around->type.kind == CW_VEC3) {
         *centre = value.vector;
         return true;
     }
-    const cw_slot *slot = cw_slot_of(mind->world, cw_value_agent(value));
+    const cw_slot *slot = cw_slot_of(worker->world, cw_value_agent(value));
     if (slot) {
-        *centre = cw_host_see(mind, slot, CW_POSITION).vector;
+        *centre = cw_visible_fact(worker, slot, CW_POSITION).vector;
     }
     return slot != NULL;
 }
 
 // Lists the points nearest first; equally near ones keep their order.
-static void list_points(cw_mind *mind, cursor *at) {
+static void list_points(cw_worker *worker, cursor *at) {
     const cw_query *query = at->query;
     cw_vec3 centre = at->centre;
-    if (query->around && !find_centre(mind, query->around, &centre)) {
+    if (query->around && !find_centre(worker, query->around, &centre)) {
         return;
     }
     CW_RESERVE(at->frame->results, query->value_count);
@@ -72,11 +72,11 @@ static void list_points(cw_mind *mind, cursor *at) {
     at->frame->results.count = query->value_count;
 }
 
-static bool in_view(const cw_mind *mind, const cursor *at, const cw_neighbour *other) {
+static bool in_view(const cw_worker *worker, const cursor *at, const cw_neighbour *other) {
     if (at->query->fov_cosine <= -1 || other->distance_squared == 0) {
         return true;
     }
-    cw_vec3 facing = own_vector(mind, CW_FACING);
+    cw_vec3 facing = own_vector(worker, CW_FACING);
     double ahead = facing.x * ((double)other->position.x - at->centre.x) +
                    facing.y * ((double)other->position.y - at->centre.y) +
                    facing.z * ((double)other->position.z - at->centre.z);
@@ -84,35 +84,36 @@ static bool in_view(const cw_mind *mind, const cursor *at, const cw_neighbour *o
     return ahead >= at->query->fov_cosine * lengths;
 }
 
-static double radius_of(cw_mind *mind, const cw_query *query) {
-    return query->within ? cw_evaluate_number(query->within, &mind->scope) : DBL_MAX;
+static double radius_of(cw_worker *worker, const cw_query *query) {
+    return query->within ? cw_evaluate_number(query->within, &worker->scope) : DBL_MAX;
 }
 
-static void list_perceived(cw_mind *mind, cursor *at) {
+static void list_perceived(cw_worker *worker, cursor *at) {
     cw_neighbour found[CW_LARGEST_MEMORY];
-    uint32_t count = cw_list_perceived(mind, at->query, radius_of(mind, at->query), found);
+    uint32_t count = cw_list_perceived(worker, at->query, radius_of(worker, at->query), found);
     for (uint32_t index = 0; index < count; index++) {
-        if (in_view(mind, at, &found[index])) {
+        if (in_view(worker, at, &found[index])) {
             CW_PUSH(at->frame->results, cw_agent_value(found[index].payload));
         }
     }
 }
 
-static cursor open_source(cw_mind *mind, uint32_t index) {
-    const cw_query *query = &mind->brain->queries[index];
+static cursor open_source(cw_worker *worker, uint32_t index) {
+    const cw_query *query = &worker->brain->queries[index];
     cursor at = {.query = query,
-                 .frame = push_frame(mind),
+                 .frame = push_frame(worker),
                  .listed = query->kind != CW_QUERY_AGENTS,
-                 .centre = own_vector(mind, CW_POSITION)};
+                 .centre = own_vector(worker, CW_POSITION)};
     if (query->kind == CW_QUERY_AGENTS) {
-        double radius = radius_of(mind, query);
-        const cw_grid *grid = mind->world->indexes.items[mind->table->queries[index].index].grid;
+        double radius = radius_of(worker, query);
+        const cw_grid *grid =
+            worker->world->indexes.items[worker->table->queries[index].index].grid;
         at.listed = radius < 0;
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
     } else if (query->kind == CW_QUERY_POINTS) {
-        list_points(mind, &at);
+        list_points(worker, &at);
     } else if (query->kind == CW_QUERY_PERCEIVED) {
-        list_perceived(mind, &at);
+        list_perceived(worker, &at);
     } else {
         for (uint32_t value = 0; value < query->value_count; value++) {
             CW_PUSH(at.frame->results, query->values[value]);
@@ -121,7 +122,7 @@ static cursor open_source(cw_mind *mind, uint32_t index) {
     return at;
 }
 
-static bool next_candidate(cw_mind *mind, cursor *at, cw_value *candidate) {
+static bool next_candidate(cw_worker *worker, cursor *at, cw_value *candidate) {
     if (at->listed) {
         bool more = at->next < at->frame->results.count;
         if (more) {
@@ -131,7 +132,7 @@ static bool next_candidate(cw_mind *mind, cursor *at, cw_value *candidate) {
     }
     cw_neighbour other;
     while (cw_grid_walk_next(at->frame->walk, &other)) {
-        if (other.payload != mind->scope.self && in_view(mind, at, &other)) {
+        if (other.payload != worker->scope.self && in_view(worker, at, &other)) {
             *candidate = cw_agent_value(other.payload);
             return true;
         }
@@ -139,27 +140,27 @@ static bool next_candidate(cw_mind *mind, cursor *at, cw_value *candidate) {
     return false;
 }
 
-static bool admits(cw_mind *mind, const cursor *at, cw_value candidate) {
+static bool admits(cw_worker *worker, const cursor *at, cw_value candidate) {
     if (at->cached && at->query->kind == CW_QUERY_AGENTS &&
-        !cw_slot_of(mind->world, cw_value_agent(candidate))) {
+        !cw_slot_of(worker->world, cw_value_agent(candidate))) {
         return false;
     }
-    if (at->unclaimed && cw_claimed_by_another(mind, cw_value_agent(candidate))) {
+    if (at->unclaimed && cw_claimed_by_another(worker, cw_value_agent(candidate))) {
         return false;
     }
     if (at->cached || !at->query->where) {
         return true;
     }
-    cw_value outer = mind->scope.locals[CW_LOCAL_IT];
-    mind->scope.locals[CW_LOCAL_IT] = candidate;
-    bool holds = cw_mind_holds(mind, at->query->where);
-    mind->scope.locals[CW_LOCAL_IT] = outer;
+    cw_value outer = worker->scope.locals[CW_LOCAL_IT];
+    worker->scope.locals[CW_LOCAL_IT] = candidate;
+    bool holds = cw_worker_holds(worker, at->query->where);
+    worker->scope.locals[CW_LOCAL_IT] = outer;
     return holds;
 }
 
-static bool next_result(cw_mind *mind, cursor *at, cw_value *result) {
-    while (at->yielded < at->query->limit && next_candidate(mind, at, result)) {
-        if (admits(mind, at, *result)) {
+static bool next_result(cw_worker *worker, cursor *at, cw_value *result) {
+    while (at->yielded < at->query->limit && next_candidate(worker, at, result)) {
+        if (admits(worker, at, *result)) {
             at->yielded++;
             return true;
         }
@@ -168,94 +169,95 @@ static bool next_result(cw_mind *mind, cursor *at, cw_value *result) {
 }
 
 // Leaves the results in the frame. A listed source is read ahead of where they are written.
-static void collect(cw_mind *mind, cursor *at, uint32_t most) {
+static void collect(cw_worker *worker, cursor *at, uint32_t most) {
     uint32_t count = 0;
-    for (cw_value result; count < most && next_result(mind, at, &result); count++) {
+    for (cw_value result; count < most && next_result(worker, at, &result); count++) {
         CW_RESERVE(at->frame->results, (size_t)count + 1);
         at->frame->results.items[count] = result;
     }
     at->frame->results.count = count;
 }
 
-static void remember(cw_mind *mind, uint32_t index, const cw_query_frame *frame) {
-    if (mind->only_looking || !mind->block->thoughts) {
-        mind->spoiled |= cw_lane_bit(mind->lane);
+static void remember(cw_worker *worker, uint32_t index, const cw_query_frame *frame) {
+    if (worker->read_only || !worker->block->thoughts) {
+        worker->needs_write |= cw_lane_bit(worker->lane);
         return;
     }
-    cw_notes_remove(mind, CW_NOTE_RESULT, index, CW_NONE);
-    cw_note_put(mind, CW_NOTE_CACHE, index, 0)->tick =
-        mind->world->tick + mind->table->queries[index].cache;
+    cw_sparse_remove(worker, CW_SPARSE_RESULT, index, CW_NONE);
+    cw_sparse_put(worker, CW_SPARSE_CACHE, index, 0)->tick =
+        worker->world->tick + worker->table->queries[index].cache;
     for (size_t result = 0; result < frame->results.count; result++) {
-        cw_note_add(mind->block, mind->lane, CW_NOTE_RESULT, index, 0)->value =
+        cw_sparse_add(worker->block, worker->lane, CW_SPARSE_RESULT, index, 0)->value =
             frame->results.items[result];
     }
 }
 
-static cursor open_query(cw_mind *mind, uint32_t index) {
-    if (!mind->table->queries[index].cache) {
-        return open_source(mind, index);
+static cursor open_query(cw_worker *worker, uint32_t index) {
+    if (!worker->table->queries[index].cache) {
+        return open_source(worker, index);
     }
-    cursor cached = {.query = &mind->brain->queries[index], .listed = true, .cached = true};
-    const cw_note *fresh = cw_note_find(mind, CW_NOTE_CACHE, index, CW_NONE);
-    if (!fresh || fresh->tick <= mind->world->tick) {
-        cursor source = open_source(mind, index);
-        collect(mind, &source, UINT32_MAX);
-        remember(mind, index, source.frame);
+    cursor cached = {.query = &worker->brain->queries[index], .listed = true, .cached = true};
+    const cw_sparse_item *fresh = cw_sparse_find(worker, CW_SPARSE_CACHE, index, CW_NONE);
+    if (!fresh || fresh->tick <= worker->world->tick) {
+        cursor source = open_source(worker, index);
+        collect(worker, &source, UINT32_MAX);
+        remember(worker, index, source.frame);
         cached.frame = source.frame;
         return cached;
     }
-    cached.frame = push_frame(mind);
+    cached.frame = push_frame(worker);
     uint32_t count = 0;
-    const cw_note *notes = cw_notes_of(mind, &count);
-    for (uint32_t note = 0; note < count; note++) {
-        if (notes[note].kind == CW_NOTE_RESULT && notes[note].subject == index) {
-            CW_PUSH(cached.frame->results, notes[note].value);
+    const cw_sparse_item *sparse = cw_sparse_items(worker, &count);
+    for (uint32_t item = 0; item < count; item++) {
+        if (sparse[item].kind == CW_SPARSE_RESULT && sparse[item].subject == index) {
+            CW_PUSH(cached.frame->results, sparse[item].value);
         }
     }
     return cached;
 }
 
-const cw_value *cw_query_begin(cw_mind *mind, uint32_t query, uint32_t most, uint32_t *count) {
-    cursor at = open_query(mind, query);
-    collect(mind, &at, most);
+const cw_value *cw_query_begin(cw_worker *worker, uint32_t query, uint32_t most, uint32_t *count) {
+    cursor at = open_query(worker, query);
+    collect(worker, &at, most);
     *count = (uint32_t)at.frame->results.count;
     return at.frame->results.items;
 }
 
-bool cw_query_first(cw_mind *mind, uint32_t query, bool unclaimed, cw_query_test test,
+bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_test test,
                     const void *context, cw_value *found) {
-    cursor at = open_query(mind, query);
+    cursor at = open_query(worker, query);
     at.unclaimed = unclaimed;
     bool passed = false;
-    while (!passed && next_result(mind, &at, found)) {
-        passed = !test || test(mind, found, context);
+    while (!passed && next_result(worker, &at, found)) {
+        passed = !test || test(worker, found, context);
     }
-    cw_query_end(mind);
+    cw_query_end(worker);
     return passed;
 }
 
-cw_lanes cw_query_any(cw_mind *mind, uint32_t query, cw_lanes lanes) {
-    const cw_expr *within = mind->brain->queries[query].within;
-    const cw_query_link *link = &mind->table->queries[query];
+cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
+    const cw_expr *within = worker->brain->queries[query].within;
+    const cw_query_link *link = &worker->table->queries[query];
     if (link->index != CW_NONE && !link->cache && within && within->op == CW_OP_CONSTANT &&
         within->constant.number >= 0) {
-        const cw_vec3 *centres = cw_block_vectors(mind->block, &mind->brain->facts[CW_POSITION]);
-        lanes = cw_grid_maybe_near(mind->world->indexes.items[link->index].grid, centres, lanes,
+        const cw_vec3 *centres =
+            cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
+        lanes = cw_grid_maybe_near(worker->world->indexes.items[link->index].grid, centres, lanes,
                                    within->constant.number);
     }
     CW_EACH_LANE (lane, lanes) {
         cw_value found;
-        cw_mind_focus(mind, lane);
-        cw_set_lane(&lanes, lane, cw_query_first(mind, query, false, NULL, NULL, &found));
+        cw_worker_focus(worker, lane);
+        cw_set_lane(&lanes, lane, cw_query_first(worker, query, false, NULL, NULL, &found));
     }
     return lanes;
 }
 
-double cw_nearest_squared(cw_mind *mind, const cw_grid *grid, cw_vec3 centre, double radius) {
-    cw_grid_walk *walk = push_frame(mind)->walk;
+double cw_nearest_squared(cw_worker *worker, const cw_grid *grid, cw_vec3 centre, double radius) {
+    cw_grid_walk *walk = push_frame(worker)->walk;
     cw_grid_walk_begin(walk, grid, centre, radius);
     cw_neighbour nearest;
     bool found = cw_grid_walk_next(walk, &nearest);
-    cw_query_end(mind);
+    cw_query_end(worker);
     return found ? nearest.distance_squared : DBL_MAX;
 }

@@ -5,18 +5,18 @@
 #include "world/store/worker.h"
 
 // Up to `most` results, valid until the matching cw_query_end. Calls nest.
-const cw_value *cw_query_begin(cw_mind *mind, uint32_t query, uint32_t most, uint32_t *count);
-void cw_query_end(cw_mind *mind);
+const cw_value *cw_query_begin(cw_worker *worker, uint32_t query, uint32_t most, uint32_t *count);
+void cw_query_end(cw_worker *worker);
 
-typedef bool (*cw_query_test)(cw_mind *mind, const cw_value *result, const void *context);
+typedef bool (*cw_query_test)(cw_worker *worker, const cw_value *result, const void *context);
 
 // The first result that passes the test. With `unclaimed`, agents that others hold are passed over
 // before the query's limit is counted.
-bool cw_query_first(cw_mind *mind, uint32_t query, bool unclaimed, cw_query_test test,
+bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_test test,
                     const void *context, cw_value *found);
 
 // Those of `lanes`, in the open block, for which the query has a result. Moves the focus.
-cw_lanes cw_query_any(cw_mind *mind, uint32_t query, cw_lanes lanes);
+cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes);
 
 // The squared distance to the grid's nearest member within the radius, or DBL_MAX.
-double cw_nearest_squared(cw_mind *mind, const cw_grid *grid, cw_vec3 centre, double radius);
+double cw_nearest_squared(cw_worker *worker, const cw_grid *grid, cw_vec3 centre, double radius);

@@ -66,10 +66,10 @@ static cw_handle store_column(cw_block *block, uint32_t lane, uint32_t index, cw
 }
 
 // Writes a fitted value to the focused agent's own fact.
-static void write_own(cw_mind *mind, uint32_t fact, cw_value value) {
-    cw_handle released = store_column(mind->block, mind->lane, fact, value);
+static void write_own(cw_worker *worker, uint32_t fact, cw_value value) {
+    cw_handle released = store_column(worker->block, worker->lane, fact, value);
     if (released) {
-        cw_intend(mind, CW_INTEND_RELEASE, released);
+        cw_defer(worker, CW_DEFER_RELEASE, released);
     }
 }
 
@@ -94,72 +94,72 @@ static void store(place at, cw_value value) {
     }
 }
 
-void cw_write_landed(const cw_intent *intent) {
-    const cw_statement *statement = intent->statement;
-    place at = locate(intent->author, statement->place, intent->agent);
+void cw_apply_deferred_write(const cw_deferred *op) {
+    const cw_statement *statement = op->statement;
+    place at = locate(op->author, statement->place, op->agent);
     if (at.fact) {
         cw_value value =
-            cw_assign(statement->assignment, at.fact->type.kind, load(at), intent->values[0]);
+            cw_assign(statement->assignment, at.fact->type.kind, load(at), op->values[0]);
         cw_fact_fit(at.fact, &value);
         store(at, value);
     }
 }
 
 // Whose fact the statement assigns; 0 for the world's, or for null's.
-static cw_handle owner_of(cw_mind *mind, const cw_expr *where) {
+static cw_handle owner_of(cw_worker *worker, const cw_expr *where) {
     if (where->op == CW_OP_OTHER) {
-        return cw_value_agent(cw_evaluate(where->operands[0], &mind->scope));
+        return cw_value_agent(cw_evaluate(where->operands[0], &worker->scope));
     }
-    return where->op == CW_OP_FACT ? mind->scope.self : 0;
+    return where->op == CW_OP_FACT ? worker->scope.self : 0;
 }
 
-static void assign(cw_mind *mind, const cw_statement *statement) {
+static void assign(cw_worker *worker, const cw_statement *statement) {
     const cw_expr *where = statement->place;
     if (where->op == CW_OP_FACT) {
-        cw_value value = cw_evaluate(statement->result, &mind->scope);
-        cw_fact_fit(&mind->brain->facts[where->index], &value);
-        write_own(mind, where->index, value);
+        cw_value value = cw_evaluate(statement->result, &worker->scope);
+        cw_fact_fit(&worker->brain->facts[where->index], &value);
+        write_own(worker, where->index, value);
         return;
     }
-    cw_handle owner = owner_of(mind, where);
-    cw_value operand = cw_evaluate(statement->value, &mind->scope);
-    cw_intent *intent = cw_intend(mind, CW_INTEND_WRITE, owner);
-    intent->statement = statement;
-    intent->values = cw_arena_copy(&mind->kept, &operand, sizeof operand);
+    cw_handle owner = owner_of(worker, where);
+    cw_value operand = cw_evaluate(statement->value, &worker->scope);
+    cw_deferred *op = cw_defer(worker, CW_DEFER_WRITE, owner);
+    op->statement = statement;
+    op->values = cw_arena_copy(&worker->kept, &operand, sizeof operand);
 }
 
-void cw_run_statement(cw_mind *mind, const cw_statement *statement) {
-    mind->memo.stale |= cw_lane_bit(mind->lane);
+void cw_run_statement(cw_worker *worker, const cw_statement *statement) {
+    worker->memo.stale |= cw_lane_bit(worker->lane);
     switch (statement->verb) {
     case CW_DO_ASSIGN:
-        assign(mind, statement);
+        assign(worker, statement);
         break;
     case CW_DO_ADD_TAG:
     case CW_DO_REMOVE_TAG:
-        cw_tag_set(mind->block, mind->lane, mind->table->tags[statement->index],
+        cw_tag_set(worker->block, worker->lane, worker->table->tags[statement->index],
                    statement->verb == CW_DO_ADD_TAG);
         break;
     case CW_DO_EMIT:
-        cw_announce_emit(mind, statement);
+        cw_post_emit(worker, statement);
         break;
     case CW_DO_SEND:
-        cw_message_send(mind, statement);
+        cw_message_send(worker, statement);
         break;
     case CW_DO_PERCEIVE:
-        cw_run_perceive(mind, statement);
+        cw_run_perceive(worker, statement);
         break;
     case CW_DO_FORGET:
-        cw_run_forget(mind, statement);
+        cw_run_forget(worker, statement);
         break;
     case CW_DO_GOTO:
-        mind->jump = statement->index;
+        worker->jump = statement->index;
         break;
     case CW_DO_NEXT:
-        mind->jump = CW_JUMP_NEXT;
+        worker->jump = CW_JUMP_NEXT;
         break;
     case CW_DO_IF:
-        if (cw_mind_holds(mind, statement->value)) {
-            cw_run_statements(mind, statement->body);
+        if (cw_worker_holds(worker, statement->value)) {
+            cw_run_statements(worker, statement->body);
         }
         break;
     }
@@ -170,29 +170,30 @@ static bool assigns_own_scalar(const cw_statement *statement) {
            statement->place->type.kind != CW_VEC3 && statement->place->type.kind != CW_AGENT;
 }
 
-void cw_run_statements_on(cw_mind *mind, cw_statements statements, cw_lanes lanes) {
+void cw_run_statements_on(cw_worker *worker, cw_statements statements, cw_lanes lanes) {
     for (uint32_t index = 0; lanes && index < statements.count; index++) {
         const cw_statement *statement = &statements.items[index];
-        cw_batch_look_ahead(&mind->batch);
+        cw_batch_look_ahead(&worker->batch);
         if (assigns_own_scalar(statement)) {
-            cw_batch_assign(statement, &mind->brain->facts[statement->place->index], &mind->batch,
-                            lanes, mind->block->columns);
+            cw_batch_assign(statement, &worker->brain->facts[statement->place->index],
+                            &worker->batch, lanes, worker->block->columns);
         } else if (statement->verb == CW_DO_IF) {
-            cw_run_statements_on(mind, statement->body,
-                                 cw_batch_holds(statement->value, &mind->batch, lanes));
+            cw_run_statements_on(worker, statement->body,
+                                 cw_batch_holds(statement->value, &worker->batch, lanes));
         } else {
             CW_EACH_LANE (lane, lanes) {
-                cw_mind_focus(mind, lane);
-                cw_run_statement(mind, statement);
+                cw_worker_focus(worker, lane);
+                cw_run_statement(worker, statement);
             }
         }
     }
 }
 
 // Of a game's own facts, an effect is only a prediction.
-static bool is_prediction(const cw_mind *mind, const cw_expr *where, const cw_fact *owners) {
-    const cw_fact *facts = where->op == CW_OP_WORLD ? mind->brain->world_facts : mind->brain->facts;
-    return !mind->world->settings.simulated && (facts[where->index].observed || owners->observed);
+static bool is_prediction(const cw_worker *worker, const cw_expr *where, const cw_fact *owners) {
+    const cw_fact *facts =
+        where->op == CW_OP_WORLD ? worker->brain->world_facts : worker->brain->facts;
+    return !worker->world->settings.simulated && (facts[where->index].observed || owners->observed);
 }
 
 // Changes the value alone: claims and indexes hear of it once every effect has applied.
@@ -209,14 +210,14 @@ typedef struct {
     cw_value before;
 } change;
 
-static void publish(cw_mind *mind, const change *made) {
+static void publish(cw_worker *worker, const change *made) {
     place at = made->at;
     if (at.shared) {
         return;
     }
     cw_set_lane(&at.block->checked, at.lane, false);
     if (at.block->table->claim_facts[at.index]) {
-        cw_intend(mind, CW_INTEND_RELEASE, cw_value_agent(made->before));
+        cw_defer(worker, CW_DEFER_RELEASE, cw_value_agent(made->before));
     } else if (at.index == CW_POSITION || at.index == CW_FACING) {
         cw_value value = load(at);
         store_quietly(at, made->before);
@@ -224,20 +225,20 @@ static void publish(cw_mind *mind, const change *made) {
     }
 }
 
-bool cw_apply_effects(cw_mind *mind, cw_statements effects) {
-    mind->memo.stale |= cw_lane_bit(mind->lane);
-    change *changes = cw_arena_take(&mind->scratch, effects.count * sizeof *changes);
+bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
+    worker->memo.stale |= cw_lane_bit(worker->lane);
+    change *changes = cw_arena_take(&worker->scratch, effects.count * sizeof *changes);
     uint32_t count = 0;
     for (uint32_t index = 0; index < effects.count; index++) {
         const cw_statement *effect = &effects.items[index];
         uint32_t own = effect->place->index;
         place at = effect->place->op == CW_OP_FACT
-                       ? (place){&mind->brain->facts[own], NULL, mind->block, mind->lane, own}
-                       : locate(mind->table, effect->place, owner_of(mind, effect->place));
-        if (!at.fact || is_prediction(mind, effect->place, at.fact)) {
+                       ? (place){&worker->brain->facts[own], NULL, worker->block, worker->lane, own}
+                       : locate(worker->table, effect->place, owner_of(worker, effect->place));
+        if (!at.fact || is_prediction(worker, effect->place, at.fact)) {
             continue;
         }
-        cw_value value = cw_evaluate(effect->result, &mind->scope);
+        cw_value value = cw_evaluate(effect->result, &worker->scope);
         if (!cw_fact_fit(at.fact, &value)) {
             while (count--) {
                 store_quietly(changes[count].at, changes[count].before);
@@ -248,7 +249,7 @@ bool cw_apply_effects(cw_mind *mind, cw_statements effects) {
         store_quietly(at, value);
     }
     for (uint32_t index = 0; index < count; index++) {
-        publish(mind, &changes[index]);
+        publish(worker, &changes[index]);
     }
     return true;
 }

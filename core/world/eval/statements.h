@@ -3,21 +3,21 @@
 
 #include "world/eval/deferred.h"
 
-// A `goto` or `next()` among them is left in the mind's `jump`.
-void cw_run_statement(cw_mind *mind, const cw_statement *statement);
+// A `goto` or `next()` among them is left in the worker's `jump`.
+void cw_run_statement(cw_worker *worker, const cw_statement *statement);
 
-static inline void cw_run_statements(cw_mind *mind, cw_statements statements) {
+static inline void cw_run_statements(cw_worker *worker, cw_statements statements) {
     for (uint32_t index = 0; index < statements.count; index++) {
-        cw_run_statement(mind, &statements.items[index]);
+        cw_run_statement(worker, &statements.items[index]);
     }
 }
 
 // The same for several lanes of the open block, in batches where it can. Moves the focus.
-void cw_run_statements_on(cw_mind *mind, cw_statements statements, cw_lanes lanes);
+void cw_run_statements_on(cw_worker *worker, cw_statements statements, cw_lanes lanes);
 
 // Applies all of the effects to current values, or none if an int would leave its range.
-bool cw_apply_effects(cw_mind *mind, cw_statements effects);
+bool cw_apply_effects(cw_worker *worker, cw_statements effects);
 
 // Writes a fitted value to any agent, outside parallel passes.
 void cw_write_fact(cw_block *block, uint32_t lane, uint32_t fact, cw_value value);
-void cw_write_landed(const cw_intent *intent);
+void cw_apply_deferred_write(const cw_deferred *op);

@@ -17,7 +17,7 @@ uint32_t cw_agent_choice(const cw_world *world, cw_handle agent, uint32_t utilit
 
 uint32_t cw_agent_goal(const cw_world *world, cw_handle agent) {
     const cw_slot *slot = cw_living(world, agent);
-    return slot->block->pursuits ? cw_widen(slot->block->pursuits[slot->lane].goal) : CW_NONE;
+    return slot->block->goal_states ? cw_widen(slot->block->goal_states[slot->lane].goal) : CW_NONE;
 }
 
 uint32_t cw_agent_action(const cw_world *world, cw_handle agent) {
@@ -30,14 +30,14 @@ bool cw_agent_running(cw_world *world, cw_handle agent, cw_arena *arena, cw_even
     if (cw_agent_action(world, agent) == CW_NONE) {
         return false;
     }
-    cw_mind *mind = cw_mind_for_looking(world, agent);
+    cw_worker *worker = cw_worker_for_reading(world, agent);
     *start = (cw_event){.kind = CW_EVENT_ACTION_START,
                         .agent = cw_id_kept(world, arena, agent),
-                        .name = cw_running_action(mind)->name};
-    cw_action_aim(mind);
-    cw_action_describe(mind, arena, start);
-    const cw_aim_columns *aims = mind->block->aims;
-    const cw_slot *target = aims ? cw_slot_of(world, aims->target[mind->lane]) : NULL;
+                        .name = cw_running_action(worker)->name};
+    cw_action_aim(worker);
+    cw_action_describe(worker, arena, start);
+    const cw_aim_columns *aims = worker->block->aims;
+    const cw_slot *target = aims ? cw_slot_of(world, aims->target[worker->lane]) : NULL;
     if (target) {
         const cw_fact *position = &target->block->table->brain->facts[CW_POSITION];
         start->action.position = cw_block_vectors(target->block, position)[target->lane];
@@ -53,7 +53,7 @@ bool cw_agent_matches(cw_world *world, cw_handle agent, const cw_filter *filter)
     for (size_t index = 0; index < filter->brain_count; index++) {
         if (filter->brains[index].brain == brain) {
             const cw_expr *where = filter->brains[index].where;
-            return !where || cw_mind_holds(cw_mind_for_looking(world, agent), where);
+            return !where || cw_worker_holds(cw_worker_for_reading(world, agent), where);
         }
     }
     return false;

@@ -52,9 +52,9 @@ void cw_label_lanes(const cw_block *block, cw_view_key by, cw_lanes lanes, uint1
         label_by_tag(block, lanes, labels);
     } else if (by == CW_BY_STATE && brain->machine_count) {
         memcpy(labels, block->machines[main_machine(brain)].state, CW_LANES * sizeof *labels);
-    } else if (by == CW_BY_GOAL && block->pursuits) {
+    } else if (by == CW_BY_GOAL && block->goal_states) {
         CW_EACH_LANE (lane, lanes) {
-            labels[lane] = block->pursuits[lane].goal;
+            labels[lane] = block->goal_states[lane].goal;
         }
     } else if (by == CW_BY_ACTION) {
         CW_EACH_LANE (lane, lanes & block->running) {

@@ -35,7 +35,7 @@ typedef struct {
     labelled_block *blocks;
     size_t block_count;
     uint64_t cost; // of asking the condition of every agent in the box
-} survey;
+} view_scan;
 
 static const cw_vec3 *positions_of(const cw_block *block) {
     return cw_block_vectors(block, &block->table->brain->facts[CW_POSITION]);
@@ -55,7 +55,7 @@ CW_DISPATCH(test, test_positions,
             (positions, min, max, inside))
 
 // Those in the box that have the filter's tag.
-static cw_lanes lanes_in_view(const survey *work, const cw_block *block, uint32_t tag) {
+static cw_lanes lanes_in_view(const view_scan *work, const cw_block *block, uint32_t tag) {
     const cw_view_query *query = work->query;
     uint16_t inside[CW_LANES];
     test(work->world->options.portable, positions_of(block), query->area.low, query->area.high,
@@ -64,7 +64,7 @@ static cw_lanes lanes_in_view(const survey *work, const cw_block *block, uint32_
     return query->filter.tag ? lanes & cw_tagged(&block->tags, tag) : lanes;
 }
 
-static uint32_t tag_of(const survey *work) {
+static uint32_t tag_of(const view_scan *work) {
     const char *name = work->query->filter.tag;
     return name ? cw_names_find(&work->world->tag_names, name) : CW_NONE;
 }
@@ -74,7 +74,7 @@ static uint64_t cost_of(const cw_expr *where) {
 }
 
 // Counting costs a pass of its own, so it gives 0 if the whole world is within the limit.
-static uint64_t cost_in_view(const survey *work) {
+static uint64_t cost_in_view(const view_scan *work) {
     const cw_filter *filter = &work->query->filter;
     uint32_t tag = tag_of(work);
     uint64_t sum = 0;
@@ -91,7 +91,7 @@ static uint64_t cost_in_view(const survey *work) {
 }
 
 // Beyond the limit, the condition is asked of an even share, the same agents from call to call.
-static cw_lanes passing_lanes(survey *work, const cw_block *block, cw_lanes lanes,
+static cw_lanes passing_lanes(view_scan *work, const cw_block *block, cw_lanes lanes,
                               const cw_expr *where, uint64_t hash) {
     if (work->cost > MOST_COST) {
         uint64_t share = UINT64_MAX / work->cost * MOST_COST;
@@ -104,8 +104,8 @@ static cw_lanes passing_lanes(survey *work, const cw_block *block, cw_lanes lane
     if (!lanes) {
         return 0;
     }
-    cw_mind *mind = cw_mind_for_looking(work->world, block->handle[__builtin_ctzll(lanes)]);
-    return cw_batch_holds(where, &mind->batch, lanes);
+    cw_worker *worker = cw_worker_for_reading(work->world, block->handle[__builtin_ctzll(lanes)]);
+    return cw_batch_holds(where, &worker->batch, lanes);
 }
 
 // The pass is bound by memory, and blocks lie too far apart for the hardware to foresee.
@@ -135,7 +135,7 @@ typedef struct {
     uint32_t *categories;
 } tally;
 
-static tally start_tally(const survey *work, const cw_table *table) {
+static tally start_tally(const view_scan *work, const cw_table *table) {
     uint32_t count = 0;
     while (cw_label_name(table, work->query->by, count)) {
         count++;
@@ -151,8 +151,8 @@ static tally start_tally(const survey *work, const cw_table *table) {
     return labels;
 }
 
-static void survey_block(survey *work, const cw_block *block, cw_lanes lanes, const tally *labels,
-                         uint64_t hash) {
+static void scan_block(view_scan *work, const cw_block *block, cw_lanes lanes, const tally *labels,
+                       uint64_t hash) {
     labelled_block *labelled = &work->blocks[work->block_count];
     cw_label_lanes(block, work->query->by, lanes, labelled->labels);
     for (uint32_t lane = 0; lane < CW_LANES; lane++) {
@@ -177,7 +177,7 @@ static void survey_block(survey *work, const cw_block *block, cw_lanes lanes, co
     work->block_count += wanted != 0;
 }
 
-static void survey_brain(survey *work, cw_brain_filter filter) {
+static void scan_brain(view_scan *work, cw_brain_filter filter) {
     const cw_table *table = cw_world_table(work->world, filter.brain->name);
     uint32_t tag = tag_of(work);
     uint64_t seed = cw_hash_text(filter.brain->name);
@@ -189,7 +189,7 @@ static void survey_brain(survey *work, cw_brain_filter filter) {
         cw_lanes lanes = lanes_in_view(work, block, tag);
         lanes = filter.where ? passing_lanes(work, block, lanes, filter.where, hash) : lanes;
         if (lanes) {
-            survey_block(work, block, lanes, &labels, hash);
+            scan_block(work, block, lanes, &labels, hash);
         }
     }
     cw_view *view = &work->view;
@@ -215,7 +215,7 @@ static inline cw_lanes ranked_below(const candidates *block, uint32_t rank) {
     return places < CW_LANES ? block->places & (cw_lane_bit(places) - 1) : block->places;
 }
 
-CW_KERNEL void count_ranked(const survey *work, uint32_t rank, size_t *count) {
+CW_KERNEL void count_ranked(const view_scan *work, uint32_t rank, size_t *count) {
     size_t sum = 0;
     for (size_t index = 0; index < work->block_count; index++) {
         sum += (size_t)__builtin_popcountll(ranked_below(&work->candidates[index], rank));
@@ -223,11 +223,11 @@ CW_KERNEL void count_ranked(const survey *work, uint32_t rank, size_t *count) {
     *count = sum;
 }
 
-CW_DISPATCH(count_below, count_ranked, (const survey *work, uint32_t rank, size_t *count),
+CW_DISPATCH(count_below, count_ranked, (const view_scan *work, uint32_t rank, size_t *count),
             (work, rank, count))
 
 // The highest rank below which there are no more agents than the limit.
-static uint32_t cut_off(const survey *work) {
+static uint32_t cut_off(const view_scan *work) {
     if (work->view.total <= work->query->limit) {
         return RANKS;
     }
@@ -240,7 +240,7 @@ static uint32_t cut_off(const survey *work) {
     return rank;
 }
 
-static void take_sample(survey *work) {
+static void take_sample(view_scan *work) {
     cw_view *view = &work->view;
     size_t most = view->total < work->query->limit ? view->total : work->query->limit;
     view->agents = cw_arena_take(work->arena, most * sizeof *view->agents);
@@ -272,14 +272,14 @@ cw_view cw_world_view(cw_world *world, const cw_view_query *query, cw_arena *are
     for (size_t index = 0; index < world->tables.count; index++) {
         blocks += world->tables.items[index]->blocks.count;
     }
-    survey work = {.world = world,
-                   .query = query,
-                   .arena = arena,
-                   .candidates = cw_arena_take(arena, blocks * sizeof(candidates)),
-                   .blocks = cw_arena_take(arena, blocks * sizeof(labelled_block))};
+    view_scan work = {.world = world,
+                      .query = query,
+                      .arena = arena,
+                      .candidates = cw_arena_take(arena, blocks * sizeof(candidates)),
+                      .blocks = cw_arena_take(arena, blocks * sizeof(labelled_block))};
     work.cost = cost_in_view(&work);
     for (size_t index = 0; index < query->filter.brain_count; index++) {
-        survey_brain(&work, query->filter.brains[index]);
+        scan_brain(&work, query->filter.brains[index]);
     }
     take_sample(&work);
     return work.view;

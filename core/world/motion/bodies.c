@@ -49,8 +49,8 @@ static const double *speeds_of(const cw_block *block) {
     return (const double *)(block->columns + block->table->brain->facts[CW_SPEED].offset);
 }
 
-static cw_pace pace_of(const cw_bodies *bodies, const cw_table *table) {
-    return (cw_pace){bodies->seconds, CW_LONGEST_STRIDE * table->brain->body_radius};
+static cw_step_limits limits_of(const cw_bodies *bodies, const cw_table *table) {
+    return (cw_step_limits){bodies->seconds, CW_LONGEST_STRIDE * table->brain->body_radius};
 }
 
 // A walker on a slope is its shadow on the ground plane, with a shorter stride.
@@ -95,7 +95,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     float radius = (float)brain->body_radius;
     const cw_tiles *tiles = cw_ground_tiles(&bodies->ground, radius);
     // A brain that can never walk makes fixtures.
-    cw_pace pace = block->aims ? pace_of(bodies, block->table) : (cw_pace){0, 0};
+    cw_step_limits limits = block->aims ? limits_of(bodies, block->table) : (cw_step_limits){0, 0};
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
         cw_body *body = &bodies->ground.bodies.items[index];
@@ -103,7 +103,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
                           .x = positions[lane].x,
                           .z = positions[lane].z,
                           .radius = radius,
-                          .stride = (float)cw_stride_of(pace, speeds[lane]),
+                          .stride = (float)cw_stride_of(limits, speeds[lane]),
                           .facing_x = (float)cw_max(cw_min(facings[lane].x, 1), -1),
                           .facing_z = (float)cw_max(cw_min(facings[lane].z, 1), -1),
                           .name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK),
@@ -128,7 +128,7 @@ static float height_after(const cw_body *body, const cw_footing *footing, float 
 static bool climb(const cw_bodies *bodies, const cw_body *body, cw_block *block, uint32_t lane) {
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
     cw_planar move = {(double)position->x - body->x, (double)position->z - body->z};
-    double stride = cw_stride_of(pace_of(bodies, block->table), speeds_of(block)[lane]);
+    double stride = cw_stride_of(limits_of(bodies, block->table), speeds_of(block)[lane]);
     double rise = sqrt(cw_max(stride * stride - cw_planar_dot(move, move), 0));
     double left = (double)block->aims->destination[lane].y - position->y;
     double beyond = fabs(left) - block->aims->range[lane];
@@ -174,7 +174,7 @@ static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batc
         index++;
     }
     if (straight) {
-        cw_movement_walk(block, straight, pace_of(bodies, block->table), batch);
+        cw_movement_walk(block, straight, limits_of(bodies, block->table), batch);
     }
 }
 
@@ -183,8 +183,8 @@ static size_t end_of_job(const cw_bodies *bodies, size_t job) {
     return end < bodies->blocks.count ? end : bodies->blocks.count;
 }
 
-static void put_blocks(void *context, size_t job, uint32_t worker) {
-    (void)worker;
+static void put_blocks(void *context, size_t job, uint32_t thread) {
+    (void)thread;
     cw_bodies *bodies = ((cw_world *)context)->bodies;
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
@@ -195,10 +195,10 @@ static void put_blocks(void *context, size_t job, uint32_t worker) {
     }
 }
 
-static void move_blocks(void *context, size_t job, uint32_t worker) {
+static void move_blocks(void *context, size_t job, uint32_t thread) {
     const cw_world *world = context;
     const cw_bodies *bodies = world->bodies;
-    cw_batch *batch = &world->minds.items[worker]->batch;
+    cw_batch *batch = &world->workers.items[thread]->batch;
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
         cw_prefetch_walkers(batch, at + 1 < end ? bodies->blocks.items[at + 1].block : NULL);

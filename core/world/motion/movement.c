@@ -71,7 +71,7 @@ typedef struct {
     const cw_vec3 *destinations;
     const double *speeds;
     const float *ranges;
-    cw_pace pace;
+    cw_step_limits limits;
 } walkers;
 
 typedef struct {
@@ -83,7 +83,7 @@ typedef struct {
 CW_KERNEL step_measures measure_step(const walkers *all, uint32_t lane) {
     double distance = cw_distance(all->positions[lane], all->destinations[lane]);
     double range = all->ranges[lane];
-    double stride = cw_stride_of(all->pace, all->speeds[lane]);
+    double stride = cw_stride_of(all->limits, all->speeds[lane]);
     double step = cw_min(stride, distance - range * CW_STOPPING_SHARE);
     return (step_measures){distance > range ? step : 0, 1 / (distance > 0 ? distance : 1),
                            distance - stride - range};
@@ -114,13 +114,13 @@ static void take_step(const walkers *all, uint32_t lane, double step, double inv
                                      (float)(from.z + z * step)};
 }
 
-void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_pace pace, cw_batch *batch) {
+void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw_batch *batch) {
     const cw_world *world = block->table->world;
     const cw_fact *facts = block->table->brain->facts;
     walkers all = {
         positions_of(block),      cw_block_vectors(block, &facts[CW_FACING]),
         block->aims->destination, (const double *)(block->columns + facts[CW_SPEED].offset),
-        block->aims->range,       pace};
+        block->aims->range,       limits};
     double steps[CW_LANES];
     double inverses[CW_LANES];
     double left[CW_LANES];
@@ -176,21 +176,21 @@ cw_result cw_deadline_result(const cw_block *block, uint32_t lane) {
     return cw_has_lane(block->finishing, lane) ? CW_DONE : CW_TIMEOUT;
 }
 
-void cw_deadlines_check(cw_mind *mind, cw_block *block) {
-    int64_t now = mind->world->tick;
+void cw_deadlines_check(cw_worker *worker, cw_block *block) {
+    int64_t now = worker->world->tick;
     if (block->next_deadline > now) {
         return;
     }
     cw_lanes due = 0;
-    scan(mind->batch.portable, block->actions->deadline, block->running, now, &due,
+    scan(worker->batch.portable, block->actions->deadline, block->running, now, &due,
          &block->next_deadline);
     block->woken |= due;
     CW_EACH_LANE (lane, due) {
         if (block->table->private_actions[block->actions->action[lane]]) {
             block->expired |= cw_lane_bit(lane);
         } else {
-            cw_mind_turn(mind, block->handle[lane]);
-            cw_intend(mind, CW_INTEND_END, block->handle[lane])->result =
+            cw_worker_select(worker, block->handle[lane]);
+            cw_defer(worker, CW_DEFER_END, block->handle[lane])->result =
                 cw_deadline_result(block, lane);
         }
     }

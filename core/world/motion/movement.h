@@ -10,10 +10,10 @@
 // How long a step lasts, and how far the fastest may go in it.
 typedef struct {
     double seconds, longest;
-} cw_pace;
+} cw_step_limits;
 
-static inline double cw_stride_of(cw_pace pace, double speed) {
-    return cw_min(cw_max(speed, 0) * pace.seconds, pace.longest);
+static inline double cw_stride_of(cw_step_limits limits, double speed) {
+    return cw_min(cw_max(speed, 0) * limits.seconds, limits.longest);
 }
 
 // Sets a new action's deadline, and in a simulated world starts it walking.
@@ -23,9 +23,9 @@ void cw_movement_end(cw_block *block, uint32_t lane);
 // Copies the positions of those lanes' targets. It is a pass of its own, as targets move too.
 void cw_movement_track(cw_block *block, cw_lanes lanes);
 // Takes those walkers a step straight on. `batch` has the next block's columns to prefetch.
-void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_pace pace, cw_batch *batch);
+void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw_batch *batch);
 void cw_movement_arrive(cw_block *block, uint32_t lane);
 // Wakes the lanes whose deadline has come. A private action is left `expired` for the think phase
-// to end; any other is posted as an intent.
-void cw_deadlines_check(cw_mind *mind, cw_block *block);
+// to end; any other is posted as a deferred operation.
+void cw_deadlines_check(cw_worker *worker, cw_block *block);
 cw_result cw_deadline_result(const cw_block *block, uint32_t lane);

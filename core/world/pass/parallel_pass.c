@@ -14,24 +14,24 @@ typedef struct {
     size_t blocks_per_job;
 } pass;
 
-static void run_blocks(void *context, size_t index, uint32_t worker) {
+static void run_blocks(void *context, size_t index, uint32_t thread) {
     const pass *run = context;
     const cw_blocks *blocks = &run->world->pass;
-    cw_mind *mind = run->world->minds.items[worker];
+    cw_worker *worker = run->world->workers.items[thread];
     size_t end = (index + 1) * run->blocks_per_job;
-    mind->parallel = true;
+    worker->parallel = true;
     for (size_t at = index * run->blocks_per_job; at < end && at < blocks->count; at++) {
         if (at + 2 < end && at + 2 < blocks->count) {
             cw_prefetch_bytes(blocks->items[at + 2], offsetof(cw_block, handle));
         }
-        mind->next_block = at + 1 < end && at + 1 < blocks->count ? blocks->items[at + 1] : NULL;
-        run->work(mind, blocks->items[at]);
+        worker->next_block = at + 1 < end && at + 1 < blocks->count ? blocks->items[at + 1] : NULL;
+        run->work(worker, blocks->items[at]);
         if (blocks->items[at]->moved || blocks->items[at]->tags_changed) {
-            CW_PUSH(mind->touched, blocks->items[at]);
+            CW_PUSH(worker->touched, blocks->items[at]);
         }
     }
-    mind->parallel = false;
-    mind->block = NULL;
+    worker->parallel = false;
+    worker->block = NULL;
 }
 
 void cw_pass_run_jobs(cw_world *world, cw_job job, void *context, size_t count) {
@@ -45,13 +45,13 @@ void cw_pass_run_jobs(cw_world *world, cw_job job, void *context, size_t count) 
 }
 
 void cw_pass_gather(cw_world *world) {
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        cw_mind *mind = world->minds.items[worker];
-        cw_outbox_gather(&world->events, &mind->events);
-        cw_outbox_gather(&world->intents, &mind->intents);
-        cw_outbox_gather(&world->search_requests, &mind->searches);
-        while (mind->touched.count) {
-            cw_spatial_touch(mind->touched.items[--mind->touched.count]);
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        cw_worker *worker = world->workers.items[thread];
+        cw_outbox_gather(&world->events, &worker->events);
+        cw_outbox_gather(&world->deferred, &worker->deferred);
+        cw_outbox_gather(&world->search_requests, &worker->searches);
+        while (worker->touched.count) {
+            cw_spatial_touch(worker->touched.items[--worker->touched.count]);
         }
     }
 }
@@ -69,7 +69,7 @@ void cw_pass_run(cw_world *world, cw_block_work work) {
     cw_pass_gather(world);
 }
 
-static void cast_shadow(cw_world *world, cw_block *block) {
+static void copy_to_shadow(cw_world *world, cw_block *block) {
     const cw_brain *brain = block->table->brain;
     if (!block->shadow) {
         block->shadow = cw_allocate_aligned(brain->column_bytes);
@@ -89,7 +89,7 @@ void cw_pass_run_frozen(cw_world *world, cw_block_work work) {
     for (size_t index = 0; index < world->pass.count; index++) {
         cw_block *block = world->pass.items[index];
         if (block->table->has_shadow && block->view == block->columns) {
-            cast_shadow(world, block);
+            copy_to_shadow(world, block);
         }
     }
     cw_pass_run(world, work);

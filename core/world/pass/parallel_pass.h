@@ -3,7 +3,7 @@
 
 #include "world/store/worker.h"
 
-typedef void (*cw_block_work)(cw_mind *mind, cw_block *block);
+typedef void (*cw_block_work)(cw_worker *worker, cw_block *block);
 
 void cw_pass_run(cw_world *world, cw_block_work work);
 // For work that writes facts while other blocks read them: those see shadows until cw_pass_thaw.

@@ -8,13 +8,14 @@ enum { MOST_BYTES = 8192, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };
 
 // With tiers, most of those that are awake do not think when their block is visited.
 static cw_lanes likely_thinkers(const cw_block *block) {
-    return block->table->paced ? cw_tiers_due(block) | (block->woken & block->awake) : block->awake;
+    return block->table->tiered ? cw_tiers_due(block) | (block->woken & block->awake)
+                                : block->awake;
 }
 
 void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
     batch->ahead = batch->ahead_end = NULL;
     cw_lanes lanes = block ? likely_thinkers(block) : 0;
-    if (!block || (block->table->paced && !lanes)) {
+    if (!block || (block->table->tiered && !lanes)) {
         return;
     }
     const cw_table *table = block->table;
@@ -27,8 +28,8 @@ void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
         cw_prefetch_bytes(block->thoughts->draws, sizeof block->thoughts->draws);
         cw_prefetch_bytes(block->serial, sizeof block->serial);
     }
-    CW_EACH_LANE (lane, block->pursuits ? lanes & ~block->checked : 0) {
-        cw_prefetch(&block->pursuits[lane]);
+    CW_EACH_LANE (lane, block->goal_states ? lanes & ~block->checked : 0) {
+        cw_prefetch(&block->goal_states[lane]);
         cw_prefetch(&block->handle[lane]);
     }
     if (table->brain->query_count) {
@@ -61,8 +62,8 @@ static void prefetch_lanes(const cw_block *block, cw_lanes lanes) {
             cw_prefetch(&block->actions->timeout[lane]);
             cw_prefetch(&block->actions->started[lane]);
         }
-        if (block->pursuits) {
-            cw_prefetch(&block->pursuits[lane]);
+        if (block->goal_states) {
+            cw_prefetch(&block->goal_states[lane]);
         }
     }
 }
@@ -88,10 +89,10 @@ void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes) {
 }
 
 void cw_prefetch_plans(const cw_block *block) {
-    CW_EACH_LANE (lane, block && block->pursuits
+    CW_EACH_LANE (lane, block && block->goal_states
                             ? likely_thinkers(block) & (~block->checked | block->woken)
                             : 0) {
-        cw_prefetch_bytes(block->pursuits[lane].plan, USUAL_PLAN_BYTES);
+        cw_prefetch_bytes(block->goal_states[lane].plan, USUAL_PLAN_BYTES);
     }
 }
 

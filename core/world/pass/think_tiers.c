@@ -28,7 +28,7 @@ void cw_tiers_link(cw_table *table) {
 
 uint32_t cw_tier_of(const cw_block *block, uint32_t lane) {
     for (uint32_t tier = 0; tier < block->table->tiers.count; tier++) {
-        if (cw_has_lane(block->pace->tiers[tier], lane)) {
+        if (cw_has_lane(block->tiering->tiers[tier], lane)) {
             return tier;
         }
     }
@@ -53,8 +53,8 @@ cw_lanes cw_tiers_due(const cw_block *block) {
     const cw_tier_link *link = &block->table->tiers;
     cw_lanes due = 0;
     for (uint32_t tier = 0; tier < link->count; tier++) {
-        if (block->pace->tiers[tier] && ticks_into(block, link->periods[tier]) == 0) {
-            due |= block->pace->tiers[tier];
+        if (block->tiering->tiers[tier] && ticks_into(block, link->periods[tier]) == 0) {
+            due |= block->tiering->tiers[tier];
         }
     }
     return due & block->awake;
@@ -64,7 +64,7 @@ static int64_t next_visit(const cw_block *block) {
     const cw_tier_link *link = &block->table->tiers;
     uint32_t wait = link->look_period - ticks_into(block, link->look_period);
     for (uint32_t tier = 0; tier < link->count; tier++) {
-        if (block->pace->tiers[tier]) {
+        if (block->tiering->tiers[tier]) {
             uint32_t left = link->periods[tier] - ticks_into(block, link->periods[tier]);
             wait = left < wait ? left : wait;
         }
@@ -73,16 +73,17 @@ static int64_t next_visit(const cw_block *block) {
 }
 
 // Sets the lanes' bits in `found`, by tier; one beyond the last gets none.
-static void measure(cw_mind *mind, cw_lanes lanes, cw_lanes *found) {
-    const cw_tier_link *link = &mind->table->tiers;
-    const cw_tier *tiers = mind->brain->think.tiers;
+static void measure(cw_worker *worker, cw_lanes lanes, cw_lanes *found) {
+    const cw_tier_link *link = &worker->table->tiers;
+    const cw_tier *tiers = worker->brain->think.tiers;
     cw_lanes far = lanes;
     if (link->bounded && lanes) {
-        const cw_grid *grid = mind->world->indexes.items[link->index].grid;
-        const cw_vec3 *positions = cw_block_vectors(mind->block, &mind->brain->facts[CW_POSITION]);
+        const cw_grid *grid = worker->world->indexes.items[link->index].grid;
+        const cw_vec3 *positions =
+            cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
         double reach = tiers[link->bounded - 1].within;
         CW_EACH_LANE (lane, cw_grid_maybe_near(grid, positions, lanes, reach)) {
-            double squared = cw_nearest_squared(mind, grid, positions[lane], reach);
+            double squared = cw_nearest_squared(worker, grid, positions[lane], reach);
             uint32_t tier = 0;
             while (tier < link->bounded && squared > tiers[tier].within * tiers[tier].within) {
                 tier++;
@@ -99,13 +100,13 @@ static void measure(cw_mind *mind, cw_lanes lanes, cw_lanes *found) {
 }
 
 // Returns the lanes that have moved to a nearer tier, or into one.
-static cw_lanes sort_into_tiers(cw_mind *mind, cw_lanes lanes) {
-    cw_lanes *tiers = mind->block->pace->tiers;
+static cw_lanes sort_into_tiers(cw_worker *worker, cw_lanes lanes) {
+    cw_lanes *tiers = worker->block->tiering->tiers;
     cw_lanes found[CW_MOST_TIERS] = {0};
-    measure(mind, lanes, found);
+    measure(worker, lanes, found);
     cw_lanes as_near = 0; // before
     cw_lanes nearer = 0;
-    for (uint32_t tier = 0; tier < mind->table->tiers.count; tier++) {
+    for (uint32_t tier = 0; tier < worker->table->tiers.count; tier++) {
         as_near |= tiers[tier];
         nearer |= found[tier] & ~as_near;
         tiers[tier] = (tiers[tier] & ~lanes) | found[tier];
@@ -116,27 +117,29 @@ static cw_lanes sort_into_tiers(cw_mind *mind, cw_lanes lanes) {
 static cw_lanes in_any_tier(const cw_block *block) {
     cw_lanes lanes = 0;
     for (uint32_t tier = 0; tier < block->table->tiers.count; tier++) {
-        lanes |= block->pace->tiers[tier];
+        lanes |= block->tiering->tiers[tier];
     }
     return lanes;
 }
 
-cw_lanes cw_tiers_admit(cw_mind *mind, cw_lanes *woken) {
-    cw_block *block = mind->block;
-    cw_pace_columns *pace = block->pace;
+cw_lanes cw_tiers_admit(cw_worker *worker, cw_lanes *woken) {
+    cw_block *block = worker->block;
+    cw_tier_columns *tiering = block->tiering;
     cw_lanes due = cw_tiers_due(block);
     // Being woken is no reason to measure again, for one that is in a tier and looks regularly.
     cw_lanes looking = due | (*woken & ~(in_any_tier(block) & block->awake));
-    if (ticks_into(block, mind->table->tiers.look_period) == 0) {
+    if (ticks_into(block, worker->table->tiers.look_period) == 0) {
         looking |= block->awake;
     }
-    pace->owed |= *woken;
-    cw_lanes wanting = due | *woken | (looking & pace->owed) | sort_into_tiers(mind, looking);
-    cw_lanes thinking = wanting & (in_any_tier(block) | pace->roused) & ~cw_suspended(block);
-    *woken = thinking & pace->owed;
-    pace->owed &= ~thinking;
-    pace->roused &= ~thinking;
-    block->awake |= pace->owed; // so that they go on looking
-    pace->next_visit = next_visit(block);
+    tiering->pending |= *woken;
+    cw_lanes wanting =
+        due | *woken | (looking & tiering->pending) | sort_into_tiers(worker, looking);
+    cw_lanes thinking =
+        wanting & (in_any_tier(block) | tiering->forced_awake) & ~cw_suspended(block);
+    *woken = thinking & tiering->pending;
+    tiering->pending &= ~thinking;
+    tiering->forced_awake &= ~thinking;
+    block->awake |= tiering->pending; // so that they go on looking
+    tiering->next_visit = next_visit(block);
     return thinking;
 }

@@ -19,4 +19,4 @@ cw_lanes cw_tiers_due(const cw_block *block);
 
 // Sorts the lanes of the open block that are due, look or are `*woken` into tiers, and returns
 // those that think. `*woken` becomes those among them that must think in full.
-cw_lanes cw_tiers_admit(cw_mind *mind, cw_lanes *woken);
+cw_lanes cw_tiers_admit(cw_worker *worker, cw_lanes *woken);

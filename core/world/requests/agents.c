@@ -54,12 +54,12 @@ void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max
 static void remove_one(cw_world *world, cw_handle agent) {
     cw_slot *slot = cw_living(world, agent);
     cw_block *block = slot->block;
-    if (block->pursuits && block->pursuits[slot->lane].goal != CW_UNSET) {
-        cw_goal_end(cw_mind_for_request(world, agent), CW_CANCELLED);
-        cw_commit(world->request_mind);
+    if (block->goal_states && block->goal_states[slot->lane].goal != CW_UNSET) {
+        cw_goal_end(cw_worker_for_request(world, agent), CW_CANCELLED);
+        cw_commit(world->request_worker);
     } else if (cw_has_lane(block->running, slot->lane)) {
-        cw_action_cancel(cw_mind_for_request(world, agent));
-        cw_commit(world->request_mind);
+        cw_action_cancel(cw_worker_for_request(world, agent));
+        cw_commit(world->request_worker);
     }
     slot->block = NULL;
     slot->holder = 0;
@@ -91,11 +91,11 @@ static void cancel_aimless_actions(cw_world *world) {
     }
     cw_outbox_sort(&found, &world->spare);
     for (size_t index = 0; index < found.count; index++) {
-        cw_mind *mind =
-            cw_mind_for_request(world, cw_entry_agent(world, NULL, found.items[index].key));
-        cw_action_end(mind, CW_CANCELLED);
-        cw_nudge(mind->block, mind->lane);
-        cw_commit(mind);
+        cw_worker *worker =
+            cw_worker_for_request(world, cw_entry_agent(world, NULL, found.items[index].key));
+        cw_action_end(worker, CW_CANCELLED);
+        cw_schedule_think(worker->block, worker->lane);
+        cw_commit(worker);
     }
     CW_FREE_VECTOR(found);
 }
@@ -118,13 +118,13 @@ void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count) {
 
 void cw_agent_set_brain(cw_world *world, cw_handle agent, const cw_brain *brain) {
     cw_table *table = cw_world_table(world, brain->name);
-    cw_mind *mind = cw_mind_for_request(world, agent);
-    cw_block *block = mind->block;
-    uint32_t lane = mind->lane;
-    for (uint32_t root = 0; root < mind->brain->roots.count; root++) {
-        cw_task_cancel(mind, mind->brain->roots.items[root]);
+    cw_worker *worker = cw_worker_for_request(world, agent);
+    cw_block *block = worker->block;
+    uint32_t lane = worker->lane;
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        cw_task_cancel(worker, worker->brain->roots.items[root]);
     }
-    cw_commit(mind);
+    cw_commit(worker);
     cw_row_move(world, agent, table);
     cw_row_vacate(block, lane);
 }

@@ -25,7 +25,7 @@ cw_world *cw_world_create(const cw_world_settings *settings, const cw_world_opti
     world->options = options ? *options : (cw_world_options){0};
     world->listening = true;
     world->pool.arena.huge_pages = true;
-    world->request_mind = cw_mind_create(world);
+    world->request_worker = cw_worker_create(world);
     cw_world_set_epoch(world, world->options.epoch);
     return world;
 }
@@ -56,7 +56,8 @@ static void destroy_agents(cw_world *world) {
 
 static void destroy_names(cw_world *world) {
     for (size_t index = 0; index < world->facts.count; index++) {
-        cw_world_fact_give(&world->facts.items[index], (cw_datum){.kind = CW_DATUM_NULL});
+        cw_world_fact_give(&world->facts.items[index],
+                           (cw_external_value){.kind = CW_EXTERNAL_NULL});
     }
     for (size_t index = 0; index < world->indexes.count; index++) {
         free(world->indexes.items[index].brain);
@@ -74,12 +75,12 @@ static void destroy_working_memory(cw_world *world) {
     for (size_t index = 0; index < world->spare_searches.count; index++) {
         cw_search_destroy(world->spare_searches.items[index]);
     }
-    for (size_t index = 0; index < world->minds.count; index++) {
-        cw_mind_destroy(world->minds.items[index]);
+    for (size_t index = 0; index < world->workers.count; index++) {
+        cw_worker_destroy(world->workers.items[index]);
     }
-    cw_mind_destroy(world->request_mind);
+    cw_worker_destroy(world->request_worker);
     cw_bodies_destroy(world->bodies);
-    CW_FREE_VECTOR(world->minds);
+    CW_FREE_VECTOR(world->workers);
     CW_FREE_VECTOR(world->search_queue);
     CW_FREE_VECTOR(world->long_searches);
     CW_FREE_VECTOR(world->spare_searches);
@@ -88,7 +89,7 @@ static void destroy_working_memory(cw_world *world) {
     CW_FREE_VECTOR(world->pass);
     CW_FREE_VECTOR(world->shadowed);
     CW_FREE_VECTOR(world->events);
-    CW_FREE_VECTOR(world->intents);
+    CW_FREE_VECTOR(world->deferred);
     CW_FREE_VECTOR(world->search_requests);
     CW_FREE_VECTOR(world->spare);
     CW_FREE_VECTOR(world->published);
@@ -127,15 +128,16 @@ size_t cw_world_agent_count(const cw_world *world) {
 
 void cw_world_listen(cw_world *world, bool listening) {
     world->listening = listening;
-    if (world->singling_out) {
-        world->singling_out = false;
-        memset(world->singled_out, 0, sizeof world->singled_out);
+    if (world->listening_to_some) {
+        world->listening_to_some = false;
+        memset(world->listened_slots, 0, sizeof world->listened_slots);
     }
 }
 
 void cw_world_listen_to(cw_world *world, cw_handle agent) {
-    world->singling_out = true;
-    world->singled_out[agent / 64 % CW_COUNT_OF(world->singled_out)] |= UINT64_C(1) << agent % 64;
+    world->listening_to_some = true;
+    world->listened_slots[agent / 64 % CW_COUNT_OF(world->listened_slots)] |= UINT64_C(1)
+                                                                              << agent % 64;
 }
 
 const cw_event *const *cw_world_events(const cw_world *world, size_t *count) {
@@ -205,12 +207,12 @@ static void add_counters(cw_world_counters *total, const cw_world_counters *more
 }
 
 cw_world_stats cw_world_get_stats(const cw_world *world) {
-    cw_world_stats stats = {.total = world->request_mind->counters,
+    cw_world_stats stats = {.total = world->request_worker->counters,
                             .searches_waiting =
                                 world->search_queue.count - world->search_queue_head,
                             .searches_long = world->long_searches.count};
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        add_counters(&stats.total, &world->minds.items[worker]->counters);
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        add_counters(&stats.total, &world->workers.items[thread]->counters);
     }
     memcpy(stats.phase_nanoseconds, world->phase_nanoseconds, sizeof stats.phase_nanoseconds);
     return stats;

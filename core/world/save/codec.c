@@ -164,16 +164,16 @@ const char *cw_code_text(cw_codec *codec, const char *text) {
     return text;
 }
 
-cw_datum cw_code_datum(cw_codec *codec, cw_datum datum) {
-    datum.kind = (cw_datum_kind)cw_code_number(codec, datum.kind, CW_DATUM_TEXT);
-    if (datum.kind == CW_DATUM_TEXT) {
-        datum.text = cw_code_text(codec, datum.text);
-    } else if (datum.kind == CW_DATUM_VEC3) {
-        datum.vector = cw_code_vector(codec, datum.vector);
-    } else if (datum.kind != CW_DATUM_NULL) {
-        datum.number = cw_code_real(codec, datum.number);
+cw_external_value cw_code_external(cw_codec *codec, cw_external_value external) {
+    external.kind = (cw_external_kind)cw_code_number(codec, external.kind, CW_EXTERNAL_TEXT);
+    if (external.kind == CW_EXTERNAL_TEXT) {
+        external.text = cw_code_text(codec, external.text);
+    } else if (external.kind == CW_EXTERNAL_VEC3) {
+        external.vector = cw_code_vector(codec, external.vector);
+    } else if (external.kind != CW_EXTERNAL_NULL) {
+        external.number = cw_code_real(codec, external.number);
     }
-    return datum;
+    return external;
 }
 
 cw_id cw_code_id(cw_codec *codec, cw_id id) {

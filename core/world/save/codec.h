@@ -41,5 +41,5 @@ cw_handle cw_code_handle(cw_codec *codec, cw_handle agent);
 cw_value cw_code_value(cw_codec *codec, cw_type type, cw_value value);
 // When reading, these point into the stream.
 const char *cw_code_text(cw_codec *codec, const char *text);
-cw_datum cw_code_datum(cw_codec *codec, cw_datum datum);
+cw_external_value cw_code_external(cw_codec *codec, cw_external_value external);
 cw_id cw_code_id(cw_codec *codec, cw_id id);

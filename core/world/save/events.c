@@ -6,7 +6,7 @@
 
 static const char *keep(cw_codec *codec, const char *text) {
     return codec->reading && text
-               ? cw_arena_text(&codec->world->request_mind->kept, text, strlen(text))
+               ? cw_arena_text(&codec->world->request_worker->kept, text, strlen(text))
                : text;
 }
 
@@ -17,13 +17,13 @@ static const char *code_name(cw_codec *codec, const char *name) {
 static void code_fields(cw_codec *codec, cw_fields *fields) {
     fields->count = (uint32_t)cw_code_count(codec, fields->count);
     if (codec->reading) {
-        fields->items = CW_NEW(&codec->world->request_mind->kept, cw_field, fields->count);
+        fields->items = CW_NEW(&codec->world->request_worker->kept, cw_field, fields->count);
     }
     for (uint32_t index = 0; index < fields->count; index++) {
         cw_field *field = (cw_field *)&fields->items[index];
         field->name = code_name(codec, field->name);
-        field->value = cw_code_datum(codec, field->value);
-        if (field->value.kind == CW_DATUM_TEXT) {
+        field->value = cw_code_external(codec, field->value);
+        if (field->value.kind == CW_EXTERNAL_TEXT) {
             field->value.text = keep(codec, field->value.text);
         }
     }
@@ -33,7 +33,7 @@ static void code_trail(cw_codec *codec, cw_event *event) {
     event->trail.count = (uint32_t)cw_code_count(codec, event->trail.count);
     const char **states = (const char **)event->trail.states;
     if (codec->reading) {
-        states = CW_NEW(&codec->world->request_mind->kept, const char *, event->trail.count);
+        states = CW_NEW(&codec->world->request_worker->kept, const char *, event->trail.count);
     }
     for (uint32_t index = 0; index < event->trail.count; index++) {
         states[index] = code_name(codec, states[index]);
@@ -75,12 +75,12 @@ static void code_event(cw_codec *codec, cw_event *event) {
 }
 
 void cw_code_pending_events(cw_codec *codec) {
-    cw_mind *mind = codec->world->request_mind;
-    size_t count = cw_code_count(codec, mind->events.count);
+    cw_worker *worker = codec->world->request_worker;
+    size_t count = cw_code_count(codec, worker->events.count);
     for (size_t index = 0; index < count && !codec->failed; index++) {
         if (codec->reading) {
-            CW_PUSH(mind->events, (cw_post){0, CW_NEW(&mind->kept, cw_event, 1)});
+            CW_PUSH(worker->events, (cw_post){0, CW_NEW(&worker->kept, cw_event, 1)});
         }
-        code_event(codec, mind->events.items[index].item);
+        code_event(codec, worker->events.items[index].item);
     }
 }

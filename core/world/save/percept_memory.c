@@ -2,13 +2,13 @@
 #include "world/store/percept_memory.h"
 #include "world/save/parts.h"
 
-static cw_trace code_trace(cw_codec *codec, cw_trace trace) {
-    trace.tick = cw_code_past(codec, trace.tick);
-    trace.position = cw_code_vector(codec, trace.position);
-    return trace;
+static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {
+    stimulus.tick = cw_code_past(codec, stimulus.tick);
+    stimulus.position = cw_code_vector(codec, stimulus.position);
+    return stimulus;
 }
 
-static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_recollection *entry) {
+static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_memory_entry *entry) {
     const cw_perception *perception = &table->brain->perception;
     for (uint32_t index = 0; index < perception->pair_fact_count; index++) {
         cw_value *value = &cw_pair_facts(table, entry)[index];
@@ -17,11 +17,11 @@ static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_recollect
     }
 }
 
-static void write_entry(cw_codec *codec, const cw_table *table, cw_recollection *entry) {
+static void write_entry(cw_codec *codec, const cw_table *table, cw_memory_entry *entry) {
     cw_code_handle(codec, entry->agent);
     for (uint32_t sense = 0; sense < table->brain->perception.sense_count; sense++) {
-        if (cw_code_bool(codec, cw_recall_sense(table, entry, 1U << sense) != CW_NONE)) {
-            code_trace(codec, entry->traces[sense]);
+        if (cw_code_bool(codec, cw_memory_sense(table, entry, 1U << sense) != CW_NONE)) {
+            code_stimulus(codec, entry->stimuli[sense]);
         }
     }
     code_pair_facts(codec, table, entry);
@@ -29,15 +29,15 @@ static void write_entry(cw_codec *codec, const cw_table *table, cw_recollection 
 
 static void read_entry(cw_codec *codec, cw_block *block, uint32_t lane, cw_handle agent) {
     cw_codec_require(codec, cw_slot_of(codec->world, agent) && agent != block->handle[lane] &&
-                                !cw_recall(block, lane, agent));
-    cw_recollection *entry = NULL;
+                                !cw_memory_find(block, lane, agent));
+    cw_memory_entry *entry = NULL;
     for (uint32_t sense = 0; sense < block->table->brain->perception.sense_count; sense++) {
         if (!cw_code_bool(codec, false)) {
             continue;
         }
-        cw_trace trace = code_trace(codec, (cw_trace){0});
-        if (cw_codec_require(codec, trace.tick <= codec->world->tick)) {
-            entry = cw_remember(block, lane, agent, sense, trace);
+        cw_stimulus stimulus = code_stimulus(codec, (cw_stimulus){0});
+        if (cw_codec_require(codec, stimulus.tick <= codec->world->tick)) {
+            entry = cw_remember(block, lane, agent, sense, stimulus);
         }
     }
     if (cw_codec_require(codec, entry != NULL) && entry) {
@@ -53,8 +53,8 @@ static void code_memory(cw_codec *codec, cw_block *block, uint32_t lane) {
         }
         return;
     }
-    cw_recollection *entry = NULL;
-    for (uint32_t cursor = 0; (entry = cw_recall_next(block, lane, &cursor));) {
+    cw_memory_entry *entry = NULL;
+    for (uint32_t cursor = 0; (entry = cw_memory_next(block, lane, &cursor));) {
         write_entry(codec, block->table, entry);
     }
     cw_code_handle(codec, 0);

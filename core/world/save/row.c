@@ -92,14 +92,14 @@ static void code_deciders(const row *at) {
     }
 }
 
-static void code_pace(const row *at) {
-    cw_pace_columns *pace = at->block->pace;
-    code_lane(at, &pace->owed);
-    code_lane(at, &pace->roused);
+static void code_tiers(const row *at) {
+    cw_tier_columns *tiering = at->block->tiering;
+    code_lane(at, &tiering->pending);
+    code_lane(at, &tiering->forced_awake);
     uint32_t tier =
         cw_code_optional(at->codec, cw_tier_of(at->block, at->lane), at->table->tiers.count);
     if (tier != CW_NONE) {
-        pace->tiers[tier] |= cw_lane_bit(at->lane);
+        tiering->tiers[tier] |= cw_lane_bit(at->lane);
     }
 }
 
@@ -149,18 +149,18 @@ static void code_action(const row *at) {
     }
 }
 
-static void code_plan(const row *at, cw_pursuit *pursuit) {
+static void code_plan(const row *at, cw_goal_state *goal_state) {
     cw_codec *codec = at->codec;
-    uint32_t count = (uint32_t)cw_code_count(codec, pursuit->plan ? pursuit->plan->count : 0);
+    uint32_t count = (uint32_t)cw_code_count(codec, goal_state->plan ? goal_state->plan->count : 0);
     if (!count) {
         return;
     }
     if (codec->reading) {
-        pursuit->plan = cw_plan_create(codec->world, count);
+        goal_state->plan = cw_plan_create(codec->world, count);
     }
-    cw_plan *plan = pursuit->plan;
-    const cw_domain *domain = *cw_table_domain(at->table, pursuit->planner, pursuit->goal);
-    pursuit->signature = cw_code_bits(codec, pursuit->signature);
+    cw_plan *plan = goal_state->plan;
+    const cw_domain *domain = *cw_table_domain(at->table, goal_state->planner, goal_state->goal);
+    goal_state->signature = cw_code_bits(codec, goal_state->signature);
     plan->cost = cw_code_real(codec, plan->cost);
     plan->step = (uint32_t)cw_code_number(codec, plan->step, count - 1);
     plan->expanded = (uint32_t)cw_code_number(codec, plan->expanded, UINT32_MAX);
@@ -182,14 +182,14 @@ static bool code_goal(const row *at, uint16_t *planner, uint16_t *goal) {
     return cw_codec_require(at->codec, *cw_table_domain(at->table, *planner, *goal) != NULL);
 }
 
-static void code_pursuit(const row *at) {
-    cw_pursuit *pursuit = &at->block->pursuits[at->lane];
-    pursuit->flags = (uint8_t)cw_code_number(at->codec, pursuit->flags, CW_PURSUIT_FLAGS);
-    if (code_goal(at, &pursuit->planner, &pursuit->goal)) {
-        code_plan(at, pursuit);
+static void code_goal_state(const row *at) {
+    cw_goal_state *goal_state = &at->block->goal_states[at->lane];
+    goal_state->flags = (uint8_t)cw_code_number(at->codec, goal_state->flags, CW_GOAL_FLAGS);
+    if (code_goal(at, &goal_state->planner, &goal_state->goal)) {
+        code_plan(at, goal_state);
     }
-    if (code_goal(at, &pursuit->sought_planner, &pursuit->sought_goal)) {
-        pursuit->job = (uint32_t)cw_code_number(at->codec, pursuit->job, UINT32_MAX);
+    if (code_goal(at, &goal_state->sought_planner, &goal_state->sought_goal)) {
+        goal_state->job = (uint32_t)cw_code_number(at->codec, goal_state->job, UINT32_MAX);
     }
 }
 
@@ -197,63 +197,64 @@ static uint32_t subject_count(const cw_brain *brain, uint32_t kind) {
     switch (kind) {
     case CW_WAIVE_REQUIRES:
     case CW_DISABLE_ACTION:
-    case CW_NOTE_RESTING:
+    case CW_SPARSE_RESTING:
         return brain->action_count;
-    case CW_NOTE_BIAS:
+    case CW_SPARSE_BIAS:
         return brain->utility_count;
-    case CW_NOTE_EVENT:
-    case CW_NOTE_FIELD:
+    case CW_SPARSE_EVENT:
+    case CW_SPARSE_FIELD:
         return brain->event_count;
-    case CW_NOTE_CACHE:
-    case CW_NOTE_RESULT:
+    case CW_SPARSE_CACHE:
+    case CW_SPARSE_RESULT:
         return brain->query_count;
     default:
         return brain->goal_count;
     }
 }
 
-static void code_failure(const row *at, cw_note *note) {
+static void code_failure(const row *at, cw_sparse_item *item) {
     cw_codec *codec = at->codec;
-    uint32_t planner = cw_failure_planner(note);
+    uint32_t planner = cw_failure_planner(item);
     bool known = planner == CW_UNSET || planner < at->brain->planner_count;
-    cw_codec_require(codec, known && *cw_table_domain(at->table, planner, note->subject));
-    note->failure.prospects = cw_code_bits(codec, note->failure.prospects);
-    note->failure.reasons = (uint32_t)cw_code_number(codec, note->failure.reasons, UINT32_MAX);
-    note->failure.status = (uint32_t)cw_code_number(codec, note->failure.status, CW_PLAN_BUDGET);
+    cw_codec_require(codec, known && *cw_table_domain(at->table, planner, item->subject));
+    item->failure.retry_digest = cw_code_bits(codec, item->failure.retry_digest);
+    item->failure.reasons = (uint32_t)cw_code_number(codec, item->failure.reasons, UINT32_MAX);
+    item->failure.status = (uint32_t)cw_code_number(codec, item->failure.status, CW_PLAN_BUDGET);
 }
 
-static void code_note(const row *at, cw_note *note) {
+static void code_sparse_item(const row *at, cw_sparse_item *item) {
     cw_codec *codec = at->codec;
     const cw_brain *brain = at->brain;
-    note->kind = (uint16_t)cw_code_number(codec, note->kind, CW_NOTE_KINDS - 1);
-    note->subject = (uint16_t)cw_code_number(codec, note->subject, UINT16_MAX);
-    note->detail = (uint32_t)cw_code_number(codec, note->detail, INT32_MAX);
-    note->tick = cw_code_future(codec, note->tick);
-    if (!cw_codec_require(codec, note->subject < subject_count(brain, note->kind))) {
+    item->kind = (uint16_t)cw_code_number(codec, item->kind, CW_SPARSE_KINDS - 1);
+    item->subject = (uint16_t)cw_code_number(codec, item->subject, UINT16_MAX);
+    item->detail = (uint32_t)cw_code_number(codec, item->detail, INT32_MAX);
+    item->tick = cw_code_future(codec, item->tick);
+    if (!cw_codec_require(codec, item->subject < subject_count(brain, item->kind))) {
         return;
     }
-    if (note->kind == CW_NOTE_NO_PLAN) {
-        code_failure(at, note);
-    } else if (note->kind == CW_NOTE_PRIORITY) {
-        note->value.number = cw_code_real(codec, note->value.number);
-    } else if (note->kind == CW_NOTE_BIAS) {
-        cw_codec_require(codec, note->detail < brain->utilities[note->subject].option_count);
-        note->bias.amount = cw_code_real(codec, note->bias.amount);
-        note->bias.seconds = cw_code_real(codec, note->bias.seconds);
-    } else if (note->kind == CW_NOTE_RESULT) {
-        note->value = cw_code_value(codec, brain->queries[note->subject].type, note->value);
-    } else if (note->kind == CW_NOTE_FIELD &&
-               cw_codec_require(codec, note->detail < brain->events[note->subject].field_count)) {
-        cw_type type = brain->events[note->subject].fields[note->detail].fact.type;
-        note->value = cw_code_value(codec, type, note->value);
+    if (item->kind == CW_SPARSE_NO_PLAN) {
+        code_failure(at, item);
+    } else if (item->kind == CW_SPARSE_PRIORITY) {
+        item->value.number = cw_code_real(codec, item->value.number);
+    } else if (item->kind == CW_SPARSE_BIAS) {
+        cw_codec_require(codec, item->detail < brain->utilities[item->subject].option_count);
+        item->bias.amount = cw_code_real(codec, item->bias.amount);
+        item->bias.seconds = cw_code_real(codec, item->bias.seconds);
+    } else if (item->kind == CW_SPARSE_RESULT) {
+        item->value = cw_code_value(codec, brain->queries[item->subject].type, item->value);
+    } else if (item->kind == CW_SPARSE_FIELD &&
+               cw_codec_require(codec, item->detail < brain->events[item->subject].field_count)) {
+        cw_type type = brain->events[item->subject].fields[item->detail].fact.type;
+        item->value = cw_code_value(codec, type, item->value);
     }
 }
 
-static void code_notes(const row *at) {
-    cw_notes *notes = at->block->thoughts->notes[at->lane];
-    size_t count = cw_code_count(at->codec, notes ? notes->count : 0);
+static void code_sparse_state(const row *at) {
+    cw_sparse_state *sparse = at->block->thoughts->sparse[at->lane];
+    size_t count = cw_code_count(at->codec, sparse ? sparse->count : 0);
     for (size_t index = 0; index < count && !at->codec->failed; index++) {
-        code_note(at, notes ? &notes->items[index] : cw_note_add(at->block, at->lane, 0, 0, 0));
+        code_sparse_item(at, sparse ? &sparse->items[index]
+                                    : cw_sparse_add(at->block, at->lane, 0, 0, 0));
     }
 }
 
@@ -261,15 +262,16 @@ static void code_history(const row *at) {
     cw_codec *codec = at->codec;
     size_t count = cw_code_count(codec, cw_history_count(at->block, at->lane));
     for (uint32_t index = 0; index < count && !codec->failed; index++) {
-        cw_record record =
-            codec->reading ? (cw_record){0} : cw_history_at(at->block, at->lane, index);
+        cw_history_entry record =
+            codec->reading ? (cw_history_entry){0} : cw_history_at(at->block, at->lane, index);
         record.kind = (cw_history_kind)cw_code_number(codec, record.kind, CW_HISTORY_PLAN_FAILED);
         record.tick = cw_code_past(codec, record.tick);
         record.task = (uint32_t)cw_code_number(codec, record.task, UINT16_MAX);
         record.from = cw_code_optional(codec, record.from, UINT16_MAX);
         record.to = cw_code_optional(codec, record.to, UINT16_MAX);
         record.cause = (uint32_t)cw_code_number(codec, record.cause, UINT32_MAX);
-        if (codec->reading && cw_codec_require(codec, cw_record_is_sound(at->brain, &record))) {
+        if (codec->reading &&
+            cw_codec_require(codec, cw_history_entry_is_sound(at->brain, &record))) {
             cw_history_append(at->block, at->lane, record);
         }
     }
@@ -298,10 +300,11 @@ static bool tasks_are_rooted(const row *at) {
     for (uint32_t index = 0; index < at->brain->utility_count; index++) {
         running += cw_has_lane(block->choices[index].active, at->lane);
     }
-    const cw_pursuit *pursuit = block->pursuits ? &block->pursuits[at->lane] : NULL;
-    if (pursuit && pursuit->goal != CW_UNSET) {
-        uint32_t parent = pursuit->planner == CW_UNSET ? at->brain->goals[pursuit->goal].task
-                                                       : at->brain->planners[pursuit->planner].task;
+    const cw_goal_state *goal_state = block->goal_states ? &block->goal_states[at->lane] : NULL;
+    if (goal_state && goal_state->goal != CW_UNSET) {
+        uint32_t parent = goal_state->planner == CW_UNSET
+                              ? at->brain->goals[goal_state->goal].task
+                              : at->brain->planners[goal_state->planner].task;
         return running <= rooted && leaf == &at->brain->tasks[parent];
     }
     uint32_t action = block->actions ? block->actions->action[at->lane] : CW_UNSET;
@@ -318,8 +321,8 @@ void cw_code_row(cw_codec *codec, cw_block *block, uint32_t lane) {
     }
     code_lane(&at, &block->awake);
     code_lane(&at, &block->woken);
-    if (block->pace) {
-        code_pace(&at);
+    if (block->tiering) {
+        code_tiers(&at);
     }
     code_past(&at, block->thoughts->thought.lane);
     code_word(&at, block->thoughts->draws);
@@ -327,10 +330,10 @@ void cw_code_row(cw_codec *codec, cw_block *block, uint32_t lane) {
     if (block->actions) {
         code_action(&at);
     }
-    if (block->pursuits) {
-        code_pursuit(&at);
+    if (block->goal_states) {
+        code_goal_state(&at);
     }
-    code_notes(&at);
+    code_sparse_state(&at);
     code_history(&at);
     if (codec->reading && !codec->failed) {
         cw_codec_require(codec, tasks_are_rooted(&at));

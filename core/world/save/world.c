@@ -105,7 +105,7 @@ static void code_world_facts(cw_codec *codec) {
             shared->value = cw_code_value(codec, shared->fact->type, shared->value);
             cw_fact_fit(shared->fact, &shared->value);
         } else {
-            cw_datum given = cw_code_datum(codec, shared->given);
+            cw_external_value given = cw_code_external(codec, shared->given);
             if (codec->reading) {
                 cw_world_fact_give(shared, given);
             }
@@ -224,7 +224,7 @@ static void code_waiters(cw_codec *codec, cw_long_search *job) {
         cw_waiter *waiter = &job->waiters.items[index];
         waiter->agent = cw_code_handle(codec, waiter->agent);
         waiter->signature = cw_code_bits(codec, waiter->signature);
-        waiter->prospects = cw_code_bits(codec, waiter->prospects);
+        waiter->retry_digest = cw_code_bits(codec, waiter->retry_digest);
     }
 }
 

@@ -26,9 +26,10 @@ static size_t lay_out(cw_block *block, const cw_table *table, unsigned char *mem
     block->timers = carve(memory, &used, table->timer_count, sizeof *block->timers);
     block->actions = carve(memory, &used, table->acts, sizeof *block->actions);
     block->aims = carve(memory, &used, table->aims, sizeof *block->aims);
-    block->pursuits = carve(memory, &used, table->pursues, CW_LANES * sizeof *block->pursuits);
+    block->goal_states =
+        carve(memory, &used, table->has_goals, CW_LANES * sizeof *block->goal_states);
     block->bindings = carve(memory, &used, 1, table->binding_bytes);
-    block->pace = carve(memory, &used, table->paced, sizeof *block->pace);
+    block->tiering = carve(memory, &used, table->tiered, sizeof *block->tiering);
     block->memories =
         carve(memory, &used, brain->perception.sense_count > 0, CW_LANES * sizeof(cw_memory *));
     return used;
@@ -85,11 +86,11 @@ static void clear_deciders(cw_block *block, uint32_t lane) {
     for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {
         cw_binding_store(block, lane, local, (cw_value){.vector = {0}});
     }
-    if (block->pursuits) {
-        block->pursuits[lane] = (cw_pursuit){.goal = CW_UNSET,
-                                             .planner = CW_UNSET,
-                                             .sought_goal = CW_UNSET,
-                                             .sought_planner = CW_UNSET};
+    if (block->goal_states) {
+        block->goal_states[lane] = (cw_goal_state){.goal = CW_UNSET,
+                                                   .planner = CW_UNSET,
+                                                   .sought_goal = CW_UNSET,
+                                                   .sought_planner = CW_UNSET};
     }
 }
 
@@ -114,11 +115,11 @@ void cw_block_open_row(cw_block *block, uint32_t lane, int64_t now) {
     block->alive |= cw_lane_bit(lane);
 }
 
-static void clear_pace(cw_pace_columns *pace, uint32_t lane) {
-    cw_set_lane(&pace->owed, lane, false);
-    cw_set_lane(&pace->roused, lane, false);
+static void clear_tiers(cw_tier_columns *tiering, uint32_t lane) {
+    cw_set_lane(&tiering->pending, lane, false);
+    cw_set_lane(&tiering->forced_awake, lane, false);
     for (uint32_t tier = 0; tier < CW_MOST_TIERS; tier++) {
-        cw_set_lane(&pace->tiers[tier], lane, false);
+        cw_set_lane(&tiering->tiers[tier], lane, false);
     }
 }
 
@@ -128,8 +129,8 @@ void cw_block_close_row(cw_block *block, uint32_t lane) {
     for (size_t index = 0; index < CW_COUNT_OF(masks); index++) {
         cw_set_lane(masks[index], lane, false);
     }
-    if (block->pace) {
-        clear_pace(block->pace, lane);
+    if (block->tiering) {
+        clear_tiers(block->tiering, lane);
     }
     for (size_t tag = 0; tag < block->tags.count; tag++) {
         cw_set_lane(&block->tags.items[tag].held, lane, false);

@@ -18,7 +18,7 @@ static inline uint32_t cw_widen(uint16_t index) {
 }
 
 typedef struct cw_table cw_table;
-typedef struct cw_notes cw_notes;
+typedef struct cw_sparse_state cw_sparse_state;
 typedef struct cw_plan cw_plan;
 typedef struct cw_memory cw_memory;
 
@@ -30,16 +30,16 @@ typedef struct {
     cw_ticks thought; // when each last thought, or was spawned
     uint32_t history_count[CW_LANES];
     uint32_t draws[CW_LANES];
-    cw_notes *notes[CW_LANES];
+    cw_sparse_state *sparse[CW_LANES];
 } cw_thought_columns;
 
 // For a brain with think tiers or `unless_tags`.
 typedef struct {
-    int64_t next_visit; // no later than the next tick with a look or a tier due; only a shortcut
-    cw_lanes owed;      // were woken, and have not thought since
-    cw_lanes roused;    // were woken by something that ends even sleep, for one think
+    int64_t next_visit;    // no later than the next tick with a look or a tier due; only a shortcut
+    cw_lanes pending;      // were woken, and have not thought since
+    cw_lanes forced_awake; // were woken by something that ends even sleep, for one think
     cw_lanes tiers[CW_MOST_TIERS]; // a lane in none sleeps
-} cw_pace_columns;
+} cw_tier_columns;
 
 typedef struct {
     uint16_t action[CW_LANES]; // running, or about to claim, or ended with an `outcome`
@@ -56,12 +56,12 @@ typedef struct {
 } cw_aim_columns;
 
 enum {
-    CW_PURSUIT_ACTIVATED = 1 << 0,    // by `agent.activate`
-    CW_PURSUIT_CHANGED = 1 << 1,      // something relevant changed since the plan was made
-    CW_PURSUIT_FORCED = 1 << 2,       // a request asked for a new plan
-    CW_PURSUIT_ACTION_ENDED = 1 << 3, // since the planner last looked
-    CW_PURSUIT_QUEUED = 1 << 4,       // it is in the world's queue of searches
-    CW_PURSUIT_FLAGS = (1 << 5) - 1,
+    CW_GOAL_FLAG_ACTIVATED = 1 << 0,    // by `agent.activate`
+    CW_GOAL_FLAG_CHANGED = 1 << 1,      // something relevant changed since the plan was made
+    CW_GOAL_FLAG_FORCED = 1 << 2,       // a request asked for a new plan
+    CW_GOAL_FLAG_ACTION_ENDED = 1 << 3, // since the planner last looked
+    CW_GOAL_FLAG_QUEUED = 1 << 4,       // it is in the world's queue of searches
+    CW_GOAL_FLAGS = (1 << 5) - 1,
 };
 
 // One agent's goal and search. A planner of CW_UNSET means that the goal runs directly.
@@ -72,7 +72,7 @@ typedef struct {
     uint16_t goal, planner;
     uint16_t sought_goal, sought_planner;
     uint8_t flags;
-} cw_pursuit;
+} cw_goal_state;
 
 typedef struct {
     cw_lanes active, turn; // `turn`: a clockwork visits these in this tick
@@ -122,7 +122,7 @@ typedef struct cw_block {
     cw_lanes chasing;   // walking to an agent that can move
     cw_lanes finishing; // the deadline is the action's end, not its timeout
     cw_lanes expired;   // deadline reached; the think phase ends these
-    cw_lanes noted, searching;
+    cw_lanes has_sparse, searching;
     cw_lanes moved; // since the spatial indexes were last told
     bool tags_changed, unsynced;
     atomic_bool targeted; // some action may aim at one of its agents; any worker sets it
@@ -132,11 +132,11 @@ typedef struct cw_block {
     CW_VECTOR(cw_membership *) memberships; // by spatial index
 
     cw_thought_columns *thoughts;
-    cw_pace_columns *pace;
+    cw_tier_columns *tiering;
     cw_memory **memories; // by lane; NULL until the agent has perceived something
     cw_action_columns *actions;
     cw_aim_columns *aims;
-    cw_pursuit *pursuits;
+    cw_goal_state *goal_states;
     cw_machine_columns *machines;
     cw_choice_columns *choices;
     cw_penalty_columns *penalties;
@@ -166,5 +166,5 @@ cw_block *cw_block_create(cw_table *table, uint32_t index);
 void cw_block_destroy(cw_block *block);
 // Makes the lane a new agent's: default facts, and no task running.
 void cw_block_open_row(cw_block *block, uint32_t lane, int64_t now);
-// The row's plan, notes and memory must have been given back.
+// The row's plan, sparse state and memory must have been given back.
 void cw_block_close_row(cw_block *block, uint32_t lane);

@@ -5,9 +5,9 @@
 #include "world/store/worker.h"
 
 // `target` must live.
-static inline bool cw_claimed_by_another(const cw_mind *mind, cw_handle target) {
-    uint32_t holder = cw_living(mind->world, target)->holder;
-    return holder && holder - 1 != (mind->scope.self & CW_SLOT_MASK);
+static inline bool cw_claimed_by_another(const cw_worker *worker, cw_handle target) {
+    uint32_t holder = cw_living(worker->world, target)->holder;
+    return holder && holder - 1 != (worker->scope.self & CW_SLOT_MASK);
 }
 
 void cw_claim_take(cw_world *world, cw_handle holder, cw_handle target);

@@ -16,12 +16,13 @@ const char *cw_result_name(cw_result result) {
     return names[result - CW_DONE];
 }
 
-cw_datum cw_datum_kept(const cw_world *world, cw_arena *arena, cw_type type, cw_value value) {
-    cw_datum datum = cw_world_datum(world, type, value);
-    if (type.kind == CW_AGENT && datum.kind == CW_DATUM_TEXT) {
-        datum.text = cw_arena_text(arena, datum.text, strlen(datum.text));
+cw_external_value cw_external_kept(const cw_world *world, cw_arena *arena, cw_type type,
+                                   cw_value value) {
+    cw_external_value external = cw_world_export(world, type, value);
+    if (type.kind == CW_AGENT && external.kind == CW_EXTERNAL_TEXT) {
+        external.text = cw_arena_text(arena, external.text, strlen(external.text));
     }
-    return datum;
+    return external;
 }
 
 cw_id cw_id_kept(const cw_world *world, cw_arena *arena, cw_handle agent) {
@@ -33,37 +34,38 @@ cw_id cw_id_kept(const cw_world *world, cw_arena *arena, cw_handle agent) {
 }
 
 // Requests keep their own order. In a tick, what follows an agent's start stays after it.
-static uint64_t key_of(const cw_mind *mind) {
-    if (mind->stage == CW_STAGE_REQUEST) {
+static uint64_t key_of(const cw_worker *worker) {
+    if (worker->stage == CW_STAGE_REQUEST) {
         return 0;
     }
-    const cw_action_columns *actions = mind->block->actions;
-    bool started = actions && actions->started[mind->lane] == mind->world->tick;
-    return cw_mind_key(mind, started ? CW_STAGE_START : mind->stage);
+    const cw_action_columns *actions = worker->block->actions;
+    bool started = actions && actions->started[worker->lane] == worker->world->tick;
+    return cw_worker_key(worker, started ? CW_STAGE_START : worker->stage);
 }
 
-cw_event *cw_announce(cw_mind *mind, cw_event_kind kind, const char *name) {
-    if (!cw_is_heard(mind)) {
+cw_event *cw_post_event(cw_worker *worker, cw_event_kind kind, const char *name) {
+    if (!cw_is_heard(worker)) {
         return NULL;
     }
-    cw_event *event = CW_NEW(&mind->kept, cw_event, 1);
+    cw_event *event = CW_NEW(&worker->kept, cw_event, 1);
     event->kind = kind;
-    event->agent = cw_id_kept(mind->world, &mind->kept, mind->scope.self);
+    event->agent = cw_id_kept(worker->world, &worker->kept, worker->scope.self);
     event->name = name;
-    CW_PUSH(mind->events, (cw_post){key_of(mind), event});
+    CW_PUSH(worker->events, (cw_post){key_of(worker), event});
     return event;
 }
 
-void cw_announce_emit(cw_mind *mind, const cw_statement *emit) {
-    cw_event *event = cw_announce(mind, CW_EVENT_EMIT, emit->name);
-    cw_field *fields = event ? CW_NEW(&mind->kept, cw_field, emit->argument_count) : NULL;
+void cw_post_emit(cw_worker *worker, const cw_statement *emit) {
+    cw_event *event = cw_post_event(worker, CW_EVENT_EMIT, emit->name);
+    cw_field *fields = event ? CW_NEW(&worker->kept, cw_field, emit->argument_count) : NULL;
     for (uint32_t index = 0; index < emit->argument_count; index++) {
         // Evaluated even unheard: it may draw, and listening must not change the run.
         const cw_argument *argument = &emit->arguments[index];
-        cw_value value = cw_evaluate(argument->value, &mind->scope);
+        cw_value value = cw_evaluate(argument->value, &worker->scope);
         if (fields) {
-            fields[index] = (cw_field){argument->name, cw_datum_kept(mind->world, &mind->kept,
-                                                                     argument->value->type, value)};
+            fields[index] =
+                (cw_field){argument->name, cw_external_kept(worker->world, &worker->kept,
+                                                            argument->value->type, value)};
         }
     }
     if (event) {

@@ -4,112 +4,119 @@
 #include "world/api/agents.h"
 #include "world/store/world_state.h"
 
-static bool mismatch(cw_datum datum, const cw_fact *fact, const char *wanted, cw_error *error) {
+static bool mismatch(cw_external_value external, const cw_fact *fact, const char *wanted,
+                     cw_error *error) {
     static const char *const given[] = {"null", "a bool", "a number", "a vec3"};
-    if (datum.kind == CW_DATUM_TEXT) {
+    if (external.kind == CW_EXTERNAL_TEXT) {
         return cw_fail(error, CW_INVALID, "'%s' takes %s, not the string \"%s\"", fact->name,
-                       wanted, datum.text);
+                       wanted, external.text);
     }
     return cw_fail(error, CW_INVALID, "'%s' takes %s, not %s", fact->name, wanted,
-                   given[datum.kind]);
+                   given[external.kind]);
 }
 
-static bool convert_number(cw_datum datum, const cw_fact *fact, cw_value *value, cw_error *error) {
+static bool convert_number(cw_external_value external, const cw_fact *fact, cw_value *value,
+                           cw_error *error) {
     bool whole = fact->type.kind == CW_INT;
-    if (datum.kind != CW_DATUM_NUMBER) {
-        return mismatch(datum, fact, whole ? "an integer" : "a number", error);
+    if (external.kind != CW_EXTERNAL_NUMBER) {
+        return mismatch(external, fact, whole ? "an integer" : "a number", error);
     }
-    if (whole && datum.number != floor(datum.number)) {
+    if (whole && external.number != floor(external.number)) {
         return cw_fail(error, CW_INVALID, "'%s' takes an integer, not %g", fact->name,
-                       datum.number);
+                       external.number);
     }
-    value->number = datum.number + 0.0; // no negative zero
+    value->number = external.number + 0.0; // no negative zero
     cw_fact_fit(fact, value);
     return true;
 }
 
-static bool convert_label(cw_datum datum, const cw_fact *fact, cw_value *value, cw_error *error) {
-    if (datum.kind != CW_DATUM_TEXT) {
-        return mismatch(datum, fact, "one of its values, as a string", error);
+static bool convert_label(cw_external_value external, const cw_fact *fact, cw_value *value,
+                          cw_error *error) {
+    if (external.kind != CW_EXTERNAL_TEXT) {
+        return mismatch(external, fact, "one of its values, as a string", error);
     }
     const cw_labels *labels = fact->type.labels;
-    uint32_t label = cw_labels_find(labels, datum.text);
+    uint32_t label = cw_labels_find(labels, external.text);
     if (label != CW_NONE) {
         value->number = label;
         return true;
     }
-    cw_nearest nearest = {.wanted = datum.text};
+    cw_nearest nearest = {.wanted = external.text};
     for (uint32_t index = 0; index < labels->count; index++) {
         cw_nearest_offer(&nearest, labels->names[index]);
     }
     return cw_fail(error, CW_INVALID, "'%s' has no value '%s'; did you mean '%s'?", fact->name,
-                   datum.text, nearest.best ? nearest.best : "");
+                   external.text, nearest.best ? nearest.best : "");
 }
 
-static bool is_id_or_null(cw_datum datum) {
-    if (datum.kind == CW_DATUM_NUMBER) {
-        return datum.number == floor(datum.number) && fabs(datum.number) < 1e15;
+static bool is_id_or_null(cw_external_value external) {
+    if (external.kind == CW_EXTERNAL_NUMBER) {
+        return external.number == floor(external.number) && fabs(external.number) < 1e15;
     }
-    return datum.kind == CW_DATUM_TEXT || datum.kind == CW_DATUM_NULL;
+    return external.kind == CW_EXTERNAL_TEXT || external.kind == CW_EXTERNAL_NULL;
 }
 
-bool cw_datum_convert(cw_datum datum, const cw_fact *fact, cw_value *value, cw_error *error) {
+bool cw_external_convert(cw_external_value external, const cw_fact *fact, cw_value *value,
+                         cw_error *error) {
     *value = (cw_value){.vector = {0}};
     switch (fact->type.kind) {
     case CW_BOOL:
-        value->number = datum.kind == CW_DATUM_BOOL && datum.number != 0;
-        return datum.kind == CW_DATUM_BOOL || mismatch(datum, fact, "true or false", error);
+        value->number = external.kind == CW_EXTERNAL_BOOL && external.number != 0;
+        return external.kind == CW_EXTERNAL_BOOL ||
+               mismatch(external, fact, "true or false", error);
     case CW_VEC3:
-        if (datum.kind != CW_DATUM_VEC3) {
-            return mismatch(datum, fact, "a vec3, such as [0, 0, 0]", error);
+        if (external.kind != CW_EXTERNAL_VEC3) {
+            return mismatch(external, fact, "a vec3, such as [0, 0, 0]", error);
         }
-        value->vector = (cw_vec3){datum.vector.x + 0.F, datum.vector.y + 0.F, datum.vector.z + 0.F};
+        value->vector =
+            (cw_vec3){external.vector.x + 0.F, external.vector.y + 0.F, external.vector.z + 0.F};
         return true;
     case CW_ENUM:
-        return convert_label(datum, fact, value, error);
+        return convert_label(external, fact, value, error);
     case CW_AGENT:
-        return is_id_or_null(datum) ||
+        return is_id_or_null(external) ||
                cw_fail(error, CW_INVALID,
                        "'%s' takes an agent's id (a string, or an integer below 10^15) or null",
                        fact->name);
     default:
-        return convert_number(datum, fact, value, error);
+        return convert_number(external, fact, value, error);
     }
 }
 
-bool cw_world_convert(const cw_world *world, cw_datum datum, const cw_fact *fact, cw_value *value,
-                      cw_error *error) {
-    if (!cw_datum_convert(datum, fact, value, error)) {
+bool cw_world_convert(const cw_world *world, cw_external_value external, const cw_fact *fact,
+                      cw_value *value, cw_error *error) {
+    if (!cw_external_convert(external, fact, value, error)) {
         return false;
     }
-    if (fact->type.kind == CW_AGENT && datum.kind != CW_DATUM_NULL) {
-        cw_id id = datum.kind == CW_DATUM_TEXT ? (cw_id){.text = datum.text}
-                                               : (cw_id){.number = (int64_t)datum.number};
+    if (fact->type.kind == CW_AGENT && external.kind != CW_EXTERNAL_NULL) {
+        cw_id id = external.kind == CW_EXTERNAL_TEXT ? (cw_id){.text = external.text}
+                                                     : (cw_id){.number = (int64_t)external.number};
         *value = cw_agent_value(cw_agent_find(world, id));
     }
     return true;
 }
 
-static cw_datum datum_of_agent(const cw_world *world, cw_handle agent) {
+static cw_external_value export_agent(const cw_world *world, cw_handle agent) {
     if (!cw_slot_of(world, agent)) {
-        return (cw_datum){.kind = CW_DATUM_NULL};
+        return (cw_external_value){.kind = CW_EXTERNAL_NULL};
     }
     cw_id id = cw_agent_id(world, agent);
-    return id.text ? (cw_datum){.kind = CW_DATUM_TEXT, .text = id.text}
-                   : (cw_datum){.kind = CW_DATUM_NUMBER, .number = (double)id.number};
+    return id.text ? (cw_external_value){.kind = CW_EXTERNAL_TEXT, .text = id.text}
+                   : (cw_external_value){.kind = CW_EXTERNAL_NUMBER, .number = (double)id.number};
 }
 
-cw_datum cw_world_datum(const cw_world *world, cw_type type, cw_value value) {
+cw_external_value cw_world_export(const cw_world *world, cw_type type, cw_value value) {
     switch (type.kind) {
     case CW_BOOL:
-        return (cw_datum){.kind = CW_DATUM_BOOL, .number = value.number};
+        return (cw_external_value){.kind = CW_EXTERNAL_BOOL, .number = value.number};
     case CW_VEC3:
-        return (cw_datum){.kind = CW_DATUM_VEC3, .vector = value.vector};
+        return (cw_external_value){.kind = CW_EXTERNAL_VEC3, .vector = value.vector};
     case CW_ENUM:
-        return (cw_datum){.kind = CW_DATUM_TEXT, .text = type.labels->names[(size_t)value.number]};
+        return (cw_external_value){.kind = CW_EXTERNAL_TEXT,
+                                   .text = type.labels->names[(size_t)value.number]};
     case CW_AGENT:
-        return datum_of_agent(world, cw_value_agent(value));
+        return export_agent(world, cw_value_agent(value));
     default:
-        return (cw_datum){.kind = CW_DATUM_NUMBER, .number = value.number};
+        return (cw_external_value){.kind = CW_EXTERNAL_NUMBER, .number = value.number};
     }
 }

@@ -40,11 +40,11 @@ const char *cw_cause_name(const cw_brain *brain, uint32_t cause) {
                                       : brain->texts.names[cause - brain->event_count];
 }
 
-static bool moves_within(const cw_record *record, uint32_t count) {
+static bool moves_within(const cw_history_entry *record, uint32_t count) {
     return record->to < count && (record->from == CW_NONE || record->from < count);
 }
 
-bool cw_record_is_sound(const cw_brain *brain, const cw_record *record) {
+bool cw_history_entry_is_sound(const cw_brain *brain, const cw_history_entry *record) {
     if (record->kind == CW_HISTORY_STATE) {
         return record->task < brain->machine_count && record->cause < cause_count(brain) &&
                moves_within(record, brain->machines[record->task].state_count);
@@ -81,7 +81,7 @@ void cw_history_prefetch(const cw_block *block, uint32_t lane) {
     }
 }
 
-void cw_history_append(cw_block *block, uint32_t lane, cw_record record) {
+void cw_history_append(cw_block *block, uint32_t lane, cw_history_entry record) {
     const cw_history_shape *shape = &block->table->history;
     if (!shape->length) {
         return;
@@ -102,9 +102,9 @@ void cw_history_append(cw_block *block, uint32_t lane, cw_record record) {
     }
 }
 
-void cw_history_record(cw_mind *mind, cw_record record) {
-    record.tick = mind->world->tick + (mind->stage == CW_STAGE_REQUEST);
-    cw_history_append(mind->block, mind->lane, record);
+void cw_history_record(cw_worker *worker, cw_history_entry record) {
+    record.tick = worker->world->tick + (worker->stage == CW_STAGE_REQUEST);
+    cw_history_append(worker->block, worker->lane, record);
 }
 
 uint32_t cw_history_count(const cw_block *block, uint32_t lane) {
@@ -119,15 +119,15 @@ static uint32_t take_digit(uint64_t *code, uint64_t radix) {
     return digit;
 }
 
-cw_record cw_history_at(const cw_block *block, uint32_t lane, uint32_t index) {
+cw_history_entry cw_history_at(const cw_block *block, uint32_t lane, uint32_t index) {
     const cw_history_shape *shape = &block->table->history;
     uint32_t count = block->thoughts->history_count[lane];
     uint32_t place = count < shape->length ? index : (count + index) % shape->length;
     uint64_t code = shape->narrow ? ((const uint16_t *)codes_of(block, lane))[place]
                                   : ((const uint64_t *)codes_of(block, lane))[place];
     int64_t latest = block->table->world->tick + 1;
-    cw_record record = {.tick =
-                            latest - (uint32_t)((uint32_t)latest - ticks_of(block, lane)[place])};
+    cw_history_entry record = {.tick = latest -
+                                       (uint32_t)((uint32_t)latest - ticks_of(block, lane)[place])};
     record.kind = (cw_history_kind)take_digit(&code, KINDS);
     record.task = take_digit(&code, shape->tasks);
     record.from = take_digit(&code, shape->subjects) - 1;
@@ -136,8 +136,8 @@ cw_record cw_history_at(const cw_block *block, uint32_t lane, uint32_t index) {
     return record;
 }
 
-static cw_history_entry spell_out(const cw_brain *brain, cw_record record) {
-    cw_history_entry entry = {.kind = record.kind, .tick = record.tick};
+static cw_history_report spell_out(const cw_brain *brain, cw_history_entry record) {
+    cw_history_report entry = {.kind = record.kind, .tick = record.tick};
     bool has_origin = record.from != CW_NONE;
     if (record.kind == CW_HISTORY_STATE) {
         const cw_machine *machine = &brain->machines[record.task];
@@ -156,11 +156,11 @@ static cw_history_entry spell_out(const cw_brain *brain, cw_record record) {
     return entry;
 }
 
-const cw_history_entry *cw_agent_history(const cw_world *world, cw_handle agent, cw_arena *arena,
-                                         uint32_t *count) {
+const cw_history_report *cw_agent_history(const cw_world *world, cw_handle agent, cw_arena *arena,
+                                          uint32_t *count) {
     const cw_slot *slot = cw_living(world, agent);
     *count = cw_history_count(slot->block, slot->lane);
-    cw_history_entry *entries = CW_NEW(arena, cw_history_entry, *count);
+    cw_history_report *entries = CW_NEW(arena, cw_history_report, *count);
     for (uint32_t index = 0; index < *count; index++) {
         entries[index] =
             spell_out(slot->block->table->brain, cw_history_at(slot->block, slot->lane, index));

@@ -22,18 +22,18 @@ typedef struct {
     uint32_t task;     // among those of its kind
     uint32_t from, to; // or CW_NONE
     uint32_t cause;
-} cw_record;
+} cw_history_entry;
 
 cw_history_shape cw_history_shape_of(const cw_brain *brain, uint32_t length);
 const char *cw_cause_name(const cw_brain *brain, uint32_t cause);
 // Whether every index in it is one of the brain's.
-bool cw_record_is_sound(const cw_brain *brain, const cw_record *record);
+bool cw_history_entry_is_sound(const cw_brain *brain, const cw_history_entry *record);
 
-void cw_history_append(cw_block *block, uint32_t lane, cw_record record);
+void cw_history_append(cw_block *block, uint32_t lane, cw_history_entry record);
 // Asks for the memory that the next entry will go to.
 void cw_history_prefetch(const cw_block *block, uint32_t lane);
 // Appends for the focused agent, with the tick that the change's event has.
-void cw_history_record(cw_mind *mind, cw_record record);
+void cw_history_record(cw_worker *worker, cw_history_entry record);
 uint32_t cw_history_count(const cw_block *block, uint32_t lane);
 // From the oldest.
-cw_record cw_history_at(const cw_block *block, uint32_t lane, uint32_t index);
+cw_history_entry cw_history_at(const cw_block *block, uint32_t lane, uint32_t index);

@@ -11,7 +11,7 @@ struct cw_memory {
 
 static size_t entry_bytes(const cw_table *table) {
     const cw_perception *perception = &table->brain->perception;
-    return sizeof(cw_recollection) + perception->sense_count * sizeof(cw_trace) +
+    return sizeof(cw_memory_entry) + perception->sense_count * sizeof(cw_stimulus) +
            perception->pair_fact_count * sizeof(cw_value);
 }
 
@@ -19,8 +19,8 @@ static size_t bytes_for(const cw_table *table, uint32_t capacity) {
     return sizeof(cw_memory) + capacity * entry_bytes(table);
 }
 
-static cw_recollection *entry_at(const cw_table *table, cw_memory *memory, uint32_t index) {
-    return (cw_recollection *)((unsigned char *)memory->entries + index * entry_bytes(table));
+static cw_memory_entry *entry_at(const cw_table *table, cw_memory *memory, uint32_t index) {
+    return (cw_memory_entry *)((unsigned char *)memory->entries + index * entry_bytes(table));
 }
 
 static cw_memory *memory_of(const cw_block *block, uint32_t lane) {
@@ -28,31 +28,31 @@ static cw_memory *memory_of(const cw_block *block, uint32_t lane) {
 }
 
 // The last tick in which the trace is remembered.
-static int64_t end_of(const cw_table *table, uint32_t sense, cw_trace trace) {
-    return trace.tick == CW_NOT_YET ? CW_NOT_YET : trace.tick + table->memory_spans[sense];
+static int64_t end_of(const cw_table *table, uint32_t sense, cw_stimulus stimulus) {
+    return stimulus.tick == CW_NOT_YET ? CW_NOT_YET : stimulus.tick + table->memory_spans[sense];
 }
 
-uint32_t cw_recall_sense(const cw_table *table, const cw_recollection *entry, uint32_t senses) {
+uint32_t cw_memory_sense(const cw_table *table, const cw_memory_entry *entry, uint32_t senses) {
     uint32_t latest = CW_NONE;
     for (uint32_t sense = 0; sense < table->brain->perception.sense_count; sense++) {
-        cw_trace trace = entry->traces[sense];
-        if ((senses >> sense & 1) && end_of(table, sense, trace) >= table->world->tick &&
-            (latest == CW_NONE || trace.tick > entry->traces[latest].tick)) {
+        cw_stimulus stimulus = entry->stimuli[sense];
+        if ((senses >> sense & 1) && end_of(table, sense, stimulus) >= table->world->tick &&
+            (latest == CW_NONE || stimulus.tick > entry->stimuli[latest].tick)) {
             latest = sense;
         }
     }
     return latest;
 }
 
-static bool is_remembered(const cw_table *table, const cw_recollection *entry) {
-    return cw_recall_sense(table, entry, CW_EVERY_SENSE) != CW_NONE &&
+static bool is_remembered(const cw_table *table, const cw_memory_entry *entry) {
+    return cw_memory_sense(table, entry, CW_EVERY_SENSE) != CW_NONE &&
            cw_slot_of(table->world, entry->agent);
 }
 
-cw_recollection *cw_recall_next(const cw_block *block, uint32_t lane, uint32_t *cursor) {
+cw_memory_entry *cw_memory_next(const cw_block *block, uint32_t lane, uint32_t *cursor) {
     cw_memory *memory = memory_of(block, lane);
     while (memory && *cursor < memory->count) {
-        cw_recollection *entry = entry_at(block->table, memory, (*cursor)++);
+        cw_memory_entry *entry = entry_at(block->table, memory, (*cursor)++);
         if (is_remembered(block->table, entry)) {
             return entry;
         }
@@ -60,10 +60,10 @@ cw_recollection *cw_recall_next(const cw_block *block, uint32_t lane, uint32_t *
     return NULL;
 }
 
-cw_recollection *cw_recall(const cw_block *block, uint32_t lane, cw_handle agent) {
+cw_memory_entry *cw_memory_find(const cw_block *block, uint32_t lane, cw_handle agent) {
     cw_memory *memory = memory_of(block, lane);
     for (uint32_t index = 0; memory && index < memory->count; index++) {
-        cw_recollection *entry = entry_at(block->table, memory, index);
+        cw_memory_entry *entry = entry_at(block->table, memory, index);
         if (entry->agent == agent) {
             return is_remembered(block->table, entry) ? entry : NULL;
         }
@@ -74,8 +74,8 @@ cw_recollection *cw_recall(const cw_block *block, uint32_t lane, cw_handle agent
 static void drop_forgotten(const cw_block *block, uint32_t lane) {
     cw_memory *memory = block->memories[lane];
     uint32_t kept = 0;
-    cw_recollection *entry = NULL;
-    for (uint32_t cursor = 0; (entry = cw_recall_next(block, lane, &cursor)); kept++) {
+    cw_memory_entry *entry = NULL;
+    for (uint32_t cursor = 0; (entry = cw_memory_next(block, lane, &cursor)); kept++) {
         if (cursor - 1 != kept) {
             memcpy(entry_at(block->table, memory, kept), entry, entry_bytes(block->table));
         }
@@ -89,10 +89,10 @@ typedef struct {
     double distance_squared;
 } hold;
 
-static hold hold_of(const cw_block *block, uint32_t lane, uint32_t sense, cw_trace trace) {
+static hold hold_of(const cw_block *block, uint32_t lane, uint32_t sense, cw_stimulus stimulus) {
     const cw_table *table = block->table;
     cw_vec3 here = cw_block_vectors(block, &table->brain->facts[CW_POSITION])[lane];
-    return (hold){end_of(table, sense, trace), cw_distance_squared(here, trace.position)};
+    return (hold){end_of(table, sense, stimulus), cw_distance_squared(here, stimulus.position)};
 }
 
 static bool is_weaker(hold left, hold right) {
@@ -100,10 +100,10 @@ static bool is_weaker(hold left, hold right) {
            (left.end == right.end && left.distance_squared > right.distance_squared);
 }
 
-static hold firmest_hold(const cw_block *block, uint32_t lane, const cw_recollection *entry) {
+static hold firmest_hold(const cw_block *block, uint32_t lane, const cw_memory_entry *entry) {
     hold firmest = {CW_NOT_YET, 0};
     for (uint32_t sense = 0; sense < block->table->brain->perception.sense_count; sense++) {
-        hold next = hold_of(block, lane, sense, entry->traces[sense]);
+        hold next = hold_of(block, lane, sense, entry->stimuli[sense]);
         firmest = is_weaker(firmest, next) ? next : firmest;
     }
     return firmest;
@@ -111,9 +111,9 @@ static hold firmest_hold(const cw_block *block, uint32_t lane, const cw_recollec
 
 // False when every entry is held at least as firmly as the newcomer would be.
 static bool drop_weakest(const cw_block *block, uint32_t lane, hold weakest) {
-    cw_recollection *loser = NULL;
-    cw_recollection *entry = NULL;
-    for (uint32_t cursor = 0; (entry = cw_recall_next(block, lane, &cursor));) {
+    cw_memory_entry *loser = NULL;
+    cw_memory_entry *entry = NULL;
+    for (uint32_t cursor = 0; (entry = cw_memory_next(block, lane, &cursor));) {
         hold held = firmest_hold(block, lane, entry);
         if (is_weaker(held, weakest)) {
             weakest = held;
@@ -138,21 +138,21 @@ static void grow(cw_block *block, uint32_t lane) {
         memcpy(larger, memory, bytes_for(table, memory->count));
     }
     larger->capacity = capacity;
-    cw_recall_clear(block, lane);
+    cw_memory_clear(block, lane);
     block->memories[lane] = larger;
 }
 
-static cw_recollection *append(cw_block *block, uint32_t lane, cw_handle agent) {
+static cw_memory_entry *append(cw_block *block, uint32_t lane, cw_handle agent) {
     const cw_perception *perception = &block->table->brain->perception;
     const cw_memory *memory = block->memories[lane];
     if (!memory || memory->count == memory->capacity) {
         grow(block, lane);
     }
-    cw_recollection *entry =
+    cw_memory_entry *entry =
         entry_at(block->table, block->memories[lane], block->memories[lane]->count++);
     entry->agent = agent;
     for (uint32_t sense = 0; sense < perception->sense_count; sense++) {
-        entry->traces[sense] = (cw_trace){.tick = CW_NOT_YET};
+        entry->stimuli[sense] = (cw_stimulus){.tick = CW_NOT_YET};
     }
     for (uint32_t fact = 0; fact < perception->pair_fact_count; fact++) {
         cw_pair_facts(block->table, entry)[fact] = perception->pair_facts[fact].initial;
@@ -169,30 +169,30 @@ static bool make_room(const cw_block *block, uint32_t lane, hold newcomer) {
            drop_weakest(block, lane, newcomer);
 }
 
-cw_recollection *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, uint32_t sense,
-                             cw_trace trace) {
-    cw_recollection *entry = cw_recall(block, lane, agent);
-    if (!entry && make_room(block, lane, hold_of(block, lane, sense, trace))) {
+cw_memory_entry *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, uint32_t sense,
+                             cw_stimulus stimulus) {
+    cw_memory_entry *entry = cw_memory_find(block, lane, agent);
+    if (!entry && make_room(block, lane, hold_of(block, lane, sense, stimulus))) {
         entry = append(block, lane, agent);
     }
     if (entry) {
-        entry->traces[sense] = trace;
+        entry->stimuli[sense] = stimulus;
     }
     return entry;
 }
 
 void cw_forget(cw_block *block, uint32_t lane, cw_handle agent, uint32_t senses) {
-    cw_recollection *entry = NULL;
-    for (uint32_t cursor = 0; (entry = cw_recall_next(block, lane, &cursor));) {
+    cw_memory_entry *entry = NULL;
+    for (uint32_t cursor = 0; (entry = cw_memory_next(block, lane, &cursor));) {
         for (uint32_t sense = 0; sense < block->table->brain->perception.sense_count; sense++) {
             if ((!agent || entry->agent == agent) && (senses >> sense & 1)) {
-                entry->traces[sense].tick = CW_NOT_YET;
+                entry->stimuli[sense].tick = CW_NOT_YET;
             }
         }
     }
 }
 
-void cw_recall_clear(cw_block *block, uint32_t lane) {
+void cw_memory_clear(cw_block *block, uint32_t lane) {
     cw_memory *memory = memory_of(block, lane);
     if (memory) {
         cw_pool_give(&block->table->world->pool, memory, bytes_for(block->table, memory->capacity));
@@ -200,33 +200,33 @@ void cw_recall_clear(cw_block *block, uint32_t lane) {
     }
 }
 
-static void carry_facts(const cw_table *from, cw_recollection *old, const cw_table *to,
-                        cw_recollection *entry) {
+static void migrate_facts(const cw_table *from, cw_memory_entry *old, const cw_table *to,
+                          cw_memory_entry *entry) {
     for (uint32_t index = 0; index < from->brain->perception.pair_fact_count; index++) {
         const cw_fact *fact = &from->brain->perception.pair_facts[index];
-        uint32_t twin = cw_pair_fact_find(to->brain, fact->name);
+        uint32_t mapped = cw_pair_fact_find(to->brain, fact->name);
         cw_value value = cw_pair_facts(from, old)[index];
-        if (twin != CW_NONE &&
-            cw_value_translate(fact->type, &to->brain->perception.pair_facts[twin], &value)) {
-            cw_pair_facts(to, entry)[twin] = value;
+        if (mapped != CW_NONE &&
+            cw_value_translate(fact->type, &to->brain->perception.pair_facts[mapped], &value)) {
+            cw_pair_facts(to, entry)[mapped] = value;
         }
     }
 }
 
-void cw_recall_carry(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane) {
+void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane) {
     const cw_perception *perception = &from->table->brain->perception;
-    cw_recollection *old = NULL;
-    for (uint32_t cursor = 0; (old = cw_recall_next(from, from_lane, &cursor));) {
-        cw_recollection *entry = NULL;
+    cw_memory_entry *old = NULL;
+    for (uint32_t cursor = 0; (old = cw_memory_next(from, from_lane, &cursor));) {
+        cw_memory_entry *entry = NULL;
         for (uint32_t sense = 0; sense < perception->sense_count; sense++) {
-            uint32_t twin = cw_sense_find(to->table->brain, perception->senses[sense].name);
-            if (twin != CW_NONE && cw_recall_sense(from->table, old, 1U << sense) != CW_NONE &&
-                end_of(to->table, twin, old->traces[sense]) >= to->table->world->tick) {
-                entry = cw_remember(to, to_lane, old->agent, twin, old->traces[sense]);
+            uint32_t mapped = cw_sense_find(to->table->brain, perception->senses[sense].name);
+            if (mapped != CW_NONE && cw_memory_sense(from->table, old, 1U << sense) != CW_NONE &&
+                end_of(to->table, mapped, old->stimuli[sense]) >= to->table->world->tick) {
+                entry = cw_remember(to, to_lane, old->agent, mapped, old->stimuli[sense]);
             }
         }
         if (entry) {
-            carry_facts(from->table, old, to->table, entry);
+            migrate_facts(from->table, old, to->table, entry);
         }
     }
 }

@@ -9,33 +9,33 @@
 typedef struct {
     int64_t tick; // CW_NOT_YET for none
     cw_vec3 position;
-} cw_trace;
+} cw_stimulus;
 
 typedef struct {
     cw_handle agent;
-    cw_trace traces[]; // by sense; the pair's facts follow
-} cw_recollection;
+    cw_stimulus stimuli[]; // by sense; the pair's facts follow
+} cw_memory_entry;
 
 // Walks the entries that are still remembered, in the order in which they were made. Start with
 // `*cursor` 0; returns NULL at the end. An entry is valid until another is made.
-cw_recollection *cw_recall_next(const cw_block *block, uint32_t lane, uint32_t *cursor);
+cw_memory_entry *cw_memory_next(const cw_block *block, uint32_t lane, uint32_t *cursor);
 // NULL when the agent is not remembered.
-cw_recollection *cw_recall(const cw_block *block, uint32_t lane, cw_handle agent);
+cw_memory_entry *cw_memory_find(const cw_block *block, uint32_t lane, cw_handle agent);
 
 // The latest of these senses that still remembers, the first of equals; or CW_NONE.
-uint32_t cw_recall_sense(const cw_table *table, const cw_recollection *entry, uint32_t senses);
+uint32_t cw_memory_sense(const cw_table *table, const cw_memory_entry *entry, uint32_t senses);
 
-static inline cw_value *cw_pair_facts(const cw_table *table, cw_recollection *entry) {
-    return (cw_value *)(entry->traces + table->brain->perception.sense_count);
+static inline cw_value *cw_pair_facts(const cw_table *table, cw_memory_entry *entry) {
+    return (cw_value *)(entry->stimuli + table->brain->perception.sense_count);
 }
 
 // Records a trace of a living agent, and returns its entry. A full memory gives up the agent that
 // it would forget first, the farthest of equals; the result is NULL when that is this one.
-cw_recollection *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, uint32_t sense,
-                             cw_trace trace);
+cw_memory_entry *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, uint32_t sense,
+                             cw_stimulus stimulus);
 // `agent` is 0 for all, and `senses` is a mask.
 void cw_forget(cw_block *block, uint32_t lane, cw_handle agent, uint32_t senses);
 // Gives back the row's memory.
-void cw_recall_clear(cw_block *block, uint32_t lane);
+void cw_memory_clear(cw_block *block, uint32_t lane);
 // Copies a row's memory to a fresh row of any brain: senses by name, facts by name and type.
-void cw_recall_carry(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane);
+void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane);

@@ -3,101 +3,102 @@
 #include <string.h>
 
 static size_t bytes_for(uint32_t capacity) {
-    return sizeof(cw_notes) + capacity * sizeof(cw_note);
+    return sizeof(cw_sparse_state) + capacity * sizeof(cw_sparse_item);
 }
 
-static bool matches(const cw_note *note, uint32_t kind, uint32_t subject, uint32_t detail) {
-    return note->kind == kind && (subject == CW_NONE || note->subject == subject) &&
-           (detail == CW_NONE || note->detail == detail);
+static bool matches(const cw_sparse_item *item, uint32_t kind, uint32_t subject, uint32_t detail) {
+    return item->kind == kind && (subject == CW_NONE || item->subject == subject) &&
+           (detail == CW_NONE || item->detail == detail);
 }
 
-cw_note *cw_note_search(const cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
-                        uint32_t detail) {
-    cw_notes *notes = cw_has_lane(block->noted, lane) ? block->thoughts->notes[lane] : NULL;
-    for (uint32_t index = 0; notes && index < notes->count; index++) {
-        if (matches(&notes->items[index], kind, subject, detail)) {
-            return &notes->items[index];
+cw_sparse_item *cw_sparse_search(const cw_block *block, uint32_t lane, uint32_t kind,
+                                 uint32_t subject, uint32_t detail) {
+    cw_sparse_state *sparse =
+        cw_has_lane(block->has_sparse, lane) ? block->thoughts->sparse[lane] : NULL;
+    for (uint32_t index = 0; sparse && index < sparse->count; index++) {
+        if (matches(&sparse->items[index], kind, subject, detail)) {
+            return &sparse->items[index];
         }
     }
     return NULL;
 }
 
-static cw_notes *grown(cw_pool *pool, cw_notes *notes) {
-    uint32_t capacity = notes ? notes->capacity * 2 + 1 : 1;
-    cw_notes *larger = cw_pool_take(pool, bytes_for(capacity));
+static cw_sparse_state *grown(cw_pool *pool, cw_sparse_state *sparse) {
+    uint32_t capacity = sparse ? sparse->capacity * 2 + 1 : 1;
+    cw_sparse_state *larger = cw_pool_take(pool, bytes_for(capacity));
     larger->count = 0;
-    if (notes) {
-        memcpy(larger, notes, bytes_for(notes->count));
-        cw_pool_give(pool, notes, bytes_for(notes->capacity));
+    if (sparse) {
+        memcpy(larger, sparse, bytes_for(sparse->count));
+        cw_pool_give(pool, sparse, bytes_for(sparse->capacity));
     }
     larger->capacity = capacity;
     return larger;
 }
 
-cw_note *cw_note_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
-                     uint32_t detail) {
-    cw_notes *notes = block->thoughts->notes[lane];
-    if (!notes || notes->count == notes->capacity) {
-        notes = block->thoughts->notes[lane] = grown(&block->table->world->pool, notes);
+cw_sparse_item *cw_sparse_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
+                              uint32_t detail) {
+    cw_sparse_state *sparse = block->thoughts->sparse[lane];
+    if (!sparse || sparse->count == sparse->capacity) {
+        sparse = block->thoughts->sparse[lane] = grown(&block->table->world->pool, sparse);
     }
-    block->noted |= cw_lane_bit(lane);
-    cw_note *note = memset(&notes->items[notes->count++], 0, sizeof *note);
-    note->kind = (uint16_t)kind;
-    note->subject = (uint16_t)subject;
-    note->detail = detail;
-    return note;
+    block->has_sparse |= cw_lane_bit(lane);
+    cw_sparse_item *item = memset(&sparse->items[sparse->count++], 0, sizeof *item);
+    item->kind = (uint16_t)kind;
+    item->subject = (uint16_t)subject;
+    item->detail = detail;
+    return item;
 }
 
-cw_note *cw_note_put(cw_mind *mind, uint32_t kind, uint32_t subject, uint32_t detail) {
-    cw_note *note = cw_note_find(mind, kind, subject, detail);
-    return note ? note : cw_note_add(mind->block, mind->lane, kind, subject, detail);
+cw_sparse_item *cw_sparse_put(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail) {
+    cw_sparse_item *item = cw_sparse_find(worker, kind, subject, detail);
+    return item ? item : cw_sparse_add(worker->block, worker->lane, kind, subject, detail);
 }
 
-static void keep_first(cw_mind *mind, uint32_t kept) {
+static void keep_first(cw_worker *worker, uint32_t kept) {
     if (kept) {
-        mind->block->thoughts->notes[mind->lane]->count = kept;
+        worker->block->thoughts->sparse[worker->lane]->count = kept;
     } else {
-        cw_notes_clear(mind->block, mind->lane);
+        cw_sparse_clear(worker->block, worker->lane);
     }
 }
 
-void cw_notes_remove(cw_mind *mind, uint32_t kind, uint32_t subject, uint32_t detail) {
+void cw_sparse_remove(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail) {
     uint32_t count = 0;
     uint32_t kept = 0;
-    cw_note *notes = cw_notes_of(mind, &count);
+    cw_sparse_item *sparse = cw_sparse_items(worker, &count);
     for (uint32_t index = 0; index < count; index++) {
-        if (!matches(&notes[index], kind, subject, detail)) {
-            notes[kept++] = notes[index];
+        if (!matches(&sparse[index], kind, subject, detail)) {
+            sparse[kept++] = sparse[index];
         }
     }
-    keep_first(mind, kept);
+    keep_first(worker, kept);
 }
 
-static bool has_run_out(const cw_world *world, const cw_note *note) {
-    if (note->kind == CW_NOTE_BIAS) {
-        return note->bias.seconds > 0 && cw_seconds_since(world, note->tick) >= note->bias.seconds;
+static bool has_run_out(const cw_world *world, const cw_sparse_item *item) {
+    if (item->kind == CW_SPARSE_BIAS) {
+        return item->bias.seconds > 0 && cw_seconds_since(world, item->tick) >= item->bias.seconds;
     }
-    return note->kind == CW_NOTE_RESTING && note->tick <= world->tick;
+    return item->kind == CW_SPARSE_RESTING && item->tick <= world->tick;
 }
 
-void cw_notes_expire(cw_mind *mind) {
+void cw_sparse_expire(cw_worker *worker) {
     uint32_t count = 0;
     uint32_t kept = 0;
-    cw_note *notes = cw_notes_of(mind, &count);
+    cw_sparse_item *sparse = cw_sparse_items(worker, &count);
     for (uint32_t index = 0; index < count; index++) {
-        if (!has_run_out(mind->world, &notes[index])) {
-            notes[kept++] = notes[index];
+        if (!has_run_out(worker->world, &sparse[index])) {
+            sparse[kept++] = sparse[index];
         }
     }
-    keep_first(mind, kept);
+    keep_first(worker, kept);
 }
 
-void cw_notes_clear(cw_block *block, uint32_t lane) {
-    if (!cw_has_lane(block->noted, lane)) {
+void cw_sparse_clear(cw_block *block, uint32_t lane) {
+    if (!cw_has_lane(block->has_sparse, lane)) {
         return;
     }
-    cw_notes *notes = block->thoughts->notes[lane];
-    cw_pool_give(&block->table->world->pool, notes, bytes_for(notes->capacity));
-    block->thoughts->notes[lane] = NULL;
-    cw_set_lane(&block->noted, lane, false);
+    cw_sparse_state *sparse = block->thoughts->sparse[lane];
+    cw_pool_give(&block->table->world->pool, sparse, bytes_for(sparse->capacity));
+    block->thoughts->sparse[lane] = NULL;
+    cw_set_lane(&block->has_sparse, lane, false);
 }

@@ -7,16 +7,16 @@
 
 // The first kinds are the overrides, by cw_override.
 typedef enum {
-    CW_NOTE_RESTING = CW_OVERRIDE_KINDS, // action `subject` is left out before `tick`
-    CW_NOTE_NO_PLAN,  // goal `subject`, `detail` as in failures.c; not retried before `tick`
-    CW_NOTE_PRIORITY, // of goal `subject`, as last read
-    CW_NOTE_BIAS,     // utility `subject`, option `detail`, given at `tick`
-    CW_NOTE_EVENT,    // event `subject` waits; a CW_NOTE_FIELD follows for each of its fields
-    CW_NOTE_FIELD,    // field `detail` of event `subject`
-    CW_NOTE_CACHE,    // query `subject` is cached until `tick`
-    CW_NOTE_RESULT,   // one of its results
-    CW_NOTE_KINDS,
-} cw_note_kind;
+    CW_SPARSE_RESTING = CW_OVERRIDE_KINDS, // action `subject` is left out before `tick`
+    CW_SPARSE_NO_PLAN,  // goal `subject`, `detail` as in failures.c; not retried before `tick`
+    CW_SPARSE_PRIORITY, // of goal `subject`, as last read
+    CW_SPARSE_BIAS,     // utility `subject`, option `detail`, given at `tick`
+    CW_SPARSE_EVENT,    // event `subject` waits; a CW_SPARSE_FIELD follows for each of its fields
+    CW_SPARSE_FIELD,    // field `detail` of event `subject`
+    CW_SPARSE_CACHE,    // query `subject` is cached until `tick`
+    CW_SPARSE_RESULT,   // one of its results
+    CW_SPARSE_KINDS,
+} cw_sparse_kind;
 
 typedef struct {
     uint16_t kind, subject;
@@ -28,50 +28,51 @@ typedef struct {
             double amount, seconds;
         } bias;
         struct {
-            uint64_t prospects;
+            uint64_t retry_digest;
             uint32_t reasons; // a digest of what was reported
             uint32_t status;
         } failure;
     };
-} cw_note;
+} cw_sparse_item;
 
-struct cw_notes {
+struct cw_sparse_state {
     uint32_t count, capacity;
-    cw_note items[];
+    cw_sparse_item items[];
 };
 
-// The focused agent's notes, oldest first; valid until one is added or removed.
-static inline cw_note *cw_notes_of(const cw_mind *mind, uint32_t *count) {
-    cw_notes *notes =
-        cw_mind_in(mind, mind->block->noted) ? mind->block->thoughts->notes[mind->lane] : NULL;
-    *count = notes ? notes->count : 0;
-    return notes ? notes->items : NULL;
+// The focused agent's sparse state, oldest first; valid until one is added or removed.
+static inline cw_sparse_item *cw_sparse_items(const cw_worker *worker, uint32_t *count) {
+    cw_sparse_state *sparse = cw_worker_in(worker, worker->block->has_sparse)
+                                  ? worker->block->thoughts->sparse[worker->lane]
+                                  : NULL;
+    *count = sparse ? sparse->count : 0;
+    return sparse ? sparse->items : NULL;
 }
 
 // What a bias adds now.
-static inline double cw_bias_left(const cw_world *world, const cw_note *note) {
-    double seconds = note->bias.seconds;
-    double left = seconds > 0 ? 1 - cw_seconds_since(world, note->tick) / seconds : 1;
-    return left > 0 ? note->bias.amount * left : 0;
+static inline double cw_bias_left(const cw_world *world, const cw_sparse_item *item) {
+    double seconds = item->bias.seconds;
+    double left = seconds > 0 ? 1 - cw_seconds_since(world, item->tick) / seconds : 1;
+    return left > 0 ? item->bias.amount * left : 0;
 }
 
 // CW_NONE matches any subject or detail.
-cw_note *cw_note_search(const cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
-                        uint32_t detail);
+cw_sparse_item *cw_sparse_search(const cw_block *block, uint32_t lane, uint32_t kind,
+                                 uint32_t subject, uint32_t detail);
 
-static inline cw_note *cw_note_find(const cw_mind *mind, uint32_t kind, uint32_t subject,
-                                    uint32_t detail) {
-    return cw_mind_in(mind, mind->block->noted)
-               ? cw_note_search(mind->block, mind->lane, kind, subject, detail)
+static inline cw_sparse_item *cw_sparse_find(const cw_worker *worker, uint32_t kind,
+                                             uint32_t subject, uint32_t detail) {
+    return cw_worker_in(worker, worker->block->has_sparse)
+               ? cw_sparse_search(worker->block, worker->lane, kind, subject, detail)
                : NULL;
 }
 
-// Appends a note, zeroed but for these three.
-cw_note *cw_note_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
-                     uint32_t detail);
+// Appends an item, zeroed but for these three.
+cw_sparse_item *cw_sparse_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
+                              uint32_t detail);
 // The matching note, added if there is none.
-cw_note *cw_note_put(cw_mind *mind, uint32_t kind, uint32_t subject, uint32_t detail);
-void cw_notes_remove(cw_mind *mind, uint32_t kind, uint32_t subject, uint32_t detail);
+cw_sparse_item *cw_sparse_put(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
+void cw_sparse_remove(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
 // Drops the rests and biases that have run out.
-void cw_notes_expire(cw_mind *mind);
-void cw_notes_clear(cw_block *block, uint32_t lane);
+void cw_sparse_expire(cw_worker *worker);
+void cw_sparse_clear(cw_block *block, uint32_t lane);

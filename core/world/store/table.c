@@ -143,9 +143,9 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     table->block_memory.huge_pages = true;
     table->brain = cw_brain_retain(brain);
     table->thinks = brain->task_count || brain->sensor_count;
-    table->paced = table->thinks && cw_is_paced(brain);
+    table->tiered = table->thinks && cw_is_tiered(brain);
     table->acts = brain->action_count || brain->goal_count;
-    table->pursues = brain->goal_count || brain->planner_count;
+    table->has_goals = brain->goal_count || brain->planner_count;
     table->acting_root = find_acting_root(brain);
     table->period = brain->think.every > 0 ? cw_ticks_of(world, brain->think.every) : 1;
     table->history = cw_history_shape_of(brain, world->settings.history);
@@ -159,15 +159,15 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     assign_bindings(table);
     measure_memory(table);
     compile_domains(table);
-    cw_inputs_study(table);
+    cw_find_stable_goals(table);
     return table;
 }
 
 static void give_back_records(cw_block *block, uint32_t lane) {
-    cw_notes_clear(block, lane);
-    cw_recall_clear(block, lane);
-    if (block->pursuits) {
-        cw_plan_drop(block->table->world, &block->pursuits[lane]);
+    cw_sparse_clear(block, lane);
+    cw_memory_clear(block, lane);
+    if (block->goal_states) {
+        cw_plan_drop(block->table->world, &block->goal_states[lane]);
     }
 }
 

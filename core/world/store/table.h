@@ -56,9 +56,9 @@ struct cw_table {
     uint64_t think_nanoseconds;
 
     // From the brain alone.
-    bool thinks, acts, aims, pursues, has_clockwork, has_upkeep, claims_into_facts;
+    bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep, claims_into_facts;
     bool writes_tags, moves, senses_at_random;
-    bool paced;           // it has think tiers or `unless_tags`
+    bool tiered;          // it has think tiers or `unless_tags`
     uint32_t acting_root; // a task, or CW_NONE
     uint32_t period;
     uint32_t due_phase; // of the blocks whose period falls on this tick
@@ -69,7 +69,7 @@ struct cw_table {
     bool *claim_facts;
     cw_utility_link *utilities;
     cw_domain **domains; // by planner, then goal; the last row is for goals that run directly
-    bool *calm_goals;    // their plans need no check while their agents are `checked`
+    bool *stable_goals;  // their plans need no check while their agents are `checked`
     cw_margins *margins; // by world fact
     cw_history_shape history;
     cw_round *rounds; // by machine
@@ -93,7 +93,7 @@ void cw_table_destroy(cw_table *table);
 cw_block *cw_table_grow(cw_table *table);
 // Opens the lowest free row.
 cw_block *cw_table_open_row(cw_table *table, uint32_t *lane);
-// Also gives back the row's plan, notes and memory.
+// Also gives back the row's plan, sparse state and memory.
 void cw_table_close_row(cw_block *block, uint32_t lane);
 
 // `planner` is CW_UNSET for a goal that runs directly. NULL when the two never meet.
@@ -104,7 +104,7 @@ static inline cw_domain **cw_table_domain(const cw_table *table, uint32_t planne
 
 // Has the agent think in the next think phase or, if it sleeps beyond its tiers, when that ends. In
 // a parallel pass, its block is busy already.
-static inline void cw_nudge(cw_block *block, uint32_t lane) {
+static inline void cw_schedule_think(cw_block *block, uint32_t lane) {
     cw_table *table = block->table;
     if (!table->thinks) {
         return;
@@ -118,9 +118,9 @@ static inline void cw_nudge(cw_block *block, uint32_t lane) {
 
 // The same, and even an agent that sleeps thinks once.
 static inline void cw_wake(cw_block *block, uint32_t lane) {
-    cw_nudge(block, lane);
-    if (block->table->paced) {
-        block->pace->roused |= cw_lane_bit(lane);
+    cw_schedule_think(block, lane);
+    if (block->table->tiered) {
+        block->tiering->forced_awake |= cw_lane_bit(lane);
     }
 }
 

@@ -1,5 +1,5 @@
-// A mind is one thread's working state, turned to one agent at a time: the scope that its
-// expressions run in, and the outboxes for what it may not do at once. The world owns its minds.
+// A worker is one thread's working state, turned to one agent at a time: the scope that its
+// expressions run in, and the outboxes for what it may not do at once. The world owns its workers.
 #pragma once
 
 #include "planner/cache.h"
@@ -24,10 +24,10 @@ typedef struct {
     const cw_outcome *outcome;
     const cw_value *targets; // by action
     uint64_t signature;
-} cw_arrival;
+} cw_search_result;
 
-struct cw_mind {
-    cw_scope scope; // first, so that the host's callbacks can find the mind
+struct cw_worker {
+    cw_scope scope; // first, so that the host's callbacks can find the worker
     cw_world *world;
     cw_table *table;
     const cw_brain *brain;
@@ -37,13 +37,13 @@ struct cw_mind {
 
     cw_stage stage;
     bool parallel; // others are being changed, so they are read through their views
-    // Nothing may change. What would have, such as a random draw, marks the lane as `spoiled`.
-    bool only_looking;
+    // Nothing may change. What would have, such as a random draw, marks the lane as `needs_write`.
+    bool read_only;
     bool resuming; // after a search: tasks go on, but nothing is polled or scored again
-    cw_lanes spoiled;
+    cw_lanes needs_write;
     uint32_t trial_draws;
     cw_bindings trial_bindings;
-    const cw_arrival *arrival;
+    const cw_search_result *searched;
 
     uint32_t machine;         // the one whose statements or tasks are running, or CW_NONE
     uint32_t jump;            // a state, CW_JUMP_NEXT or CW_NONE
@@ -53,14 +53,14 @@ struct cw_mind {
     cw_batch batch;
     cw_numbers elapsed;
     const cw_ticks *elapsed_from; // what `elapsed` was computed from, or NULL
-    cw_score_memo memo;           // lasts from a block's screen to the end of its thinks
+    cw_score_memo memo;           // lasts from a block's think filter to the end of its thinks
 
     CW_VECTOR(cw_value) locals;
     CW_VECTOR(cw_query_frame *) frames;
     size_t depth;
     cw_arena scratch; // reset between agents
     cw_arena kept;    // for posts; reset when the next tick begins
-    cw_outbox events, intents, searches, traces;
+    cw_outbox events, deferred, searches, traces;
     cw_blocks touched; // in this pass, for the spatial indexes to hear of
     cw_search *search;
     cw_plan_cache *cache;
@@ -69,46 +69,46 @@ struct cw_mind {
 
 #define CW_JUMP_NEXT (CW_NONE - 1)
 
-static inline cw_mind *cw_mind_of(cw_scope *scope) {
-    return (cw_mind *)scope;
+static inline cw_worker *cw_worker_of(cw_scope *scope) {
+    return (cw_worker *)scope;
 }
 
-cw_mind *cw_mind_create(cw_world *world);
-void cw_mind_destroy(cw_mind *mind);
-void cw_mind_open(cw_mind *mind, cw_block *block);
+cw_worker *cw_worker_create(cw_world *world);
+void cw_worker_destroy(cw_worker *worker);
+void cw_worker_open(cw_worker *worker, cw_block *block);
 
 // Turns to a lane of the open block.
-static inline void cw_mind_focus(cw_mind *mind, uint32_t lane) {
-    const cw_brain *brain = mind->brain;
-    mind->lane = mind->scope.lane = lane;
-    mind->scope.self = mind->block->handle[lane];
-    memset(&mind->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
+static inline void cw_worker_focus(cw_worker *worker, uint32_t lane) {
+    const cw_brain *brain = worker->brain;
+    worker->lane = worker->scope.lane = lane;
+    worker->scope.self = worker->block->handle[lane];
+    memset(&worker->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
     for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {
-        mind->scope.locals[local] = cw_binding_load(mind->block, lane, local);
+        worker->scope.locals[local] = cw_binding_load(worker->block, lane, local);
     }
 }
 
 // Opens a living agent's block and turns to it.
-cw_mind *cw_mind_turn(cw_mind *mind, cw_handle agent);
-// The mind of requests, turned to the agent. Follow changes with cw_commit.
-cw_mind *cw_mind_for_request(cw_world *world, cw_handle agent);
+cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent);
+// The worker of requests, turned to the agent. Follow changes with cw_commit.
+cw_worker *cw_worker_for_request(cw_world *world, cw_handle agent);
 // The same, only looking.
-cw_mind *cw_mind_for_looking(cw_world *world, cw_handle agent);
+cw_worker *cw_worker_for_reading(cw_world *world, cw_handle agent);
 
-static inline bool cw_mind_holds(cw_mind *mind, const cw_expr *condition) {
-    return cw_holds(condition, &mind->scope);
+static inline bool cw_worker_holds(cw_worker *worker, const cw_expr *condition) {
+    return cw_holds(condition, &worker->scope);
 }
 
-static inline bool cw_mind_in(const cw_mind *mind, cw_lanes lanes) {
-    return cw_has_lane(lanes, mind->lane);
+static inline bool cw_worker_in(const cw_worker *worker, cw_lanes lanes) {
+    return cw_has_lane(lanes, worker->lane);
 }
 
-static inline uint64_t cw_mind_key(const cw_mind *mind, uint32_t stage) {
-    return cw_post_key(stage, mind->block->serial[mind->lane]);
+static inline uint64_t cw_worker_key(const cw_worker *worker, uint32_t stage) {
+    return cw_post_key(stage, worker->block->serial[worker->lane]);
 }
 
 // Stores a binding, and shows it to expressions.
-static inline void cw_mind_bind(cw_mind *mind, uint32_t local, cw_value value) {
-    cw_binding_store(mind->block, mind->lane, local, value);
-    mind->scope.locals[local] = value;
+static inline void cw_worker_bind(cw_worker *worker, uint32_t local, cw_value value) {
+    cw_binding_store(worker->block, worker->lane, local, value);
+    worker->scope.locals[local] = value;
 }

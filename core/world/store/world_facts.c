@@ -8,14 +8,14 @@ uint32_t cw_world_fact_add(cw_world *world, const char *name) {
     return index;
 }
 
-void cw_world_fact_give(cw_world_fact *shared, cw_datum datum) {
-    if (datum.kind == CW_DATUM_TEXT) {
-        datum.text = cw_copy_text(datum.text);
+void cw_world_fact_give(cw_world_fact *shared, cw_external_value external) {
+    if (external.kind == CW_EXTERNAL_TEXT) {
+        external.text = cw_copy_text(external.text);
     }
-    if (shared->given.kind == CW_DATUM_TEXT) {
+    if (shared->given.kind == CW_EXTERNAL_TEXT) {
         free((void *)shared->given.text);
     }
-    shared->given = datum;
+    shared->given = external;
 }
 
 void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact) {
@@ -23,12 +23,12 @@ void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact)
     if (shared->fact == fact) {
         return;
     }
-    cw_datum datum = cw_world_fact_at(world, index).value;
+    cw_external_value external = cw_world_fact_at(world, index).value;
     cw_error ignored;
-    if (fact && !cw_world_convert(world, datum, fact, &shared->value, &ignored)) {
+    if (fact && !cw_world_convert(world, external, fact, &shared->value, &ignored)) {
         shared->value = fact->initial;
     }
-    cw_world_fact_give(shared, fact ? (cw_datum){.kind = CW_DATUM_NULL} : datum);
+    cw_world_fact_give(shared, fact ? (cw_external_value){.kind = CW_EXTERNAL_NULL} : external);
     shared->fact = fact;
 }
 
@@ -36,7 +36,7 @@ bool cw_world_check_fact(const cw_world *world, cw_field field, cw_error *error)
     uint32_t index = cw_names_find(&world->fact_names, field.name);
     const cw_fact *fact = index == CW_NONE ? NULL : world->facts.items[index].fact;
     cw_value value;
-    return !fact || cw_datum_convert(field.value, fact, &value, error);
+    return !fact || cw_external_convert(field.value, fact, &value, error);
 }
 
 void cw_world_set_fact(cw_world *world, cw_field field) {
@@ -57,6 +57,6 @@ size_t cw_world_fact_count(const cw_world *world) {
 cw_field cw_world_fact_at(const cw_world *world, size_t index) {
     const cw_world_fact *shared = &world->facts.items[index];
     return (cw_field){world->fact_names.items[index],
-                      shared->fact ? cw_world_datum(world, shared->fact->type, shared->value)
+                      shared->fact ? cw_world_export(world, shared->fact->type, shared->value)
                                    : shared->given};
 }

@@ -8,4 +8,4 @@
 uint32_t cw_world_fact_add(cw_world *world, const char *name);
 // Has the fact take another declaration, or none, keeping its value if that still fits.
 void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact);
-void cw_world_fact_give(cw_world_fact *shared, cw_datum datum);
+void cw_world_fact_give(cw_world_fact *shared, cw_external_value external);

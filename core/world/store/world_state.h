@@ -6,7 +6,7 @@
 #include "world/store/record_pool.h"
 #include "world/store/table.h"
 
-typedef struct cw_mind cw_mind;
+typedef struct cw_worker cw_worker;
 typedef struct cw_bodies cw_bodies;
 
 // With the slot, a generation fills the 53 bits that a double holds exactly.
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     const cw_fact *fact; // as the first brain that has it declares it, or NULL
     cw_value value;
-    cw_datum given; // without a declaration; owns its text
+    cw_external_value given; // without a declaration; owns its text
 } cw_world_fact;
 
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
     cw_handle agent;
-    uint64_t signature, prospects; // as the search began
+    uint64_t signature, retry_digest; // as the search began
 } cw_waiter;
 
 // A search that outlasted its first slice. Agents with equal inputs share one.
@@ -68,8 +68,9 @@ struct cw_world {
     int64_t tick;
     CW_VECTOR(uint64_t) epochs; // the last is the current one
     bool listening, tracing;
-    bool singling_out;        // some bit of the next is set
-    uint64_t singled_out[64]; // a bit for each slot that is heard regardless, modulo their number
+    bool listening_to_some; // some bit of the next is set
+    uint64_t
+        listened_slots[64]; // a bit for each slot that is heard regardless, modulo their number
 
     CW_VECTOR(cw_table *) tables;
     CW_VECTOR(cw_slot) slots;
@@ -95,12 +96,12 @@ struct cw_world {
     CW_VECTOR(cw_search *) spare_searches;
     uint32_t last_search_id;
 
-    cw_mind *request_mind;
-    CW_VECTOR(cw_mind *) minds; // by worker
+    cw_worker *request_worker;
+    CW_VECTOR(cw_worker *) workers; // by worker
     const cw_parallel *parallel;
     cw_blocks busy, pass, shadowed;
     cw_bodies *bodies; // working memory; NULL until there are any
-    cw_outbox events, intents, search_requests, spare;
+    cw_outbox events, deferred, search_requests, spare;
     cw_arena published_requests; // of the request events that opened the last tick
     CW_VECTOR(const cw_event *) published;
     CW_VECTOR(cw_search_trace) traces;
@@ -122,7 +123,8 @@ static inline cw_slot *cw_slot_of(const cw_world *world, cw_handle agent) {
 
 static inline bool cw_is_listened_to(const cw_world *world, cw_handle agent) {
     return world->listening ||
-           (world->singled_out[agent / 64 % CW_COUNT_OF(world->singled_out)] >> agent % 64 & 1);
+           (world->listened_slots[agent / 64 % CW_COUNT_OF(world->listened_slots)] >> agent % 64 &
+            1);
 }
 
 // The slot of an agent that is known to live.

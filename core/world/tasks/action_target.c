@@ -17,18 +17,18 @@ typedef struct {
 static const cw_value no_target;
 
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
-    return cw_note_find(cw_mind_of(scope), CW_WAIVE_REQUIRES, action, CW_NONE) != NULL;
+    return cw_sparse_find(cw_worker_of(scope), CW_WAIVE_REQUIRES, action, CW_NONE) != NULL;
 }
 
-static bool suits(cw_mind *mind, const cw_value *target, const void *context) {
+static bool suits(cw_worker *worker, const cw_value *target, const void *context) {
     const demand *wanted = context;
-    const cw_expr *requires = mind->brain->actions[wanted->action].requires;
-    mind->scope.locals[CW_LOCAL_TARGET] = *target;
+    const cw_expr *requires = worker->brain->actions[wanted->action].requires;
+    worker->scope.locals[CW_LOCAL_TARGET] = *target;
     if (wanted->waived || !requires) {
         return true;
     }
-    return wanted->domain ? cw_domain_could_hold(wanted->domain, wanted->action, &mind->scope)
-                          : cw_mind_holds(mind, requires);
+    return wanted->domain ? cw_domain_could_hold(wanted->domain, wanted->action, &worker->scope)
+                          : cw_worker_holds(worker, requires);
 }
 
 static bool is_last_known_position(const cw_expr *target) {
@@ -36,88 +36,89 @@ static bool is_last_known_position(const cw_expr *target) {
 }
 
 // That of an agent which is not remembered is no target, though it reads as the origin.
-static bool find_last_known(cw_mind *mind, const cw_expr *target, cw_value *position) {
-    cw_handle agent = cw_value_agent(cw_evaluate(target->operands[0], &mind->scope));
+static bool find_last_known(cw_worker *worker, const cw_expr *target, cw_value *position) {
+    cw_handle agent = cw_value_agent(cw_evaluate(target->operands[0], &worker->scope));
     cw_neighbour known;
-    bool found = cw_last_known(mind, agent, cw_percept_senses(target->index), &known);
+    bool found = cw_last_known(worker, agent, cw_percept_senses(target->index), &known);
     if (found) {
         position->vector = known.position;
     }
     return found;
 }
 
-static cw_action_verdict find_target(cw_mind *mind, const demand *wanted, cw_offer *offer) {
-    const cw_action *action = &mind->brain->actions[wanted->action];
+static cw_action_verdict find_target(cw_worker *worker, const demand *wanted, cw_offer *offer) {
+    const cw_action *action = &worker->brain->actions[wanted->action];
     bool is_agent = action->target_type.kind == CW_AGENT;
     if (action->target && is_last_known_position(action->target)) {
-        if (!find_last_known(mind, action->target, &offer->target)) {
+        if (!find_last_known(worker, action->target, &offer->target)) {
             return CW_ACTION_NO_TARGET;
         }
     } else if (action->target) {
-        offer->target = cw_evaluate(action->target, &mind->scope);
+        offer->target = cw_evaluate(action->target, &worker->scope);
         cw_handle agent = is_agent ? cw_value_agent(offer->target) : 0;
-        if (is_agent && (!cw_slot_of(mind->world, agent) ||
-                         (action->claims && cw_claimed_by_another(mind, agent)))) {
+        if (is_agent && (!cw_slot_of(worker->world, agent) ||
+                         (action->claims && cw_claimed_by_another(worker, agent)))) {
             return CW_ACTION_NO_TARGET;
         }
-    } else if (!cw_query_first(mind, action->target_query, action->claims, suits, wanted,
+    } else if (!cw_query_first(worker, action->target_query, action->claims, suits, wanted,
                                &offer->target)) {
         cw_value any;
         bool some = !wanted->domain && action->requires &&
-                    cw_query_first(mind, action->target_query, action->claims, NULL, NULL, &any);
+                    cw_query_first(worker, action->target_query, action->claims, NULL, NULL, &any);
         return some ? CW_ACTION_REQUIRES_FALSE : CW_ACTION_NO_TARGET;
     }
     if (is_agent) {
-        const cw_slot *slot = cw_living(mind->world, cw_value_agent(offer->target));
-        offer->position = cw_host_see(mind, slot, CW_POSITION).vector;
+        const cw_slot *slot = cw_living(worker->world, cw_value_agent(offer->target));
+        offer->position = cw_visible_fact(worker, slot, CW_POSITION).vector;
     } else if (action->target_type.kind == CW_VEC3) {
         offer->position = offer->target.vector;
     } else {
-        offer->position = cw_block_vectors(mind->block, mind->brain->facts)[mind->lane];
+        offer->position = cw_block_vectors(worker->block, worker->brain->facts)[worker->lane];
     }
-    return !action->target || suits(mind, &offer->target, wanted) ? CW_ACTION_READY
-                                                                  : CW_ACTION_REQUIRES_FALSE;
+    return !action->target || suits(worker, &offer->target, wanted) ? CW_ACTION_READY
+                                                                    : CW_ACTION_REQUIRES_FALSE;
 }
 
-static cw_action_verdict assess(cw_mind *mind, uint32_t index, const cw_domain *domain,
+static cw_action_verdict assess(cw_worker *worker, uint32_t index, const cw_domain *domain,
                                 cw_offer *offer) {
-    const cw_action *action = &mind->brain->actions[index];
-    *offer = (cw_offer){.waived = cw_requires_waived(&mind->scope, index)};
+    const cw_action *action = &worker->brain->actions[index];
+    *offer = (cw_offer){.waived = cw_requires_waived(&worker->scope, index)};
     demand wanted = {index, domain, offer->waived};
-    if (cw_note_find(mind, CW_DISABLE_ACTION, index, CW_NONE)) {
+    if (cw_sparse_find(worker, CW_DISABLE_ACTION, index, CW_NONE)) {
         return CW_ACTION_DISABLED;
     }
-    const cw_note *rest = cw_note_find(mind, CW_NOTE_RESTING, index, CW_NONE);
-    if (rest && rest->tick > mind->world->tick) {
+    const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, index, CW_NONE);
+    if (rest && rest->tick > worker->world->tick) {
         return CW_ACTION_RESTING;
     }
-    if (action->needs && (action->needs & ~cw_bound_names(mind))) {
+    if (action->needs && (action->needs & ~cw_bound_names(worker))) {
         return CW_ACTION_UNBOUND;
     }
     if (action->has_target) {
-        return find_target(mind, &wanted, offer);
+        return find_target(worker, &wanted, offer);
     }
-    return domain || suits(mind, &no_target, &wanted) ? CW_ACTION_READY : CW_ACTION_REQUIRES_FALSE;
+    return domain || suits(worker, &no_target, &wanted) ? CW_ACTION_READY
+                                                        : CW_ACTION_REQUIRES_FALSE;
 }
 
-cw_action_verdict cw_action_assess(cw_mind *mind, uint32_t action, cw_offer *offer) {
-    return assess(mind, action, NULL, offer);
+cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer) {
+    return assess(worker, action, NULL, offer);
 }
 
 static cw_offer make_offer(cw_scope *scope, const cw_domain *domain, uint32_t action) {
     cw_offer offer;
-    bool available = assess(cw_mind_of(scope), action, domain, &offer) == CW_ACTION_READY;
+    bool available = assess(cw_worker_of(scope), action, domain, &offer) == CW_ACTION_READY;
     offer.available = available;
     return offer;
 }
 
-cw_situation cw_situation_of(cw_mind *mind, uint32_t planner) {
-    const cw_planner *keys = planner == CW_UNSET ? NULL : &mind->brain->planners[planner];
+cw_situation cw_situation_of(cw_worker *worker, uint32_t planner) {
+    const cw_planner *keys = planner == CW_UNSET ? NULL : &worker->brain->planners[planner];
     uint32_t max_nodes = keys ? keys->max_nodes : CW_DEFAULT_MAX_NODES;
-    uint32_t cap = mind->world->settings.max_nodes;
-    return (cw_situation){.scope = &mind->scope,
+    uint32_t cap = worker->world->settings.max_nodes;
+    return (cw_situation){.scope = &worker->scope,
                           .offer = make_offer,
-                          .restricted = cw_mind_in(mind, mind->block->noted),
+                          .restricted = cw_worker_in(worker, worker->block->has_sparse),
                           .distance_cost = keys ? keys->distance_cost : CW_DEFAULT_DISTANCE_COST,
                           .max_nodes = max_nodes < cap ? max_nodes : cap};
 }

@@ -5,7 +5,7 @@
 #include "world/store/worker.h"
 
 // CW_ACTION_READY when it could start now. Leaves the target in `offer` and in the scope.
-cw_action_verdict cw_action_assess(cw_mind *mind, uint32_t action, cw_offer *offer);
+cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer);
 // The focused agent as a planner, or CW_UNSET for the default one, sees it.
-cw_situation cw_situation_of(cw_mind *mind, uint32_t planner);
+cw_situation cw_situation_of(cw_worker *worker, uint32_t planner);
 bool cw_requires_waived(cw_scope *scope, uint32_t action);

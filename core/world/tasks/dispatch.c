@@ -7,108 +7,108 @@
 #include "world/tasks/planner.h"
 #include "world/tasks/utility.h"
 
-static cw_status settle_action(cw_mind *mind) {
-    cw_result outcome = mind->block->actions->outcome[mind->lane];
+static cw_status settle_action(cw_worker *worker) {
+    cw_result outcome = worker->block->actions->outcome[worker->lane];
     if (!outcome) {
         return CW_RUNNING;
     }
-    cw_action_cancel(mind);
+    cw_action_cancel(worker);
     return outcome == CW_DONE ? CW_SUCCEEDED : CW_GAVE_UP;
 }
 
-cw_status cw_task_update(cw_mind *mind, uint32_t task) {
+cw_status cw_task_update(cw_worker *worker, uint32_t task) {
     if (task == CW_NONE) {
         return CW_RUNNING;
     }
-    uint32_t index = mind->brain->tasks[task].index;
-    switch (mind->brain->tasks[task].kind) {
+    uint32_t index = worker->brain->tasks[task].index;
+    switch (worker->brain->tasks[task].kind) {
     case CW_TASK_ACTION:
-        return cw_is_acting(mind) || cw_action_start(mind, index) ? CW_RUNNING : CW_GAVE_UP;
+        return cw_is_acting(worker) || cw_action_start(worker, index) ? CW_RUNNING : CW_GAVE_UP;
     case CW_TASK_GOAL:
-        return cw_goal_update(mind, index);
+        return cw_goal_update(worker, index);
     case CW_TASK_PLANNER:
-        return cw_planner_update(mind, index);
+        return cw_planner_update(worker, index);
     case CW_TASK_UTILITY:
-        return cw_choice_update(mind, index);
+        return cw_choice_update(worker, index);
     default:
-        cw_states_update(mind, index);
+        cw_states_update(worker, index);
         return CW_RUNNING;
     }
 }
 
-cw_status cw_task_settle(cw_mind *mind, uint32_t task) {
+cw_status cw_task_settle(cw_worker *worker, uint32_t task) {
     if (task == CW_NONE) {
         return CW_RUNNING;
     }
-    uint32_t index = mind->brain->tasks[task].index;
-    switch (mind->brain->tasks[task].kind) {
+    uint32_t index = worker->brain->tasks[task].index;
+    switch (worker->brain->tasks[task].kind) {
     case CW_TASK_ACTION:
-        return settle_action(mind);
+        return settle_action(worker);
     case CW_TASK_GOAL:
-        return cw_goal_settle(mind);
+        return cw_goal_settle(worker);
     case CW_TASK_PLANNER:
-        return cw_planner_conclude(mind, index, cw_goal_settle(mind));
+        return cw_planner_conclude(worker, index, cw_goal_settle(worker));
     case CW_TASK_UTILITY:
-        return cw_choice_settle(mind, index);
+        return cw_choice_settle(worker, index);
     default:
-        cw_states_settle(mind, index);
+        cw_states_settle(worker, index);
         return CW_RUNNING;
     }
 }
 
-void cw_task_cancel(cw_mind *mind, uint32_t task) {
+void cw_task_cancel(cw_worker *worker, uint32_t task) {
     if (task == CW_NONE) {
         return;
     }
-    uint32_t index = mind->brain->tasks[task].index;
-    switch (mind->brain->tasks[task].kind) {
+    uint32_t index = worker->brain->tasks[task].index;
+    switch (worker->brain->tasks[task].kind) {
     case CW_TASK_ACTION:
-        cw_action_cancel(mind);
+        cw_action_cancel(worker);
         break;
     case CW_TASK_GOAL:
-        cw_goal_end(mind, CW_CANCELLED);
+        cw_goal_end(worker, CW_CANCELLED);
         break;
     case CW_TASK_PLANNER:
-        cw_planner_cancel(mind, index);
+        cw_planner_cancel(worker, index);
         break;
     case CW_TASK_UTILITY:
-        cw_choice_cancel(mind, index);
+        cw_choice_cancel(worker, index);
         break;
     default:
-        cw_states_cancel(mind, index);
+        cw_states_cancel(worker, index);
     }
 }
 
-void cw_task_deliver(cw_mind *mind, uint32_t task, uint32_t event) {
-    for (; task != CW_NONE; task = cw_task_beneath(mind->block, mind->lane, task)) {
-        const cw_task *entry = &mind->brain->tasks[task];
-        if (entry->kind == CW_TASK_MACHINE && cw_states_deliver(mind, entry->index, event)) {
+void cw_task_deliver(cw_worker *worker, uint32_t task, uint32_t event) {
+    for (; task != CW_NONE; task = cw_task_beneath(worker->block, worker->lane, task)) {
+        const cw_task *entry = &worker->brain->tasks[task];
+        if (entry->kind == CW_TASK_MACHINE && cw_states_deliver(worker, entry->index, event)) {
             return;
         }
     }
 }
 
-bool cw_task_can_start(cw_mind *mind, uint32_t task) {
-    uint32_t index = mind->brain->tasks[task].index;
+bool cw_task_can_start(cw_worker *worker, uint32_t task) {
+    uint32_t index = worker->brain->tasks[task].index;
     cw_offer offer;
-    switch (mind->brain->tasks[task].kind) {
+    switch (worker->brain->tasks[task].kind) {
     case CW_TASK_ACTION:
-        return cw_action_assess(mind, index, &offer) == CW_ACTION_READY;
+        return cw_action_assess(worker, index, &offer) == CW_ACTION_READY;
     case CW_TASK_GOAL:
-        return cw_goal_is_open(mind, CW_UNSET, index);
+        return cw_goal_is_open(worker, CW_UNSET, index);
     case CW_TASK_PLANNER:
-        return cw_planner_can_start(mind, index);
+        return cw_planner_can_start(worker, index);
     case CW_TASK_UTILITY:
-        return cw_choice_is_possible(mind, index);
+        return cw_choice_is_possible(worker, index);
     default:
         return true;
     }
 }
 
-void cw_task_ended(cw_mind *mind, uint32_t task) {
-    uint32_t timer = mind->table->task_timers[task];
+void cw_task_ended(cw_worker *worker, uint32_t task) {
+    uint32_t timer = worker->table->task_timers[task];
     if (timer != CW_NONE) {
-        mind->block->timers[timer].lane[mind->lane] = mind->world->tick;
+        worker->block->timers[timer].lane[worker->lane] = worker->world->tick;
     }
 }
 
@@ -143,12 +143,12 @@ uint32_t cw_innermost_machine(const cw_block *block, uint32_t lane) {
     return machine;
 }
 
-void cw_tasks_resume(cw_mind *mind) {
-    mind->resuming = true;
-    cw_task_update(mind, mind->table->acting_root);
-    mind->resuming = false;
-    if (mind->arrival) {
-        cw_wake(mind->block, mind->lane); // a goal has become possible, for a think to choose
+void cw_tasks_resume(cw_worker *worker) {
+    worker->resuming = true;
+    cw_task_update(worker, worker->table->acting_root);
+    worker->resuming = false;
+    if (worker->searched) {
+        cw_wake(worker->block, worker->lane); // a goal has become possible, for a think to choose
     }
-    mind->arrival = NULL;
+    worker->searched = NULL;
 }

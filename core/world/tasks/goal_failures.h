@@ -4,12 +4,12 @@
 
 #include "world/store/sparse_state.h"
 
-// The note for the context that is in the scope, or NULL. `planner` may be CW_UNSET.
-cw_note *cw_failure_find(const cw_mind *mind, uint32_t planner, uint32_t goal);
+// The item for the context that is in the scope, or NULL. `planner` may be CW_UNSET.
+cw_sparse_item *cw_failure_find(const cw_worker *worker, uint32_t planner, uint32_t goal);
 // The same, added if there is none.
-cw_note *cw_failure_put(cw_mind *mind, uint32_t planner, uint32_t goal);
-void cw_failure_forget(cw_mind *mind, uint32_t planner, uint32_t goal);
+cw_sparse_item *cw_failure_put(cw_worker *worker, uint32_t planner, uint32_t goal);
+void cw_failure_forget(cw_worker *worker, uint32_t planner, uint32_t goal);
 
-static inline uint32_t cw_failure_planner(const cw_note *note) {
-    return note->detail & CW_UNSET;
+static inline uint32_t cw_failure_planner(const cw_sparse_item *item) {
+    return item->detail & CW_UNSET;
 }

@@ -17,60 +17,60 @@ cw_plan *cw_plan_create(cw_world *world, uint32_t count) {
     return plan;
 }
 
-void cw_plan_drop(cw_world *world, cw_pursuit *pursuit) {
-    if (pursuit->plan) {
-        cw_pool_give(&world->pool, pursuit->plan, bytes_for(pursuit->plan->count));
-        pursuit->plan = NULL;
+void cw_plan_drop(cw_world *world, cw_goal_state *goal_state) {
+    if (goal_state->plan) {
+        cw_pool_give(&world->pool, goal_state->plan, bytes_for(goal_state->plan->count));
+        goal_state->plan = NULL;
     }
 }
 
-bool cw_plan_holds(cw_mind *mind) {
-    cw_plan *plan = cw_pursuit_of(mind)->plan;
-    cw_remainder rest = {.actions = cw_plan_actions(plan) + plan->step,
-                         .targets = cw_plan_targets(plan) + plan->step,
-                         .count = plan->count - plan->step,
-                         .first_running = cw_is_acting(mind),
-                         .waived =
-                             cw_mind_in(mind, mind->block->noted) ? cw_requires_waived : NULL};
-    return rest.count && cw_domain_plan_holds(cw_pursued_domain(mind), &mind->scope, &rest);
+bool cw_plan_holds(cw_worker *worker) {
+    cw_plan *plan = cw_goal_state_of(worker)->plan;
+    cw_remainder rest = {
+        .actions = cw_plan_actions(plan) + plan->step,
+        .targets = cw_plan_targets(plan) + plan->step,
+        .count = plan->count - plan->step,
+        .first_running = cw_is_acting(worker),
+        .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL};
+    return rest.count && cw_domain_plan_holds(cw_active_domain(worker), &worker->scope, &rest);
 }
 
-bool cw_plan_is_outdated(cw_mind *mind) {
-    const cw_pursuit *pursuit = cw_pursuit_of(mind);
-    return (pursuit->flags & CW_PURSUIT_CHANGED) ||
-           cw_domain_signature(cw_pursued_domain(mind), &mind->scope) != pursuit->signature;
+bool cw_plan_is_outdated(cw_worker *worker) {
+    const cw_goal_state *goal_state = cw_goal_state_of(worker);
+    return (goal_state->flags & CW_GOAL_FLAG_CHANGED) ||
+           cw_domain_signature(cw_active_domain(worker), &worker->scope) != goal_state->signature;
 }
 
-static cw_plan *copy_plan(cw_mind *mind, const cw_arrival *arrival) {
-    const cw_outcome *outcome = arrival->outcome;
-    cw_plan *plan = cw_plan_create(mind->world, outcome->step_count);
+static cw_plan *copy_plan(cw_worker *worker, const cw_search_result *searched) {
+    const cw_outcome *outcome = searched->outcome;
+    cw_plan *plan = cw_plan_create(worker->world, outcome->step_count);
     plan->cost = outcome->cost;
     plan->expanded = outcome->expanded;
     for (uint32_t step = 0; step < plan->count; step++) {
         uint32_t index = outcome->steps[step].action;
-        const cw_action *action = &mind->brain->actions[index];
+        const cw_action *action = &worker->brain->actions[index];
         bool aims_at_agent = action->has_target && action->target_type.kind == CW_AGENT;
         cw_plan_actions(plan)[step] = index;
         cw_plan_costs(plan)[step] = outcome->steps[step].cost;
-        cw_plan_targets(plan)[step] = aims_at_agent ? cw_value_agent(arrival->targets[index]) : 0;
+        cw_plan_targets(plan)[step] = aims_at_agent ? cw_value_agent(searched->targets[index]) : 0;
     }
     return plan;
 }
 
-bool cw_plan_continues_action(const cw_mind *mind, const cw_arrival *arrival) {
-    const cw_action *action = cw_running_action(mind);
-    uint32_t first = arrival->outcome->steps[0].action;
-    if (action != &mind->brain->actions[first]) {
+bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched) {
+    const cw_action *action = cw_running_action(worker);
+    uint32_t first = searched->outcome->steps[0].action;
+    if (action != &worker->brain->actions[first]) {
         return false;
     }
     if (!action->has_target) {
         return true;
     }
-    const cw_aim_columns *aims = mind->block->aims;
+    const cw_aim_columns *aims = worker->block->aims;
     if (action->target_type.kind == CW_AGENT) {
-        return aims->target[mind->lane] == cw_value_agent(arrival->targets[first]);
+        return aims->target[worker->lane] == cw_value_agent(searched->targets[first]);
     }
-    return cw_distance(aims->destination[mind->lane], arrival->targets[first].vector) <=
+    return cw_distance(aims->destination[worker->lane], searched->targets[first].vector) <=
            CW_CONTEXT_TOLERANCE;
 }
 
@@ -82,15 +82,15 @@ static bool is_the_rest_of(cw_plan *plan, cw_plan *old) {
                   plan->count * sizeof(cw_handle)) == 0;
 }
 
-static void announce_plan(cw_mind *mind, cw_plan *plan, uint32_t goal) {
-    cw_history_record(mind, (cw_record){CW_HISTORY_PLAN, 0, goal, CW_NONE, CW_NONE, 0});
-    cw_event *event = cw_announce(mind, CW_EVENT_PLAN, mind->brain->goals[goal].name);
+static void post_plan(cw_worker *worker, cw_plan *plan, uint32_t goal) {
+    cw_history_record(worker, (cw_history_entry){CW_HISTORY_PLAN, 0, goal, CW_NONE, CW_NONE, 0});
+    cw_event *event = cw_post_event(worker, CW_EVENT_PLAN, worker->brain->goals[goal].name);
     if (!event) {
         return;
     }
-    const char **names = CW_NEW(&mind->kept, const char *, plan->count);
+    const char **names = CW_NEW(&worker->kept, const char *, plan->count);
     for (uint32_t step = 0; step < plan->count; step++) {
-        names[step] = mind->brain->actions[cw_plan_actions(plan)[step]].name;
+        names[step] = worker->brain->actions[cw_plan_actions(plan)[step]].name;
     }
     event->plan.status = CW_PLAN_FOUND;
     event->plan.cost = plan->cost;
@@ -98,42 +98,44 @@ static void announce_plan(cw_mind *mind, cw_plan *plan, uint32_t goal) {
     event->plan.count = plan->count;
 }
 
-void cw_plan_adopt(cw_mind *mind, const cw_arrival *arrival) {
-    cw_pursuit *pursuit = cw_pursuit_of(mind);
-    cw_plan *plan = copy_plan(mind, arrival);
-    bool goes_on = cw_plan_continues_action(mind, arrival);
-    bool is_news = (pursuit->flags & CW_PURSUIT_FORCED) || !is_the_rest_of(plan, pursuit->plan) ||
-                   (!goes_on && cw_is_acting(mind));
+void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
+    cw_goal_state *goal_state = cw_goal_state_of(worker);
+    cw_plan *plan = copy_plan(worker, searched);
+    bool goes_on = cw_plan_continues_action(worker, searched);
+    bool is_new = (goal_state->flags & CW_GOAL_FLAG_FORCED) ||
+                  !is_the_rest_of(plan, goal_state->plan) || (!goes_on && cw_is_acting(worker));
     if (!goes_on) {
-        cw_action_cancel(mind);
+        cw_action_cancel(worker);
     }
-    if (is_news) {
-        cw_plan_drop(mind->world, pursuit);
-        pursuit->plan = plan;
-        announce_plan(mind, plan, pursuit->goal);
+    if (is_new) {
+        cw_plan_drop(worker->world, goal_state);
+        goal_state->plan = plan;
+        post_plan(worker, plan, goal_state->goal);
     } else {
-        cw_pool_give(&mind->world->pool, plan, bytes_for(plan->count));
+        cw_pool_give(&worker->world->pool, plan, bytes_for(plan->count));
     }
-    pursuit->signature = arrival->signature;
-    pursuit->flags &= ~(CW_PURSUIT_CHANGED | CW_PURSUIT_FORCED);
+    goal_state->signature = searched->signature;
+    goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED);
 }
 
-void cw_plan_before_effects(cw_mind *mind) {
-    if (mind->block->pursuits && cw_pursuit_of(mind)->plan && cw_plan_is_outdated(mind)) {
-        cw_pursuit_of(mind)->flags |= CW_PURSUIT_CHANGED;
+void cw_plan_before_effects(cw_worker *worker) {
+    if (worker->block->goal_states && cw_goal_state_of(worker)->plan &&
+        cw_plan_is_outdated(worker)) {
+        cw_goal_state_of(worker)->flags |= CW_GOAL_FLAG_CHANGED;
     }
 }
 
-bool cw_plan_step_ended(cw_mind *mind, cw_result result) {
-    cw_pursuit *pursuit = mind->block->pursuits ? cw_pursuit_of(mind) : NULL;
-    if (!pursuit || pursuit->goal == CW_UNSET) {
+bool cw_plan_step_ended(cw_worker *worker, cw_result result) {
+    cw_goal_state *goal_state = worker->block->goal_states ? cw_goal_state_of(worker) : NULL;
+    if (!goal_state || goal_state->goal == CW_UNSET) {
         return false;
     }
-    pursuit->flags |= CW_PURSUIT_ACTION_ENDED;
-    if (pursuit->plan && result == CW_DONE && ++pursuit->plan->step < pursuit->plan->count) {
-        pursuit->signature = cw_domain_signature(cw_pursued_domain(mind), &mind->scope);
+    goal_state->flags |= CW_GOAL_FLAG_ACTION_ENDED;
+    if (goal_state->plan && result == CW_DONE &&
+        ++goal_state->plan->step < goal_state->plan->count) {
+        goal_state->signature = cw_domain_signature(cw_active_domain(worker), &worker->scope);
     } else {
-        cw_plan_drop(mind->world, pursuit);
+        cw_plan_drop(worker->world, goal_state);
     }
     return true;
 }

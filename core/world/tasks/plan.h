@@ -21,29 +21,29 @@ static inline uint32_t *cw_plan_actions(cw_plan *plan) {
     return (uint32_t *)(cw_plan_costs(plan) + plan->count);
 }
 
-static inline cw_pursuit *cw_pursuit_of(const cw_mind *mind) {
-    return &mind->block->pursuits[mind->lane];
+static inline cw_goal_state *cw_goal_state_of(const cw_worker *worker) {
+    return &worker->block->goal_states[worker->lane];
 }
 
-static inline const cw_domain *cw_pursued_domain(const cw_mind *mind) {
-    const cw_pursuit *pursuit = cw_pursuit_of(mind);
-    return *cw_table_domain(mind->table, pursuit->planner, pursuit->goal);
+static inline const cw_domain *cw_active_domain(const cw_worker *worker) {
+    const cw_goal_state *goal_state = cw_goal_state_of(worker);
+    return *cw_table_domain(worker->table, goal_state->planner, goal_state->goal);
 }
 
 cw_plan *cw_plan_create(cw_world *world, uint32_t count);
-void cw_plan_drop(cw_world *world, cw_pursuit *pursuit);
+void cw_plan_drop(cw_world *world, cw_goal_state *goal_state);
 
 // Whether the rest of the plan is still valid and reaches the goal.
-bool cw_plan_holds(cw_mind *mind);
+bool cw_plan_holds(cw_worker *worker);
 // Whether a condition or a cost has changed in a way that the plan did not foresee.
-bool cw_plan_is_outdated(cw_mind *mind);
+bool cw_plan_is_outdated(cw_worker *worker);
 // Whether the search's plan, which has a step, begins with the running action and its target.
-bool cw_plan_continues_action(const cw_mind *mind, const cw_arrival *arrival);
+bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched);
 // Makes the search's result the plan of the active goal. The running action goes on if the plan
 // begins with it.
-void cw_plan_adopt(cw_mind *mind, const cw_arrival *arrival);
+void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched);
 
 // Around a step's effects, so that what the plan foresaw does not count as a change.
-void cw_plan_before_effects(cw_mind *mind);
+void cw_plan_before_effects(cw_worker *worker);
 // False when the action was not run for a goal.
-bool cw_plan_step_ended(cw_mind *mind, cw_result result);
+bool cw_plan_step_ended(cw_worker *worker, cw_result result);

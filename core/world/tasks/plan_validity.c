@@ -17,7 +17,7 @@ static void find_sensed(cw_statements statements, bool *sensed) {
 }
 
 // Whether only a request, an effect or a full think can change it, each of which clears `checked`.
-static bool is_calm(const study *at, const cw_expr *expr) {
+static bool is_stable(const study *at, const cw_expr *expr) {
     if (!expr || expr->op == CW_OP_CONSTANT) {
         return true;
     }
@@ -25,16 +25,16 @@ static bool is_calm(const study *at, const cw_expr *expr) {
         return !at->sensed[expr->index] && expr->index != CW_POSITION && expr->index != CW_FACING &&
                expr->type.kind != CW_AGENT;
     }
-    return expr->op > CW_OP_DISTANCE_2D && is_calm(at, expr->operands[0]) &&
-           is_calm(at, expr->operands[1]) && is_calm(at, expr->operands[2]);
+    return expr->op > CW_OP_DISTANCE_2D && is_stable(at, expr->operands[0]) &&
+           is_stable(at, expr->operands[1]) && is_stable(at, expr->operands[2]);
 }
 
 // A world counter that plans only add to matters by its range alone: `margins` gets how near its
 // bounds it must come before a plan could tell.
-static bool is_calm_effect(const study *at, const cw_statement *effect, cw_margins *margins) {
+static bool is_stable_effect(const study *at, const cw_statement *effect, cw_margins *margins) {
     const cw_expr *place = effect->place;
     if (place->op != CW_OP_WORLD) {
-        return is_calm(at, place) && is_calm(at, effect->result);
+        return is_stable(at, place) && is_stable(at, effect->result);
     }
     bool adds = effect->assignment == CW_INCREASE || effect->assignment == CW_DECREASE;
     if (!adds || effect->value->op != CW_OP_CONSTANT || place->type.kind == CW_VEC3) {
@@ -42,41 +42,41 @@ static bool is_calm_effect(const study *at, const cw_statement *effect, cw_margi
     }
     double amount = effect->value->constant.number * (effect->assignment == CW_INCREASE ? 1 : -1);
     double *margin = amount > 0 ? &margins[place->index].above : &margins[place->index].below;
-    *margin += ceil(fabs(amount)) * (CW_LONGEST_TRUSTED_PLAN + 1);
+    *margin += ceil(fabs(amount)) * (CW_LONGEST_STABLE_PLAN + 1);
     return true;
 }
 
-static bool is_calm_goal(const study *at, uint32_t index, const cw_domain *domain,
-                         cw_margins *margins) {
+static bool is_stable_goal(const study *at, uint32_t index, const cw_domain *domain,
+                           cw_margins *margins) {
     const cw_goal *goal = &at->brain->goals[index];
-    bool calm = is_calm(at, goal->wants) && is_calm(at, goal->keeps);
+    bool stable = is_stable(at, goal->wants) && is_stable(at, goal->keeps);
     cw_indexes actions = cw_domain_actions(domain);
-    for (uint32_t place = 0; calm && place < actions.count; place++) {
+    for (uint32_t place = 0; stable && place < actions.count; place++) {
         const cw_action *action = &at->brain->actions[actions.items[place]];
-        calm = is_calm(at, action->requires) && is_calm(at, action->cost);
-        for (uint32_t effect = 0; calm && effect < action->effects.count; effect++) {
-            calm = is_calm_effect(at, &action->effects.items[effect], margins);
+        stable = is_stable(at, action->requires) && is_stable(at, action->cost);
+        for (uint32_t effect = 0; stable && effect < action->effects.count; effect++) {
+            stable = is_stable_effect(at, &action->effects.items[effect], margins);
         }
     }
-    return calm;
+    return stable;
 }
 
-void cw_inputs_study(cw_table *table) {
+void cw_find_stable_goals(cw_table *table) {
     const cw_brain *brain = table->brain;
     study at = {brain, CW_NEW(&table->arena, bool, brain->fact_count)};
     for (uint32_t sensor = 0; sensor < brain->sensor_count; sensor++) {
         find_sensed(brain->sensors[sensor].body, at.sensed);
     }
     table->margins = CW_NEW(&table->arena, cw_margins, brain->world_fact_count);
-    table->calm_goals = CW_NEW(&table->arena, bool, brain->goal_count);
+    table->stable_goals = CW_NEW(&table->arena, bool, brain->goal_count);
     for (uint32_t goal = 0; goal < brain->goal_count; goal++) {
-        bool calm = true;
-        for (uint32_t row = 0; calm && row <= brain->planner_count; row++) {
+        bool stable = true;
+        for (uint32_t row = 0; stable && row <= brain->planner_count; row++) {
             uint32_t planner = row < brain->planner_count ? row : CW_UNSET;
             const cw_domain *domain = *cw_table_domain(table, planner, goal);
-            calm = !domain || is_calm_goal(&at, goal, domain, table->margins);
+            stable = !domain || is_stable_goal(&at, goal, domain, table->margins);
         }
-        table->calm_goals[goal] = calm;
+        table->stable_goals[goal] = stable;
     }
 }
 
@@ -93,7 +93,7 @@ static bool counters_have_room(const cw_table *table) {
     return true;
 }
 
-cw_lanes cw_inputs_unchanged(cw_block *block) {
+cw_lanes cw_plans_still_valid(cw_block *block) {
     uint64_t removals = block->table->world->removals;
     if (block->checked_at_removals != removals || !counters_have_room(block->table)) {
         block->checked_at_removals = removals;

@@ -5,9 +5,9 @@
 #include "world/store/world_state.h"
 
 // A longer plan could carry a counter further than its margin allows for.
-enum { CW_LONGEST_TRUSTED_PLAN = 256 };
+enum { CW_LONGEST_STABLE_PLAN = 256 };
 
-// Fills in the table's `calm_goals` and `margins`.
-void cw_inputs_study(cw_table *table);
+// Fills in the table's `stable_goals` and `margins`.
+void cw_find_stable_goals(cw_table *table);
 // Those of the block's `checked` lanes whose plans are sure to stand as they did.
-cw_lanes cw_inputs_unchanged(cw_block *block);
+cw_lanes cw_plans_still_valid(cw_block *block);

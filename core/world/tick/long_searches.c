@@ -17,16 +17,16 @@ enum { MOST_STEPS_DONE = 16 };
 typedef struct {
     const uint64_t *input;
     cw_waiter waiter;
-} application;
+} long_request;
 
 static const cw_domain *domain_of(const cw_long_search *job) {
     return *cw_table_domain(job->table, job->planner, job->goal);
 }
 
-void cw_long_search_apply(cw_mind *mind, const uint64_t *input, cw_waiter waiter) {
-    application request = {input, waiter};
-    CW_PUSH(mind->searches, (cw_post){cw_entry_of(mind->block, mind->lane),
-                                      cw_arena_copy(&mind->kept, &request, sizeof request)});
+void cw_long_search_request(cw_worker *worker, const uint64_t *input, cw_waiter waiter) {
+    long_request request = {input, waiter};
+    CW_PUSH(worker->searches, (cw_post){cw_entry_of(worker->block, worker->lane),
+                                        cw_arena_copy(&worker->kept, &request, sizeof request)});
 }
 
 static uint64_t digest_of(const cw_domain *domain, const uint64_t *input) {
@@ -61,21 +61,21 @@ static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, cons
     return NULL;
 }
 
-void cw_long_search_admit(cw_world *world, const void *applicant) {
-    const application *request = applicant;
+void cw_long_search_admit(cw_world *world, const void *posted) {
+    const long_request *request = posted;
     const cw_slot *slot = cw_living(world, request->waiter.agent);
-    cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
+    cw_goal_state *goal_state = &slot->block->goal_states[slot->lane];
     cw_table *table = slot->block->table;
-    cw_long_search *job =
-        find_equal(world, *cw_table_domain(table, pursuit->sought_planner, pursuit->sought_goal),
-                   request->input);
+    cw_long_search *job = find_equal(
+        world, *cw_table_domain(table, goal_state->sought_planner, goal_state->sought_goal),
+        request->input);
     if (!job) {
-        job = cw_long_search_add(world, table, pursuit->sought_planner, pursuit->sought_goal,
+        job = cw_long_search_add(world, table, goal_state->sought_planner, goal_state->sought_goal,
                                  request->input);
         world->last_search_id += world->last_search_id == UINT32_MAX ? 2 : 1; // never 0
         job->id = world->last_search_id;
     }
-    pursuit->job = job->id;
+    goal_state->job = job->id;
     CW_PUSH(job->waiters, request->waiter);
     cw_wake(slot->block, slot->lane); // its old plan's next step no longer waits
 }
@@ -85,9 +85,9 @@ static bool still_waits(const cw_world *world, const cw_long_search *job, cw_wai
     if (!slot || slot->block->table != job->table) {
         return false;
     }
-    const cw_pursuit *pursuit = &slot->block->pursuits[slot->lane];
-    return pursuit->job == job->id && pursuit->sought_goal == job->goal &&
-           pursuit->sought_planner == job->planner;
+    const cw_goal_state *goal_state = &slot->block->goal_states[slot->lane];
+    return goal_state->job == job->id && goal_state->sought_goal == job->goal &&
+           goal_state->sought_planner == job->planner;
 }
 
 static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
@@ -127,8 +127,8 @@ void cw_long_searches_drop(cw_world *world, const cw_table *table) {
     sweep(world);
 }
 
-static void run_slot(void *context, size_t index, uint32_t worker) {
-    (void)worker;
+static void run_slot(void *context, size_t index, uint32_t thread) {
+    (void)thread;
     cw_long_search *job = (cw_long_search *)context + index;
     job->outcome = cw_search_run(job->search, job->granted);
 }
@@ -141,23 +141,23 @@ static void take_slot(cw_world *world, cw_long_search *job) {
 }
 
 // The step from which the plan holds now, passing over those that have been done; or CW_NONE.
-static uint32_t step_to_resume_at(cw_mind *mind, const cw_domain *domain,
-                                  const cw_arrival *arrival) {
-    const cw_outcome *outcome = arrival->outcome;
-    uint32_t *actions = CW_NEW(&mind->scratch, uint32_t, outcome->step_count);
-    cw_handle *targets = CW_NEW(&mind->scratch, cw_handle, outcome->step_count);
+static uint32_t step_to_resume_at(cw_worker *worker, const cw_domain *domain,
+                                  const cw_search_result *searched) {
+    const cw_outcome *outcome = searched->outcome;
+    uint32_t *actions = CW_NEW(&worker->scratch, uint32_t, outcome->step_count);
+    cw_handle *targets = CW_NEW(&worker->scratch, cw_handle, outcome->step_count);
     for (uint32_t step = 0; step < outcome->step_count; step++) {
         actions[step] = outcome->steps[step].action;
-        const cw_action *action = &mind->brain->actions[actions[step]];
+        const cw_action *action = &worker->brain->actions[actions[step]];
         if (action->has_target && action->target_type.kind == CW_AGENT) {
-            targets[step] = cw_value_agent(arrival->targets[actions[step]]);
+            targets[step] = cw_value_agent(searched->targets[actions[step]]);
         }
     }
     uint32_t count = outcome->step_count;
     for (uint32_t step = count <= MOST_STEPS_DONE ? count : MOST_STEPS_DONE + 1; step--;) {
         cw_remainder rest = {actions + step, targets + step, count - step, false,
                              cw_requires_waived};
-        if (cw_domain_plan_holds(domain, &mind->scope, &rest)) {
+        if (cw_domain_plan_holds(domain, &worker->scope, &rest)) {
             return step;
         }
     }
@@ -165,35 +165,36 @@ static uint32_t step_to_resume_at(cw_mind *mind, const cw_domain *domain,
 }
 
 // The facts have moved on since the input was frozen, so a plan is checked before it is taken.
-static void deliver(cw_mind *mind, const cw_long_search *job, cw_waiter waiter, bool shared) {
+static void deliver(cw_worker *worker, const cw_long_search *job, cw_waiter waiter, bool shared) {
     const cw_domain *domain = domain_of(job);
-    cw_value *targets = CW_NEW(&mind->scratch, cw_value, mind->brain->action_count);
+    cw_value *targets = CW_NEW(&worker->scratch, cw_value, worker->brain->action_count);
     cw_outcome outcome = *job->outcome;
-    cw_arrival arrival = {job->planner, job->goal, &outcome, targets, waiter.signature};
+    cw_search_result searched = {job->planner, job->goal, &outcome, targets, waiter.signature};
     if (outcome.status == CW_PLAN_FOUND) {
-        cw_situation situation = cw_situation_of(mind, job->planner);
+        cw_situation situation = cw_situation_of(worker, job->planner);
         cw_domain_freeze(domain, &situation,
-                         CW_NEW(&mind->scratch, uint64_t, cw_domain_input_words(domain)), targets);
-        uint32_t done = step_to_resume_at(mind, domain, &arrival);
+                         CW_NEW(&worker->scratch, uint64_t, cw_domain_input_words(domain)),
+                         targets);
+        uint32_t done = step_to_resume_at(worker, domain, &searched);
         if (done == CW_NONE) {
-            cw_search_withdraw(mind);
-            cw_wake(mind->block, mind->lane);
+            cw_search_withdraw(worker);
+            cw_wake(worker->block, worker->lane);
             return;
         }
         for (; done; done--, outcome.step_count--, outcome.steps++) {
             outcome.cost -= outcome.steps->cost;
         }
     }
-    cw_search_deliver(mind, &arrival, waiter.prospects, shared);
+    cw_search_deliver(worker, &searched, waiter.retry_digest, shared);
 }
 
 static void deliver_to_all(cw_world *world, cw_long_search *job) {
-    cw_mind *mind = world->minds.items[0];
+    cw_worker *worker = world->workers.items[0];
     for (size_t index = 0; index < job->waiters.count; index++) {
         cw_waiter waiter = job->waiters.items[index];
         if (still_waits(world, job, waiter)) {
-            deliver(cw_mind_turn(mind, waiter.agent), job, waiter, index > 0);
-            cw_spatial_touch(mind->block);
+            deliver(cw_worker_select(worker, waiter.agent), job, waiter, index > 0);
+            cw_spatial_touch(worker->block);
         }
     }
     job->waiters.count = 0;
@@ -255,5 +256,5 @@ void cw_long_searches_run(cw_world *world, uint64_t budget) {
         used += run_round(world, &ended, budget - used);
     } while (ended < world->long_searches.count && used + CW_FIRST_SLICE < budget);
     sweep(world);
-    world->minds.items[0]->counters.search_work += used;
+    world->workers.items[0]->counters.search_work += used;
 }

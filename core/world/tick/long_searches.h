@@ -5,9 +5,9 @@
 #include "world/store/worker.h"
 
 // In a pass: asks that the focused agent's search, with that input, go on as a long one.
-void cw_long_search_apply(cw_mind *mind, const uint64_t *input, cw_waiter waiter);
+void cw_long_search_request(cw_worker *worker, const uint64_t *input, cw_waiter waiter);
 // After the pass: has the applicant join an equal search, or start one.
-void cw_long_search_admit(cw_world *world, const void *applicant);
+void cw_long_search_admit(cw_world *world, const void *posted);
 // Adds a search with no waiters, copying the input.
 cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t planner,
                                    uint32_t goal, const uint64_t *input);

@@ -2,13 +2,13 @@
 
 #include "world/api/control.h"
 
-static void refresh_list(cw_mind *mind, cw_table *table, uint32_t machine) {
+static void refresh_list(cw_worker *worker, cw_table *table, uint32_t machine) {
     cw_round *round = &table->rounds[machine];
     round->list.count = 0;
     for (size_t index = 0; index < table->roster.count; index++) {
         cw_handle agent = cw_entry_agent(table->world, table, table->roster.items[index]);
-        if (agent &&
-            cw_mind_holds(cw_mind_turn(mind, agent), table->brain->machines[machine].list)) {
+        if (agent && cw_worker_holds(cw_worker_select(worker, agent),
+                                     table->brain->machines[machine].list)) {
             CW_PUSH(round->list, table->roster.items[index]);
         }
     }
@@ -32,7 +32,7 @@ static cw_handle next_agent(cw_table *table, uint32_t machine) {
 }
 
 // The list wraps at most once in a tick, and nobody has two turns.
-static void turn(cw_mind *mind, cw_table *table, uint32_t machine) {
+static void turn(cw_worker *worker, cw_table *table, uint32_t machine) {
     cw_round *round = &table->rounds[machine];
     bool wrapped = false;
     for (uint32_t left = table->brain->machines[machine].per_tick; left;) {
@@ -45,7 +45,7 @@ static void turn(cw_mind *mind, cw_table *table, uint32_t machine) {
             wrapped = true;
             round->cursor = 0;
             if (has_list(table, machine) && !round->by_hand) {
-                refresh_list(mind, table, machine);
+                refresh_list(worker, table, machine);
             }
             continue;
         }
@@ -56,17 +56,17 @@ static void turn(cw_mind *mind, cw_table *table, uint32_t machine) {
             return;
         }
         *turns |= cw_lane_bit(slot->lane);
-        cw_nudge(slot->block, slot->lane);
+        cw_schedule_think(slot->block, slot->lane);
         left--;
     }
 }
 
-void cw_clockworks_turn(cw_mind *mind, cw_table *table) {
+void cw_round_robin_advance(cw_worker *worker, cw_table *table) {
     cw_roster_tidy(&table->roster, table->world, table);
     for (uint32_t root = 0; root < table->brain->roots.count; root++) {
         const cw_task *task = &table->brain->tasks[table->brain->roots.items[root]];
         if (task->kind == CW_TASK_MACHINE && table->brain->machines[task->index].per_tick) {
-            turn(mind, table, task->index);
+            turn(worker, table, task->index);
         }
     }
 }

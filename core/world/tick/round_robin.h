@@ -4,4 +4,4 @@
 #include "world/store/worker.h"
 
 // Gives the next agents of each of the table's clockworks their turn, and wakes them.
-void cw_clockworks_turn(cw_mind *mind, cw_table *table);
+void cw_round_robin_advance(cw_worker *worker, cw_table *table);

@@ -18,114 +18,116 @@ enum { WAVES = 8 };
 enum { OVERHEAD = 64 };
 enum { USUAL_REQUESTS = 4096 };
 
-void cw_search_request(cw_mind *mind, uint32_t planner, uint32_t goal) {
-    cw_pursuit *pursuit = cw_pursuit_of(mind);
-    if (pursuit->sought_goal == goal && pursuit->sought_planner == planner) {
+void cw_search_request(cw_worker *worker, uint32_t planner, uint32_t goal) {
+    cw_goal_state *goal_state = cw_goal_state_of(worker);
+    if (goal_state->sought_goal == goal && goal_state->sought_planner == planner) {
         return;
     }
-    pursuit->sought_goal = (uint16_t)goal;
-    pursuit->sought_planner = (uint16_t)planner;
-    pursuit->job = 0;
-    mind->block->awake |= cw_lane_bit(mind->lane);
-    if (!(pursuit->flags & CW_PURSUIT_QUEUED)) {
-        pursuit->flags |= CW_PURSUIT_QUEUED;
-        CW_PUSH(mind->searches, (cw_post){cw_entry_of(mind->block, mind->lane), NULL});
+    goal_state->sought_goal = (uint16_t)goal;
+    goal_state->sought_planner = (uint16_t)planner;
+    goal_state->job = 0;
+    worker->block->awake |= cw_lane_bit(worker->lane);
+    if (!(goal_state->flags & CW_GOAL_FLAG_QUEUED)) {
+        goal_state->flags |= CW_GOAL_FLAG_QUEUED;
+        CW_PUSH(worker->searches, (cw_post){cw_entry_of(worker->block, worker->lane), NULL});
     }
 }
 
-void cw_search_withdraw(cw_mind *mind) {
-    cw_pursuit *pursuit = cw_pursuit_of(mind);
-    pursuit->sought_goal = pursuit->sought_planner = CW_UNSET;
-    pursuit->job = 0;
+void cw_search_withdraw(cw_worker *worker) {
+    cw_goal_state *goal_state = cw_goal_state_of(worker);
+    goal_state->sought_goal = goal_state->sought_planner = CW_UNSET;
+    goal_state->job = 0;
 }
 
-bool cw_search_is_imminent(const cw_mind *mind) {
-    const cw_pursuit *pursuit = cw_pursuit_of(mind);
-    bool backlog = mind->world->search_backlog;
-    return pursuit->sought_goal != CW_UNSET && !pursuit->job && !backlog;
+bool cw_search_is_imminent(const cw_worker *worker) {
+    const cw_goal_state *goal_state = cw_goal_state_of(worker);
+    bool backlog = worker->world->search_backlog;
+    return goal_state->sought_goal != CW_UNSET && !goal_state->job && !backlog;
 }
 
-static void trace(cw_mind *mind, const cw_arrival *arrival, bool cached) {
-    const cw_outcome *outcome = arrival->outcome;
-    cw_search_trace entry = {cw_id_kept(mind->world, &mind->kept, mind->scope.self),
-                             mind->brain->goals[arrival->goal].name,
+static void trace(cw_worker *worker, const cw_search_result *searched, bool cached) {
+    const cw_outcome *outcome = searched->outcome;
+    cw_search_trace entry = {cw_id_kept(worker->world, &worker->kept, worker->scope.self),
+                             worker->brain->goals[searched->goal].name,
                              outcome->status,
                              outcome->cost,
                              outcome->step_count,
                              outcome->expanded,
                              cached};
-    CW_PUSH(mind->traces, (cw_post){0, cw_arena_copy(&mind->kept, &entry, sizeof entry)});
+    CW_PUSH(worker->traces, (cw_post){0, cw_arena_copy(&worker->kept, &entry, sizeof entry)});
 }
 
-void cw_search_deliver(cw_mind *mind, const cw_arrival *arrival, uint64_t prospects, bool cached) {
-    mind->counters.plans[arrival->outcome->status]++;
-    mind->counters.cache_hits += cached;
-    cw_set_lane(&mind->block->checked, mind->lane, false);
-    if (mind->world->tracing) {
-        trace(mind, arrival, cached);
+void cw_search_deliver(cw_worker *worker, const cw_search_result *searched, uint64_t retry_digest,
+                       bool cached) {
+    worker->counters.plans[searched->outcome->status]++;
+    worker->counters.cache_hits += cached;
+    cw_set_lane(&worker->block->checked, worker->lane, false);
+    if (worker->world->tracing) {
+        trace(worker, searched, cached);
     }
-    cw_search_withdraw(mind);
-    if (mind->table->paced && cw_mind_in(mind, cw_suspended(mind->block))) {
-        cw_wake(mind->block, mind->lane); // it may start nothing, and searches again when it may
+    cw_search_withdraw(worker);
+    if (worker->table->tiered && cw_worker_in(worker, cw_suspended(worker->block))) {
+        cw_wake(worker->block,
+                worker->lane); // it may start nothing, and searches again when it may
         return;
     }
-    cw_goal_receive(mind, arrival, prospects);
-    cw_set_lane(&mind->block->awake, mind->lane, cw_needs_regular_thinks(mind));
+    cw_goal_receive(worker, searched, retry_digest);
+    cw_set_lane(&worker->block->awake, worker->lane, cw_needs_regular_thinks(worker));
 }
 
 // NULL when the search needs more than a first slice.
-static const cw_outcome *search_briefly(cw_mind *mind, const cw_domain *domain,
+static const cw_outcome *search_briefly(cw_worker *worker, const cw_domain *domain,
                                         const uint64_t *input, bool *cached) {
-    bool caches = !mind->world->options.no_plan_cache;
-    const cw_outcome *outcome = caches ? cw_plan_cache_find(mind->cache, domain, input) : NULL;
+    bool caches = !worker->world->options.no_plan_cache;
+    const cw_outcome *outcome = caches ? cw_plan_cache_find(worker->cache, domain, input) : NULL;
     *cached = outcome != NULL;
     if (!outcome) {
-        cw_search_begin(mind->search, domain, input);
-        outcome = cw_search_run(mind->search, CW_FIRST_SLICE);
+        cw_search_begin(worker->search, domain, input);
+        outcome = cw_search_run(worker->search, CW_FIRST_SLICE);
         if (outcome && caches) {
-            cw_plan_cache_store(mind->cache, domain, input, outcome);
+            cw_plan_cache_store(worker->cache, domain, input, outcome);
         }
     }
     return outcome;
 }
 
-static void first_slice(cw_mind *mind) {
-    cw_pursuit *pursuit = cw_pursuit_of(mind);
-    pursuit->flags &= ~CW_PURSUIT_QUEUED;
+static void first_slice(cw_worker *worker) {
+    cw_goal_state *goal_state = cw_goal_state_of(worker);
+    goal_state->flags &= ~CW_GOAL_FLAG_QUEUED;
     const cw_domain *domain =
-        *cw_table_domain(mind->table, pursuit->sought_planner, pursuit->sought_goal);
-    cw_situation situation = cw_situation_of(mind, pursuit->sought_planner);
+        *cw_table_domain(worker->table, goal_state->sought_planner, goal_state->sought_goal);
+    cw_situation situation = cw_situation_of(worker, goal_state->sought_planner);
     size_t input_bytes = cw_domain_input_words(domain) * sizeof(uint64_t);
-    uint64_t *input = cw_arena_take(&mind->scratch, input_bytes);
-    cw_value *targets = CW_NEW(&mind->scratch, cw_value, mind->brain->action_count);
+    uint64_t *input = cw_arena_take(&worker->scratch, input_bytes);
+    cw_value *targets = CW_NEW(&worker->scratch, cw_value, worker->brain->action_count);
     cw_domain_freeze(domain, &situation, input, targets);
 
     bool cached = false;
-    cw_arrival arrival = {pursuit->sought_planner, pursuit->sought_goal,
-                          search_briefly(mind, domain, input, &cached), targets,
-                          cw_domain_signature(domain, &mind->scope)};
-    bool found = arrival.outcome && arrival.outcome->status == CW_PLAN_FOUND;
-    uint64_t prospects = found ? 0 : cw_domain_prospects(domain, &situation);
-    mind->counters.searches++;
-    mind->counters.search_work +=
-        OVERHEAD + (arrival.outcome ? arrival.outcome->work : CW_FIRST_SLICE);
-    if (arrival.outcome) {
-        cw_search_deliver(mind, &arrival, prospects, cached);
+    cw_search_result searched = {goal_state->sought_planner, goal_state->sought_goal,
+                                 search_briefly(worker, domain, input, &cached), targets,
+                                 cw_domain_signature(domain, &worker->scope)};
+    bool found = searched.outcome && searched.outcome->status == CW_PLAN_FOUND;
+    uint64_t retry_digest = found ? 0 : cw_domain_retry_digest(domain, &situation);
+    worker->counters.searches++;
+    worker->counters.search_work +=
+        OVERHEAD + (searched.outcome ? searched.outcome->work : CW_FIRST_SLICE);
+    if (searched.outcome) {
+        cw_search_deliver(worker, &searched, retry_digest, cached);
     } else {
-        cw_long_search_apply(mind, cw_arena_copy(&mind->kept, input, input_bytes),
-                             (cw_waiter){mind->scope.self, arrival.signature, prospects});
+        cw_long_search_request(worker, cw_arena_copy(&worker->kept, input, input_bytes),
+                               (cw_waiter){worker->scope.self, searched.signature, retry_digest});
     }
 }
 
-static void search_block(cw_mind *mind, cw_block *block) {
-    if (mind->next_block) {
-        cw_prefetch_scattered(mind->next_block, mind->next_block->searching);
+static void search_block(cw_worker *worker, cw_block *block) {
+    if (worker->next_block) {
+        cw_prefetch_scattered(worker->next_block, worker->next_block->searching);
     }
-    cw_mind_open(mind, block);
+    cw_worker_open(worker, block);
     CW_EACH_LANE (lane, block->searching) {
-        cw_arena_reset(&mind->scratch);
-        cw_mind_focus(mind, lane);
-        first_slice(mind);
+        cw_arena_reset(&worker->scratch);
+        cw_worker_focus(worker, lane);
+        first_slice(worker);
     }
     block->searching = 0;
 }
@@ -152,12 +154,13 @@ static void admit(cw_world *world, uint64_t most) {
         const cw_slot *slot =
             cw_slot_of(world, world->search_queue.items[world->search_queue_head++]);
         cw_block *block = slot ? slot->block : NULL;
-        cw_pursuit *pursuit = block && block->pursuits ? &block->pursuits[slot->lane] : NULL;
-        if (!pursuit || !(pursuit->flags & CW_PURSUIT_QUEUED)) {
+        cw_goal_state *goal_state =
+            block && block->goal_states ? &block->goal_states[slot->lane] : NULL;
+        if (!goal_state || !(goal_state->flags & CW_GOAL_FLAG_QUEUED)) {
             continue;
         }
-        if (pursuit->sought_goal == CW_UNSET) {
-            pursuit->flags &= ~CW_PURSUIT_QUEUED;
+        if (goal_state->sought_goal == CW_UNSET) {
+            goal_state->flags &= ~CW_GOAL_FLAG_QUEUED;
             continue;
         }
         if (!block->searching) {
@@ -170,8 +173,8 @@ static void admit(cw_world *world, uint64_t most) {
 
 static uint64_t work_done(const cw_world *world) {
     uint64_t work = 0;
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        work += world->minds.items[worker]->counters.search_work;
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        work += world->workers.items[thread]->counters.search_work;
     }
     return work;
 }
@@ -181,8 +184,8 @@ static void trim_outboxes(cw_world *world) {
     size_t most = USUAL_REQUESTS + world->agent_count / 8;
     cw_outbox_trim(&world->search_requests, most);
     cw_outbox_trim(&world->spare, most);
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        cw_outbox_trim(&world->minds.items[worker]->searches, most);
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        cw_outbox_trim(&world->workers.items[thread]->searches, most);
     }
 }
 

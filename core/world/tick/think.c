@@ -15,29 +15,30 @@
 // A batch costs about as much for one lane as for all.
 enum { FEWEST_IN_A_BATCH = 6 };
 
-static bool is_worth_a_batch(const cw_mind *mind, cw_lanes lanes) {
-    return __builtin_popcountll(lanes) >= FEWEST_IN_A_BATCH && !mind->world->options.scalar;
+static bool is_worth_a_batch(const cw_worker *worker, cw_lanes lanes) {
+    return __builtin_popcountll(lanes) >= FEWEST_IN_A_BATCH && !worker->world->options.scalar;
 }
 
-static void end_expired(cw_mind *mind) {
-    cw_block *block = mind->block;
-    mind->stage = CW_STAGE_ADVANCE;
+static void end_expired(cw_worker *worker) {
+    cw_block *block = worker->block;
+    worker->stage = CW_STAGE_ADVANCE;
     CW_EACH_LANE (lane, block->expired) {
-        cw_mind_focus(mind, lane);
-        cw_action_end(mind, cw_deadline_result(block, lane));
+        cw_worker_focus(worker, lane);
+        cw_action_end(worker, cw_deadline_result(block, lane));
     }
     block->expired = 0;
-    mind->stage = CW_STAGE_THINK;
+    worker->stage = CW_STAGE_THINK;
 }
 
 // Those of `lanes` for which a sensor with a period of its own is due.
-static cw_lanes due_lanes(cw_mind *mind, const cw_sensor *sensor, cw_ticks *ran, cw_lanes lanes) {
-    int64_t latest = mind->world->tick - cw_ticks_of(mind->world, sensor->every);
+static cw_lanes due_lanes(cw_worker *worker, const cw_sensor *sensor, cw_ticks *ran,
+                          cw_lanes lanes) {
+    int64_t latest = worker->world->tick - cw_ticks_of(worker->world, sensor->every);
     cw_lanes due = 0;
     CW_EACH_LANE (lane, lanes) {
         due |= (cw_lanes)(ran->lane[lane] <= latest || ran->lane[lane] == CW_NOT_YET) << lane;
         if (ran->lane[lane] == CW_NOT_YET) {
-            ran->lane[lane] = mind->block->thoughts->thought.lane[lane];
+            ran->lane[lane] = worker->block->thoughts->thought.lane[lane];
         }
     }
     return due;
@@ -57,36 +58,37 @@ static void stamp(cw_ticks *ticks, cw_lanes lanes, int64_t now) {
 }
 
 // The seconds since the ticks if they are all one, as they mostly are, and otherwise 0.
-static double common_seconds(const cw_mind *mind, const cw_ticks *ticks) {
+static double common_seconds(const cw_worker *worker, const cw_ticks *ticks) {
     bool alike = !memcmp(ticks->lane, ticks->lane + 1, sizeof *ticks - sizeof ticks->lane[0]);
-    return alike ? cw_seconds_since(mind->world, ticks->lane[0]) : 0;
+    return alike ? cw_seconds_since(worker->world, ticks->lane[0]) : 0;
 }
 
-static void run_sensor(cw_mind *mind, uint32_t index, cw_lanes lanes) {
-    const cw_sensor *sensor = &mind->brain->sensors[index];
-    uint32_t timer = mind->table->sensor_timers[index];
-    cw_ticks *ran = timer == CW_NONE ? NULL : &mind->block->timers[timer];
-    lanes = ran ? due_lanes(mind, sensor, ran, lanes) : lanes;
-    mind->last_ran = ran ? ran : &mind->block->thoughts->thought;
-    if (is_worth_a_batch(mind, lanes)) {
-        mind->batch.common_dt = common_seconds(mind, mind->last_ran);
-        cw_run_statements_on(mind, sensor->body, lanes);
-        mind->batch.common_dt = 0;
+static void run_sensor(cw_worker *worker, uint32_t index, cw_lanes lanes) {
+    const cw_sensor *sensor = &worker->brain->sensors[index];
+    uint32_t timer = worker->table->sensor_timers[index];
+    cw_ticks *ran = timer == CW_NONE ? NULL : &worker->block->timers[timer];
+    lanes = ran ? due_lanes(worker, sensor, ran, lanes) : lanes;
+    worker->last_ran = ran ? ran : &worker->block->thoughts->thought;
+    if (is_worth_a_batch(worker, lanes)) {
+        worker->batch.common_dt = common_seconds(worker, worker->last_ran);
+        cw_run_statements_on(worker, sensor->body, lanes);
+        worker->batch.common_dt = 0;
     } else {
         CW_EACH_LANE (lane, lanes) {
-            cw_mind_focus(mind, lane);
-            cw_run_statements(mind, sensor->body);
+            cw_worker_focus(worker, lane);
+            cw_run_statements(worker, sensor->body);
         }
     }
     if (ran) {
-        stamp(ran, lanes, mind->world->tick);
+        stamp(ran, lanes, worker->world->tick);
     }
 }
 
-bool cw_needs_regular_thinks(const cw_mind *mind) {
-    const cw_brain *brain = mind->brain;
-    if (brain->sensor_count || (mind->table->paced && cw_mind_in(mind, mind->block->pace->owed)) ||
-        (mind->block->pursuits && cw_pursuit_of(mind)->sought_goal != CW_UNSET)) {
+bool cw_needs_regular_thinks(const cw_worker *worker) {
+    const cw_brain *brain = worker->brain;
+    if (brain->sensor_count ||
+        (worker->table->tiered && cw_worker_in(worker, worker->block->tiering->pending)) ||
+        (worker->block->goal_states && cw_goal_state_of(worker)->sought_goal != CW_UNSET)) {
         return true;
     }
     for (uint32_t root = 0; root < brain->roots.count; root++) {
@@ -94,10 +96,10 @@ bool cw_needs_regular_thinks(const cw_mind *mind) {
         uint32_t index = brain->tasks[task].index;
         bool idle = false;
         if (brain->tasks[task].kind == CW_TASK_PLANNER) {
-            idle = cw_planner_is_asleep(mind, index);
+            idle = cw_planner_is_asleep(worker, index);
         } else if (brain->tasks[task].kind == CW_TASK_MACHINE) {
             idle = brain->machines[index].per_tick &&
-                   cw_task_beneath(mind->block, mind->lane, task) == CW_NONE;
+                   cw_task_beneath(worker->block, worker->lane, task) == CW_NONE;
         }
         if (!idle) {
             return true;
@@ -106,54 +108,54 @@ bool cw_needs_regular_thinks(const cw_mind *mind) {
     return false;
 }
 
-static bool has_something_to_settle(cw_mind *mind) {
-    const cw_block *block = mind->block;
-    return (block->actions && block->actions->outcome[mind->lane]) ||
-           (block->pursuits && cw_goal_is_settling(mind));
+static bool has_something_to_settle(cw_worker *worker) {
+    const cw_block *block = worker->block;
+    return (block->actions && block->actions->outcome[worker->lane]) ||
+           (block->goal_states && cw_goal_is_settling(worker));
 }
 
 // All of a think that follows the sensors.
-static void decide(cw_mind *mind) {
-    if (cw_mind_in(mind, mind->block->noted)) {
-        cw_notes_expire(mind);
-        cw_messages_receive(mind);
+static void decide(cw_worker *worker) {
+    if (cw_worker_in(worker, worker->block->has_sparse)) {
+        cw_sparse_expire(worker);
+        cw_messages_receive(worker);
     }
-    if (mind->table->has_upkeep && !cw_action_upkeep(mind)) {
+    if (worker->table->has_upkeep && !cw_action_upkeep(worker)) {
         return;
     }
-    if (has_something_to_settle(mind)) {
-        cw_task_settle(mind, mind->table->acting_root);
+    if (has_something_to_settle(worker)) {
+        cw_task_settle(worker, worker->table->acting_root);
     }
-    for (uint32_t root = 0; root < mind->brain->roots.count; root++) {
-        cw_task_update(mind, mind->brain->roots.items[root]);
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        cw_task_update(worker, worker->brain->roots.items[root]);
     }
-    cw_set_lane(&mind->block->awake, mind->lane, cw_needs_regular_thinks(mind));
+    cw_set_lane(&worker->block->awake, worker->lane, cw_needs_regular_thinks(worker));
 }
 
-static void count_visits(cw_mind *mind, cw_lanes lanes) {
-    for (uint32_t index = 0; index < mind->brain->machine_count; index++) {
-        cw_machine_columns *columns = &mind->block->machines[index];
-        cw_lanes visited = mind->brain->machines[index].per_tick ? columns->turn & lanes : lanes;
+static void count_visits(cw_worker *worker, cw_lanes lanes) {
+    for (uint32_t index = 0; index < worker->brain->machine_count; index++) {
+        cw_machine_columns *columns = &worker->block->machines[index];
+        cw_lanes visited = worker->brain->machines[index].per_tick ? columns->turn & lanes : lanes;
         columns->visits += (uint64_t)__builtin_popcountll(visited & columns->active);
         columns->turn = 0;
     }
-    mind->counters.thinks += (uint64_t)__builtin_popcountll(lanes);
+    worker->counters.thinks += (uint64_t)__builtin_popcountll(lanes);
 }
 
 // A suspended agent's machines still take events, so that none piles up and one can free it.
-static void receive_while_suspended(cw_mind *mind, cw_lanes woken) {
-    mind->last_ran = &mind->block->thoughts->thought;
-    CW_EACH_LANE (lane, woken & mind->block->noted & cw_suspended(mind->block)) {
-        cw_arena_reset(&mind->scratch);
-        cw_mind_focus(mind, lane);
-        cw_notes_expire(mind);
-        cw_messages_receive(mind);
+static void receive_while_suspended(cw_worker *worker, cw_lanes woken) {
+    worker->last_ran = &worker->block->thoughts->thought;
+    CW_EACH_LANE (lane, woken & worker->block->has_sparse & cw_suspended(worker->block)) {
+        cw_arena_reset(&worker->scratch);
+        cw_worker_focus(worker, lane);
+        cw_sparse_expire(worker);
+        cw_messages_receive(worker);
     }
 }
 
-void cw_think_block(cw_mind *mind, cw_block *block) {
+void cw_think_block(cw_worker *worker, cw_block *block) {
     if (block->table->all_private) {
-        cw_deadlines_check(mind, block);
+        cw_deadlines_check(worker, block);
     }
     cw_lanes woken = block->woken;
     cw_lanes lanes = cw_regular_thinkers(block) | woken;
@@ -161,40 +163,40 @@ void cw_think_block(cw_mind *mind, cw_block *block) {
     if (!lanes) {
         return;
     }
-    cw_mind_open(mind, block);
+    cw_worker_open(worker, block);
     cw_prefetch_rows(block, woken);
-    end_expired(mind);
-    if (block->table->paced) {
-        receive_while_suspended(mind, woken);
-        lanes = cw_tiers_admit(mind, &woken);
+    end_expired(worker);
+    if (block->table->tiered) {
+        receive_while_suspended(worker, woken);
+        lanes = cw_tiers_admit(worker, &woken);
     }
     if (!lanes) {
-        count_visits(mind, 0); // which passes over clockworks' turns
+        count_visits(worker, 0); // which passes over clockworks' turns
         return;
     }
-    cw_prefetch_thinkers(&mind->batch, mind->next_block);
-    for (uint32_t sensor = 0; sensor < mind->brain->sensor_count; sensor++) {
-        run_sensor(mind, sensor, lanes);
+    cw_prefetch_thinkers(&worker->batch, worker->next_block);
+    for (uint32_t sensor = 0; sensor < worker->brain->sensor_count; sensor++) {
+        run_sensor(worker, sensor, lanes);
     }
-    mind->last_ran = &block->thoughts->thought;
-    cw_prefetch_deadlines(mind->next_block);
-    // Most thinks change nothing. The screen proves that of many lanes at once, and leaves the
-    // rest to the scalar path, which alone defines what a think does.
-    cw_lanes routine = lanes & ~woken & ~block->noted;
-    mind->memo.wanted = lanes & ~routine;
-    cw_lanes quiet = is_worth_a_batch(mind, routine) ? cw_screen(mind, routine) : 0;
-    cw_prefetch_plans(mind->next_block);
+    worker->last_ran = &block->thoughts->thought;
+    cw_prefetch_deadlines(worker->next_block);
+    // Most thinks change nothing. The think filter proves that of many lanes at once, and leaves
+    // the rest to the scalar path, which alone defines what a think does.
+    cw_lanes routine = lanes & ~woken & ~block->has_sparse;
+    worker->memo.wanted = lanes & ~routine;
+    cw_lanes quiet = is_worth_a_batch(worker, routine) ? cw_think_filter(worker, routine) : 0;
+    cw_prefetch_plans(worker->next_block);
     block->checked &= ~(lanes & ~quiet);
     cw_prefetch_rows(block, routine & ~quiet);
     CW_EACH_LANE (lane, lanes & ~quiet) {
-        cw_arena_reset(&mind->scratch);
-        cw_mind_focus(mind, lane);
-        decide(mind);
+        cw_arena_reset(&worker->scratch);
+        cw_worker_focus(worker, lane);
+        decide(worker);
     }
-    mind->memo.scorer = NULL;
-    while (quiet && mind->batch.ahead < mind->batch.ahead_end) {
-        cw_batch_look_ahead(&mind->batch);
+    worker->memo.scorer = NULL;
+    while (quiet && worker->batch.ahead < worker->batch.ahead_end) {
+        cw_batch_look_ahead(&worker->batch);
     }
-    stamp(&block->thoughts->thought, lanes, mind->world->tick);
-    count_visits(mind, lanes);
+    stamp(&block->thoughts->thought, lanes, worker->world->tick);
+    count_visits(worker, lanes);
 }

@@ -4,5 +4,6 @@
 
 #include "world/store/worker.h"
 
-// Of `lanes` in the open block, whose sensors have run, and which have no notes and were not woken.
-cw_lanes cw_screen(cw_mind *mind, cw_lanes lanes);
+// Of `lanes` in the open block, whose sensors have run, and which have no sparse state and were not
+// woken.
+cw_lanes cw_think_filter(cw_worker *worker, cw_lanes lanes);

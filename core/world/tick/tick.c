@@ -10,8 +10,8 @@
 #include "world/tick/think.h"
 
 static void set_stage(cw_world *world, cw_stage stage) {
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        world->minds.items[worker]->stage = stage;
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        world->workers.items[thread]->stage = stage;
     }
 }
 
@@ -25,15 +25,15 @@ static void turn_over(cw_world *world) {
     world->retiring = emptied;
 
     cw_arena spent = world->published_requests;
-    world->published_requests = world->request_mind->kept;
-    world->request_mind->kept = spent;
-    cw_arena_reset(&world->request_mind->kept);
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        cw_arena_reset(&world->minds.items[worker]->kept);
+    world->published_requests = world->request_worker->kept;
+    world->request_worker->kept = spent;
+    cw_arena_reset(&world->request_worker->kept);
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        cw_arena_reset(&world->workers.items[thread]->kept);
     }
     world->events.count = 0;
     world->sends = 0;
-    cw_outbox_gather(&world->events, &world->request_mind->events);
+    cw_outbox_gather(&world->events, &world->request_worker->events);
 }
 
 static bool has_work(const cw_block *block) {
@@ -76,8 +76,8 @@ static bool tracks(const cw_world *world, cw_block *block) {
     return trackers(world, block) != 0;
 }
 
-static void track_block(cw_mind *mind, cw_block *block) {
-    cw_movement_track(block, trackers(mind->world, block));
+static void track_block(cw_worker *worker, cw_block *block) {
+    cw_movement_track(block, trackers(worker->world, block));
 }
 
 static bool walks_straight(const cw_block *block) {
@@ -89,13 +89,13 @@ static bool advances(const cw_world *world, cw_block *block) {
            (block->next_deadline <= world->tick && !block->table->all_private);
 }
 
-static void advance_block(cw_mind *mind, cw_block *block) {
-    cw_prefetch_walkers(&mind->batch, mind->next_block);
+static void advance_block(cw_worker *worker, cw_block *block) {
+    cw_prefetch_walkers(&worker->batch, worker->next_block);
     if (walks_straight(block)) {
-        cw_pace pace = {1 / mind->world->settings.tick_rate, DBL_MAX};
-        cw_movement_walk(block, block->walking, pace, &mind->batch);
+        cw_step_limits limits = {1 / worker->world->settings.tick_rate, DBL_MAX};
+        cw_movement_walk(block, block->walking, limits, &worker->batch);
     }
-    cw_deadlines_check(mind, block);
+    cw_deadlines_check(worker, block);
 }
 
 static bool any_table_advances(const cw_world *world) {
@@ -109,12 +109,12 @@ static bool any_table_advances(const cw_world *world) {
 }
 
 static void advance(cw_world *world) {
-    cw_mind *mind = world->minds.items[0];
+    cw_worker *worker = world->workers.items[0];
     set_stage(world, CW_STAGE_ADVANCE);
     cw_spatial_sync(world);
     for (size_t index = 0; index < world->tables.count; index++) {
         if (world->tables.items[index]->has_clockwork) {
-            cw_clockworks_turn(mind, world->tables.items[index]);
+            cw_round_robin_advance(worker, world->tables.items[index]);
         }
     }
     list_busy_blocks(world);
@@ -129,7 +129,7 @@ static void advance(cw_world *world) {
     select_blocks(world, advances);
     cw_pass_run(world, advance_block);
     cw_spatial_sync(world);
-    cw_commit_ends(mind);
+    cw_commit_ends(worker);
     cw_spatial_sync(world);
 }
 
@@ -158,8 +158,8 @@ static void publish(cw_world *world) {
     for (size_t index = 0; index < world->events.count; index++) {
         CW_PUSH(world->published, world->events.items[index].item);
     }
-    for (size_t worker = 0; worker < world->minds.count; worker++) {
-        cw_outbox *traces = &world->minds.items[worker]->traces;
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        cw_outbox *traces = &world->workers.items[thread]->traces;
         for (size_t index = 0; index < traces->count; index++) {
             CW_PUSH(world->traces, *(const cw_search_trace *)traces->items[index].item);
         }
@@ -169,7 +169,7 @@ static void publish(cw_world *world) {
 
 static void commit(cw_world *world) {
     cw_pass_thaw(world);
-    cw_commit(world->minds.items[0]);
+    cw_commit(world->workers.items[0]);
     publish(world);
 }
 
@@ -180,8 +180,8 @@ static uint64_t clock_of(const cw_parallel *parallel) {
 void cw_world_step(cw_world *world, const cw_parallel *parallel) {
     static void (*const phases[CW_PHASES])(cw_world *) = {advance, think, cw_searches_run, commit};
     world->parallel = parallel;
-    while (world->minds.count < (parallel ? parallel->workers : 1)) {
-        CW_PUSH(world->minds, cw_mind_create(world));
+    while (world->workers.count < (parallel ? parallel->workers : 1)) {
+        CW_PUSH(world->workers, cw_worker_create(world));
     }
     turn_over(world);
     world->tick++;

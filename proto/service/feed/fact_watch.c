@@ -34,7 +34,7 @@ struct cw_watch {
     // A pass merges the world's agents with `before` into `after`.
     snapshot before, after;
     size_t merged, next_id;
-    cw_survey survey;
+    cw_fact_scan scan;
     const cw_brain *resolved;
     cw_writer gone;
 };
@@ -62,7 +62,7 @@ void cw_watch_destroy(cw_watch *watch) {
     CW_FREE_VECTOR(watch->after.values);
     CW_FREE_VECTOR(watch->columns);
     CW_FREE_VECTOR(watch->ids);
-    cw_survey_free(&watch->survey);
+    cw_fact_scan_free(&watch->scan);
     cw_names_free(&watch->facts);
     cw_arena_free(&watch->id_texts);
     cw_writer_free(&watch->gone);
@@ -88,23 +88,23 @@ bool cw_watch_begin(cw_watch *watch, const cw_world *world) {
     watch->merged = watch->next_id = 0;
     watch->resolved = NULL;
     if (!watch->scope.by_id) {
-        cw_survey_begin(&watch->survey, world, watch->scope.by_area ? &watch->scope.area : NULL);
+        cw_fact_scan_begin(&watch->scan, world, watch->scope.by_area ? &watch->scope.area : NULL);
     }
     return true;
 }
 
 // False at the end of the pass. With ids, a sighting's serial is its place among them.
-static bool next_agent(cw_watch *watch, const cw_world *world, cw_sighting *sighting) {
+static bool next_agent(cw_watch *watch, const cw_world *world, cw_scanned_agent *scanned) {
     if (!watch->scope.by_id) {
-        return cw_survey_next(&watch->survey, world, sighting);
+        return cw_fact_scan_next(&watch->scan, world, scanned);
     }
     while (watch->next_id < watch->ids.count) {
         cw_handle agent = cw_agent_find(world, watch->ids.items[watch->next_id++]);
         if (agent && (!watch->scope.by_area ||
-                      cw_survey_box_holds(&watch->scope.area,
-                                          cw_agent_get(world, agent, CW_POSITION).vector))) {
-            *sighting = cw_sighting_of(world, agent);
-            sighting->serial = watch->next_id;
+                      cw_fact_scan_box_holds(&watch->scope.area,
+                                             cw_agent_get(world, agent, CW_POSITION).vector))) {
+            *scanned = cw_scanned_agent_of(world, agent);
+            scanned->serial = watch->next_id;
             return true;
         }
     }
@@ -139,7 +139,7 @@ static size_t column_bytes(const column *changes) {
 
 // These two keep the value in `kept`, and write it unless it is as `sent`, which may be NULL. Each
 // touches one member of a value: copying a whole one that was just filled in stalls the processor.
-static bool compare_vector(column *changes, const cw_sighting *agent, const cw_value *sent,
+static bool compare_vector(column *changes, const cw_scanned_agent *agent, const cw_value *sent,
                            cw_value *kept) {
     const cw_vec3 *now = (const cw_vec3 *)(agent->columns + changes->fact->offset) + agent->lane;
     kept->vector = *now;
@@ -150,7 +150,7 @@ static bool compare_vector(column *changes, const cw_sighting *agent, const cw_v
     return true;
 }
 
-static bool compare_scalar(column *changes, const cw_world *world, const cw_sighting *agent,
+static bool compare_scalar(column *changes, const cw_world *world, const cw_scanned_agent *agent,
                            const cw_value *sent, cw_value *kept) {
     cw_type type = changes->fact->type;
     double now =
@@ -159,12 +159,12 @@ static bool compare_scalar(column *changes, const cw_world *world, const cw_sigh
     if (sent && sent->number == kept->number) {
         return false;
     }
-    cw_write_datum(&changes->values, cw_world_datum(world, type, *kept));
+    cw_write_external(&changes->values, cw_world_export(world, type, *kept));
     return true;
 }
 
 // `sent` is NULL when the subscriber has none of its values. Returns the bytes that it wrote.
-static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_sighting *agent,
+static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_scanned_agent *agent,
                             const cw_id *id, const cw_value *sent) {
     CW_RESERVE(watch->after.values, watch->after.values.count + watch->columns.count);
     cw_value *kept = watch->after.values.items + watch->after.values.count;
@@ -186,26 +186,26 @@ static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_sig
     return written;
 }
 
-static size_t visit(cw_watch *watch, const cw_world *world, const cw_sighting *sighting) {
-    const seen_agent *seen = merge_to(watch, sighting->serial, sighting->handle);
-    if (sighting->brain != watch->resolved) {
-        resolve(watch, sighting->brain);
+static size_t visit(cw_watch *watch, const cw_world *world, const cw_scanned_agent *scanned) {
+    const seen_agent *seen = merge_to(watch, scanned->serial, scanned->handle);
+    if (scanned->brain != watch->resolved) {
+        resolve(watch, scanned->brain);
     }
     CW_RESERVE(watch->after.agents, watch->after.agents.count + 1);
     seen_agent *agent = &watch->after.agents.items[watch->after.agents.count++];
     const cw_value *sent = NULL;
     if (seen) {
         *agent = *seen;
-        if (seen->brain == sighting->brain) {
+        if (seen->brain == scanned->brain) {
             sent = watch->before.values.items + (watch->merged - 1) * watch->columns.count;
         }
     } else {
-        *agent = (seen_agent){sighting->serial, sighting->handle,
-                              .id = cw_agent_id(world, sighting->handle)};
+        *agent = (seen_agent){scanned->serial, scanned->handle,
+                              .id = cw_agent_id(world, scanned->handle)};
         agent->id.text = agent->id.text ? cw_copy_text(agent->id.text) : NULL;
     }
-    agent->brain = sighting->brain;
-    return compare_facts(watch, world, sighting, &agent->id, sent);
+    agent->brain = scanned->brain;
+    return compare_facts(watch, world, scanned, &agent->id, sent);
 }
 
 static void put_list(cw_writer *output, const char *key, cw_writer *items) {
@@ -239,10 +239,10 @@ static void end_pass(cw_watch *watch) {
 
 bool cw_watch_put(cw_watch *watch, const cw_world *world, cw_writer *output, size_t room) {
     size_t written = 0;
-    cw_sighting sighting;
+    cw_scanned_agent scanned;
     bool more = true;
-    while (written + watch->gone.length <= room && (more = next_agent(watch, world, &sighting))) {
-        written += visit(watch, world, &sighting);
+    while (written + watch->gone.length <= room && (more = next_agent(watch, world, &scanned))) {
+        written += visit(watch, world, &scanned);
     }
     if (!more) {
         end_pass(watch);

@@ -11,7 +11,7 @@ typedef struct {
     int64_t every; // ticks
     bool by_id;    // only the agents given to cw_watch_add_id
     bool by_area;
-    cw_survey_box area;
+    cw_fact_scan_box area;
 } cw_watch_scope;
 
 cw_watch *cw_watch_create(cw_watch_scope scope);

@@ -95,7 +95,7 @@ Test(machine, explains_each_transition) {
     cr_expect_eq(reports[3].target, BRANCH);
 }
 
-Test(machine, the_screen_keeps_just_the_lanes_where_nothing_fires_or_draws) {
+Test(machine, the_filter_keeps_just_the_lanes_where_nothing_fires_or_draws) {
     for (uint32_t lane = 0; lane < CW_LANES; lane++) {
         lone_block_set(block, lane, "x", floor(5 * cw_random(1, lane)));
         lone_block_set(block, lane, "alarm", cw_random(2, lane) < 0.2);
@@ -113,6 +113,6 @@ Test(machine, the_screen_keeps_just_the_lanes_where_nothing_fires_or_draws) {
                 quiet |= cw_lane_bit(lane);
             }
         }
-        cr_expect_eq(cw_machine_screen(machine, state, &block->batch, lanes), quiet);
+        cr_expect_eq(cw_machine_filter(machine, state, &block->batch, lanes), quiet);
     }
 }

@@ -49,7 +49,7 @@ static uint64_t signature(void) {
 }
 
 static uint64_t prospects(void) {
-    return cw_domain_prospects(box->domain, &box->situation);
+    return cw_domain_retry_digest(box->domain, &box->situation);
 }
 
 static bool changes(uint64_t (*read)(void), cw_handle agent, const char *fact, double number) {

@@ -143,13 +143,13 @@ static cw_lanes kept_in_batch(fixture *f, const history *past, cw_lanes lanes) {
     const cw_batch_chooser chooser = {&f->block->batch, past->running,         past->start_scores,
                                       &past->seconds,   past->penalty_columns, &memo};
     f->block->batch.portable = false;
-    cw_lanes kept = cw_utility_screen(f->scorer, &chooser, lanes);
+    cw_lanes kept = cw_utility_filter(f->scorer, &chooser, lanes);
     f->block->batch.portable = true;
-    cr_assert_eq(cw_utility_screen(f->scorer, &chooser, lanes), kept);
+    cr_assert_eq(cw_utility_filter(f->scorer, &chooser, lanes), kept);
     return kept;
 }
 
-Test(screen, keeps_no_lane_that_choosing_would_not_and_all_that_it_can) {
+Test(filter, keeps_no_lane_that_choosing_would_not_and_all_that_it_can) {
     uint64_t kept_count = 0;
     for (uint32_t trial = 0; trial < 600; trial++) {
         bool awkward = trial % 2;
@@ -170,7 +170,7 @@ Test(screen, keeps_no_lane_that_choosing_would_not_and_all_that_it_can) {
 
 // The running option's weight is set to the rival's scalar score, and then to the number just
 // below: the screen keeps the first and not the second only if it computed those very bits.
-Test(screen, gives_the_scalar_bits_for_every_curve) {
+Test(filter, gives_the_scalar_bits_for_every_curve) {
     for (uint32_t trial = 0; trial < 200; trial++) {
         char *text = NULL;
         size_t size = 0;
@@ -212,7 +212,7 @@ static cw_choice choose_afresh(fixture *f, uint32_t lane, const cw_score_memo *w
     return fixture_choose(f);
 }
 
-Test(screen, its_memo_changes_no_choice) {
+Test(filter, its_memo_changes_no_choice) {
     for (uint32_t trial = 0; trial < 400; trial++) {
         char *text = random_utility(trial % 2);
         fixture f = fixture_create(text);
@@ -237,7 +237,7 @@ Test(screen, its_memo_changes_no_choice) {
     }
 }
 
-Test(screen, its_memo_serves_the_wanted_lanes_until_they_are_stale) {
+Test(filter, its_memo_serves_the_wanted_lanes_until_they_are_stale) {
     // clang-format off
     fixture f = fixture_create(TEST_JSON({"options": {
         "only": {"run": "act", "considerations": [{"input": "x"}]}}}));
@@ -253,7 +253,7 @@ Test(screen, its_memo_serves_the_wanted_lanes_until_they_are_stale) {
     fixture_destroy(&f);
 }
 
-Test(screen, passes_over_an_option_whose_query_finds_nothing) {
+Test(filter, passes_over_an_option_whose_query_finds_nothing) {
     // clang-format off
     fixture f = fixture_create(TEST_JSON({"options": {
         "idle": {"run": "act"}, "flee": {"run": "act", "group": 10, "for": {"a": "below_x"}}}}));

@@ -35,7 +35,7 @@ Test(parse, reads_every_kind_of_value) {
                      "éé\xF0\x9F\x98\x80\n/\"");
 }
 
-Test(parse, names_the_cause_of_each_slip) {
+Test(parse, names_the_cause_of_each_mistake) {
     static const char *const cases[][2] = {
         {"", "end of the text"},
         {"{} x", "nothing after"},

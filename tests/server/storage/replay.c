@@ -17,12 +17,12 @@ static cw_writer read_fixture(void) {
     return journal;
 }
 
-static bool play(const cw_writer *journal, size_t size, cw_play_report *report) {
+static bool play(const cw_writer *journal, size_t size, cw_replay_report *report) {
     cw_service *service = cw_service_create(
         &(cw_service_options){.methods = cw_methods, .limits = cw_default_limits()});
-    cw_play_options options = {.persist = true, .stop = true, .tick = 100};
+    cw_replay_options options = {.persist = true, .stop = true, .tick = 100};
     cw_error error;
-    bool played = cw_play(journal->bytes, size, service, &options, report, &error);
+    bool played = cw_replay(journal->bytes, size, service, &options, report, &error);
     cw_service_destroy(service);
     return played;
 }
@@ -45,12 +45,12 @@ static cw_writer alter(const cw_writer *journal, size_t offset, char mask) {
     return copy;
 }
 
-Test(player, a_cut_at_any_byte_is_refused_or_plays_a_prefix) {
+Test(replay, a_cut_at_any_byte_is_refused_or_plays_a_prefix) {
     cw_writer journal = read_fixture();
     bool opened = false;
     uint64_t inputs = 0;
     for (size_t size = 0; size <= journal.length; size++) {
-        cw_play_report report;
+        cw_replay_report report;
         bool played = play(&journal, size, &report);
         cr_assert(played || !opened, "at %zu", size);
         opened = played;
@@ -64,13 +64,13 @@ Test(player, a_cut_at_any_byte_is_refused_or_plays_a_prefix) {
     cw_writer_free(&journal);
 }
 
-Test(player, another_simulation_version_still_opens) {
+Test(replay, another_simulation_version_still_opens) {
     cw_writer journal = read_fixture();
     char version = journal.bytes[VERSION_OFFSET];
     for (int step = 0; step < 2; step++) {
         cw_writer copy =
             alter(&journal, VERSION_OFFSET, (char)(version ^ (CW_SIMULATION_VERSION + step)));
-        cw_play_report report;
+        cw_replay_report report;
         cr_assert(play(&copy, copy.length, &report) && report.ticks);
         cr_assert_eq(report.other_simulation, step == 1);
         cw_writer_free(&copy);
@@ -78,13 +78,13 @@ Test(player, another_simulation_version_still_opens) {
     cw_writer_free(&journal);
 }
 
-Test(player, altered_records_are_refused_reported_or_harmless) {
+Test(replay, altered_records_are_refused_reported_or_harmless) {
     cw_writer journal = read_fixture();
     size_t refused = 0;
     size_t reported = 0;
     for (size_t offset = PREAMBLE_BYTES; offset < journal.length; offset += 3) {
         cw_writer copy = alter(&journal, offset, (char)(1 << offset % 8));
-        cw_play_report report;
+        cw_replay_report report;
         refused += !play(&copy, copy.length, &report);
         reported += report.differences > 0;
         cw_writer_free(&copy);

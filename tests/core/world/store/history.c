@@ -18,7 +18,7 @@ static const char wheel[] = TEST_JSON({
 static void check_ring(const cw_world *world, cw_handle agent, uint32_t length) {
     cw_arena arena = {0};
     uint32_t count = 0;
-    const cw_history_entry *entries = cw_agent_history(world, agent, &arena, &count);
+    const cw_history_report *entries = cw_agent_history(world, agent, &arena, &count);
     uint32_t changes = (uint32_t)cw_world_tick(world) + 1;
     cr_assert_eq(count, changes < length ? changes : length);
     for (uint32_t index = 0; index < count; index++) {
