@@ -1,6 +1,6 @@
 set(layer_root ${CMAKE_CURRENT_SOURCE_DIR})
 add_layer(json cw_base PkgConfig::cjson)
-add_layer(reader cw_json cw_brain)
+add_layer(reader RECURSE cw_json cw_brain)
 add_layer(wire cw_reader cw_world)
 add_layer(service/feed cw_wire cw_methods)
 add_layer(service cw_service_feed)

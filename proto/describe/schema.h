@@ -2,7 +2,7 @@
 // the dispatcher themselves use. Each function puts keywords into an object that is open.
 #pragma once
 
-#include "reader/shape.h"
+#include "reader/document/shape.h"
 #include "service/method.h"
 
 typedef enum {

@@ -3,7 +3,7 @@
 #include "methods/library.h"
 #include "methods/lookup.h"
 #include "methods/page.h"
-#include "reader/patch.h"
+#include "reader/document/patch.h"
 
 static bool check_upgrades(const cw_call *call, const cw_brain *brain, cw_error *error) {
     const cJSON *worlds = cw_param_of(call, "worlds");

@@ -2,7 +2,7 @@
 #include "methods/handlers.h"
 #include "methods/library.h"
 #include "methods/lookup.h"
-#include "reader/links.h"
+#include "reader/analysis/links.h"
 
 static const char *const link_keys[] = {
     [CW_LINK_REQUIRES] = "requires",

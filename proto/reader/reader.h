@@ -4,7 +4,7 @@
 // and goes on, leaving NULL or CW_NONE behind; a brain with an error is never handed out.
 #pragma once
 
-#include "reader/document.h"
+#include "reader/document/document.h"
 
 enum { CW_MOST_BINDINGS = 64, CW_MOST_QUERY_DEPTH = 8 };
 

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "reader/graph.h"
+#include "reader/analysis/graph.h"
 #include "json/read.h"
 
 static int graph(cw_invocation *invocation, void *format) {

@@ -1,7 +1,7 @@
 // The shipped brains compile without warnings, and damaged copies of them never crash the reader.
 #include "base/random.h"
 #include "checking.h"
-#include "reader/graph.h"
+#include "reader/analysis/graph.h"
 #include "json/tree.h"
 #include "json/writer.h"
 

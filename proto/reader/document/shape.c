@@ -1,4 +1,4 @@
-#include "reader/shape.h"
+#include "reader/document/shape.h"
 
 #include "reader/brain.h"
 

@@ -1,6 +1,6 @@
-#include "reader/patch.h"
+#include "reader/document/patch.h"
 
-#include "checking.h"
+#include "proto/reader/checking.h"
 #include "json/writer.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "reader/document.h"
+#include "reader/document/document.h"
 
 #include "json/tree.h"
 

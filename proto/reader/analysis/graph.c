@@ -1,7 +1,7 @@
 // Actions are joined to goals, and to one another, through the facts that they write and read, so a
 // drawing grows with the brain and not with its square. Nodes have generated ids: what the brain's
 // author wrote appears only in labels, escaped.
-#include "reader/graph.h"
+#include "reader/analysis/graph.h"
 
 #include "json/read.h"
 #include "json/writer.h"

@@ -1,4 +1,4 @@
-#include "reader/patch.h"
+#include "reader/document/patch.h"
 
 #include "base/names.h"
 #include "json/read.h"

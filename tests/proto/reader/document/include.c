@@ -1,6 +1,6 @@
 // The formatter would take the JSON in these tests for C.
 // clang-format off
-#include "checking.h"
+#include "proto/reader/checking.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 // The formatter would take the JSON in these tests for C.
 // clang-format off
-#include "reader/graph.h"
+#include "reader/analysis/graph.h"
 
-#include "checking.h"
+#include "proto/reader/checking.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Merges a brain with those that it includes. Each is merged once, after its own includes, and may
 // override only what was defined by brains that it reaches.
-#include "reader/document.h"
+#include "reader/document/document.h"
 #include "json/tree.h"
 
 #include <string.h>

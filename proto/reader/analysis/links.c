@@ -1,4 +1,4 @@
-#include "reader/links.h"
+#include "reader/analysis/links.h"
 
 enum { MOST_LINKS = 4096, MOST_STEPS = 1000000 };
 

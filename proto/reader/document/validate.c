@@ -1,6 +1,6 @@
 // Checks a document against the tables of shape.c.
-#include "reader/document.h"
-#include "reader/shape.h"
+#include "reader/document/document.h"
+#include "reader/document/shape.h"
 #include "json/tree.h"
 
 #include <string.h>
