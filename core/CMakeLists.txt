@@ -3,9 +3,19 @@ add_layer(base m)
 add_layer(expr cw_base)
 add_layer(brain cw_expr)
 add_layer(machine cw_brain)
-add_layer(planner cw_brain)
 add_layer(utility cw_brain)
 add_layer(space cw_base)
+
+add_layer(planner/api cw_brain)
+add_layer(planner/model cw_planner_api)
+add_layer(planner/compile cw_planner_model)
+add_layer(planner/input cw_planner_compile)
+add_layer(planner/heuristic cw_planner_input)
+add_layer(planner/search cw_planner_heuristic)
+
+# What the layers above get of the planner: all of its code, and the headers of planner/api alone.
+add_library(cw_planner INTERFACE)
+target_link_libraries(cw_planner INTERFACE cw_planner_api $<LINK_ONLY:cw_planner_search>)
 
 add_layer(world/api cw_machine cw_planner cw_utility cw_space)
 add_layer(world/store cw_world_api cw_world_inspect)

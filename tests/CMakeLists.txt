@@ -7,7 +7,7 @@ include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 # Criterion comes first, so that its main() is the one linked. Tests may see inside a world.
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(cw_test_support STATIC ${support})
-target_link_libraries(cw_test_support PUBLIC PkgConfig::criterion cw_server cw_world_inspect)
+target_link_libraries(cw_test_support PUBLIC PkgConfig::criterion cw_server cw_world_inspect cw_planner_search)
 
 add_custom_target(unit_tests)
 file(GLOB folders CONFIGURE_DEPENDS core/* proto/* server)

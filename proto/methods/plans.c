@@ -94,16 +94,16 @@ static void destroy_solver(void *solver) {
 }
 
 static bool plan_solve(cw_call *call, cw_error *error) {
-    bool detached = cw_param_of(call, "brain") != NULL;
-    if (detached == (cw_param_of(call, "id") != NULL)) {
+    bool standalone = cw_param_of(call, "brain") != NULL;
+    if (standalone == (cw_param_of(call, "id") != NULL)) {
         cw_fail(error, CW_INVALID, "give either 'brain', or the 'id' of a live agent");
-        return cw_fail_within(error, detached ? "id" : "brain");
+        return cw_fail_within(error, standalone ? "id" : "brain");
     }
     cw_question question = {0};
     if (!read_question(call, &question, error)) {
         return false;
     }
-    cw_solver *solver = (detached ? ask_brain : ask_agent)(call, &question, error);
+    cw_solver *solver = (standalone ? ask_brain : ask_agent)(call, &question, error);
     return solver &&
            cw_call_defer(call, (cw_work){solver, run_solver, finish_solver, destroy_solver}, error);
 }

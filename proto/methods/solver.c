@@ -1,7 +1,7 @@
 #include "methods/solver.h"
 
 #include "methods/assumed_facts.h"
-#include "planner/detached.h"
+#include "planner/api/standalone.h"
 #include "wire/values.h"
 
 #include <inttypes.h>
@@ -29,7 +29,7 @@ struct cw_solver {
     cw_what_if *what_if;
 
     // Without a world.
-    cw_detached *agent;
+    cw_standalone *agent;
     cw_situation situation;
     const cw_indexes *actions;
     candidate *candidates;
@@ -44,13 +44,13 @@ static cw_solver *new_solver(const cw_brain *brain) {
     return solver;
 }
 
-static cw_handle stand_in(cw_detached *agent, cw_external_value id) {
+static cw_handle stand_in(cw_standalone *agent, cw_external_value id) {
     if (id.kind == CW_EXTERNAL_NUMBER) {
         char digits[24];
         (void)snprintf(digits, sizeof digits, "%" PRId64, (int64_t)id.number);
-        return cw_detached_agent(agent, digits);
+        return cw_standalone_agent(agent, digits);
     }
-    return id.kind == CW_EXTERNAL_TEXT ? cw_detached_agent(agent, id.text) : 0;
+    return id.kind == CW_EXTERNAL_TEXT ? cw_standalone_agent(agent, id.text) : 0;
 }
 
 static bool suppose(cw_solver *solver, const cJSON *member, cw_error *error) {
@@ -64,11 +64,11 @@ static bool suppose(cw_solver *solver, const cJSON *member, cw_error *error) {
         value.number = (double)stand_in(solver->agent, assumed.value);
     }
     if (assumed.owner == CW_OWN_FACT) {
-        cw_detached_set(solver->agent, assumed.index, value);
+        cw_standalone_set(solver->agent, assumed.index, value);
     } else if (assumed.owner == CW_WORLD_FACT) {
-        cw_detached_set_world(solver->agent, assumed.index, value);
+        cw_standalone_set_world(solver->agent, assumed.index, value);
     } else {
-        cw_detached_set_other(solver->agent, assumed.index, value);
+        cw_standalone_set_other(solver->agent, assumed.index, value);
     }
     return true;
 }
@@ -130,7 +130,7 @@ static void choose_candidates(cw_solver *solver, const cw_planner *planner, uint
 
 static void take_keys(cw_solver *solver, const cw_planner *planner, const cw_question *question) {
     cw_situation *situation = &solver->situation;
-    *situation = cw_detached_situation(solver->agent);
+    *situation = cw_standalone_situation(solver->agent);
     if (planner) {
         solver->actions = &planner->actions;
         situation->distance_cost = planner->distance_cost;
@@ -150,7 +150,7 @@ cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, 
         return NULL;
     }
     cw_solver *solver = new_solver(brain);
-    solver->agent = cw_detached_create(brain);
+    solver->agent = cw_standalone_create(brain);
     solver->targets = cw_allocate(brain->action_count + 1, sizeof(cw_value));
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, question->facts) {
@@ -183,7 +183,7 @@ void cw_solver_destroy(cw_solver *solver) {
     if (solver->what_if) {
         cw_what_if_destroy(solver->what_if);
     } else {
-        cw_detached_destroy(solver->agent);
+        cw_standalone_destroy(solver->agent);
     }
     free(solver->candidates);
     free(solver->targets);

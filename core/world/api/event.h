@@ -1,7 +1,7 @@
 // What a tick tells the game. The world owns events and all that they point to.
 #pragma once
 
-#include "planner/search.h"
+#include "planner/api/search.h"
 #include "world/api/external_value.h"
 
 typedef enum {

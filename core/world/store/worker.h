@@ -2,7 +2,7 @@
 // expressions run in, and the outboxes for what it may not do at once. The world owns its workers.
 #pragma once
 
-#include "planner/cache.h"
+#include "planner/api/cache.h"
 #include "utility/utility.h"
 #include "world/store/world_state.h"
 

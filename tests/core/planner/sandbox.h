@@ -2,7 +2,7 @@
 // runs the brain's own expressions on whole worlds, under plain Dijkstra.
 #pragma once
 
-#include "planner/search.h"
+#include "planner/api/search.h"
 #include "support/brains.h"
 
 // Handles run from SELF to AGENTS. Query i finds agent 2 + i % 2.

@@ -1,7 +1,7 @@
 // The planner against plain Dijkstra, on seeded random brains.
 #include "sandbox.h"
 
-#include "planner/heuristic.h"
+#include "planner/heuristic/pattern_database.h"
 
 #include <criterion/criterion.h>
 #include <stdarg.h>
@@ -203,7 +203,7 @@ static bool estimate_is_admissible(const sandbox *box, uint32_t limit, double ch
     cw_heuristic_begin(&heuristic, &problem, limit, &work);
     cw_heuristic_build(&heuristic, &work, UINT64_MAX);
     bool admissible =
-        !heuristic.hopeless &&
+        !heuristic.unsolvable &&
         cw_heuristic_estimate(&heuristic, box->input + box->domain->input.state) <= cheapest + 1e-9;
     cw_heuristic_free(&heuristic);
     free(locals);
@@ -211,7 +211,7 @@ static bool estimate_is_admissible(const sandbox *box, uint32_t limit, double ch
 }
 
 // Any steps at all hold exactly when they replay.
-static bool rehearsal_agrees(author *pen, sandbox *box) {
+static bool plan_check_agrees(author *pen, sandbox *box) {
     cw_indexes relevant = cw_domain_actions(box->domain);
     uint32_t steps[4];
     uint32_t count = 0;
@@ -268,7 +268,7 @@ static const char *disagreement(author *pen, sandbox *box, tally *seen) {
     if (cheapest >= 0 && !estimate_is_admissible(box, 4U << draw(pen, 8), cheapest)) {
         return "the estimate";
     }
-    if (!rehearsal_agrees(pen, box)) {
+    if (!plan_check_agrees(pen, box)) {
         return "whether steps hold";
     }
     return slices_agree(pen, box, outcome) ? NULL : "a sliced search";

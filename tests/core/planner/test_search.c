@@ -1,7 +1,7 @@
 #include "sandbox.h"
 
-#include "planner/cache.h"
-#include "planner/detached.h"
+#include "planner/api/cache.h"
+#include "planner/api/standalone.h"
 
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -249,32 +249,32 @@ Test(cache, finds_what_was_stored_until_it_is_pushed_out_or_cleared) {
     sandbox_destroy(box);
 }
 
-static const cw_outcome *plan_detached(sandbox *box, cw_detached *agent) {
-    cw_situation situation = cw_detached_situation(agent);
+static const cw_outcome *plan_standalone(sandbox *box, cw_standalone *agent) {
+    cw_situation situation = cw_standalone_situation(agent);
     cw_domain_freeze(box->domain, &situation, box->input, box->targets);
     cw_search_begin(box->search, box->domain, box->input);
     return cw_search_run(box->search, UINT64_MAX);
 }
 
-Test(detached, has_every_target_at_no_distance) {
+Test(standalone, has_every_target_at_no_distance) {
     sandbox *box = sandbox_create(errands);
-    cw_detached *agent = cw_detached_create(box->brain);
-    cr_expect_eq(plan_detached(box, agent)->cost, 2);
-    cw_detached_destroy(agent);
+    cw_standalone *agent = cw_standalone_create(box->brain);
+    cr_expect_eq(plan_standalone(box, agent)->cost, 2);
+    cw_standalone_destroy(agent);
     sandbox_destroy(box);
 }
 
-Test(detached, takes_facts_of_every_kind_of_holder) {
+Test(standalone, takes_facts_of_every_kind_of_holder) {
     sandbox *box = sandbox_create(vault);
     const cw_names *facts = &box->brain->fact_names;
-    cw_detached *agent = cw_detached_create(box->brain);
-    cw_detached_set(agent, cw_names_find(facts, "key"), (cw_value){.number = 1});
-    cw_detached_set_world(agent, 0, (cw_value){.number = 1});
-    cr_expect_eq(plan_detached(box, agent)->status, CW_PLAN_IMPOSSIBLE);
-    cw_detached_set_other(agent, cw_names_find(facts, "asleep"), (cw_value){.number = 1});
-    cr_expect_eq(plan_detached(box, agent)->step_count, 2);
-    cr_expect_eq(cw_detached_agent(agent, "ada"), cw_detached_agent(agent, "ada"));
-    cr_expect_neq(cw_detached_agent(agent, "ada"), cw_detached_agent(agent, "bob"));
-    cw_detached_destroy(agent);
+    cw_standalone *agent = cw_standalone_create(box->brain);
+    cw_standalone_set(agent, cw_names_find(facts, "key"), (cw_value){.number = 1});
+    cw_standalone_set_world(agent, 0, (cw_value){.number = 1});
+    cr_expect_eq(plan_standalone(box, agent)->status, CW_PLAN_IMPOSSIBLE);
+    cw_standalone_set_other(agent, cw_names_find(facts, "asleep"), (cw_value){.number = 1});
+    cr_expect_eq(plan_standalone(box, agent)->step_count, 2);
+    cr_expect_eq(cw_standalone_agent(agent, "ada"), cw_standalone_agent(agent, "ada"));
+    cr_expect_neq(cw_standalone_agent(agent, "ada"), cw_standalone_agent(agent, "bob"));
+    cw_standalone_destroy(agent);
     sandbox_destroy(box);
 }

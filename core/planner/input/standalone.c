@@ -1,0 +1,247 @@
+#include "planner/api/standalone.h"
+
+#include "planner/model/terms.h"
+
+// Stand-ins follow the agent itself: for each query, each local, each action, and then each name.
+enum { SELF = 1, FIRST_STAND_IN };
+
+struct cw_standalone {
+    cw_scope scope; // first, so that the host can find the rest
+    const cw_brain *brain;
+    unsigned char *columns;
+    cw_value *world, *others;
+    cw_value *found; // by query: its one result, if some action aims at it
+    bool *aimed_at;  // by query
+    uint32_t *aim;   // by action: a number for each distinct target expression
+    cw_names names;
+    cw_arena arena;
+};
+
+static cw_standalone *agent_of(cw_scope *scope) {
+    return (cw_standalone *)scope;
+}
+
+static cw_value own_fact(const cw_standalone *agent, uint32_t index) {
+    const cw_fact *fact = &agent->brain->facts[index];
+    return cw_column_load(agent->columns + fact->offset, fact->type.kind, 0);
+}
+
+static bool host_exists(cw_scope *scope, cw_handle other) {
+    (void)scope;
+    return other != 0;
+}
+
+static cw_value host_world_fact(cw_scope *scope, uint32_t fact) {
+    return agent_of(scope)->world[fact];
+}
+
+static cw_value host_other_fact(cw_scope *scope, cw_handle other, uint32_t fact) {
+    const cw_standalone *agent = agent_of(scope);
+    if (!other || (other == SELF && fact >= agent->brain->fact_count)) {
+        return (cw_value){.vector = {0, 0, 0}};
+    }
+    return other == SELF || fact == CW_POSITION ? own_fact(agent, fact) : agent->others[fact];
+}
+
+static bool host_has_tag(cw_scope *scope, cw_handle other, uint32_t tag) {
+    (void)scope;
+    (void)other;
+    (void)tag;
+    return false;
+}
+
+// Every stand-in has just been perceived, by the first sense that is asked about.
+static cw_value host_perceived(cw_scope *scope, cw_handle other, uint32_t index) {
+    const cw_standalone *agent = agent_of(scope);
+    uint32_t member = cw_percept_member(index);
+    if (other == SELF) {
+        return cw_unperceived(member);
+    }
+    switch (member) {
+    case CW_PERCEPT_KNOWN:
+        return (cw_value){.number = 1};
+    case CW_PERCEPT_SENSE:
+        return (cw_value){.number = __builtin_ctz(cw_percept_senses(index)) + 1};
+    case CW_PERCEPT_AGE:
+        return (cw_value){.number = 0};
+    case CW_PERCEPT_POSITION:
+        return own_fact(agent, CW_POSITION);
+    default:
+        return agent->brain->perception.pair_facts[member - CW_BUILT_IN_PERCEPTS].initial;
+    }
+}
+
+static const cw_value *host_query(cw_scope *scope, uint32_t index, uint32_t most, uint32_t *count) {
+    cw_standalone *agent = agent_of(scope);
+    const cw_query *query = &agent->brain->queries[index];
+    if (query->kind == CW_QUERY_VALUES) {
+        most = most < query->limit ? most : query->limit;
+        *count = most < query->value_count ? most : query->value_count;
+        return query->values;
+    }
+    if (query->kind == CW_QUERY_POINTS) {
+        agent->found[index] = own_fact(agent, CW_POSITION);
+    }
+    *count = most && agent->aimed_at[index];
+    return &agent->found[index];
+}
+
+static void host_query_done(cw_scope *scope) {
+    (void)scope;
+}
+
+// No task has ever ended.
+static double host_elapsed(cw_scope *scope, cw_op op, uint32_t task) {
+    (void)scope;
+    (void)task;
+    return op == CW_OP_TIME_SINCE ? DBL_MAX : 0;
+}
+
+static double host_random(cw_scope *scope) {
+    (void)scope;
+    return 0;
+}
+
+static const cw_host host = {
+    .exists = host_exists,
+    .world_fact = host_world_fact,
+    .other_fact = host_other_fact,
+    .has_tag = host_has_tag,
+    .perceived = host_perceived,
+    .query = host_query,
+    .query_done = host_query_done,
+    .elapsed = host_elapsed,
+    .random = host_random,
+};
+
+static cw_handle action_stand_in(const cw_standalone *agent, uint32_t action) {
+    return (cw_handle)FIRST_STAND_IN + agent->brain->query_count + agent->brain->local_count +
+           action;
+}
+
+static void mark_queries(cw_standalone *agent, const cw_expr *target) {
+    if (!target) {
+        return;
+    }
+    if (target->op == CW_OP_NEAREST || target->op == CW_OP_RANDOM_OF) {
+        agent->aimed_at[target->index] = true;
+    }
+    for (uint32_t i = 0; i < CW_COUNT_OF(target->operands); i++) {
+        mark_queries(agent, target->operands[i]);
+    }
+}
+
+static void scan_targets(cw_standalone *agent) {
+    const cw_brain *brain = agent->brain;
+    cw_terms aims = {0};
+    for (uint32_t i = 0; i < brain->action_count; i++) {
+        const cw_action *action = &brain->actions[i];
+        if (action->target) {
+            mark_queries(agent, action->target);
+            agent->aim[i] = cw_terms_add(&aims, action->target, CW_NONE);
+        } else if (action->has_target) {
+            agent->aimed_at[action->target_query] = true;
+        }
+    }
+    cw_terms_free(&aims);
+    for (uint32_t i = 0; i < brain->query_count; i++) {
+        agent->found[i].number = FIRST_STAND_IN + i;
+    }
+    for (uint32_t i = brain->first_binding; i < brain->local_count; i++) {
+        if (brain->locals[i].type.kind == CW_AGENT) {
+            agent->scope.locals[i].number = FIRST_STAND_IN + brain->query_count + i;
+        }
+    }
+}
+
+cw_standalone *cw_standalone_create(const cw_brain *brain) {
+    cw_standalone *agent = cw_allocate(1, sizeof *agent);
+    cw_arena *arena = &agent->arena;
+    agent->brain = brain;
+    agent->columns = CW_NEW(arena, unsigned char, brain->column_bytes);
+    agent->world = CW_NEW(arena, cw_value, brain->world_fact_count);
+    agent->others = CW_NEW(arena, cw_value, brain->all_fact_count);
+    agent->found = CW_NEW(arena, cw_value, brain->query_count);
+    agent->aimed_at = CW_NEW(arena, bool, brain->query_count);
+    agent->aim = CW_NEW(arena, uint32_t, brain->action_count);
+    agent->scope = (cw_scope){.host = &host, .columns = agent->columns, .self = SELF};
+    agent->scope.locals = CW_NEW(arena, cw_value, brain->local_count);
+    for (uint32_t i = 0; i < brain->all_fact_count; i++) {
+        agent->others[i] = brain->facts[i].initial;
+    }
+    for (uint32_t i = 0; i < brain->fact_count; i++) {
+        cw_standalone_set(agent, i, brain->facts[i].initial);
+    }
+    for (uint32_t i = 0; i < brain->world_fact_count; i++) {
+        agent->world[i] = brain->world_facts[i].initial;
+    }
+    scan_targets(agent);
+    return agent;
+}
+
+void cw_standalone_destroy(cw_standalone *agent) {
+    if (agent) {
+        cw_names_free(&agent->names);
+        cw_arena_free(&agent->arena);
+        free(agent);
+    }
+}
+
+cw_handle cw_standalone_agent(cw_standalone *agent, const char *name) {
+    return action_stand_in(agent, agent->brain->action_count) + cw_names_add(&agent->names, name);
+}
+
+void cw_standalone_set(cw_standalone *agent, uint32_t fact, cw_value value) {
+    const cw_fact *declared = &agent->brain->facts[fact];
+    cw_fact_fit(declared, &value);
+    cw_column_store(agent->columns + declared->offset, declared->type.kind, 0, value);
+}
+
+void cw_standalone_set_world(cw_standalone *agent, uint32_t world_fact, cw_value value) {
+    cw_fact_fit(&agent->brain->world_facts[world_fact], &value);
+    agent->world[world_fact] = value;
+}
+
+void cw_standalone_set_other(cw_standalone *agent, uint32_t fact, cw_value value) {
+    cw_fact_fit(&agent->brain->facts[fact], &value);
+    agent->others[fact] = value;
+}
+
+// The first result for which `requires` can hold; failing that the first, so that `blocked_by` can
+// say what is wrong with it.
+static cw_value pick_result(cw_scope *scope, const cw_domain *domain, uint32_t action) {
+    uint32_t count = 0;
+    uint32_t query = agent_of(scope)->brain->actions[action].target_query;
+    const cw_value *results = host_query(scope, query, UINT32_MAX, &count);
+    for (uint32_t i = 0; count > 1 && i < count; i++) {
+        scope->locals[CW_LOCAL_TARGET] = results[i];
+        if (cw_domain_could_hold(domain, action, scope)) {
+            return results[i];
+        }
+    }
+    return count ? results[0] : (cw_value){.vector = {0, 0, 0}};
+}
+
+static cw_offer make_offer(cw_scope *scope, const cw_domain *domain, uint32_t index) {
+    cw_standalone *agent = agent_of(scope);
+    const cw_action *action = &agent->brain->actions[index];
+    cw_offer offer = {.available = true, .position = own_fact(agent, CW_POSITION).vector};
+    if (action->target) {
+        offer.target = cw_evaluate(action->target, scope);
+        if (action->target_type.kind == CW_AGENT && offer.target.number == 0) {
+            offer.target.number = (double)action_stand_in(agent, agent->aim[index]);
+        }
+    } else if (action->has_target) {
+        offer.target = pick_result(scope, domain, index);
+    }
+    return offer;
+}
+
+cw_situation cw_standalone_situation(cw_standalone *agent) {
+    return (cw_situation){
+        .scope = &agent->scope,
+        .offer = make_offer,
+        .distance_cost = CW_DEFAULT_DISTANCE_COST,
+        .max_nodes = CW_DEFAULT_MAX_NODES,
+    };
+}

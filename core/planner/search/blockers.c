@@ -1,0 +1,129 @@
+// Explains a search without a plan by the facts that are needed and that nothing supplies.
+#include "planner/model/problem.h"
+
+enum { WRITERS_PER_WORK = 4 };
+
+typedef struct {
+    cw_problem *problem;
+    const uint64_t *start;
+    bool *queued, *named; // by operator and by name
+    uint32_t *queue;
+    const char **names;
+    uint32_t queue_count, name_count;
+    uint64_t looks;
+} tracer;
+
+static void enqueue(tracer *trace, uint32_t operator_index) {
+    if (!trace->queued[operator_index]) {
+        trace->queued[operator_index] = true;
+        trace->queue[trace->queue_count++] = operator_index;
+    }
+}
+
+// Whether the effect can bring an unmet test nearer to holding.
+static bool serves(const tracer *trace, const cw_effect *effect, const cw_check *test) {
+    const cw_problem *problem = trace->problem;
+    if (effect->variable == CW_NONE) {
+        return true;
+    }
+    uint64_t route = problem->routes[test->subject];
+    if (route == CW_NONE || problem->routes[effect->variable] != route) {
+        return false;
+    }
+    double bound = cw_operand_value(test->bound, problem->input);
+    cw_value operand = {.number = cw_operand_value(effect->operand, problem->input)};
+    if (effect->kind == CW_EFFECT_SET) {
+        return cw_fact_fit(problem->domain->variables[route].fact, &operand) &&
+               cw_accepts(test->orders, operand.number, bound);
+    }
+    if (effect->kind == CW_EFFECT_ADD) {
+        double value = cw_problem_read(problem, test->subject, trace->start);
+        if (operand.number > 0) {
+            return value < bound || (test->orders & CW_ABOVE);
+        }
+        return operand.number < 0 && (value > bound || (test->orders & CW_BELOW));
+    }
+    return true;
+}
+
+// Without a test, any change to the fact might help.
+static void need(tracer *trace, cw_mention mention, const cw_check *test) {
+    const cw_domain *domain = trace->problem->domain;
+    const cw_writers *writers = &domain->writers[mention.key];
+    bool supplied = false;
+    for (uint32_t i = 0; i < writers->count; i++) {
+        cw_writer writer = writers->items[i];
+        if (cw_bit(trace->problem->input + domain->input.available, writer.operator_index) &&
+            (!test || serves(trace, writer.effect, test))) {
+            supplied = true;
+            enqueue(trace, writer.operator_index);
+        }
+    }
+    trace->looks += 1 + writers->count;
+    if (!supplied && !trace->named[mention.name]) {
+        trace->named[mention.name] = true;
+        trace->names[trace->name_count++] = domain->names.items[mention.name];
+    }
+}
+
+static void trace_check(tracer *trace, const cw_check *check) {
+    trace->looks++;
+    if (cw_check_holds(trace->problem, check, trace->start)) {
+        return;
+    }
+    for (uint32_t i = 0; i < check->atom_count; i++) {
+        trace_check(trace, &check->atoms[i]);
+    }
+    for (uint32_t i = 0; !check->atom_count && i < check->mention_count; i++) {
+        need(trace, check->mentions[i], check->kind == CW_CHECK_TEST ? check : NULL);
+    }
+}
+
+// An increment needs room in its int's range.
+static void trace_range(tracer *trace, const cw_effect *effect) {
+    const cw_problem *problem = trace->problem;
+    if (effect->kind != CW_EFFECT_ADD || effect->variable == CW_NONE ||
+        problem->routes[effect->variable] == CW_NONE) {
+        return;
+    }
+    const cw_fact *fact = problem->domain->variables[effect->variable].fact;
+    double amount = floor(cw_operand_value(effect->operand, problem->input));
+    cw_check room = {
+        .kind = CW_CHECK_TEST,
+        .subject = effect->variable,
+        .orders = CW_LEVEL | (amount > 0 ? CW_BELOW : CW_ABOVE),
+        .bound = {(amount > 0 ? fact->max : fact->min) - amount, 0},
+        .mentions = &effect->mention,
+        .mention_count = 1,
+    };
+    if (fact->type.kind == CW_INT) {
+        trace_check(trace, &room);
+    }
+}
+
+const char *const *cw_find_blockers(cw_problem *problem, cw_arena *arena, uint32_t *count,
+                                    uint64_t *work) {
+    const cw_domain *domain = problem->domain;
+    tracer trace = {
+        .problem = problem,
+        .start = problem->input + domain->input.state,
+        .queued = CW_NEW(arena, bool, domain->operator_count + 1),
+        .named = CW_NEW(arena, bool, domain->names.count),
+        .queue = CW_NEW(arena, uint32_t, domain->operator_count + 1),
+        .names = CW_NEW(arena, const char *, domain->names.count),
+    };
+    enqueue(&trace, domain->operator_count);
+    for (uint32_t at = 0; at < trace.queue_count; at++) {
+        const cw_operator *op = &domain->operators[trace.queue[at]];
+        for (uint32_t i = 0; i < op->check_count && !cw_problem_waives(problem, trace.queue[at]);
+             i++) {
+            trace_check(&trace, &op->checks[i]);
+        }
+        for (uint32_t i = 0; i < op->effect_count; i++) {
+            trace_range(&trace, &op->effects[i]);
+        }
+    }
+    *work += 1 + trace.looks / WRITERS_PER_WORK;
+    *count = trace.name_count;
+    return trace.names;
+}
