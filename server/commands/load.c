@@ -34,7 +34,7 @@ static void allow_many_sockets(void) {
 static int run_test(cw_invocation *invocation, const load_options *options, cw_tally *tally) {
     const cw_config *config = &invocation->config;
     cw_child child = {0};
-    cw_load_setup stage = {.address = options->connect ? options->connect : child.address,
+    cw_load_setup setup = {.address = options->connect ? options->connect : child.address,
                            .token = options->connect ? config->tokens.full : child.token,
                            .tally = tally};
     cw_error error;
@@ -43,14 +43,14 @@ static int run_test(cw_invocation *invocation, const load_options *options, cw_t
     uint32_t workers = options->workers ? (uint32_t)options->workers : cw_config_workers(config);
     if (!options->connect && !cw_child_start(&child, workers, child_patience, &error)) {
         status = cw_complain("%s", error.message);
-    } else if (!cw_conduct(&stage, signals, &error)) {
-        status = cw_complain("%s: %s%s", stage.address, error.message,
+    } else if (!cw_load_run(&setup, signals, &error)) {
+        status = cw_complain("%s: %s%s", setup.address, error.message,
                              error.code == CW_FORBIDDEN ? " (set CLOCKWORK_TOKEN)" : "");
     }
     cw_release_signals(signals);
-    if (!cw_setup_clear(&stage, &error) && options->connect) {
-        cw_complain("%s: the brain '%s' and the worlds '%s_*' may be left: %s", stage.address,
-                    stage.name, stage.name, error.message);
+    if (!cw_setup_clear(&setup, &error) && options->connect) {
+        cw_complain("%s: the brain '%s' and the worlds '%s_*' may be left: %s", setup.address,
+                    setup.name, setup.name, error.message);
         status = status ? status : CW_EXIT_NEGATIVE;
     }
     if (!cw_child_stop(&child, child_patience, &error)) {

@@ -63,7 +63,7 @@ static void warm_up(simulation_run *run) {
     }
 }
 
-// The chronicle may be NULL.
+// The time series may be NULL.
 static void time_ticks(simulation_run *run, cw_timings *timings, cw_time_series *time_series) {
     const cw_run_options *options = run->job->options;
     if (time_series) {

@@ -2,7 +2,6 @@
 
 #include "methods/spawn.h"
 #include "server/config/settings.h"
-#include "server/http/origin.h"
 #include "server/os/address.h"
 #include "server/os/files.h"
 #include "server/os/log.h"

@@ -19,7 +19,7 @@ static bool fail(const cw_error *error) {
 
 static uint64_t do_periodic_work(void *user, uint64_t now) {
     cw_daemon *daemon = user;
-    cw_input_log_tidy(&daemon->input_log);
+    cw_input_log_checkpoint_if_due(&daemon->input_log);
     uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
     if (!interval) {
         return CW_NEVER;
@@ -54,7 +54,11 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     if (!daemon->network || !config->http) {
         return daemon->network != NULL;
     }
-    *http = cw_http_open(daemon, error);
+    cw_http_options http_options = {.network = daemon->network,
+                                    .config = config,
+                                    .take_metrics = cw_hooks_take_metrics,
+                                    .user = daemon};
+    *http = cw_http_open(&http_options, error);
     return *http != NULL;
 }
 
@@ -62,8 +66,8 @@ static bool recover(cw_daemon *daemon, cw_error *error) {
     if (!daemon->config->data) {
         return true;
     }
-    daemon->store = cw_data_dir_open(daemon->config->data, error);
-    return daemon->store && cw_data_dir_recover(daemon->store, daemon->service, error);
+    daemon->data_dir = cw_data_dir_open(daemon->config->data, error);
+    return daemon->data_dir && cw_data_dir_recover(daemon->data_dir, daemon->service, error);
 }
 
 // `recovered` is the last serial that a recovered world can have.
@@ -115,8 +119,8 @@ static bool is_same_file(const char *left, const char *right) {
 static bool open_files(cw_daemon *daemon, cw_error *error) {
     const cw_config *config = daemon->config;
     cw_input_log *input_log = &daemon->input_log;
-    if (daemon->store) {
-        const char *path = cw_data_dir_journal_path(daemon->store);
+    if (daemon->data_dir) {
+        const char *path = cw_data_dir_journal_path(daemon->data_dir);
         input_log->journal = cw_journal_create(path, cw_checkpoint_take(daemon->service), error);
         if (!input_log->journal) {
             return cw_fail(error, error->code, "%s: %s", path, error->message);
@@ -190,8 +194,8 @@ static bool close_files(cw_daemon *daemon) {
                     error.message);
     }
     cw_input_log_free(input_log);
-    if (daemon->store) {
-        cw_data_dir_close(daemon->store);
+    if (daemon->data_dir) {
+        cw_data_dir_close(daemon->data_dir);
     }
     return saved;
 }

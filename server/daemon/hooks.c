@@ -59,13 +59,13 @@ static void after_tick(void *user, cw_hosted *world) {
 static bool write_save(void *user, const char *name, const void *bytes, size_t size,
                        cw_error *error) {
     const cw_daemon *daemon = user;
-    return cw_data_dir_write_save(daemon->store, name, bytes, size, error);
+    return cw_data_dir_write_save(daemon->data_dir, name, bytes, size, error);
 }
 
 static bool read_save(void *user, const char *name, cw_writer *bytes, cw_error *error) {
     cw_daemon *daemon = user;
     size_t start = bytes->length;
-    return cw_data_dir_read_save(daemon->store, name, daemon->config->limits.save_bytes, bytes,
+    return cw_data_dir_read_save(daemon->data_dir, name, daemon->config->limits.save_bytes, bytes,
                                  error) &&
            cw_input_log_read_save(&daemon->input_log, bytes->bytes + start, bytes->length - start,
                                   error);
@@ -96,6 +96,18 @@ static void write_stats(void *user, cw_writer *result) {
     }
 }
 
+void cw_hooks_take_metrics(void *daemon, cw_metrics *metrics) {
+    const cw_input_log *input_log = input_log_of(daemon);
+    cw_metrics_take(metrics, input_log->service);
+    if (input_log->journal) {
+        cw_journal_stats journal = cw_journal_get_stats(input_log->journal);
+        metrics->has_journal = true;
+        metrics->journal_bytes = journal.bytes;
+        metrics->journal_checkpoints = journal.checkpoints;
+        metrics->journal_full = input_log->refusing;
+    }
+}
+
 void cw_hooks_install(cw_daemon *daemon) {
     cw_service *service = daemon->service;
     cw_service_host *host = &service->options.host;
@@ -114,7 +126,7 @@ void cw_hooks_install(cw_daemon *daemon) {
         host->before_tick = before_tick;
         host->after_tick = after_tick;
     }
-    if (daemon->store) {
+    if (daemon->data_dir) {
         host->write_save = write_save;
         host->read_save = read_save;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/daemon/status_line.h"
+#include "server/http/metrics.h"
 #include "server/net/network.h"
 #include "server/sim/reloader.h"
 #include "server/storage/data_dir.h"
@@ -12,7 +13,7 @@ typedef struct {
     cw_service *service;
     cw_simulation *simulation;
     cw_network *network;
-    cw_data_dir *store;    // NULL without --data
+    cw_data_dir *data_dir; // NULL without --data
     cw_reloader *reloader; // NULL without --watch
     cw_input_log input_log;
     cw_status_totals status;
@@ -22,3 +23,5 @@ typedef struct {
 // Completes the service's host, and adopts the worlds that it has so far: each gets a new epoch and
 // its place in the schedule.
 void cw_hooks_install(cw_daemon *daemon);
+// For cw_http_options; `daemon` is a cw_daemon.
+void cw_hooks_take_metrics(void *daemon, cw_metrics *metrics);

@@ -4,15 +4,16 @@
 #include "server/http/websocket.h"
 #include "server/os/log.h"
 
+#include <assert.h>
 #include <strings.h>
 
-// Sockets that libwebsockets holds beyond the connections and visits: its own, and closing ones.
+// Sockets that libwebsockets holds beyond the connections and requests: its own, and closing ones.
 enum { SPARE_SOCKETS = 4096 };
 
 static void lose_parser(cw_http_request *request) {
     lws_set_opaque_user_data(request->parser, NULL);
     request->parser = NULL;
-    if (request->state == CW_REQUEST_ASKING) {
+    if (request->state == CW_REQUEST_READING) {
         cw_http_request_close(request); // it could not be parsed, and the socket has been shut
     }
 }
@@ -31,12 +32,12 @@ static int on_request_event(cw_http_request *request, enum lws_callback_reasons 
                             void *detail) {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
-        if (cw_http_request_take_request(request)) {
+        if (cw_http_request_begin(request)) {
             cw_route_request(request);
         }
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: // the headers are gone by the first message
-        return request->state == CW_REQUEST_ASKING ? on_upgrade(request, detail) : -1;
+        return request->state == CW_REQUEST_READING ? on_upgrade(request, detail) : -1;
     case LWS_CALLBACK_ESTABLISHED:
         return cw_websocket_open(request);
     case LWS_CALLBACK_CLOSED_HTTP:
@@ -57,7 +58,7 @@ static int on_websocket_event(cw_connection *connection, enum lws_callback_reaso
     case LWS_CALLBACK_SERVER_WRITEABLE:
         return cw_websocket_write(connection);
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        return cw_websocket_hear_goodbye(connection);
+        return cw_websocket_receive_close(connection);
     case LWS_CALLBACK_CLOSED:
     case LWS_CALLBACK_WSI_DESTROY:
         cw_websocket_lost(connection);
@@ -67,7 +68,7 @@ static int on_websocket_event(cw_connection *connection, enum lws_callback_reaso
     }
 }
 
-// A socket's owner is a visit, and once upgraded a connection. libwebsockets allocates the flag
+// A socket's owner is a request, and once upgraded a connection. libwebsockets allocates the flag
 // that tells which when the request has been read.
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *unused,
                     void *detail, size_t length) {
@@ -86,7 +87,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     return on_request_event(owner, reason, detail);
 }
 
-// Any peer can make it complain, so its errors are not the operator's.
+// Any peer can make the library log an error, so its lines are logged only at the debug level.
 static void log_library(int level, const char *line) {
     (void)level;
     cw_log_line(CW_LOG_DEBUG, "libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
@@ -134,14 +135,15 @@ static bool check_hosts(const cw_config *config, cw_error *error) {
     return true;
 }
 
-cw_http *cw_http_open(const cw_daemon *daemon, cw_error *error) {
-    cw_network *network = daemon->network;
-    const cw_config *config = daemon->config;
+cw_http *cw_http_open(const cw_http_options *options, cw_error *error) {
+    cw_network *network = options->network;
+    const cw_config *config = options->config;
+    assert(config->http && options->take_metrics);
     cw_http *http = cw_allocate(1, sizeof *http);
     http->network = network;
     http->config = config;
     TAILQ_INIT(&http->requests);
-    http->probe = cw_metrics_request_create(http, daemon);
+    http->metrics_request = cw_metrics_request_create(http, options);
     cw_routes_prepare(http);
     network->http =
         (cw_listener){.network = network, .accept = cw_http_request_accept, .user = http};
@@ -162,7 +164,7 @@ void cw_http_destroy(cw_http *http) {
     while (!TAILQ_EMPTY(&http->requests)) {
         cw_http_request_close(TAILQ_FIRST(&http->requests));
     }
-    cw_metrics_request_destroy(http->probe);
+    cw_metrics_request_destroy(http->metrics_request);
     // On a loop that is not its own, the first call closes its handles and the second frees it.
     lws_context_destroy(http->context);
     uv_run(&http->network->loop, UV_RUN_NOWAIT);

@@ -2,15 +2,24 @@
 // /healthz.
 #pragma once
 
-#include "server/daemon/hooks.h"
+#include "server/config/config.h"
+#include "server/http/metrics.h"
 
-// Plain requests at once. Each has a socket and a duplicate of it.
+// The most HTTP requests that may be open at once. Each has a socket and a duplicate of it.
 enum { CW_MOST_REQUESTS = 256, CW_HTTP_SOCKETS = 2 * CW_MOST_REQUESTS };
 
 typedef struct cw_http cw_http;
 
-// Listens on the config's `http`, until the daemon's network stops.
-cw_http *cw_http_open(const cw_daemon *daemon, cw_error *error);
+typedef struct {
+    cw_network *network;
+    const cw_config *config;
+    // Fills in the figures for /metrics. It is called with the simulation lock.
+    void (*take_metrics)(void *user, cw_metrics *metrics);
+    void *user;
+} cw_http_options;
+
+// Listens on the config's `http`, until the network stops.
+cw_http *cw_http_open(const cw_http_options *options, cw_error *error);
 // HOST:PORT, with the port that was taken.
 const char *cw_http_address(const cw_http *http);
 // After the simulation has stopped, and before the network is destroyed.

@@ -20,8 +20,7 @@ static void take_world(cw_world_metrics *metrics, const cw_hosted *hosted) {
     memcpy(metrics->name, hosted->name, strnlen(hosted->name, CW_LONGEST_ID));
 }
 
-void cw_metrics_take(cw_metrics *metrics, const cw_daemon *daemon) {
-    const cw_service *service = daemon->service;
+void cw_metrics_take(cw_metrics *metrics, const cw_service *service) {
     const cw_service_stats *stats = &service->stats;
     metrics->uptime = cw_service_now(service) - service->started;
     metrics->errors = stats->errors;
@@ -34,11 +33,6 @@ void cw_metrics_take(cw_metrics *metrics, const cw_daemon *daemon) {
     metrics->background_jobs = stats->background_jobs;
     metrics->requests = stats->requests;
     metrics->request_time = cw_bands_of(&stats->request_time);
-    if (daemon->input_log.journal) {
-        metrics->has_journal = true;
-        metrics->journal = cw_journal_get_stats(daemon->input_log.journal);
-        metrics->journal_full = daemon->input_log.refusing;
-    }
     metrics->worlds.count = 0;
     for (size_t i = 0; i < service->worlds.count; i++) {
         cw_world_metrics world;
@@ -117,8 +111,8 @@ static void write_service(cw_writer *text, const cw_metrics *metrics) {
 }
 
 static void write_journal(cw_writer *text, const cw_metrics *metrics) {
-    write_count(text, "clockwork_journal_bytes", metrics->journal.bytes, "The journal's size.");
-    write_count(text, "clockwork_journal_checkpoints_total", metrics->journal.checkpoints,
+    write_count(text, "clockwork_journal_bytes", metrics->journal_bytes, "The journal's size.");
+    write_count(text, "clockwork_journal_checkpoints_total", metrics->journal_checkpoints,
                 "Checkpoints that replaced the journal.");
     write_count(text, "clockwork_journal_full", metrics->journal_full,
                 "1 while changes are refused for lack of disk space.");

@@ -2,8 +2,8 @@
 // is quick, and written out on the network thread.
 #pragma once
 
-#include "server/daemon/hooks.h"
 #include "server/http/prometheus.h"
+#include "server/net/network.h"
 
 typedef struct {
     char name[CW_LONGEST_ID + 1];
@@ -19,12 +19,12 @@ typedef struct {
     uint64_t sessions, sessions_opened, sessions_dropped, subscriptions, background_jobs;
     cw_bands request_time;
     bool has_journal, journal_full;
-    cw_journal_stats journal;
+    uint64_t journal_bytes, journal_checkpoints;
     CW_VECTOR(cw_world_metrics) worlds;
 } cw_metrics;
 
-// With the simulation lock.
-void cw_metrics_take(cw_metrics *metrics, const cw_daemon *daemon);
+// With the simulation lock. Fills in all but the journal's figures.
+void cw_metrics_take(cw_metrics *metrics, const cw_service *service);
 // On the network thread. Adds the figures of the network, the process and the allocator.
 void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_network *network);
 void cw_metrics_free(cw_metrics *metrics);

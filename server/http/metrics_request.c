@@ -3,26 +3,26 @@
 #include "server/http/metrics.h"
 
 // Within Prometheus's default timeout of 10 s.
-enum { PATIENCE_SECONDS = 5 };
+enum { TIMEOUT_SECONDS = 5 };
 
 struct cw_metrics_request {
     cw_http *http;
-    const cw_daemon *daemon;
+    cw_http_options options;
     uv_async_t returned;
     uint64_t round; // the last that was sent
-    bool away;      // until it is back, the rest is the simulation's
-    _Atomic bool back;
+    bool in_flight; // until it has finished, the simulation thread owns the rest
+    _Atomic bool finished;
     bool wants_metrics;
     cw_metrics metrics;
 };
 
 static void run_with_lock(void *argument) {
-    cw_metrics_request *probe = argument;
-    if (probe->wants_metrics) {
-        cw_metrics_take(&probe->metrics, probe->daemon);
+    cw_metrics_request *query = argument;
+    if (query->wants_metrics) {
+        query->options.take_metrics(query->options.user, &query->metrics);
     }
-    atomic_store(&probe->back, true);
-    uv_async_send(&probe->returned);
+    atomic_store(&query->finished, true);
+    uv_async_send(&query->returned);
 }
 
 static bool is_waiting(const cw_http_request *request) {
@@ -30,28 +30,28 @@ static bool is_waiting(const cw_http_request *request) {
            request->state == CW_REQUEST_AWAITING_METRICS;
 }
 
-static void send_if_wanted(cw_metrics_request *probe) {
+static void send_if_wanted(cw_metrics_request *query) {
     bool wanted = false;
-    probe->wants_metrics = false;
-    for (const cw_http_request *request = TAILQ_FIRST(&probe->http->requests); request;
+    query->wants_metrics = false;
+    for (const cw_http_request *request = TAILQ_FIRST(&query->http->requests); request;
          request = TAILQ_NEXT(request, entry)) {
         wanted |= is_waiting(request);
-        probe->wants_metrics |= request->state == CW_REQUEST_AWAITING_METRICS;
+        query->wants_metrics |= request->state == CW_REQUEST_AWAITING_METRICS;
     }
     if (wanted) {
-        probe->away = true;
-        probe->round++;
-        cw_simulation_post(probe->http->network->options.simulation, run_with_lock, probe);
+        query->in_flight = true;
+        query->round++;
+        cw_simulation_post(query->http->network->options.simulation, run_with_lock, query);
     }
 }
 
-static void answer(const cw_metrics_request *probe, cw_http_request *request, cw_writer *text) {
+static void answer(const cw_metrics_request *query, cw_http_request *request, cw_writer *text) {
     if (request->state == CW_REQUEST_AWAITING_HEALTH) {
-        cw_http_request_say(request, "200 OK", NULL, "ok");
+        cw_http_request_respond_line(request, "200 OK", NULL, "ok");
         return;
     }
     if (!text->length) {
-        cw_metrics_write(text, &probe->metrics, probe->http->network);
+        cw_metrics_write(text, &query->metrics, query->http->network);
     }
     cw_http_request_respond(request,
                             &(cw_response){.status = "200 OK",
@@ -61,48 +61,48 @@ static void answer(const cw_metrics_request *probe, cw_http_request *request, cw
 }
 
 static void on_returned(uv_async_t *async) {
-    cw_metrics_request *probe = async->data;
-    if (!atomic_exchange(&probe->back, false)) {
+    cw_metrics_request *query = async->data;
+    if (!atomic_exchange(&query->finished, false)) {
         return;
     }
-    probe->away = false;
+    query->in_flight = false;
     cw_writer text = {0};
     cw_http_request *next = NULL;
-    for (cw_http_request *request = TAILQ_FIRST(&probe->http->requests); request; request = next) {
+    for (cw_http_request *request = TAILQ_FIRST(&query->http->requests); request; request = next) {
         next = TAILQ_NEXT(request, entry);
-        if (is_waiting(request) && request->round <= probe->round) {
-            answer(probe, request, &text);
+        if (is_waiting(request) && request->round <= query->round) {
+            answer(query, request, &text);
         }
     }
     cw_writer_free(&text);
-    send_if_wanted(probe);
+    send_if_wanted(query);
 }
 
 void cw_metrics_request_await(cw_http_request *request, cw_http_request_state what) {
-    cw_metrics_request *probe = request->http->probe;
+    cw_metrics_request *query = request->http->metrics_request;
     request->state = what;
-    request->round = probe->round + 1; // one that is away may have looked already
-    cw_http_request_allow(request, PATIENCE_SECONDS);
-    if (!probe->away) {
-        send_if_wanted(probe);
+    request->round = query->round + 1; // a call in flight may have run already
+    cw_http_request_set_timeout(request, TIMEOUT_SECONDS);
+    if (!query->in_flight) {
+        send_if_wanted(query);
     }
 }
 
-cw_metrics_request *cw_metrics_request_create(cw_http *http, const cw_daemon *daemon) {
-    cw_metrics_request *probe = cw_allocate(1, sizeof *probe);
-    probe->http = http;
-    probe->daemon = daemon;
-    uv_async_init(&http->network->loop, &probe->returned, on_returned);
-    probe->returned.data = probe;
-    return probe;
+cw_metrics_request *cw_metrics_request_create(cw_http *http, const cw_http_options *options) {
+    cw_metrics_request *query = cw_allocate(1, sizeof *query);
+    query->http = http;
+    query->options = *options;
+    uv_async_init(&http->network->loop, &query->returned, on_returned);
+    query->returned.data = query;
+    return query;
 }
 
 static void on_closed(uv_handle_t *handle) {
-    cw_metrics_request *probe = handle->data;
-    cw_metrics_free(&probe->metrics);
-    free(probe);
+    cw_metrics_request *query = handle->data;
+    cw_metrics_free(&query->metrics);
+    free(query);
 }
 
-void cw_metrics_request_destroy(cw_metrics_request *probe) {
-    uv_close((uv_handle_t *)&probe->returned, on_closed);
+void cw_metrics_request_destroy(cw_metrics_request *query) {
+    uv_close((uv_handle_t *)&query->returned, on_closed);
 }

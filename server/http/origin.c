@@ -1,27 +1,9 @@
 #include "server/http/origin.h"
 
+#include "server/os/address.h"
+
 #include <arpa/inet.h>
 #include <strings.h>
-
-#define DIGITS "0123456789"
-
-// The length of the NAME in NAME or NAME:PORT, or 0 if it is neither.
-static size_t name_length(const char *host) {
-    size_t length = strspn(host, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_." DIGITS);
-    if (*host == '[') {
-        length = 1 + strspn(host + 1, "abcdefABCDEF:." DIGITS);
-        length = host[length] == ']' ? length + 1 : 0;
-    }
-    const char *rest = host + length;
-    bool port = *rest == ':' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)];
-    return !*rest || port ? length : 0;
-}
-
-bool cw_host_check(const char *host, cw_error *error) {
-    return name_length(host) ||
-           cw_fail(error, CW_INVALID,
-                   "expected NAME or NAME:PORT, such as clockwork.example.com, found '%s'", host);
-}
 
 static bool is_address(const char *host, size_t length) {
     char text[INET6_ADDRSTRLEN];
@@ -32,11 +14,11 @@ static bool is_address(const char *host, size_t length) {
 }
 
 static bool same_name(const char *host, size_t length, const char *other) {
-    return name_length(other) == length && strncasecmp(host, other, length) == 0;
+    return cw_host_name_length(other) == length && strncasecmp(host, other, length) == 0;
 }
 
 bool cw_host_is_known(const cw_config *config, const char *host) {
-    size_t length = name_length(host);
+    size_t length = cw_host_name_length(host);
     if (!length) {
         return false;
     }
@@ -56,7 +38,7 @@ static const char *after(const char *text, const char *prefix) {
 bool cw_origin_is_own(const cw_config *config, const char *origin, const char *host) {
     const char *site = after(origin, "http://");
     site = site ? site : after(origin, "https://");
-    if (!site || !name_length(site)) {
+    if (!site || !cw_host_name_length(site)) {
         return false;
     }
     for (size_t i = 0; i < config->http_hosts.count; i++) {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
-enum { ASKING_SECONDS = 10, READING_SECONDS = 60, LINGER_SECONDS = 1 };
+enum { REQUEST_SECONDS = 10, RESPONSE_SECONDS = 60, LINGER_SECONDS = 1 };
 
 // The graph library sets styles inline.
 static const char common_headers[] =
@@ -52,14 +52,14 @@ static void on_deadline(uv_timer_t *timer) {
     cw_http_request *request = timer->data;
     if (request->state == CW_REQUEST_AWAITING_HEALTH ||
         request->state == CW_REQUEST_AWAITING_METRICS) {
-        cw_http_request_say(request, "503 Service Unavailable", NULL,
-                            "the simulation thread did not answer in time");
+        cw_http_request_respond_line(request, "503 Service Unavailable", NULL,
+                                     "the simulation thread did not answer in time");
     } else {
         cw_http_request_close(request);
     }
 }
 
-void cw_http_request_allow(cw_http_request *request, uint64_t seconds) {
+void cw_http_request_set_timeout(cw_http_request *request, uint64_t seconds) {
     uv_timer_start(&request->deadline, on_deadline, seconds * 1000, 0);
 }
 
@@ -83,7 +83,7 @@ static void on_written(uv_write_t *write, int status) {
         uv_read_start(stream_of(request), on_allocate, discard_input) < 0) {
         cw_http_request_close(request);
     } else {
-        cw_http_request_allow(request, LINGER_SECONDS);
+        cw_http_request_set_timeout(request, LINGER_SECONDS);
     }
 }
 
@@ -98,15 +98,15 @@ void cw_http_request_respond(cw_http_request *request, const cw_response *respon
     uv_buf_t parts[] = {{.base = text->bytes, .len = text->length},
                         {.base = (char *)response->body, .len = size}};
     request->state = CW_REQUEST_ANSWERED;
-    cw_http_request_allow(request, READING_SECONDS);
+    cw_http_request_set_timeout(request, RESPONSE_SECONDS);
     if (uv_write(&request->write, stream_of(request), parts, copied < size ? 2 : 1, on_written) <
         0) {
         cw_http_request_close(request);
     }
 }
 
-void cw_http_request_say(cw_http_request *request, const char *status, const char *headers,
-                         const char *format, ...) {
+void cw_http_request_respond_line(cw_http_request *request, const char *status, const char *headers,
+                                  const char *format, ...) {
     char line[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -119,12 +119,12 @@ void cw_http_request_say(cw_http_request *request, const char *status, const cha
         &(cw_response){.status = status, .headers = headers, .body = line, .size = length + 1});
 }
 
-bool cw_http_request_take_request(cw_http_request *request) {
+bool cw_http_request_begin(cw_http_request *request) {
     lws_rx_flow_control(request->parser, LWS_RXFLOW_REASON_APPLIES_DISABLE |
                                              LWS_RXFLOW_REASON_USER_BOOL |
                                              LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
     lws_set_timeout(request->parser, NO_PENDING_TIMEOUT, 0);
-    return request->state == CW_REQUEST_ASKING;
+    return request->state == CW_REQUEST_READING;
 }
 
 static bool start_parser(cw_http_request *request) {
@@ -158,6 +158,6 @@ void cw_http_request_accept(cw_listener *listener) {
     if (status < 0 || !start_parser(request)) {
         cw_http_request_close(request);
     } else {
-        cw_http_request_allow(request, ASKING_SECONDS);
+        cw_http_request_set_timeout(request, REQUEST_SECONDS);
     }
 }

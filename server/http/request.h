@@ -1,5 +1,5 @@
-// A visit is one socket of the HTTP port, from its accept to its one response, or to its upgrade to
-// a WebSocket. Also what visits share, private to this folder.
+// One socket of the HTTP port, from its accept to its one response, or to its upgrade to a
+// WebSocket. Also the state that all requests share, which is private to this folder.
 //
 // libwebsockets parses the request, on a duplicate of the socket, and is then kept from reading.
 // The response goes out through libuv: the library would spin on pipelined input while it waits to
@@ -14,7 +14,7 @@
 enum { CW_HTTP_HEADER_BYTES = 32 << 10, CW_FRAGMENT_BYTES = 64 << 10 };
 
 typedef enum {
-    CW_REQUEST_ASKING,
+    CW_REQUEST_READING,
     CW_REQUEST_AWAITING_HEALTH,
     CW_REQUEST_AWAITING_METRICS,
     CW_REQUEST_ANSWERED,
@@ -31,7 +31,7 @@ typedef struct cw_http_request {
     uv_shutdown_t shutdown;
     uint32_t open_handles;
     cw_http_request_state state;
-    uint64_t round; // of the probe that it awaits
+    uint64_t round; // of the metrics request that it awaits
     bool head_only;
     cw_writer response;
     char peer[CW_ADDRESS_TEXT_BYTES];
@@ -42,7 +42,7 @@ struct cw_http {
     const cw_config *config;
     struct lws_context *context;
     struct lws_vhost *vhost;
-    struct cw_metrics_request *probe;
+    struct cw_metrics_request *metrics_request;
     TAILQ_HEAD(, cw_http_request) requests; // oldest first
     size_t request_count;
     uint64_t *file_hashes; // of each of the inspector's files
@@ -55,22 +55,22 @@ typedef struct {
     const char *headers; // further ones, each with its line end; may be NULL
     const char *body;
     size_t size;
-    bool lasting; // the body outlives the visit, and need not be copied
+    bool lasting; // the body outlives the request, and need not be copied
 } cw_response;
 
 void cw_http_request_accept(cw_listener *listener);
 // Whether this is its first request, the only one that is answered. Stops the parser.
-bool cw_http_request_take_request(cw_http_request *request);
-// Gives it that long before it is closed or, if it awaits the simulation, answered with 503.
-void cw_http_request_allow(cw_http_request *request, uint64_t seconds);
+bool cw_http_request_begin(cw_http_request *request);
+// After that long it is closed or, if it awaits the simulation, answered with 503.
+void cw_http_request_set_timeout(cw_http_request *request, uint64_t seconds);
 void cw_http_request_respond(cw_http_request *request, const cw_response *response);
 // Responds with one line of plain text.
-__attribute__((format(printf, 4, 5))) void cw_http_request_say(cw_http_request *request,
-                                                               const char *status,
-                                                               const char *headers,
-                                                               const char *format, ...);
+__attribute__((format(printf, 4, 5))) void cw_http_request_respond_line(cw_http_request *request,
+                                                                        const char *status,
+                                                                        const char *headers,
+                                                                        const char *format, ...);
 // It stays valid until the loop's next round.
 void cw_http_request_close(cw_http_request *request);
 
-// Has libwebsockets close that socket in the loop's next round, with no further word to its owner.
+// Has libwebsockets close that socket in the loop's next round, without calling its owner again.
 void cw_http_drop(struct lws *socket);

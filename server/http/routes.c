@@ -28,7 +28,7 @@ static header header_of(const cw_http_request *request, enum lws_token_indexes n
 
 static bool forbid(cw_http_request *request, const char *what, const char *value) {
     cw_log_line(CW_LOG_DEBUG, "refused %s, for its %s '%s'", request->peer, what, value);
-    cw_http_request_say(
+    cw_http_request_respond_line(
         request, "403 Forbidden", NULL,
         "the %s '%.300s' is not this daemon's: if it should be, name it with --http-host "
         "or in the config's http_hosts",
@@ -58,7 +58,7 @@ static bool check_bearer(cw_http_request *request) {
         CW_RIGHTS_NONE) {
         return true;
     }
-    cw_http_request_say(
+    cw_http_request_respond_line(
         request, "401 Unauthorized", "WWW-Authenticate: Bearer realm=\"clockwork\"\r\n",
         *token ? "wrong token" : "this daemon needs a token: send 'Authorization: Bearer TOKEN'");
     return false;
@@ -127,12 +127,13 @@ static void serve_inspector(cw_http_request *request, const char *name) {
     if (file) {
         serve_file(request, file);
     } else if (!*name) {
-        cw_http_request_say(request, "404 Not Found", NULL,
-                            "this clockwork was built without the inspector, which needs Node; "
-                            "/rpc, /metrics and /healthz work all the same");
+        cw_http_request_respond_line(
+            request, "404 Not Found", NULL,
+            "this clockwork was built without the inspector, which needs Node; "
+            "/rpc, /metrics and /healthz work all the same");
     } else {
-        cw_http_request_say(request, "404 Not Found", NULL,
-                            "no such path: there are /, /rpc, /metrics and /healthz");
+        cw_http_request_respond_line(request, "404 Not Found", NULL,
+                                     "no such path: there are /, /rpc, /metrics and /healthz");
     }
 }
 
@@ -141,15 +142,16 @@ void cw_route_request(cw_http_request *request) {
     header target = header_of(request, request->head_only ? WSI_TOKEN_HEAD_URI : WSI_TOKEN_GET_URI);
     const char *path = target.text;
     if (!*path) {
-        cw_http_request_say(request, "405 Method Not Allowed", "Allow: GET, HEAD\r\n",
-                            "only GET and HEAD are served: JSON-RPC goes over a WebSocket at /rpc");
+        cw_http_request_respond_line(
+            request, "405 Method Not Allowed", "Allow: GET, HEAD\r\n",
+            "only GET and HEAD are served: JSON-RPC goes over a WebSocket at /rpc");
     } else if (strcmp(path, "/healthz") == 0) {
         cw_metrics_request_await(request, CW_REQUEST_AWAITING_HEALTH);
     } else if (strcmp(path, "/metrics") == 0) {
         serve_metrics(request);
     } else if (strcmp(path, "/rpc") == 0) {
-        cw_http_request_say(request, "426 Upgrade Required", "Upgrade: websocket\r\n",
-                            "/rpc is a WebSocket");
+        cw_http_request_respond_line(request, "426 Upgrade Required", "Upgrade: websocket\r\n",
+                                     "/rpc is a WebSocket");
     } else {
         serve_inspector(request, path + 1);
     }
@@ -158,9 +160,10 @@ void cw_route_request(cw_http_request *request) {
 bool cw_route_upgrade(cw_http_request *request) {
     header target = header_of(request, WSI_TOKEN_GET_URI);
     if (strcmp(target.text, "/rpc") != 0) {
-        cw_http_request_say(request, "404 Not Found", NULL, "the WebSocket is at /rpc");
+        cw_http_request_respond_line(request, "404 Not Found", NULL, "the WebSocket is at /rpc");
     } else if (request->http->network->stopping) {
-        cw_http_request_say(request, "503 Service Unavailable", NULL, "the daemon is stopping");
+        cw_http_request_respond_line(request, "503 Service Unavailable", NULL,
+                                     "the daemon is stopping");
     } else {
         return check_host(request) && check_origin(request);
     }

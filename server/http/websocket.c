@@ -9,7 +9,7 @@ typedef struct {
     cw_http *http;
     struct lws *socket; // NULL once libwebsockets has closed it
     bool mid_message;   // of output
-    bool said_goodbye, heard_goodbye;
+    bool sent_close, received_close;
 } websocket;
 
 static websocket *websocket_of(cw_connection *connection) {
@@ -47,12 +47,12 @@ static void close_socket(cw_connection *connection) {
     cw_connection_release(connection);
 }
 
-// What a client sent before a proper goodbye is still run, as it is over TCP.
+// What a client sent before a close frame is still run, as it is over TCP.
 void cw_websocket_lost(cw_connection *connection) {
     websocket *web = websocket_of(connection);
     lws_set_opaque_user_data(web->socket, NULL);
     web->socket = NULL;
-    if (!web->heard_goodbye || connection->finished) {
+    if (!web->received_close || connection->finished) {
         cw_connection_close(connection, "its WebSocket ended");
         return;
     }
@@ -90,32 +90,32 @@ static size_t write_fragment(websocket *web, const char *text, size_t length) {
 }
 
 // Written here, because Debian's libwebsockets drops the close frame that it is asked to send.
-static int say_goodbye(websocket *web, uint16_t status, const char *reason) {
+static int send_close(websocket *web, uint16_t status, const char *reason) {
     unsigned char *frame = web->http->fragment + LWS_PRE;
     size_t length = strlen(reason);
     frame[0] = FINAL_CLOSE_FRAME;
     frame[1] = (unsigned char)(2 + length);
     lws_ser_wu16be(frame + 2, status);
     memcpy(frame + 4, reason, length + 1);
-    web->said_goodbye = true;
+    web->sent_close = true;
     return lws_write(web->socket, frame, 4 + length, LWS_WRITE_RAW) < 0 ? -1 : 0;
 }
 
-int cw_websocket_hear_goodbye(cw_connection *connection) {
-    websocket_of(connection)->heard_goodbye = true;
-    return websocket_of(connection)->said_goodbye; // otherwise libwebsockets answers it
+int cw_websocket_receive_close(cw_connection *connection) {
+    websocket_of(connection)->received_close = true;
+    return websocket_of(connection)->sent_close; // otherwise libwebsockets answers it
 }
 
 int cw_websocket_write(cw_connection *connection) {
     websocket *web = websocket_of(connection);
-    if (web->said_goodbye) {
+    if (web->sent_close) {
         return 0;
     }
     if (connection->shut) {
         return connection->network->stopping
-                   ? say_goodbye(web, LWS_CLOSE_STATUS_GOINGAWAY, "the daemon is stopping")
-                   : say_goodbye(web, LWS_CLOSE_STATUS_POLICY_VIOLATION,
-                                 "the daemon ended the session");
+                   ? send_close(web, LWS_CLOSE_STATUS_GOINGAWAY, "the daemon is stopping")
+                   : send_close(web, LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                                "the daemon ended the session");
     }
     const char *next = connection->output.bytes + (connection->output.length - connection->unsent);
     size_t sent = 0;
@@ -150,7 +150,7 @@ int cw_websocket_open(cw_http_request *request) {
     lws_set_opaque_user_data(socket, connection);
     if (!cw_connection_admit(connection)) {
         write_fragment(web, connection->output.bytes, connection->output.length);
-        say_goodbye(web, TRY_AGAIN_LATER, "too many connections");
+        send_close(web, TRY_AGAIN_LATER, "too many connections");
         cw_connection_close(connection, "over the limit");
     }
     return 0;

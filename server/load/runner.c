@@ -272,7 +272,7 @@ static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
     return true;
 }
 
-bool cw_conduct(cw_load_setup *setup, int signals, cw_error *error) {
+bool cw_load_run(cw_load_setup *setup, int signals, cw_error *error) {
     runner run = {.workload = setup->tally->workload,
                   .tally = setup->tally,
                   .count = (size_t)setup->tally->workload->games,

@@ -1,5 +1,5 @@
 // What a load test puts into a daemon, and takes out again: one brain, and a world for each game.
-// All are named after a random number, so they meet nobody else's.
+// All are named after a random number, so they cannot collide with other names.
 #pragma once
 
 #include "server/load/game.h"
@@ -18,5 +18,5 @@ typedef struct {
 bool cw_setup_open(cw_load_setup *setup, cw_error *error);
 // Connects the next game, and creates and fills its world.
 bool cw_setup_add_game(cw_load_setup *setup, cw_error *error);
-// Frees the stage. False when the daemon did not confirm that everything is removed.
+// Frees the setup. False when the daemon did not confirm that everything is removed.
 bool cw_setup_clear(cw_load_setup *setup, cw_error *error);

@@ -2,6 +2,8 @@
 
 #include "server/os/log.h"
 
+#include <assert.h>
+
 enum {
     FLUSH_MILLISECONDS = 30000, // for the last output to be taken
     LINGER_MILLISECONDS = 1000, // for the peer to close, since unread input would reset the socket
@@ -11,14 +13,15 @@ void cw_connection_init(cw_connection *connection, cw_network *network,
                         const cw_transport *transport) {
     connection->network = network;
     connection->transport = transport;
-    connection->holders = 2; // the transport and the timer
+    connection->references = 2; // the transport and the timer
     uv_timer_init(&network->loop, &connection->deadline);
     connection->deadline.data = connection;
     LIST_INSERT_HEAD(&network->connections, connection, entry);
 }
 
 void cw_connection_release(cw_connection *connection) {
-    if (--connection->holders) {
+    assert(connection->references);
+    if (--connection->references) {
         return;
     }
     cw_network *network = connection->network;
@@ -41,7 +44,7 @@ void cw_connection_close(cw_connection *connection, const char *reason) {
     connection->closed = true;
     if (connection->mailbox) {
         cw_mailbox_close(connection->mailbox);
-        connection->network->linked--;
+        connection->network->admitted--;
     }
     connection->transport->close(connection);
     uv_close((uv_handle_t *)&connection->deadline, on_timer_closed);
@@ -85,6 +88,7 @@ static void shut(cw_connection *connection) {
 }
 
 void cw_connection_sent(cw_connection *connection, size_t bytes) {
+    assert(bytes <= connection->unsent);
     connection->unsent -= bytes;
     connection->network->bytes_written += bytes;
     cw_mailbox_sent(connection->mailbox, bytes);
@@ -109,7 +113,7 @@ void cw_connection_send(cw_connection *connection) {
     }
 }
 
-void cw_connection_hear(const cw_mailbox_update *update) {
+void cw_connection_update(const cw_mailbox_update *update) {
     cw_connection *connection = update->connection;
     if (update->state == CW_MAILBOX_DROPPED) {
         cw_log_line(CW_LOG_WARN, "closing the connection from %s, which fell too far behind",
@@ -132,7 +136,7 @@ static bool turn_away(cw_connection *connection) {
     cw_write_format(&connection->output,
                     "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":%d,\"message\":"
                     "\"too many connections: the limit is %zu (limits.connections)\"}}\n",
-                    cw_rpc_code(CW_OVER_LIMIT), connection->network->linked);
+                    cw_rpc_code(CW_OVER_LIMIT), connection->network->admitted);
     cw_network_count_refusal(connection->network, "limits.connections is reached");
     return false;
 }
@@ -140,13 +144,13 @@ static bool turn_away(cw_connection *connection) {
 bool cw_connection_admit(cw_connection *connection) {
     cw_network *network = connection->network;
     const cw_service_options *service = network->options.service;
-    if (network->linked >= service->limits.connections) {
+    if (network->admitted >= service->limits.connections) {
         return turn_away(connection);
     }
     cw_log_line(CW_LOG_DEBUG, "connection from %s", connection->peer);
     connection->framer = cw_framer_create(service);
     connection->mailbox = cw_mailbox_open(network->options.simulation, connection);
-    network->linked++;
+    network->admitted++;
     connection->trusted = cw_framer_is_trusted(connection->framer);
     if (!connection->trusted) {
         uv_update_time(&network->loop);

@@ -1,5 +1,6 @@
-// One client of the JSON-RPC service on the network thread: its limits, its deadlines and its link.
-// A transport, TCP or WebSocket, moves the bytes. Also what connections share with their listeners.
+// One client of the JSON-RPC service on the network thread: its limits, its deadlines and its
+// mailbox. A transport, TCP or WebSocket, moves the bytes. Also what connections share with their
+// listeners.
 #pragma once
 
 #include "server/net/listener.h"
@@ -26,13 +27,13 @@ typedef struct {
 struct cw_connection {
     cw_network *network;
     const cw_transport *transport;
-    uv_timer_t deadline; // first to authenticate, last to go
+    uv_timer_t deadline; // for authenticating, and later for closing
     LIST_ENTRY(cw_connection) entry;
     cw_mailbox *mailbox;
     cw_framer *framer;
     cw_writer output; // whole lines
     size_t unsent;
-    uint32_t holders;
+    uint32_t references;
     bool trusted;
     bool paused;   // its queue of input is full
     bool ended;    // no more messages will be delivered
@@ -51,7 +52,7 @@ struct cw_network {
     uv_signal_t interrupt, terminate;
     uv_timer_t grace;
     LIST_HEAD(, cw_connection) connections;
-    size_t linked; // connections that count against the limit
+    size_t admitted; // connections that count against the limit
     bool stopping;
     bool streaming; // some socket has more to read, so this thread should not stop to serve
     uint64_t last_refusal_logged;
@@ -80,7 +81,7 @@ void cw_connection_release(cw_connection *connection);
 
 // These are for the network.
 
-void cw_connection_hear(const cw_mailbox_update *update);
+void cw_connection_update(const cw_mailbox_update *update);
 // Stops reading; each closes when its requests are answered.
 void cw_connections_drain(cw_network *network);
 void cw_connections_close(cw_network *network);

@@ -27,28 +27,28 @@ static void on_output(uv_async_t *async) {
 static void after_poll(uv_check_t *check) {
     cw_network *network = check->data;
     cw_simulation *simulation = network->options.simulation;
-    cw_simulation_attend(simulation, !network->streaming);
+    cw_simulation_flush_input(simulation, !network->streaming);
     network->streaming = false;
-    // A busy link has news again at once, and must not keep this thread from the sockets.
-    size_t most = network->linked + 1;
+    // A busy mailbox has another update at once, and must not keep this thread from the sockets.
+    size_t most = network->admitted + 1;
     cw_mailbox_update update;
     while (most && cw_simulation_next_update(simulation, &update)) {
-        cw_connection_hear(&update);
+        cw_connection_update(&update);
         most--;
     }
     if (!most) {
         cw_network_notify(network);
     }
-    cw_simulation_attend(simulation, false);
+    cw_simulation_flush_input(simulation, false);
     if (network->stopping && LIST_EMPTY(&network->connections)) {
         uv_stop(&network->loop);
     }
 }
 
-// Timers and write callbacks may leave mail just before the loop would sleep.
+// Timers and write callbacks may queue input just before the loop would sleep.
 static void before_poll(uv_prepare_t *prepare) {
     cw_network *network = prepare->data;
-    cw_simulation_attend(network->options.simulation, false);
+    cw_simulation_flush_input(network->options.simulation, false);
 }
 
 static void on_grace_over(uv_timer_t *timer) {
@@ -69,7 +69,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     uv_timer_start(&network->grace, on_grace_over, GRACE_MILLISECONDS, 0);
 }
 
-static void make_room(uint64_t sockets) {
+static void raise_descriptor_limit(uint64_t sockets) {
     struct rlimit limit;
     rlim_t wanted = sockets + SPARE_DESCRIPTORS;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= wanted) {
@@ -114,7 +114,7 @@ static cw_network *create(const cw_network_options *options, cw_error *error) {
 
 cw_network *cw_network_listen(const char *address, const cw_network_options *options,
                               cw_error *error) {
-    make_room(options->service->limits.connections + options->other_sockets);
+    raise_descriptor_limit(options->service->limits.connections + options->other_sockets);
     cw_network *network = create(options, error);
     if (!network) {
         return NULL;

@@ -20,12 +20,12 @@ cw_network *cw_network_listen(const char *address, const cw_network_options *opt
                               cw_error *error);
 // HOST:PORT, with the port that was taken.
 const char *cw_network_address(const cw_network *network);
-// Returns after SIGINT or SIGTERM, once what had been read is answered and every link is closed. A
-// second signal, or a few seconds, ends the wait for slow connections.
+// Returns after SIGINT or SIGTERM, once what had been read is answered and every mailbox is closed.
+// A second signal, or a few seconds, ends the wait for slow connections.
 void cw_network_run(cw_network *network);
 void cw_network_destroy(cw_network *network);
 
-// From any thread: links have news.
+// From any thread: wakes the loop, because mailboxes have updates.
 void cw_network_notify(void *network);
 // From any thread: puts the network's counters into an open object.
 void cw_network_put_stats(const cw_network *network, cw_writer *writer);

@@ -65,7 +65,7 @@ static void on_read(uv_stream_t *stream, ssize_t length, const uv_buf_t *buffer)
         take_input(connection, buffer->base, (size_t)length);
         if (length == CW_READ_BYTES) {
             network->streaming = true;
-            cw_simulation_attend(network->options.simulation, false);
+            cw_simulation_flush_input(network->options.simulation, false);
         }
     }
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 enum { HOST_BYTES = 256, LAST_PORT = 65535 };
 
 // Returns the port's text, or NULL.
@@ -18,7 +20,7 @@ static const char *split(const char *text, char host[HOST_BYTES], cw_error *erro
         return NULL;
     }
     const char *port = colon + 1;
-    if (!*port || port[strspn(port, "0123456789")] || strtoul(port, NULL, 10) > LAST_PORT) {
+    if (!*port || port[strspn(port, DIGITS)] || strtoul(port, NULL, 10) > LAST_PORT) {
         cw_fail(error, CW_INVALID, "expected a port from 0 to %d, found '%s'", LAST_PORT, port);
         return NULL;
     }
@@ -67,4 +69,21 @@ void cw_address_format(const struct sockaddr *address, char text[CW_ADDRESS_TEXT
     getnameinfo(address, six ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in), host,
                 sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
     (void)snprintf(text, CW_ADDRESS_TEXT_BYTES, six ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+size_t cw_host_name_length(const char *host) {
+    size_t length = strspn(host, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_." DIGITS);
+    if (*host == '[') {
+        length = 1 + strspn(host + 1, "abcdefABCDEF:." DIGITS);
+        length = host[length] == ']' ? length + 1 : 0;
+    }
+    const char *rest = host + length;
+    bool port = *rest == ':' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)];
+    return !*rest || port ? length : 0;
+}
+
+bool cw_host_check(const char *host, cw_error *error) {
+    return cw_host_name_length(host) ||
+           cw_fail(error, CW_INVALID,
+                   "expected NAME or NAME:PORT, such as clockwork.example.com, found '%s'", host);
 }

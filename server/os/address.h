@@ -15,3 +15,8 @@ bool cw_address_check(const char *text, cw_error *error);
 struct addrinfo *cw_address_resolve(const char *text, cw_error *error);
 bool cw_address_is_loopback(const struct sockaddr *address);
 void cw_address_format(const struct sockaddr *address, char text[CW_ADDRESS_TEXT_BYTES]);
+
+// Checks the form of a host as an HTTP header gives it: NAME or NAME:PORT.
+bool cw_host_check(const char *host, cw_error *error);
+// The length of the NAME in NAME or NAME:PORT, or 0 if it is neither.
+size_t cw_host_name_length(const char *host);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "server/os/system.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -24,13 +25,13 @@ typedef struct {
 typedef struct {
     cw_monitor monitor;
     _Atomic uint32_t sleepers;
-} waiting_room;
+} wait_queue;
 
 struct cw_thread_pool {
     cw_parallel parallel;
     pool_worker *workers;
     uint64_t spin; // nanoseconds
-    waiting_room for_work, for_join;
+    wait_queue for_work, for_join;
     atomic_bool stopping;
 
     alignas(CACHE_LINE) _Atomic uint64_t gate;
@@ -54,27 +55,27 @@ static uint64_t spin_for_change(cw_thread_pool *pool, uint64_t seen) {
     return seen;
 }
 
-static uint64_t await_change(cw_thread_pool *pool, waiting_room *room, uint64_t seen) {
+static uint64_t await_change(cw_thread_pool *pool, wait_queue *queue, uint64_t seen) {
     uint64_t gate = spin_for_change(pool, seen);
     if (gate != seen) {
         return gate;
     }
-    cw_monitor_enter(&room->monitor);
-    atomic_fetch_add(&room->sleepers, 1);
+    cw_monitor_enter(&queue->monitor);
+    atomic_fetch_add(&queue->sleepers, 1);
     while ((gate = atomic_load(&pool->gate)) == seen) {
-        cw_monitor_wait(&room->monitor, CW_NEVER);
+        cw_monitor_wait(&queue->monitor, CW_NEVER);
     }
-    atomic_fetch_sub(&room->sleepers, 1);
-    cw_monitor_leave(&room->monitor);
+    atomic_fetch_sub(&queue->sleepers, 1);
+    cw_monitor_leave(&queue->monitor);
     return gate;
 }
 
 // Called after changing the gate: a sleeper either saw that change or is counted by now.
-static void rouse(waiting_room *room) {
-    if (atomic_load(&room->sleepers)) {
-        cw_monitor_enter(&room->monitor);
-        cw_monitor_leave(&room->monitor);
-        cw_monitor_wake(&room->monitor);
+static void wake_sleepers(wait_queue *queue) {
+    if (atomic_load(&queue->sleepers)) {
+        cw_monitor_enter(&queue->monitor);
+        cw_monitor_leave(&queue->monitor);
+        cw_monitor_wake(&queue->monitor);
     }
 }
 
@@ -100,7 +101,7 @@ static void *work(void *argument) {
             joined = gate / GATE_RUN;
             claim_jobs(pool, worker->number);
             gate = atomic_fetch_sub(&pool->gate, 1) - 1;
-            rouse(&pool->for_join);
+            wake_sleepers(&pool->for_join);
         }
     }
     return NULL;
@@ -114,12 +115,13 @@ static void run(void *argument, cw_job job, void *context, size_t count) {
         }
         return;
     }
+    assert(!(atomic_load(&pool->gate) & (GATE_OPEN | GATE_INSIDE)));
     pool->job = job;
     pool->context = context;
     pool->count = count;
     atomic_store_explicit(&pool->next, 0, memory_order_relaxed);
     atomic_fetch_add(&pool->gate, GATE_RUN + GATE_OPEN);
-    rouse(&pool->for_work);
+    wake_sleepers(&pool->for_work);
     claim_jobs(pool, 0);
     uint64_t gate = atomic_fetch_sub(&pool->gate, GATE_OPEN) - GATE_OPEN;
     while (gate & GATE_INSIDE) {
@@ -128,6 +130,7 @@ static void run(void *argument, cw_job job, void *context, size_t count) {
 }
 
 cw_thread_pool *cw_thread_pool_create(uint32_t workers) {
+    assert(workers >= 1 && workers <= CW_MAX_WORKERS);
     cw_thread_pool *pool = cw_allocate_aligned(sizeof *pool);
     pool->parallel =
         (cw_parallel){.workers = workers, .pool = pool, .run = run, .nanoseconds = cw_now};
@@ -147,7 +150,7 @@ cw_thread_pool *cw_thread_pool_create(uint32_t workers) {
 void cw_thread_pool_destroy(cw_thread_pool *pool) {
     atomic_store(&pool->stopping, true);
     atomic_fetch_add(&pool->gate, GATE_RUN);
-    rouse(&pool->for_work);
+    wake_sleepers(&pool->for_work);
     for (uint32_t number = 1; number < pool->parallel.workers; number++) {
         pthread_join(pool->workers[number].thread, NULL);
     }

@@ -108,7 +108,7 @@ static void write_quantity(plotter *plot, double value, const char *unit) {
 }
 
 // A strip round the point, whose tooltip lists its values.
-static void draw_probe(plotter *plot, size_t point) {
+static void draw_tooltip(plotter *plot, size_t point) {
     const cw_chart *chart = plot->chart;
     const double *x = chart->x;
     double left = point ? (x[point - 1] + x[point]) / 2 : plot->x.least;
@@ -189,7 +189,7 @@ void cw_page_chart(cw_writer *page, const cw_chart *chart) {
     }
     draw_limit(&plot);
     for (size_t point = 0; point < chart->points; point++) {
-        draw_probe(&plot, point);
+        draw_tooltip(&plot, point);
     }
     cw_end_picture(page);
     write_legend(page, chart);

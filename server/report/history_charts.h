@@ -1,4 +1,4 @@
-// A chronicle's columns as charts over simulated time, and its density as a map.
+// A time series' columns as charts over simulated time, and its density as a map.
 #pragma once
 
 #include "server/report/chart.h"

@@ -1,4 +1,4 @@
-// A service with what every command lends it: the worker pool, the clock and the log.
+// A service, with what every command gives it: the worker pool, the clock and the log.
 #pragma once
 
 #include "server/config/config.h"

@@ -1,9 +1,11 @@
 #include "server/sim/simulation_state.h"
 
+#include <assert.h>
+
 // A buffer that one large reply grew is not kept for small ones.
 enum { KEPT_BYTES = 1 << 20 };
 
-// A link's place in one list.
+// A mailbox's place in one list.
 #define PLACE                                                                                      \
     struct {                                                                                       \
         TAILQ_ENTRY(cw_mailbox) entry;                                                             \
@@ -33,7 +35,7 @@ struct cw_mailbox {
     void *connection;
     _Atomic size_t unsent;
 
-    // The simulation lock holder's.
+    // Guarded by the simulation lock.
     cw_session *session;
     bool has_last_message;
     PLACE ready, woken;
@@ -94,6 +96,7 @@ bool cw_mailbox_deliver(cw_mailbox *mailbox, cw_messages *messages, bool last) {
 }
 
 void cw_mailbox_take_output(cw_mailbox *mailbox, cw_writer *output) {
+    assert(!output->length);
     if (output->capacity > KEPT_BYTES) {
         cw_writer_free(output);
     }
@@ -105,6 +108,7 @@ void cw_mailbox_take_output(cw_mailbox *mailbox, cw_writer *output) {
 }
 
 void cw_mailbox_sent(cw_mailbox *mailbox, size_t bytes) {
+    assert(bytes <= atomic_load(&mailbox->unsent));
     atomic_fetch_sub(&mailbox->unsent, bytes);
     cw_monitor_enter(&mailbox->simulation->monitor);
     if (mailbox->blocked) {
@@ -142,7 +146,7 @@ static cw_mailbox_state state_for(const cw_mailbox *mailbox, cw_session_state st
     return answered || state == CW_SESSION_CLOSING ? CW_MAILBOX_FINISHED : CW_MAILBOX_OPEN;
 }
 
-// Under the monitor. Returns whether the network thread should hear of it.
+// Under the monitor. Returns whether the network thread should be told.
 static bool share(cw_mailbox *mailbox, cw_session_state state) {
     cw_writer *output = cw_session_output(mailbox->session);
     bool update = output->length > 0;
@@ -176,10 +180,10 @@ static void publish(cw_mailbox *mailbox) {
         ENLIST(mailbox, with_output);
     }
     cw_monitor_leave(&simulation->monitor);
-    if (update && !simulation->borrowed) {
+    if (update && !simulation->on_network_thread) {
         simulation->notify(simulation->notify_user);
     }
-    // The output may have gone out just before `blocked` was set, and then no mail will come.
+    // The output may have gone out just before `blocked` was set, and then no input will wake it.
     if (state == CW_SESSION_BLOCKED && cw_session_get_state(mailbox->session) != state) {
         state = CW_SESSION_READY;
     }
@@ -196,6 +200,7 @@ void cw_mailboxes_publish(cw_simulation *simulation) {
 
 void cw_mailboxes_serve(cw_simulation *simulation, uint64_t until) {
     cw_mailbox *mailbox = TAILQ_FIRST(&simulation->ready);
+    assert(mailbox && mailbox->session);
     DELIST(mailbox, ready);
     while (cw_session_run(mailbox->session) == CW_SESSION_READY && cw_now() < until) {
     }

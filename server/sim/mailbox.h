@@ -1,5 +1,5 @@
-// A link carries one connection's messages to its session, and the session's output back. It is all
-// that the network thread and the holder of the simulation lock share.
+// A mailbox carries one connection's messages to its session, and the session's output back. It is
+// all that the network thread and the holder of the simulation lock share.
 #pragma once
 
 #include "server/sim/simulation.h"
@@ -16,10 +16,10 @@ typedef enum {
 // These are for the network thread.
 
 cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection);
-// Drops whatever is queued. The link must not be used again.
+// Drops whatever is queued. The mailbox must not be used again.
 void cw_mailbox_close(cw_mailbox *mailbox);
-// Takes over the messages and empties the list. After the `last`, the link finishes once they are
-// answered. False when its queue is full: it has news when there is room again.
+// Takes over the messages and empties the list. After the `last`, the mailbox finishes once they
+// are answered. False when its queue is full: it gives an update when there is room again.
 bool cw_mailbox_deliver(cw_mailbox *mailbox, cw_messages *messages, bool last);
 // Swaps `output`, which must be empty, for what there is to send.
 void cw_mailbox_take_output(cw_mailbox *mailbox, cw_writer *output);
@@ -32,11 +32,11 @@ typedef struct {
     bool has_room;
 } cw_mailbox_update;
 
-// The next link that has new output, a new state or room. False when there is none.
+// The next mailbox that has new output, a new state or room. False when there is none.
 bool cw_simulation_next_update(cw_simulation *simulation, cw_mailbox_update *update);
-// Nothing above takes effect until this. With `here`, and if the simulation lock is idle, the
-// caller serves requests for a moment itself, and must look for news afterwards.
-void cw_simulation_attend(cw_simulation *simulation, bool here);
+// Nothing above takes effect until this. With `here`, and if the simulation lock is free, the
+// caller takes it and serves requests briefly itself, and must look for updates afterwards.
+void cw_simulation_flush_input(cw_simulation *simulation, bool here);
 
 // These are for the service's hooks `wake` and `unsent`.
 

@@ -16,7 +16,7 @@ typedef struct {
 
 struct cw_reloader {
     cw_simulation *simulation;
-    cw_service *service; // for errands
+    cw_service *service; // only for calls that are posted to the simulation
     cw_limits limits;
     cw_names paths;
     CW_VECTOR(watched_brain) brains; // by path

@@ -2,6 +2,7 @@
 
 #include "server/os/system.h"
 
+#include <assert.h>
 #include <math.h>
 
 static uint64_t period_of(const cw_hosted *world) {
@@ -12,7 +13,7 @@ static uint64_t period_of(const cw_hosted *world) {
 
 void cw_schedule_add(cw_schedule *schedule, cw_hosted *world) {
     if (!world->manual) {
-        CW_PUSH(*schedule, (cw_appointment){.deadline = CW_NEVER, .world = world});
+        CW_PUSH(*schedule, (cw_schedule_entry){.deadline = CW_NEVER, .world = world});
     }
 }
 
@@ -25,10 +26,10 @@ void cw_schedule_remove(cw_schedule *schedule, const cw_hosted *world) {
     }
 }
 
-cw_appointment *cw_schedule_next(cw_schedule *schedule, uint64_t now) {
-    cw_appointment *earliest = NULL;
+cw_schedule_entry *cw_schedule_next(cw_schedule *schedule, uint64_t now) {
+    cw_schedule_entry *earliest = NULL;
     for (size_t i = 0; i < schedule->count; i++) {
-        cw_appointment *next = &schedule->items[i];
+        cw_schedule_entry *next = &schedule->items[i];
         if (next->world->paused) {
             next->deadline = CW_NEVER;
             continue;
@@ -43,11 +44,12 @@ cw_appointment *cw_schedule_next(cw_schedule *schedule, uint64_t now) {
     return earliest;
 }
 
-void cw_schedule_advance(cw_appointment *appointment, uint64_t start, uint64_t end) {
-    uint64_t period = period_of(appointment->world);
-    appointment->deadline += period;
-    if (appointment->deadline < end) {
-        appointment->world->overruns++;
-        appointment->deadline = start + period > end ? start + period : end;
+void cw_schedule_advance(cw_schedule_entry *entry, uint64_t start, uint64_t end) {
+    assert(entry->deadline != CW_NEVER && start <= end);
+    uint64_t period = period_of(entry->world);
+    entry->deadline += period;
+    if (entry->deadline < end) {
+        entry->world->overruns++;
+        entry->deadline = start + period > end ? start + period : end;
     }
 }

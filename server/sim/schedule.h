@@ -7,16 +7,16 @@
 typedef struct {
     uint64_t deadline; // CW_NEVER while it is paused
     cw_hosted *world;
-} cw_appointment;
+} cw_schedule_entry;
 
 // Empty when zeroed.
-typedef CW_VECTOR(cw_appointment) cw_schedule;
+typedef CW_VECTOR(cw_schedule_entry) cw_schedule;
 
 // Manual worlds are ignored.
 void cw_schedule_add(cw_schedule *schedule, cw_hosted *world);
 void cw_schedule_remove(cw_schedule *schedule, const cw_hosted *world);
 // The earliest deadline, or NULL when no world is running. A world that is new or was resumed is
 // due one period after `now`. Valid until a world is added or removed.
-cw_appointment *cw_schedule_next(cw_schedule *schedule, uint64_t now);
+cw_schedule_entry *cw_schedule_next(cw_schedule *schedule, uint64_t now);
 // After the tick that ran from `start` to `end`.
-void cw_schedule_advance(cw_appointment *appointment, uint64_t start, uint64_t end);
+void cw_schedule_advance(cw_schedule_entry *entry, uint64_t start, uint64_t end);

@@ -1,5 +1,7 @@
 #include "server/sim/simulation_state.h"
 
+#include <assert.h>
+
 enum {
     // How long one session may go on while others wait, and the network thread keep the simulation
     // lock.
@@ -48,14 +50,14 @@ static void run_posted_calls(cw_simulation *simulation) {
     CW_FREE_VECTOR(posted_calls);
 }
 
-static void tick(cw_simulation *simulation, cw_appointment *appointment, uint64_t start) {
+static void tick(cw_simulation *simulation, cw_schedule_entry *entry, uint64_t start) {
     cw_error error;
-    if (!cw_service_tick(simulation->service, appointment->world, false, &error)) {
+    if (!cw_service_tick(simulation->service, entry->world, false, &error)) {
         cw_service_log(simulation->service, CW_LOG_ERROR, "world '%s' cannot tick: %s",
-                       appointment->world->name, error.message);
+                       entry->world->name, error.message);
     }
     uint64_t end = cw_now();
-    cw_schedule_advance(appointment, start, end);
+    cw_schedule_advance(entry, start, end);
     simulation->credit += (int64_t)((end - start) / TICK_SHARE);
 }
 
@@ -75,7 +77,7 @@ static uint64_t step(cw_simulation *simulation) {
     cw_mailboxes_publish(simulation);
     uint64_t periodic_work = simulation->periodic_work(simulation->periodic_user, cw_now());
     uint64_t now = cw_now();
-    cw_appointment *next = cw_schedule_next(&simulation->schedule, now);
+    cw_schedule_entry *next = cw_schedule_next(&simulation->schedule, now);
     uint64_t deadline = next ? next->deadline : CW_NEVER;
     bool requests = !TAILQ_EMPTY(&simulation->ready);
     if (!next || now < deadline) {
@@ -123,7 +125,7 @@ static void *simulate(void *argument) {
 
 // With the simulation lock, on the network thread. Returns when the simulation thread is needed.
 static uint64_t serve_here(cw_simulation *simulation, uint64_t until) {
-    simulation->borrowed = true;
+    simulation->on_network_thread = true;
     cw_mailboxes_collect(simulation);
     uint64_t now = 0;
     do {
@@ -133,16 +135,16 @@ static uint64_t serve_here(cw_simulation *simulation, uint64_t until) {
         cw_mailboxes_publish(simulation);
         now = cw_now();
     } while (!TAILQ_EMPTY(&simulation->ready) && now < until);
-    simulation->borrowed = false;
+    simulation->on_network_thread = false;
     if (!TAILQ_EMPTY(&simulation->ready)) {
         return 0;
     }
     uint64_t periodic_work = simulation->periodic_work(simulation->periodic_user, now);
-    const cw_appointment *next = cw_schedule_next(&simulation->schedule, now);
+    const cw_schedule_entry *next = cw_schedule_next(&simulation->schedule, now);
     return next ? earlier(next->deadline, periodic_work) : periodic_work;
 }
 
-void cw_simulation_attend(cw_simulation *simulation, bool here) {
+void cw_simulation_flush_input(cw_simulation *simulation, bool here) {
     uint64_t now = here ? cw_now() : CW_NEVER;
     cw_monitor_enter(&simulation->monitor);
     bool wake = has_input(simulation) && !simulation->lock_taken;
@@ -165,6 +167,7 @@ void cw_simulation_attend(cw_simulation *simulation, bool here) {
 
 void cw_simulation_start(cw_simulation *simulation, cw_service *service, void (*notify)(void *user),
                          void *user) {
+    assert(!simulation->service);
     simulation->service = service;
     simulation->notify = notify;
     simulation->notify_user = user;

@@ -1,8 +1,8 @@
 // The simulation thread: it runs whole ticks, earliest deadline first, and requests between them.
 //
 // The service belongs to whichever thread holds the simulation lock. That is this thread, except
-// that the network thread may borrow the simulation lock while it lies idle, to answer a request
-// without waking anyone. Connections reach the service through links (server/link.h).
+// that the network thread takes the lock when it is free, to answer a request without waking
+// another thread. Connections reach the service through mailboxes (mailbox.h).
 #pragma once
 
 #include "session/session.h"
@@ -14,10 +14,11 @@ typedef uint64_t cw_periodic_work(void *user, uint64_t now);
 
 cw_simulation *cw_simulation_create(uint32_t background_threads, cw_periodic_work *periodic_work,
                                     void *user);
-// Until this, the caller has the service. `notify` tells the network thread that links have news.
+// Until this, the caller has the service. `notify` tells the network thread that mailboxes have
+// updates.
 void cw_simulation_start(cw_simulation *simulation, cw_service *service, void (*notify)(void *user),
                          void *user);
-// Once every link is closed. Afterwards the caller has the service again.
+// Once every mailbox is closed. Afterwards the caller has the service again.
 void cw_simulation_stop(cw_simulation *simulation);
 void cw_simulation_destroy(cw_simulation *simulation);
 

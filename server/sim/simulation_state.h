@@ -1,4 +1,4 @@
-// The insides of a simulation, shared by simulation.c, which decides what runs when, and link.c,
+// The insides of a simulation, shared by simulation.c, which decides what runs when, and mailbox.c,
 // which moves messages and output.
 #pragma once
 
@@ -27,13 +27,13 @@ struct cw_simulation {
     void *notify_user;
     pthread_t thread;
 
-    // The simulation lock holder's.
+    // Guarded by the simulation lock.
     cw_schedule schedule;
     cw_mailboxes ready; // their sessions want a turn; round robin
     cw_mailboxes woken; // their sessions changed outside a turn
     cw_messages arrivals;
-    int64_t credit; // nanoseconds that requests may take although a tick is due
-    bool borrowed;  // the holder is the network thread
+    int64_t credit;         // nanoseconds that requests may take although a tick is due
+    bool on_network_thread; // which holds the lock
 
     cw_monitor monitor; // guards the rest
     bool lock_taken, lock_wanted, stopping;

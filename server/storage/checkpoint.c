@@ -5,6 +5,7 @@
 #include "world/api/save.h"
 #include "json/read.h"
 
+#include <assert.h>
 #include <zstd.h>
 
 enum { COMPRESSION_LEVEL = 1 };
@@ -218,6 +219,7 @@ static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *erro
 
 bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_checkpoint_info *info,
                            cw_error *error) {
+    assert(!service->worlds.count && !service->library.count);
     cw_record_kind kind = CW_RECORD_END;
     cw_cursor fields;
     if (!cw_record_read_preamble(file, error)) {

@@ -26,10 +26,10 @@ static bool fail_in(const char *path, cw_error *error) {
 }
 
 // The system lets go of the lock however the process ends.
-static bool take_lock(cw_data_dir *store, const char *directory, cw_error *error) {
-    const char *path = cw_arena_format(&store->arena, "%s/lock", directory);
-    store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (store->lock >= 0 && flock(store->lock, LOCK_EX | LOCK_NB) == 0) {
+static bool take_lock(cw_data_dir *data_dir, const char *directory, cw_error *error) {
+    const char *path = cw_arena_format(&data_dir->arena, "%s/lock", directory);
+    data_dir->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (data_dir->lock >= 0 && flock(data_dir->lock, LOCK_EX | LOCK_NB) == 0) {
         return true;
     }
     return errno == EWOULDBLOCK
@@ -38,30 +38,30 @@ static bool take_lock(cw_data_dir *store, const char *directory, cw_error *error
 }
 
 cw_data_dir *cw_data_dir_open(const char *directory, cw_error *error) {
-    cw_data_dir *store = cw_allocate(1, sizeof *store);
-    store->saves = cw_arena_format(&store->arena, "%s/saves", directory);
-    store->journal = cw_arena_format(&store->arena, "%s/journal", directory);
-    store->lock = -1;
-    pthread_mutex_init(&store->saving, NULL);
-    if (!cw_make_directory(store->saves, error) || !take_lock(store, directory, error)) {
+    cw_data_dir *data_dir = cw_allocate(1, sizeof *data_dir);
+    data_dir->saves = cw_arena_format(&data_dir->arena, "%s/saves", directory);
+    data_dir->journal = cw_arena_format(&data_dir->arena, "%s/journal", directory);
+    data_dir->lock = -1;
+    pthread_mutex_init(&data_dir->saving, NULL);
+    if (!cw_make_directory(data_dir->saves, error) || !take_lock(data_dir, directory, error)) {
         fail_in(directory, error);
-        cw_data_dir_close(store);
+        cw_data_dir_close(data_dir);
         return NULL;
     }
-    return store;
+    return data_dir;
 }
 
-void cw_data_dir_close(cw_data_dir *store) {
-    if (store->lock >= 0) {
-        close(store->lock);
+void cw_data_dir_close(cw_data_dir *data_dir) {
+    if (data_dir->lock >= 0) {
+        close(data_dir->lock);
     }
-    pthread_mutex_destroy(&store->saving);
-    cw_arena_free(&store->arena);
-    free(store);
+    pthread_mutex_destroy(&data_dir->saving);
+    cw_arena_free(&data_dir->arena);
+    free(data_dir);
 }
 
-const char *cw_data_dir_journal_path(const cw_data_dir *store) {
-    return store->journal;
+const char *cw_data_dir_journal_path(const cw_data_dir *data_dir) {
+    return data_dir->journal;
 }
 
 // The journal is about to be replaced, and what follows the damage may be worth having.
@@ -103,8 +103,8 @@ static void log_recovery(const char *path, const cw_service *service,
         report->requests == 1 ? "" : "s", report->ticks, report->ticks == 1 ? "" : "s");
 }
 
-bool cw_data_dir_recover(const cw_data_dir *store, cw_service *service, cw_error *error) {
-    const char *path = store->journal;
+bool cw_data_dir_recover(const cw_data_dir *data_dir, cw_service *service, cw_error *error) {
+    const char *path = data_dir->journal;
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         return true;
     }
@@ -117,7 +117,7 @@ bool cw_data_dir_recover(const cw_data_dir *store, cw_service *service, cw_error
     return true;
 }
 
-static const char *save_path(const cw_data_dir *store, cw_arena *arena, const char *name,
+static const char *save_path(const cw_data_dir *data_dir, cw_arena *arena, const char *name,
                              cw_error *error) {
     size_t length =
         strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.");
@@ -128,25 +128,25 @@ static const char *save_path(const cw_data_dir *store, cw_arena *arena, const ch
                 LONGEST_SAVE_NAME);
         return NULL;
     }
-    return cw_arena_format(arena, "%s/%s.save", store->saves, name);
+    return cw_arena_format(arena, "%s/%s.save", data_dir->saves, name);
 }
 
-bool cw_data_dir_write_save(cw_data_dir *store, const char *name, const void *bytes, size_t size,
+bool cw_data_dir_write_save(cw_data_dir *data_dir, const char *name, const void *bytes, size_t size,
                             cw_error *error) {
     cw_arena arena = {0};
-    const char *path = save_path(store, &arena, name, error);
-    pthread_mutex_lock(&store->saving);
+    const char *path = save_path(data_dir, &arena, name, error);
+    pthread_mutex_lock(&data_dir->saving);
     bool done = path && (cw_replace_file(path, bytes, size, error) ||
                          cw_fail(error, CW_INTERNAL, "save '%s': %s", name, error->message));
-    pthread_mutex_unlock(&store->saving);
+    pthread_mutex_unlock(&data_dir->saving);
     cw_arena_free(&arena);
     return done;
 }
 
-bool cw_data_dir_read_save(const cw_data_dir *store, const char *name, size_t most,
+bool cw_data_dir_read_save(const cw_data_dir *data_dir, const char *name, size_t most,
                            cw_writer *bytes, cw_error *error) {
     cw_arena arena = {0};
-    const char *path = save_path(store, &arena, name, error);
+    const char *path = save_path(data_dir, &arena, name, error);
     bool done = path && (cw_read_file(path, most, bytes, error) ||
                          cw_fail(error, error->code, "save '%s': %s", name, error->message));
     cw_arena_free(&arena);

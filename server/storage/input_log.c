@@ -3,6 +3,8 @@
 #include "server/os/log.h"
 #include "server/os/system.h"
 
+#include <assert.h>
+
 enum {
     // Room for the rest of a record: a tick's world, or a request's counts and epochs.
     RECORD_SLACK = 1024,
@@ -65,6 +67,7 @@ static void commit(cw_input_log *input_log) {
 
 bool cw_input_log_before_write(cw_input_log *input_log, const char *request, size_t length,
                                cw_error *error) {
+    assert(!input_log->in_request);
     if (!make_room(input_log, length, error)) {
         return false;
     }
@@ -91,6 +94,7 @@ bool cw_input_log_read_save(cw_input_log *input_log, const char *bytes, size_t s
 }
 
 void cw_input_log_after_write(cw_input_log *input_log, bool succeeded) {
+    assert(input_log->in_request);
     if (succeeded) {
         cw_writer *records = &input_log->records;
         size_t mark = cw_record_begin(records);
@@ -128,7 +132,7 @@ void cw_input_log_after_tick(cw_input_log *input_log, const cw_hosted *world) {
     }
 }
 
-void cw_input_log_tidy(cw_input_log *input_log) {
+void cw_input_log_checkpoint_if_due(cw_input_log *input_log) {
     const cw_config *config = input_log->config;
     bool due = input_log->bytes >= (uint64_t)config->checkpoint_bytes ||
                (double)input_log->work >= config->checkpoint_seconds * (double)CW_SECOND ||

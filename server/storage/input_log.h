@@ -1,6 +1,6 @@
 // Turns what changes a service into records for the journal and the recording, and decides when the
-// journal gets a checkpoint. It is for the service's thread; most of it stands behind the host's
-// hooks of the same names.
+// journal gets a checkpoint. Call it with the simulation lock. Most functions implement the
+// service's hooks of the same names.
 #pragma once
 
 #include "server/config/config.h"
@@ -35,4 +35,4 @@ void cw_input_log_after_write(cw_input_log *input_log, bool succeeded);
 bool cw_input_log_before_tick(cw_input_log *input_log, const cw_hosted *world, cw_error *error);
 void cw_input_log_after_tick(cw_input_log *input_log, const cw_hosted *world);
 // Between requests and ticks: takes a checkpoint if one is due.
-void cw_input_log_tidy(cw_input_log *input_log);
+void cw_input_log_checkpoint_if_due(cw_input_log *input_log);

@@ -4,6 +4,7 @@
 #include "server/os/log.h"
 #include "server/os/system.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -32,7 +33,7 @@ struct cw_journal {
     bool compacting, stopping;
 };
 
-static _Noreturn void give_up(const cw_journal *journal, const cw_error *error) {
+static _Noreturn void exit_on_failure(const cw_journal *journal, const cw_error *error) {
     cw_log_line(CW_LOG_ERROR, "%s: %s; stopping, so as to acknowledge nothing that is not kept",
                 journal->path, error->message);
     cw_log_flush();
@@ -69,7 +70,7 @@ void cw_journal_append(cw_journal *journal, const cw_writer *records) {
     if (!cw_write_all(journal->file.descriptor, records->bytes, records->length)) {
         cw_error error;
         cw_fail_system(&error, "cannot write");
-        give_up(journal, &error);
+        exit_on_failure(journal, &error);
     }
     journal->file.length += records->length;
     if (journal->sync_due == CW_NEVER) {
@@ -79,11 +80,11 @@ void cw_journal_append(cw_journal *journal, const cw_writer *records) {
     cw_monitor_leave(&journal->monitor);
 }
 
-static void flush_or_give_up(const cw_journal *journal, int descriptor) {
+static void flush_or_exit(const cw_journal *journal, int descriptor) {
     if (fdatasync(descriptor) != 0) {
         cw_error error;
         cw_fail_system(&error, "cannot flush");
-        give_up(journal, &error);
+        exit_on_failure(journal, &error);
     }
 }
 
@@ -95,7 +96,7 @@ void cw_journal_sync(cw_journal *journal) {
     journal->sync_due = CW_NEVER;
     cw_monitor_leave(&journal->monitor);
     if (dirty) {
-        flush_or_give_up(journal, descriptor);
+        flush_or_exit(journal, descriptor);
     }
     pthread_mutex_unlock(&journal->syncing);
 }
@@ -160,7 +161,7 @@ static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t off
     done = done && catch_up(journal, &offset, &fresh, error) &&
            switch_files(journal, offset, &fresh, error);
     if (done && !cw_sync_parent(journal->path, error)) {
-        give_up(journal, error);
+        exit_on_failure(journal, error);
     }
     pthread_mutex_unlock(&journal->syncing);
     if (!done) {
@@ -182,9 +183,9 @@ static bool compact(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t off
     return true;
 }
 
-static void *keep(void *argument) {
+static void *run_journal_thread(void *argument) {
     cw_journal *journal = argument;
-    uint64_t rest_until = CW_NEVER; // after a failure it stays `compacting` for a while
+    uint64_t retry_at = CW_NEVER; // after a failure it stays `compacting` for a while
     cw_monitor_enter(&journal->monitor);
     while (journal->checkpoint || !journal->stopping) {
         cw_checkpoint *checkpoint = journal->checkpoint;
@@ -198,13 +199,13 @@ static void *keep(void *argument) {
             cw_monitor_leave(&journal->monitor);
             bool done = compact(journal, checkpoint, offset);
             cw_monitor_enter(&journal->monitor);
-            rest_until = done ? 0 : cw_now() + RETRY_SECONDS * CW_SECOND;
-        } else if (cw_now() >= rest_until) {
+            retry_at = done ? 0 : cw_now() + RETRY_SECONDS * CW_SECOND;
+        } else if (cw_now() >= retry_at) {
             journal->compacting = false;
-            rest_until = CW_NEVER;
+            retry_at = CW_NEVER;
         } else {
             cw_monitor_wait(&journal->monitor,
-                            rest_until < journal->sync_due ? rest_until : journal->sync_due);
+                            retry_at < journal->sync_due ? retry_at : journal->sync_due);
         }
     }
     cw_monitor_leave(&journal->monitor);
@@ -233,7 +234,7 @@ cw_journal *cw_journal_create(const char *path, cw_checkpoint *checkpoint, cw_er
         destroy(journal);
         return NULL;
     }
-    journal->thread = cw_thread_start("cw-journal", keep, journal);
+    journal->thread = cw_thread_start("cw-journal", run_journal_thread, journal);
     return journal;
 }
 
@@ -254,6 +255,7 @@ bool cw_journal_close(cw_journal *journal, cw_checkpoint *last, cw_error *error)
 
 void cw_journal_compact(cw_journal *journal, cw_checkpoint *checkpoint) {
     cw_monitor_enter(&journal->monitor);
+    assert(!journal->compacting && !journal->checkpoint);
     journal->checkpoint = checkpoint;
     journal->checkpoint_offset = journal->file.length;
     journal->compacting = true;

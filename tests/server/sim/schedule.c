@@ -32,7 +32,7 @@ Test(schedule, late_starts_do_not_add_up) {
     uint64_t now = 0;
     int fast_ticks = 0;
     int slow_ticks = 0;
-    cw_appointment *next = NULL;
+    cw_schedule_entry *next = NULL;
     while ((next = cw_schedule_next(&schedule, now))->deadline <= 10 * CW_SECOND) {
         uint64_t start = (next->deadline > now ? next->deadline : now) + 2 * MS;
         now = start + MS;
@@ -47,7 +47,7 @@ Test(schedule, late_starts_do_not_add_up) {
 Test(schedule, a_late_world_slips_without_a_burst) {
     cw_schedule schedule = {0};
     const cw_hosted *world = add_world(&schedule, 100);
-    cw_appointment *next = cw_schedule_next(&schedule, 0);
+    cw_schedule_entry *next = cw_schedule_next(&schedule, 0);
     cw_schedule_advance(next, 500 * MS, 501 * MS); // the machine stalled
     cr_assert_eq(next->deadline, 510 * MS);
     cw_schedule_advance(next, 510 * MS, 545 * MS); // the tick was long
