@@ -22,10 +22,6 @@ double cw_modulo(double dividend, double divisor) {
     return rest == divisor ? 0 : rest + 0.0;
 }
 
-double cw_exp(double power) {
-    return cw_pack_exp(cw_pack_of(power))[0];
-}
-
 double cw_log(double number) {
     return cw_pack_log(cw_pack_of(number))[0];
 }
@@ -35,22 +31,6 @@ double cw_pow(double base, double exponent) {
     cw_pack_store(bases, cw_pack_of(base));
     pow_lanes(bases, CW_PACK, exponent);
     return bases[0];
-}
-
-void cw_exp_lanes(double *powers, bool portable) {
-    if (cw_use_avx2(portable)) {
-        cw_exp_lanes_avx2(powers);
-    } else {
-        exp_lanes(powers);
-    }
-}
-
-void cw_log_lanes(double *numbers, bool portable) {
-    if (cw_use_avx2(portable)) {
-        cw_log_lanes_avx2(numbers);
-    } else {
-        log_lanes(numbers);
-    }
 }
 
 void cw_pow_lanes(double *bases, double exponent, bool portable) {

@@ -27,17 +27,13 @@ static inline double cw_divide(double dividend, double divisor) {
 
 // Takes the divisor's sign, and is smaller than the divisor.
 double cw_modulo(double dividend, double divisor);
-// Within 2 units in the last place. 0 below -708, where results would be subnormal.
-double cw_exp(double power);
 // Within 2 units in the last place.
 double cw_log(double number);
 // Multiplies for a whole exponent of up to 64, so squares are exact; otherwise it is
-// cw_exp(exponent * cw_log(|base|)), with the sign that a whole exponent gives.
+// exp(exponent * log(|base|)), with the sign that a whole exponent gives.
 double cw_pow(double base, double exponent);
 
 // The same, to the bit, in place on CW_LANES finite values of any alignment.
-void cw_exp_lanes(double *powers, bool portable);
-void cw_log_lanes(double *numbers, bool portable);
 void cw_pow_lanes(double *bases, double exponent, bool portable);
 
 #ifdef __x86_64__

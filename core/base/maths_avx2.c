@@ -1,14 +1,6 @@
 #define CW_WIDE_PACKS
 #include "base/maths_lanes.h"
 
-CW_AVX2 void cw_exp_lanes_avx2(double *powers) {
-    exp_lanes(powers);
-}
-
-CW_AVX2 void cw_log_lanes_avx2(double *numbers) {
-    log_lanes(numbers);
-}
-
 CW_AVX2 void cw_pow_lanes_avx2(double *bases, double exponent) {
     pow_lanes(bases, CW_LANES, exponent);
 }

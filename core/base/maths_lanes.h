@@ -4,21 +4,7 @@
 
 #include "base/pack.h"
 
-void cw_exp_lanes_avx2(double *powers);
-void cw_log_lanes_avx2(double *numbers);
 void cw_pow_lanes_avx2(double *bases, double exponent);
-
-CW_PACKED void exp_lanes(double *powers) {
-    CW_EACH_PACK (at) {
-        cw_pack_store(powers + at, cw_pack_exp(cw_pack_load(powers + at)));
-    }
-}
-
-CW_PACKED void log_lanes(double *numbers) {
-    for (size_t at = 0; at < CW_LANES; at += CW_PACK) {
-        cw_pack_store(numbers + at, cw_pack_log(cw_pack_load(numbers + at)));
-    }
-}
 
 CW_PACKED cw_pack multiply_out(cw_pack base, int exponent) {
     cw_pack factor = exponent < 0 ? cw_pack_divide(cw_pack_of(1), base) : base;
@@ -34,7 +20,8 @@ CW_PACKED cw_pack multiply_out(cw_pack base, int exponent) {
 
 CW_PACKED cw_pack through_logarithm(cw_pack base, double exponent, bool whole, bool odd) {
     cw_pack size = cw_pack_exp(exponent * cw_pack_log(cw_pack_abs(base)));
-    cw_pack for_negative = !whole ? cw_pack_of(0) : odd ? 0.0 - size : size;
+    cw_pack signed_size = odd ? 0.0 - size : size;
+    cw_pack for_negative = whole ? signed_size : cw_pack_of(0);
     return cw_pack_choose((cw_bits)(base < 0.0), for_negative,
                           cw_pack_keep((cw_bits)(base > 0.0), size));
 }

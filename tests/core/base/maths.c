@@ -2,10 +2,12 @@
 #include "base/maths.h"
 
 #include "base/memory.h"
+#include "base/pack.h"
 #include "base/random.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
+#include <string.h>
 
 enum { SAMPLES = 100000 };
 
@@ -27,11 +29,16 @@ static bool same_bits(double left, double right) {
     return left == right && signbit(left) == signbit(right);
 }
 
+// The exponential inside cw_pow.
+static double pack_exp(double power) {
+    return cw_pack_exp(cw_pack_of(power))[0];
+}
+
 Test(maths, exp_is_within_two_units) {
     double worst = 0;
     for (uint64_t i = 0; i < SAMPLES; i++) {
         double power = i % 2 ? between(1, i, -708, 709.78) : between(1, i, -2, 2);
-        worst = fmax(worst, ulps(cw_exp(power), expl(power)));
+        worst = fmax(worst, ulps(pack_exp(power), expl(power)));
     }
     cr_expect_leq(worst, 2, "%g", worst);
 }
@@ -57,8 +64,8 @@ Test(maths, pow_is_close) {
 
 Test(maths, undefined_is_zero_and_overflow_saturates) {
     const double pairs[][2] = {
-        {cw_exp(0), 1},          {cw_exp(710), DBL_MAX},    {cw_exp(DBL_MAX), DBL_MAX},
-        {cw_exp(-709), 0},       {cw_exp(-DBL_MAX), 0},     {cw_log(1), 0},
+        {pack_exp(0), 1},        {pack_exp(710), DBL_MAX},  {pack_exp(DBL_MAX), DBL_MAX},
+        {pack_exp(-709), 0},     {pack_exp(-DBL_MAX), 0},   {cw_log(1), 0},
         {cw_log(0), 0},          {cw_log(-1), 0},           {cw_pow(0, 0), 1},
         {cw_pow(0, -1), 0},      {cw_pow(0, 0.5), 0},       {cw_pow(-8, 0.5), 0},
         {cw_pow(-3, 3), -27},    {cw_pow(2, -2), 0.25},     {cw_pow(-1e300, 3), -DBL_MAX},
@@ -92,20 +99,13 @@ Test(maths, modulo_is_exact) {
 }
 
 static void compare_lanes(const double *inputs, double exponent, bool portable) {
-    double results[3][CW_LANES];
+    double results[CW_LANES];
+    memcpy(results, inputs, sizeof results);
+    cw_pow_lanes(results, exponent, portable);
     for (size_t lane = 0; lane < CW_LANES; lane++) {
-        results[0][lane] = results[1][lane] = results[2][lane] = inputs[lane];
-    }
-    cw_exp_lanes(results[0], portable);
-    cw_log_lanes(results[1], portable);
-    cw_pow_lanes(results[2], exponent, portable);
-    for (size_t lane = 0; lane < CW_LANES; lane++) {
-        double input = inputs[lane];
-        const double scalars[] = {cw_exp(input), cw_log(input), cw_pow(input, exponent)};
-        for (size_t i = 0; i < CW_COUNT_OF(scalars); i++) {
-            if (!isfinite(scalars[i]) || !same_bits(results[i][lane], scalars[i])) {
-                cr_assert_fail("function %zu of %a, exponent %g", i, input, exponent);
-            }
+        double scalar = cw_pow(inputs[lane], exponent);
+        if (!isfinite(scalar) || !same_bits(results[lane], scalar)) {
+            cr_assert_fail("%a to the power of %g", inputs[lane], exponent);
         }
     }
 }
