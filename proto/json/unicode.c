@@ -2,6 +2,7 @@
 
 #include "json/parse.h"
 
+#include <iconv.h>
 #include <string.h>
 
 size_t cw_utf8_decode(const char *text, size_t length, uint32_t *code) {
@@ -11,7 +12,7 @@ size_t cw_utf8_decode(const char *text, size_t length, uint32_t *code) {
     if (*code < 0x80) {
         return 1;
     }
-    size_t size = *code >= 0xF0 ? 4 : *code >= 0xE0 ? 3 : 2;
+    size_t size = 2 + (size_t)(*code >= 0xE0) + (size_t)(*code >= 0xF0);
     if (*code < 0xC0 || *code > 0xF4 || size > length) {
         return 0;
     }
@@ -65,27 +66,26 @@ static bool starts_with(cw_text_span text, const char *mark, size_t length) {
     return text.length >= length && !memcmp(text.bytes, mark, length);
 }
 
-static uint32_t unit_at(cw_text_span text, size_t at, bool big_endian) {
-    const unsigned char *bytes = (const unsigned char *)text.bytes + at;
-    return (uint32_t)bytes[!big_endian] << 8 | bytes[big_endian];
+static bool refuse_encoding(cw_text_span text, const char *message, cw_error *error) {
+    cw_fail(error, CW_INVALID, "%s", message);
+    cw_place_error(text, 0, error);
+    return false;
 }
 
-static bool decode_utf16(cw_arena *arena, cw_text_span *text, bool big_endian, cw_error *error) {
-    char *start = cw_arena_take(arena, text->length / 2 * 3 + 1);
-    char *out = start;
-    size_t at = 0;
-    for (; at + 1 < text->length; at += 2) {
-        uint32_t code = unit_at(*text, at, big_endian);
-        if (cw_is_high_surrogate(code) && at + 3 < text->length &&
-            cw_is_low_surrogate(unit_at(*text, at + 2, big_endian))) {
-            at += 2;
-            code = cw_join_surrogates(code, unit_at(*text, at, big_endian));
-        } else if (cw_is_high_surrogate(code) || cw_is_low_surrogate(code)) {
-            break;
-        }
-        out = cw_utf8_encode(out, code);
+// iconv takes the byte order from the mark.
+static bool decode_utf16(cw_arena *arena, cw_text_span *text, cw_error *error) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        return refuse_encoding(*text, "this system cannot convert UTF-16; save the text as UTF-8",
+                               error);
     }
-    bool whole = at == text->length;
+    size_t room = text->length / 2 * 3;
+    char *start = cw_arena_take(arena, room);
+    char *out = start;
+    char *in = (char *)text->bytes;
+    size_t left = text->length;
+    bool whole = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    iconv_close(converter);
     *text = (cw_text_span){start, (size_t)(out - start)};
     if (!whole) {
         cw_fail(error, CW_INVALID, "the text is UTF-16, but has half a character");
@@ -96,16 +96,16 @@ static bool decode_utf16(cw_arena *arena, cw_text_span *text, bool big_endian, c
 
 bool cw_decode_file(cw_arena *arena, cw_text_span *text, cw_error *error) {
     if (starts_with(*text, "\xFF\xFE\0\0", 4) || starts_with(*text, "\0\0\xFE\xFF", 4)) {
-        cw_fail(error, CW_INVALID, "the text is UTF-32; save it as UTF-8");
-        cw_place_error(*text, 0, error);
-        return false;
+        return refuse_encoding(*text, "the text is UTF-32; save it as UTF-8", error);
     }
-    // JSON starts with an ASCII character, so one zero byte in the first two means UTF-16.
-    bool unmarked = text->length >= 2 && !text->bytes[0] != !text->bytes[1];
-    bool big_endian = starts_with(*text, "\xFE\xFF", 2) || (unmarked && !text->bytes[0]);
-    if ((unmarked || big_endian || starts_with(*text, "\xFF\xFE", 2)) &&
-        !decode_utf16(arena, text, big_endian, error)) {
-        return false;
+    if (starts_with(*text, "\xFF\xFE", 2) || starts_with(*text, "\xFE\xFF", 2)) {
+        if (!decode_utf16(arena, text, error)) {
+            return false;
+        }
+    } else if (text->length >= 2 && !text->bytes[0] != !text->bytes[1]) {
+        // JSON starts with an ASCII character, which UTF-16 pads with a zero byte.
+        return refuse_encoding(
+            *text, "the text looks like UTF-16 without a byte-order mark; save it as UTF-8", error);
     }
     while (starts_with(*text, "\xEF\xBB\xBF", 3)) {
         text->bytes += 3;

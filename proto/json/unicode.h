@@ -14,7 +14,7 @@ size_t cw_utf8_decode(const char *text, size_t length, uint32_t *code);
 // Writes up to 4 bytes, and returns their end.
 char *cw_utf8_encode(char *out, uint32_t code);
 
-// Drops a byte-order mark, and converts UTF-16 into the arena.
+// Drops a byte-order mark, and converts UTF-16 that has one into the arena.
 bool cw_decode_file(cw_arena *arena, cw_text_span *text, cw_error *error);
 // Sets the error's line and column to those of that offset.
 void cw_place_error(cw_text_span text, size_t offset, cw_error *error);

@@ -125,6 +125,11 @@ Test(parse, files_may_be_utf16) {
             bytes[2 * i + !big_endian] = (char)(units[i] >> 8);
         }
         size_t length = sizeof bytes - skipped;
+        if (skipped) {
+            cr_assert_null(cw_json_parse(&arena, bytes + skipped, length, file, &error));
+            cr_assert(strstr(error.message, "UTF-16 without a byte-order mark"));
+            continue;
+        }
         cr_assert_str_eq(printed(cw_json_parse(&arena, bytes + skipped, length, file, &error)),
                          "[\"é\xF0\x9F\x98\x80\"]");
         cr_assert_null(cw_json_parse(&arena, bytes + skipped, length - 1, file, &error));
