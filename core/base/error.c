@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/c_locale.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +22,7 @@ bool cw_fail(cw_error *error, cw_error_code code, const char *format, ...) {
     cw_error fresh = {.code = code}; // the arguments may point into `error`
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    int length = cw_vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
     va_end(arguments);
     mend_cut(fresh.message, sizeof fresh.message, length);
     *error = fresh;
@@ -31,7 +33,7 @@ bool cw_fail_within(cw_error *error, const char *format, ...) {
     char path[sizeof error->path];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(path, sizeof path, format, arguments);
+    int length = cw_vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
     if (length >= 0 && (size_t)length < sizeof path) {
         bool dot = length && error->path[0] && error->path[0] != '[';

@@ -1,5 +1,7 @@
 #include "expr/lexer.h"
 
+#include "base/c_locale.h"
+
 #include <string.h>
 
 typedef struct {
@@ -98,7 +100,7 @@ static cw_token scan_number(const char *start) {
     if (is_letter(end) || *end == '.') {
         return invalid(start, "malformed number");
     }
-    double number = strtod(start, NULL);
+    double number = cw_strtod(start, NULL);
     if (number > DBL_MAX) {
         return invalid(start, "the number is too large");
     }

@@ -1,5 +1,7 @@
 #include "expr/parser.h"
 
+#include "base/c_locale.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,7 +63,7 @@ bool cw_parser_fail(const cw_parser *parser, const char *at, const char *format,
     char cause[2 * sizeof parser->compilation->error->message]; // cw_fail cuts it properly
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    (void)cw_vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     cw_fail(parser->compilation->error, CW_INVALID, "%s", cause);
     return cw_parser_locate(parser, at);

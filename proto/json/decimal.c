@@ -1,5 +1,7 @@
 #include "json/decimal.h"
 
+#include "base/c_locale.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -127,10 +129,12 @@ static char *print_shortest(char *out, uint64_t significand, int shift, bool nar
 }
 
 static char *print_by_trial(char *out, double value, bool single) {
-    int precision = value < (single ? FLT_MIN : DBL_MIN) ? 1 : single ? FLT_DIG : DBL_DIG;
+    bool subnormal = value < (single ? FLT_MIN : DBL_MIN);
+    int exact_digits = single ? FLT_DIG : DBL_DIG;
+    int precision = subnormal ? 1 : exact_digits;
     for (;; precision++) {
-        int length = snprintf(out, CW_DECIMAL_ROOM - 1, "%.*g", precision, value);
-        double back = strtod(out, NULL);
+        int length = cw_snprintf(out, CW_DECIMAL_ROOM - 1, "%.*g", precision, value);
+        double back = cw_strtod(out, NULL);
         if (back == value || (single && back <= FLT_MAX && (float)back == (float)value)) {
             return out + length;
         }

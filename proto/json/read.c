@@ -1,5 +1,6 @@
 #include "json/read.h"
 
+#include "base/c_locale.h"
 #include "base/names.h"
 
 #include <inttypes.h>
@@ -31,11 +32,28 @@ size_t cw_json_count(const cJSON *container) {
 
 static const char *quoting_hint(const char *text, const char *wanted) {
     char *end = NULL;
-    bool numeric = isfinite(strtod(text, &end)) && end != text && !*end;
+    bool numeric = isfinite(cw_strtod(text, &end)) && end != text && !*end;
     bool truth = !strcasecmp(text, "true") || !strcasecmp(text, "false");
     bool quoted = (numeric && (strstr(wanted, "number") || strstr(wanted, "int"))) ||
                   (truth && (strstr(wanted, "true") || strstr(wanted, "bool")));
     return quoted ? "; remove the quotes" : "";
+}
+
+// For anything but a string or a number.
+static const char *describe(const cJSON *value) {
+    if (!value) {
+        return "nothing";
+    }
+    if (cJSON_IsObject(value)) {
+        return "an object";
+    }
+    if (cJSON_IsArray(value)) {
+        return "a list";
+    }
+    if (cJSON_IsBool(value)) {
+        return cJSON_IsTrue(value) ? "true" : "false";
+    }
+    return "null";
 }
 
 bool cw_json_fail_type(const cJSON *value, const char *wanted, cw_error *error) {
@@ -52,13 +70,7 @@ bool cw_json_fail_type(const cJSON *value, const char *wanted, cw_error *error) 
         return cw_fail(error, CW_INVALID, "expected %s, found the number %.15g", wanted,
                        value->valuedouble);
     }
-    const char *found = !value                  ? "nothing"
-                        : cJSON_IsObject(value) ? "an object"
-                        : cJSON_IsArray(value)  ? "a list"
-                        : cJSON_IsTrue(value)   ? "true"
-                        : cJSON_IsFalse(value)  ? "false"
-                                                : "null";
-    return cw_fail(error, CW_INVALID, "expected %s, found %s", wanted, found);
+    return cw_fail(error, CW_INVALID, "expected %s, found %s", wanted, describe(value));
 }
 
 static bool is(const cJSON *value, int types) {
@@ -157,7 +169,8 @@ bool cw_json_as_choice(const cJSON *value, const char *const *choices, uint32_t 
     char wanted[sizeof error->message / 2 + LONGEST_QUOTE] = "";
     size_t used = 0;
     for (size_t i = 0; choices[i] && used < sizeof wanted; i++) {
-        const char *joint = !i ? "" : choices[i + 1] ? ", " : " or ";
+        const char *separator = choices[i + 1] ? ", " : " or ";
+        const char *joint = i ? separator : "";
         used += (size_t)snprintf(wanted + used, sizeof wanted - used, "%s'%s'", joint, choices[i]);
     }
     cw_json_fail_type(value, wanted, error);

@@ -1,5 +1,6 @@
 #include "json/scanner.h"
 
+#include "base/c_locale.h"
 #include "json/decimal.h"
 #include "json/error_hints.h"
 
@@ -207,7 +208,7 @@ bool cw_scan_number(cw_scanner *scanner, double *number) {
     if (!exponent && count < MOST_DIGITS) {
         *number = (double)(int64_t)digits;
     } else if (count > MOST_DIGITS || !cw_decimal_to_double(digits, exponent, number)) {
-        *number = strtod(first, NULL);
+        *number = cw_strtod(first, NULL);
         if (isinf(*number)) {
             return cw_scan_fail(scanner, "this number is too large: numbers must be finite");
         }

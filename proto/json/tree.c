@@ -46,7 +46,8 @@ cJSON *cw_json_copy(cw_arena *arena, const cJSON *value) {
 // As in cJSON, the first child's `prev` is the last.
 void cw_json_insert(cJSON *container, cJSON *next, const char *key, cJSON *value) {
     cJSON *first = container->child;
-    cJSON *follower = next ? next : first ? first : value;
+    cJSON *head = first ? first : value;
+    cJSON *follower = next ? next : head;
     value->string = (char *)key;
     value->next = next;
     value->prev = follower->prev;

@@ -1,5 +1,6 @@
 #include "json/writer.h"
 
+#include "base/c_locale.h"
 #include "json/decimal.h"
 #include "json/unicode.h"
 
@@ -30,11 +31,12 @@ void cw_writer_grow(cw_writer *writer, size_t extra) {
 void cw_write_format(cw_writer *writer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = cw_vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
     if (length > 0) {
         va_start(arguments, format);
-        vsnprintf(cw_writer_reserve(writer, (size_t)length), (size_t)length + 1, format, arguments);
+        cw_vsnprintf(cw_writer_reserve(writer, (size_t)length), (size_t)length + 1, format,
+                     arguments);
         va_end(arguments);
         writer->length += (size_t)length;
     }
