@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add rounds differently, so runs would depend on the CPU.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# A switch over an enum names each value, so that a forgotten kind does not compile.
+add_compile_options(-Werror=switch)
 add_compile_definitions(_GNU_SOURCE CLOCKWORK_VERSION="${PROJECT_VERSION}")
 
 add_link_options(LINKER:-z,relro,-z,now)

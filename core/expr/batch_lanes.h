@@ -96,9 +96,10 @@ CW_PACK_TARGET static lane_values compute_sum(const cw_expr *expr, finish how, c
         return finish_sum(sum, MAGNITUDE, room);
     case FRACTION:
         return finish_sum(sum, FRACTION, room);
-    default:
+    case AS_IT_IS:
         return finish_sum(sum, AS_IT_IS, room);
     }
+    CW_UNREACHABLE();
 }
 
 CW_PACK_TARGET static lane_values compute_unary(const cw_expr *expr, cw_batch *batch,
@@ -110,8 +111,10 @@ CW_PACK_TARGET static lane_values compute_unary(const cw_expr *expr, cw_batch *b
         return map(CW_OP_NEGATE, a, none, room);
     case CW_OP_FLOOR:
         return map(CW_OP_FLOOR, a, none, room);
-    default:
+    case CW_OP_SQRT:
         return map(CW_OP_SQRT, a, none, room);
+    default:
+        CW_UNREACHABLE();
     }
 }
 
@@ -129,8 +132,10 @@ CW_PACK_TARGET static lane_values compute_binary(const cw_expr *expr, cw_batch *
         return map(CW_OP_MODULO, a, b, room);
     case CW_OP_MIN:
         return map(CW_OP_MIN, a, b, room);
-    default:
+    case CW_OP_MAX:
         return map(CW_OP_MAX, a, b, room);
+    default:
+        CW_UNREACHABLE();
     }
 }
 
@@ -245,7 +250,7 @@ CW_PACK_TARGET static lane_values compute(const cw_expr *expr, cw_batch *batch, 
     case CW_OP_CLAMP:
     case CW_OP_LERP:
         return compute_ternary(expr, batch, lanes, room);
-    default:
+    default: // the scalar interpreter handles any operator
         return expr->op == CW_OP_COMPONENT && expr->operands[0]->op == CW_OP_FACT
                    ? read_component(expr, batch, room)
                    : interpret(expr, batch, lanes, room);
@@ -260,10 +265,14 @@ CW_PACK_TARGET static cw_lanes test_comparison(const cw_expr *expr, cw_batch *ba
     const double *a = spread(first_of_two(expr, batch, lanes, first.lane), first.lane);
     lane_values b = values_of(expr->operands[1], batch, lanes, second.lane);
     cw_op op = expr->op;
-    cw_lanes holding = op == CW_OP_EQUAL || op == CW_OP_NOT_EQUAL ? compare(CW_OP_EQUAL, a, b)
-                       : op == CW_OP_LESS || op == CW_OP_GREATER_EQUAL
-                           ? compare(CW_OP_LESS, a, b)
-                           : compare(CW_OP_GREATER, a, b);
+    cw_lanes holding = 0;
+    if (op == CW_OP_EQUAL || op == CW_OP_NOT_EQUAL) {
+        holding = compare(CW_OP_EQUAL, a, b);
+    } else if (op == CW_OP_LESS || op == CW_OP_GREATER_EQUAL) {
+        holding = compare(CW_OP_LESS, a, b);
+    } else {
+        holding = compare(CW_OP_GREATER, a, b);
+    }
     bool direct = op == CW_OP_EQUAL || op == CW_OP_LESS || op == CW_OP_GREATER;
     return lanes & (direct ? holding : ~holding);
 }
@@ -307,8 +316,7 @@ CW_PACK_TARGET static cw_lanes test(const cw_expr *expr, cw_batch *batch, cw_lan
         lanes = test_any(operands[2], batch, lanes & ~first);
         return lanes | test_any(operands[1], batch, first);
     default:
-        return expr->op >= CW_OP_EQUAL && expr->op <= CW_OP_GREATER_EQUAL &&
-                       operands[0]->type.kind != CW_VEC3
+        return cw_op_is_comparison(expr->op) && operands[0]->type.kind != CW_VEC3
                    ? test_comparison(expr, batch, lanes)
                    : test_each(expr, batch, lanes);
     }

@@ -68,8 +68,10 @@ CW_PACKED cw_pack apply(cw_op op, cw_pack a, cw_pack b) {
         return 0.0 - a;
     case CW_OP_FLOOR:
         return cw_pack_floor(a);
-    default:
+    case CW_OP_SQRT:
         return cw_pack_sqrt(cw_pack_max(a, cw_pack_of(0)));
+    default:
+        CW_UNREACHABLE();
     }
 }
 
@@ -128,10 +130,11 @@ CW_PACKED cw_pack sum_at(lane_sum sum, sum_form form, size_t at) {
         return scaled + sum.offset.all;
     case LINE:
         return scaled * sum.factor + (sum.offset.all + 0.0);
-    default:
+    case ANY_SUM:
         return (cw_pack_bound(scaled * sum.factor, -DBL_MAX, DBL_MAX) + pack_at(sum.offset, at)) +
                0.0;
     }
+    CW_UNREACHABLE();
 }
 
 typedef enum { AS_IT_IS, MAGNITUDE, FRACTION } finish;
@@ -162,8 +165,9 @@ CW_PACKED lane_values finish_sum(lane_sum sum, finish how, double *out) {
     case LINE:
         finish_all(sum, LINE, how, out);
         break;
-    default:
+    case ANY_SUM:
         finish_all(sum, ANY_SUM, how, out);
+        break;
     }
     return (lane_values){.each = out};
 }

@@ -3,6 +3,7 @@
 
 #include "expr/nodes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // A vec3 in doubles, in which arithmetic on floats cannot overflow.
@@ -39,8 +40,10 @@ static cw_vec3 combine(cw_op op, wide_vector a, wide_vector b) {
         return narrow(a.x - b.x, a.y - b.y, a.z - b.z);
     case CW_OP_MULTIPLY:
         return narrow(a.x * b.x, a.y * b.y, a.z * b.z);
-    default:
+    case CW_OP_DIVIDE:
         return narrow(cw_divide(a.x, b.x), cw_divide(a.y, b.y), cw_divide(a.z, b.z));
+    default:
+        CW_UNREACHABLE();
     }
 }
 
@@ -124,8 +127,17 @@ cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope) {
     case CW_OP_CHOOSE:
         return cw_evaluate_vector(expr->operands[cw_holds(expr->operands[0], scope) ? 1 : 2],
                                   scope);
-    default:
+    case CW_OP_NEGATE:
+    case CW_OP_ADD:
+    case CW_OP_SUBTRACT:
+    case CW_OP_MULTIPLY:
+    case CW_OP_DIVIDE:
+    case CW_OP_LERP:
+    case CW_OP_VEC3:
+    case CW_OP_NORMALIZE:
         return calculate(expr, scope);
+    default:
+        abort(); // an operator that yields a vec3 is missing above
     }
 }
 
@@ -139,16 +151,19 @@ cw_value cw_assign(cw_assignment assignment, cw_kind kind, cw_value current, cw_
         return operand;
     }
     if (kind == CW_VEC3) {
-        cw_op op = assignment == CW_INCREASE   ? CW_OP_ADD
-                   : assignment == CW_DECREASE ? CW_OP_SUBTRACT
-                                               : CW_OP_MULTIPLY;
+        static const cw_op ops[] = {
+            [CW_INCREASE] = CW_OP_ADD, [CW_DECREASE] = CW_OP_SUBTRACT, [CW_SCALE] = CW_OP_MULTIPLY};
         wide_vector by = widen(assignment == CW_SCALE ? CW_NUMBER : CW_VEC3, operand);
-        return vector_value(combine(op, widen(CW_VEC3, current), by));
+        return vector_value(combine(ops[assignment], widen(CW_VEC3, current), by));
     }
-    double result = assignment == CW_INCREASE   ? current.number + operand.number
-                    : assignment == CW_DECREASE ? current.number - operand.number
-                                                : current.number * operand.number;
-    return number_value(cw_saturate(result));
+    if (assignment == CW_INCREASE) {
+        return number_value(cw_saturate(current.number + operand.number));
+    }
+    if (assignment == CW_DECREASE) {
+        return number_value(cw_saturate(current.number - operand.number));
+    }
+    assert(assignment == CW_SCALE);
+    return number_value(cw_saturate(current.number * operand.number));
 }
 
 // False for null.
@@ -179,7 +194,8 @@ static double distance(const cw_expr *expr, cw_scope *scope) {
 
 static double component(const cw_expr *expr, cw_scope *scope) {
     cw_vec3 vector = cw_evaluate_vector(expr->operands[0], scope);
-    return (expr->index == 0 ? vector.x : expr->index == 1 ? vector.y : vector.z) + 0.0;
+    const float axes[] = {vector.x, vector.y, vector.z};
+    return axes[expr->index] + 0.0;
 }
 
 static double length(const cw_expr *expr, cw_scope *scope) {
@@ -209,7 +225,10 @@ cw_node_function cw_vector_function_for(const cw_expr *expr) {
         return length;
     case CW_OP_DOT:
         return dot_product;
-    default:
+    case CW_OP_EQUAL:
+    case CW_OP_NOT_EQUAL:
         return compare;
+    default:
+        return NULL;
     }
 }

@@ -138,9 +138,12 @@ static const cw_expr *parse_query(const open_call *call) {
         return NULL;
     }
     cw_op op = call->callee->op;
-    cw_type type = op == CW_OP_COUNT    ? (cw_type){.kind = CW_INT}
-                   : op == CW_OP_EXISTS ? (cw_type){.kind = CW_BOOL}
-                                        : query.type;
+    cw_type type = query.type;
+    if (op == CW_OP_COUNT) {
+        type = (cw_type){.kind = CW_INT};
+    } else if (op == CW_OP_EXISTS) {
+        type = (cw_type){.kind = CW_BOOL};
+    }
     return build(call, (cw_expr){.index = query.index, .type = type, .reads = query.reads});
 }
 

@@ -177,7 +177,7 @@ BINARY(modulo, cw_modulo(a, b));
 BINARY(min, cw_min(a, b));
 BINARY(max, cw_max(a, b));
 
-static const cw_node_function *const binary_functions[CW_OP_RELABEL + 1] = {
+static const cw_node_function *const binary_functions[CW_OP_TOTAL] = {
     [CW_OP_EQUAL] = equal_shapes,       [CW_OP_NOT_EQUAL] = not_equal_shapes,
     [CW_OP_LESS] = less_shapes,         [CW_OP_LESS_EQUAL] = less_equal_shapes,
     [CW_OP_GREATER] = greater_shapes,   [CW_OP_GREATER_EQUAL] = greater_equal_shapes,
@@ -187,7 +187,7 @@ static const cw_node_function *const binary_functions[CW_OP_RELABEL + 1] = {
     [CW_OP_MAX] = max_shapes,
 };
 
-static const cw_node_function other_functions[CW_OP_RELABEL + 1] = {
+static const cw_node_function other_functions[CW_OP_TOTAL] = {
     [CW_OP_CONSTANT] = read_constant,
     [CW_OP_WORLD] = read_host,
     [CW_OP_OTHER] = read_host,
@@ -219,27 +219,42 @@ static const cw_node_function other_functions[CW_OP_RELABEL + 1] = {
 };
 
 static operand_shape shape_of(const cw_expr *left, const cw_expr *right) {
-    if (right->op != CW_OP_CONSTANT) {
-        return left->op == CW_OP_CONSTANT    ? CONSTANT_ANY
-               : left->number == read_number ? NUMBER_ANY
-                                             : ANY_ANY;
+    if (right->op == CW_OP_CONSTANT) {
+        if (left->number == read_number) {
+            return NUMBER_CONSTANT;
+        }
+        return left->number == read_int ? INT_CONSTANT : ANY_CONSTANT;
     }
-    return left->number == read_number ? NUMBER_CONSTANT
-           : left->number == read_int  ? INT_CONSTANT
-                                       : ANY_CONSTANT;
+    if (left->op == CW_OP_CONSTANT) {
+        return CONSTANT_ANY;
+    }
+    return left->number == read_number ? NUMBER_ANY : ANY_ANY;
+}
+
+static cw_node_function fact_function(cw_kind kind) {
+    switch (kind) {
+    case CW_BOOL:
+        return read_bool;
+    case CW_INT:
+    case CW_ENUM:
+        return read_int;
+    case CW_NUMBER:
+        return read_number;
+    case CW_AGENT:
+        return read_agent;
+    case CW_VEC3: // read by cw_evaluate_vector
+        return NULL;
+    }
+    CW_UNREACHABLE();
 }
 
 cw_node_function cw_node_function_for(const cw_expr *expr) {
-    static const cw_node_function fact_functions[] = {
-        [CW_BOOL] = read_bool, [CW_INT] = read_int,     [CW_NUMBER] = read_number,
-        [CW_ENUM] = read_int,  [CW_AGENT] = read_agent,
-    };
     const cw_expr *first = expr->operands[0];
     if (expr->type.kind == CW_VEC3) {
         return NULL;
     }
     if (expr->op == CW_OP_FACT) {
-        return fact_functions[expr->type.kind];
+        return fact_function(expr->type.kind);
     }
     if (expr->op == CW_OP_LOCAL && expr->type.kind == CW_AGENT) {
         return read_local_agent;
@@ -247,8 +262,7 @@ cw_node_function cw_node_function_for(const cw_expr *expr) {
     if (!first) {
         return other_functions[expr->op];
     }
-    if (first->type.kind == CW_VEC3 || expr->op == CW_OP_DISTANCE ||
-        expr->op == CW_OP_DISTANCE_2D) {
+    if (first->type.kind == CW_VEC3 || cw_op_is_positional(expr->op)) {
         return cw_vector_function_for(expr);
     }
     if (binary_functions[expr->op]) {

@@ -34,9 +34,10 @@ static const cw_expr *symbol_node(const cw_parser *parser, const char *at, cw_op
 
 static const cw_expr *fact_node(const cw_parser *parser, const char *at, cw_op op, const char *name,
                                 const cw_expr *agent) {
-    cw_namespace space = op == CW_OP_FACT    ? CW_NAME_OWN
-                         : op == CW_OP_WORLD ? CW_NAME_WORLD
-                                             : CW_NAME_OTHER;
+    static const cw_namespace spaces[] = {
+        [CW_OP_FACT] = CW_NAME_OWN, [CW_OP_WORLD] = CW_NAME_WORLD, [CW_OP_OTHER] = CW_NAME_OTHER};
+    assert(op == CW_OP_FACT || op == CW_OP_WORLD || op == CW_OP_OTHER);
+    cw_namespace space = spaces[op];
     cw_symbol symbol;
     if (!cw_parser_require(parser, at, space, name, &symbol)) {
         return NULL;

@@ -71,7 +71,7 @@ static inline cw_arena *cw_parser_arena(const cw_parser *parser) {
 // is. These pass a NULL operand on as a failure.
 
 static inline bool cw_is_numeric(const cw_expr *expr) {
-    return expr->type.kind == CW_INT || expr->type.kind == CW_NUMBER;
+    return cw_kind_is_numeric(expr->type.kind);
 }
 
 // "a bool", "an int".

@@ -20,7 +20,8 @@ static uint32_t reads_of_percept(uint32_t member) {
 
 static uint32_t reads_of_op(const cw_expr *expr) {
     const cw_expr *first = expr->operands[0];
-    uint32_t placement = expr->index <= CW_FACING ? CW_READS_POSITION : 0;
+    uint32_t placement =
+        expr->index == CW_POSITION || expr->index == CW_FACING ? CW_READS_POSITION : 0;
     switch (expr->op) {
     case CW_OP_FACT:
         return CW_READS_OWN | placement;
@@ -30,6 +31,8 @@ static uint32_t reads_of_op(const cw_expr *expr) {
         return CW_READS_OTHERS | placement;
     case CW_OP_LOCAL:
         return CW_READS_LOCAL | (expr->index == CW_LOCAL_TARGET ? CW_READS_TARGET : 0);
+    case CW_OP_SELF:
+        return 0;
     case CW_OP_TIME:
     case CW_OP_DT:
     case CW_OP_STATE_TIME:
@@ -53,9 +56,10 @@ static uint32_t reads_of_op(const cw_expr *expr) {
         return is_live_agent(first) || is_live_agent(expr->operands[1])
                    ? CW_READS_OTHERS | CW_READS_POSITION
                    : 0;
-    default:
+        CW_PURE_OP_CASES
         return 0;
     }
+    CW_UNREACHABLE();
 }
 
 // The operand that the node is bound to equal, or NULL.
@@ -84,7 +88,7 @@ static bool folds(const cw_expr *expr) {
             return false;
         }
     }
-    return expr->op >= CW_OP_DISTANCE;
+    return expr->op != CW_OP_CONSTANT && (cw_op_is_pure(expr->op) || cw_op_is_positional(expr->op));
 }
 
 const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape) {
@@ -99,6 +103,7 @@ const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape) {
         }
     }
     shape.number = cw_node_function_for(&shape);
+    assert(shape.number || shape.type.kind == CW_VEC3);
     // An enum has no labels yet while the parser still has both branches of a choice to check.
     if (shape.type.kind != CW_ENUM || shape.type.labels) {
         const cw_expr *same = decided(&shape);

@@ -3,61 +3,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "expr/ops.h"
 #include "expr/percept.h"
 #include "expr/value.h"
-
-typedef enum {
-    CW_OP_CONSTANT,
-    CW_OP_FACT,  // the agent's own fact `index`; `self.NAME` compiles to this too
-    CW_OP_WORLD, // world fact `index`
-    CW_OP_OTHER, // fact `index` of the agent in operand 0
-    CW_OP_LOCAL, // local `index`
-    CW_OP_SELF,
-    CW_OP_TIME,
-    CW_OP_DT,
-    CW_OP_STATE_TIME,
-    CW_OP_ACTION_TIME,
-    CW_OP_TIME_SINCE, // task `index`
-    CW_OP_RANDOM,
-    CW_OP_HAS_TAG,   // tag `index`, on the agent in operand 0
-    CW_OP_PERCEIVED, // what it remembers of the agent in operand 0; percept.h explains `index`
-    CW_OP_COUNT,     // this and the next three: of query `index`
-    CW_OP_EXISTS,
-    CW_OP_NEAREST,
-    CW_OP_RANDOM_OF,
-    // From here on, a result depends on the operands alone, but for an agent's position.
-    CW_OP_DISTANCE, // operands are agents or vec3s; `self` compiles to the position fact
-    CW_OP_DISTANCE_2D,
-    CW_OP_NOT,
-    CW_OP_AND,
-    CW_OP_OR,
-    CW_OP_CHOOSE,
-    CW_OP_EQUAL,
-    CW_OP_NOT_EQUAL,
-    CW_OP_LESS,
-    CW_OP_LESS_EQUAL,
-    CW_OP_GREATER,
-    CW_OP_GREATER_EQUAL,
-    CW_OP_NEGATE, // this and the next four also yield vec3s
-    CW_OP_ADD,
-    CW_OP_SUBTRACT,
-    CW_OP_MULTIPLY,
-    CW_OP_DIVIDE,
-    CW_OP_MODULO,
-    CW_OP_MIN,
-    CW_OP_MAX,
-    CW_OP_ABS,
-    CW_OP_CLAMP,
-    CW_OP_FLOOR,
-    CW_OP_SQRT,
-    CW_OP_LERP,
-    CW_OP_VEC3,
-    CW_OP_COMPONENT, // axis `index`
-    CW_OP_LENGTH,
-    CW_OP_NORMALIZE,
-    CW_OP_DOT,
-    CW_OP_RELABEL, // operand 0, an enum, as the label of the same name in this node's type
-} cw_op;
 
 // What an expression depends on, its operands and its queries' conditions included.
 enum {

@@ -21,11 +21,7 @@ static bool is_unsettled(cw_type type) {
 }
 
 const char *cw_describe(const cw_parser *parser, cw_type type) {
-    static const char *const names[] = {
-        [CW_BOOL] = "a bool", [CW_INT] = "an int",   [CW_NUMBER] = "a number",
-        [CW_VEC3] = "a vec3", [CW_ENUM] = "an enum", [CW_AGENT] = "an agent",
-    };
-    return is_unsettled(type) || is_text(parser, type) ? "a text" : names[type.kind];
+    return is_unsettled(type) || is_text(parser, type) ? "a text" : cw_kind_phrase(type.kind);
 }
 
 const cw_expr *cw_unsettled_text(const cw_parser *parser, const char *text) {
@@ -195,7 +191,8 @@ static const cw_expr *equality(const cw_parser *parser, const char *at, cw_op op
 static bool result_kind(cw_op op, const cw_expr *left, const cw_expr *right, cw_kind *kind) {
     if (cw_is_numeric(left) && cw_is_numeric(right)) {
         bool whole = left->type.kind == CW_INT && right->type.kind == CW_INT && op != CW_OP_DIVIDE;
-        *kind = op <= CW_OP_GREATER_EQUAL ? CW_BOOL : whole ? CW_INT : CW_NUMBER;
+        cw_kind arithmetic = whole ? CW_INT : CW_NUMBER;
+        *kind = cw_op_is_comparison(op) ? CW_BOOL : arithmetic;
         return true;
     }
     bool vectors = left->type.kind == CW_VEC3 && right->type.kind == CW_VEC3;
@@ -207,8 +204,10 @@ static bool result_kind(cw_op op, const cw_expr *left, const cw_expr *right, cw_
         return vectors;
     case CW_OP_MULTIPLY:
         return vectors || scaled || (cw_is_numeric(left) && right->type.kind == CW_VEC3);
+    case CW_OP_DIVIDE:
+        return scaled;
     default:
-        return op == CW_OP_DIVIDE && scaled;
+        return false;
     }
 }
 

@@ -2,12 +2,17 @@
 
 #include <string.h>
 
+#define NAME(kind, name, ...) #name,
+const char *const cw_kind_names[] = {CW_KINDS(NAME) NULL};
+
 const char *cw_kind_name(cw_kind kind) {
-    static const char *const names[] = {
-        [CW_BOOL] = "bool", [CW_INT] = "int",   [CW_NUMBER] = "number",
-        [CW_VEC3] = "vec3", [CW_ENUM] = "enum", [CW_AGENT] = "agent",
-    };
-    return names[kind];
+    return cw_kind_names[kind];
+}
+
+const char *cw_kind_phrase(cw_kind kind) {
+#define PHRASE(kind, name, phrase, ...) phrase,
+    static const char *const phrases[] = {CW_KINDS(PHRASE)};
+    return phrases[kind];
 }
 
 bool cw_type_equal(cw_type left, cw_type right) {

@@ -3,9 +3,9 @@
 
 #include "base/lanes.h"
 #include "base/memory.h"
+#include "base/unreachable.h"
 #include "base/vec3.h"
-
-typedef enum { CW_BOOL, CW_INT, CW_NUMBER, CW_VEC3, CW_ENUM, CW_AGENT } cw_kind;
+#include "expr/kinds.h"
 
 typedef struct {
     const char *const *names;
@@ -42,53 +42,111 @@ typedef struct {
     bool written; // a statement or an effect of the brain assigns the agent's own
 } cw_fact;
 
-static inline uint32_t cw_kind_size(cw_kind kind) {
-    return kind == CW_BOOL ? 1 : kind == CW_INT || kind == CW_ENUM ? 4 : kind == CW_VEC3 ? 12 : 8;
+// The ways to store a value in a column, which is an array with one item for each lane.
+
+typedef uint8_t cw_column_flag;
+
+static inline cw_value cw_load_flag(const cw_column_flag *column, uint32_t lane) {
+    return (cw_value){.number = column[lane]};
 }
 
-static inline cw_value cw_column_load(const void *column, cw_kind kind, uint32_t lane) {
+static inline void cw_store_flag(cw_column_flag *column, uint32_t lane, cw_value value) {
+    column[lane] = value.number != 0;
+}
+
+typedef int32_t cw_column_int32;
+
+static inline cw_value cw_load_int32(const cw_column_int32 *column, uint32_t lane) {
+    return (cw_value){.number = column[lane]};
+}
+
+static inline void cw_store_int32(cw_column_int32 *column, uint32_t lane, cw_value value) {
+    column[lane] = (int32_t)value.number;
+}
+
+typedef double cw_column_real;
+
+static inline cw_value cw_load_real(const cw_column_real *column, uint32_t lane) {
+    return (cw_value){.number = column[lane]};
+}
+
+static inline void cw_store_real(cw_column_real *column, uint32_t lane, cw_value value) {
+    column[lane] = value.number;
+}
+
+typedef cw_vec3 cw_column_vector;
+
+static inline cw_value cw_load_vector(const cw_column_vector *column, uint32_t lane) {
+    return (cw_value){.vector = column[lane]};
+}
+
+static inline void cw_store_vector(cw_column_vector *column, uint32_t lane, cw_value value) {
+    column[lane] = value.vector;
+}
+
+// NOLINTBEGIN(bugprone-branch-clone): kinds may share a type of column
+
+static inline uint32_t cw_kind_size(cw_kind kind) {
     switch (kind) {
-    case CW_BOOL:
-        return (cw_value){.number = ((const uint8_t *)column)[lane]};
-    case CW_INT:
-    case CW_ENUM:
-        return (cw_value){.number = ((const int32_t *)column)[lane]};
-    case CW_VEC3:
-        return (cw_value){.vector = ((const cw_vec3 *)column)[lane]};
-    default:
-        return (cw_value){.number = ((const double *)column)[lane]};
+#define CW_CASE(enumerator, name, phrase, type, numeric)                                           \
+    case enumerator:                                                                               \
+        return sizeof(cw_column_##type);
+        CW_KINDS(CW_CASE)
+#undef CW_CASE
     }
+    CW_UNREACHABLE();
+}
+
+static inline bool cw_kind_is_numeric(cw_kind kind) {
+    switch (kind) {
+#define CW_CASE(enumerator, name, phrase, type, numeric)                                           \
+    case enumerator:                                                                               \
+        return numeric;
+        CW_KINDS(CW_CASE)
+#undef CW_CASE
+    }
+    CW_UNREACHABLE();
+}
+
+__attribute__((always_inline)) static inline cw_value cw_column_load(const void *column,
+                                                                     cw_kind kind, uint32_t lane) {
+    switch (kind) {
+#define CW_CASE(enumerator, name, phrase, type, numeric)                                           \
+    case enumerator:                                                                               \
+        return cw_load_##type(column, lane);
+        CW_KINDS(CW_CASE)
+#undef CW_CASE
+    }
+    CW_UNREACHABLE();
 }
 
 // The value must fit the fact already.
-static inline void cw_column_store(void *column, cw_kind kind, uint32_t lane, cw_value value) {
+__attribute__((always_inline)) static inline void cw_column_store(void *column, cw_kind kind,
+                                                                  uint32_t lane, cw_value value) {
     switch (kind) {
-    case CW_BOOL:
-        ((uint8_t *)column)[lane] = value.number != 0;
-        break;
-    case CW_INT:
-    case CW_ENUM:
-        ((int32_t *)column)[lane] = (int32_t)value.number;
-        break;
-    case CW_VEC3:
-        ((cw_vec3 *)column)[lane] = value.vector;
-        break;
-    default:
-        ((double *)column)[lane] = value.number;
+#define CW_CASE(enumerator, name, phrase, type, numeric)                                           \
+    case enumerator:                                                                               \
+        cw_store_##type(column, lane, value);                                                      \
+        return;
+        CW_KINDS(CW_CASE)
+#undef CW_CASE
     }
+    CW_UNREACHABLE();
 }
+
+// NOLINTEND(bugprone-branch-clone)
 
 // Rounds down for an int and clamps to the fact's range. False when an int was out of range.
 static inline bool cw_fact_fit(const cw_fact *fact, cw_value *value) {
-    if (fact->type.kind != CW_INT && fact->type.kind != CW_NUMBER) {
+    if (!cw_kind_is_numeric(fact->type.kind)) {
         return true;
     }
     double wanted = fact->type.kind == CW_INT ? floor(value->number) : value->number;
-    value->number = wanted < fact->min ? fact->min : wanted > fact->max ? fact->max : wanted;
+    double capped = wanted > fact->max ? fact->max : wanted;
+    value->number = wanted < fact->min ? fact->min : capped;
     return fact->type.kind == CW_NUMBER || value->number == wanted;
 }
 
-const char *cw_kind_name(cw_kind kind);
 // The same kind and, for enums, the same labels in the same order.
 bool cw_type_equal(cw_type left, cw_type right);
 // The label's index, or CW_NONE.

@@ -1,5 +1,5 @@
 // An option's considerations for a whole block, to the same bits as score.c gives one agent.
-// Private to screen_lanes.h.
+// Private to filter_lanes.h.
 #pragma once
 
 #include "utility/curves.h"
@@ -131,8 +131,9 @@ CW_PACKED void multiply_by_curve(const cw_response *response, const double *inpu
     case CW_SHAPE_POINTS:
         multiply_as(response, CW_SHAPE_POINTS, inputs, so_far, product);
         break;
-    default:
+    case CW_SHAPE_IRREGULAR:
         multiply_as(response, CW_SHAPE_IRREGULAR, inputs, so_far, product);
+        break;
     }
 }
 

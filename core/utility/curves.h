@@ -105,12 +105,13 @@ CW_PACKED cw_pack cw_respond(const cw_response *response, cw_shape shape, cw_pac
         return cw_clamp_unit(cw_pack_floor(2 * curve->m * shifted) + curve->b);
     case CW_SHAPE_POINTS:
         return cw_clamp_unit(cw_through_points(curve, x));
-    default:
+    case CW_SHAPE_IRREGULAR:
         for (int i = 0; i < CW_PACK; i++) {
             x[i] = cw_irregular_curve(response, x[i]);
         }
         return cw_clamp_unit(x);
     }
+    CW_UNREACHABLE();
 }
 
 // A geometric mean, given the root of the product. Holding it between the least and the greatest

@@ -1,11 +1,11 @@
-// The think filter, which screen.c and screen_avx2.c each compile for their own width of pack.
+// The think filter, which filter.c and filter_avx2.c each compile for their own width of pack.
 // Private to those files. It reads what cw_utility_choose would, for the same lanes, to the same
 // bits.
 #pragma once
 
 #include "utility/considerations_lanes.h"
 
-// A `weighted_top_n` pool that is larger than this is screened as if it were this large.
+// A `weighted_top_n` pool that is larger than this is filtered as if it were this large.
 enum { MOST_RIVALS = 4 };
 
 static const cw_numbers zeros;
@@ -225,9 +225,12 @@ ON_PACKS void filter_option(filtering *work, standing *group, uint32_t index) {
 // The lanes whose running choice is in the pool, even if every rival can start.
 ON_PACKS cw_lanes lanes_secure(const filtering *work, const standing *stands,
                                const cw_group *group) {
-    double fraction = group->method == CW_WEIGHTED_ALL           ? 0
-                      : group->method == CW_WEIGHTED_TOP_PERCENT ? cw_pool_fraction(group)
-                                                                 : 1;
+    double fraction = 1;
+    if (group->method == CW_WEIGHTED_ALL) {
+        fraction = 0;
+    } else if (group->method == CW_WEIGHTED_TOP_PERCENT) {
+        fraction = cw_pool_fraction(group);
+    }
     const double *rivals = stands->rivals[stands->rival_count - 1].lane;
     cw_lanes lanes = 0;
     CW_EACH_PACK (at) {

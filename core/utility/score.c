@@ -129,7 +129,7 @@ static double combine(const inquiry *asked, cw_consideration_report *reports) {
     return cw_bound_mean(root, cw_pack_of(least), cw_pack_of(greatest))[0];
 }
 
-// As `combine`, unless a screen has done it already.
+// As `combine`, unless the think filter has done it already.
 static double recall_or_combine(const inquiry *asked, cw_consideration_report *reports) {
     const cw_score_memo *memo = asked->scores->chooser->memo;
     uint32_t lane = asked->scope->lane;

@@ -14,16 +14,20 @@ static cw_shape shape_of(const cw_curve *curve) {
         if (curve->k == 2) {
             return bare ? CW_SHAPE_BARE_SQUARE : CW_SHAPE_SQUARE;
         }
-        return curve->k != 3 ? CW_SHAPE_POWER : bare ? CW_SHAPE_BARE_CUBE : CW_SHAPE_CUBE;
+        if (curve->k == 3) {
+            return bare ? CW_SHAPE_BARE_CUBE : CW_SHAPE_CUBE;
+        }
+        return CW_SHAPE_POWER;
     case CW_CURVE_EXPONENTIAL:
         return curve->m > 0 ? CW_SHAPE_EXPONENTIAL : CW_SHAPE_IRREGULAR;
     case CW_CURVE_LOGISTIC:
         return curve->m > 0 ? CW_SHAPE_LOGISTIC : CW_SHAPE_IRREGULAR;
     case CW_CURVE_STEP:
         return CW_SHAPE_STEP;
-    default:
+    case CW_CURVE_POINTS:
         return CW_SHAPE_POINTS;
     }
+    CW_UNREACHABLE();
 }
 
 double cw_irregular_curve(const cw_response *response, double x) {

@@ -15,12 +15,12 @@ const cw_scorer *cw_scorer_create(cw_arena *arena, const cw_brain *brain, uint32
 
 enum { CW_MEMO_OPTIONS = 16 };
 
-// What the last screen made of the first options' considerations, so that an agent which it could
-// not pass over need not work them out again. Only a shortcut. It covers those that read nothing
-// but own facts and tags and world facts, and its keeper says when any of these may have changed.
+// A cache of the scores that the think filter last computed for the first options' considerations,
+// which the scalar path reuses. It covers considerations that read only own facts, own tags and
+// world facts. Its owner marks a lane stale when any of these may have changed.
 typedef struct {
     const cw_scorer *scorer; // NULL when it holds nothing
-    cw_lanes wanted;         // for a screen to fill in, beside the lanes that it is asked about
+    cw_lanes wanted;         // extra lanes for the think filter to score
     cw_lanes stale;          // changed since the think filter
     uint32_t filled;         // a bit for each option
     cw_lanes known[CW_MEMO_OPTIONS];

@@ -2,11 +2,6 @@
 
 #define FIELD(name, types, description, ...)                                                       \
     { name, types, description, .required = true, __VA_ARGS__ }
-#define NAMES(name, description) FIELD(name, CW_IS_ARRAY, description, .items = CW_IS_TEXT)
-#define ACTION FIELD("action", CW_IS_TEXT, "Its name.")
-#define RUN FIELD("run", CW_IS_TEXT, "The token of this run of it.")
-#define GOAL FIELD("goal", CW_IS_TEXT, "The goal's name.")
-#define MACHINE FIELD("machine", CW_IS_TEXT, "The machine's name.")
 #define SUBSCRIPTION FIELD("subscription", CW_IS_INTEGER, "Its number on this connection.")
 #define WORLD FIELD("world", CW_IS_TEXT, "The world's name.")
 
@@ -17,34 +12,27 @@ const cw_rpc_param cw_event_fields[] = {
     {0},
 };
 
+// The schema of each type of field in world/api/event_kinds.h.
+#define REQUIRED(json_types) .types = (json_types), .required = true
+#define SCHEMA_text REQUIRED(CW_IS_TEXT)
+#define SCHEMA_nullable_text REQUIRED(CW_IS_TEXT | CW_IS_NULL)
+#define SCHEMA_number REQUIRED(CW_IS_NUMBER)
+#define SCHEMA_run REQUIRED(CW_IS_TEXT)
+#define SCHEMA_result                                                                              \
+    REQUIRED(CW_IS_TEXT), .choices = CW_KEYS("done", "failed", "cancelled", "timeout")
+#define SCHEMA_plan_status REQUIRED(CW_IS_TEXT), .choices = CW_KEYS("impossible", "budget")
+#define SCHEMA_names REQUIRED(CW_IS_ARRAY), .items = CW_IS_TEXT
+#define SCHEMA_optional_id .types = CW_IS_ID
+#define SCHEMA_optional_vec3 .types = CW_IS_ARRAY, .items = CW_IS_NUMBER
+#define SCHEMA_optional_fields .types = CW_IS_OBJECT
+
+#define DESCRIBE_FIELD(key, type, format, text, ...)                                               \
+    {.name = (key), .description = (text), SCHEMA_##type},
+#define DESCRIBE_EVENT(kind, name, format, text, ...)                                              \
+    {name, text, (const cw_rpc_param[]){__VA_ARGS__{0}}},
+
 const cw_message_type cw_event_types[CW_EVENT_KINDS + 1] = {
-    {"action.start", "The agent begins an action.",
-     CW_PARAMS(ACTION, RUN, {"target", CW_IS_ID, "The agent that it aims at."},
-               {"position", CW_IS_ARRAY, "Where its target is.", .items = CW_IS_NUMBER},
-               {"params", CW_IS_OBJECT, "The values of its `params`."})},
-    {"action.end", "An action is over. Every start has exactly one.",
-     CW_PARAMS(ACTION, RUN,
-               FIELD("result", CW_IS_TEXT, "How it ended.",
-                     .choices = CW_KEYS("done", "failed", "cancelled", "timeout")))},
-    {"plan", "The agent has a new plan.",
-     CW_PARAMS(GOAL, NAMES("steps", "Its actions, in order."),
-               FIELD("cost", CW_IS_NUMBER, "Of all its steps, with travel."))},
-    {"plan.failed", "A goal has no plan.",
-     CW_PARAMS(GOAL,
-               FIELD("status", CW_IS_TEXT, "Whether that is proved, or the search gave up.",
-                     .choices = CW_KEYS("impossible", "budget")),
-               NAMES("blocked_by", "The needed facts that no available action supplies."))},
-    {"goal.done", "A goal is reached.", CW_PARAMS(GOAL)},
-    {"state", "A machine enters a state.",
-     CW_PARAMS(MACHINE, FIELD("from", CW_IS_TEXT | CW_IS_NULL, "The last state; null at first."),
-               FIELD("to", CW_IS_TEXT, "The new one."),
-               FIELD("cause", CW_IS_TEXT, "What led to it."))},
-    {"emit", "A statement has called `emit`.",
-     CW_PARAMS(FIELD("name", CW_IS_TEXT, "Its first argument."),
-               {"data", CW_IS_OBJECT, "The others, by name."})},
-    {"chain.capped", "A chain of transitions was stopped at `limits.chain`.",
-     CW_PARAMS(MACHINE, NAMES("trail", "The states that it went through."))},
-};
+    CW_EVENTS(DESCRIBE_EVENT, DESCRIBE_FIELD)};
 
 const cw_message_type cw_notification_types[] = {
     {"tick", "A subscribed world has ticked.",

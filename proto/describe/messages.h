@@ -1,5 +1,6 @@
 // What the daemon sends besides results, as data: events, and the notifications that carry them.
-// rpc/event.c and rpc/feed.c write them with literals, for speed, and a test holds them to this.
+// Events come from world/api/event_kinds.h. The feed writes notifications with literals, for speed,
+// and a test holds them to this.
 #pragma once
 
 #include "service/method.h"

@@ -246,9 +246,12 @@ static cw_lookup find(void *context, cw_namespace space, const char *name, cw_sy
     case CW_NAME_TEXT:
         symbol->index = cw_add_text(reader, name);
         return CW_FOUND;
-    default:
+    case CW_NAME_OWN:
+    case CW_NAME_WORLD:
+    case CW_NAME_OTHER:
         return find_fact(place, space, name, symbol, error);
     }
+    CW_UNREACHABLE();
 }
 
 static void offer_all(cw_nearest *nearest, const cw_names *names) {

@@ -1,80 +1,86 @@
-// Events are most of what the daemon writes, so their keys are literals rather than escaped texts.
+// Writes events as world/api/event_kinds.h describes them. Events are most of what the daemon
+// writes, so their keys are literals rather than escaped texts.
 #include "wire/values.h"
 
-#define KEY(writer, key) CW_WRITE_LITERAL(writer, ",\"" key "\":")
+typedef struct {
+    const char *bytes;
+    size_t length;
+} literal;
 
-static void write_names(cw_writer *writer, const char *const *names, uint32_t count) {
+#define KEY(key) ((literal){",\"" key "\":", sizeof(",\"" key "\":") - 1})
+// Inlined, so that each key is copied with a constant length.
+#define FIELD_WRITER __attribute__((always_inline)) static inline void
+
+FIELD_WRITER write_key(cw_writer *writer, literal key) {
+    cw_write_bytes(writer, key.bytes, key.length);
+}
+
+FIELD_WRITER write_text(cw_writer *writer, literal key, const char *const *text) {
+    write_key(writer, key);
+    cw_write_text(writer, *text);
+}
+
+FIELD_WRITER write_nullable_text(cw_writer *writer, literal key, const char *const *text) {
+    write_text(writer, key, text);
+}
+
+FIELD_WRITER write_number(cw_writer *writer, literal key, const double *number) {
+    write_key(writer, key);
+    cw_write_number(writer, *number);
+}
+
+FIELD_WRITER write_run(cw_writer *writer, literal key, const cw_run *run) {
+    write_key(writer, key);
+    cw_write_run(writer, *run);
+}
+
+FIELD_WRITER write_result(cw_writer *writer, literal key, const cw_result *result) {
+    write_key(writer, key);
+    cw_write_text(writer, cw_result_name(*result));
+}
+
+FIELD_WRITER write_plan_status(cw_writer *writer, literal key, const cw_plan_status *status) {
+    write_key(writer, key);
+    cw_write_text(writer, cw_plan_status_text(*status));
+}
+
+FIELD_WRITER write_names(cw_writer *writer, literal key, const char *const *const *names,
+                         const uint32_t *count) {
+    write_key(writer, key);
     cw_write_begin_array(writer);
-    for (uint32_t i = 0; i < count; i++) {
-        cw_write_text(writer, names[i]);
+    for (uint32_t i = 0; i < *count; i++) {
+        cw_write_text(writer, (*names)[i]);
     }
     cw_write_end_array(writer);
 }
 
-static void write_action(cw_writer *writer, const cw_event *event) {
-    KEY(writer, "action");
-    cw_write_text(writer, event->name);
-    KEY(writer, "run");
-    cw_write_run(writer, event->action.run);
-    if (event->kind == CW_EVENT_ACTION_END) {
-        KEY(writer, "result");
-        cw_write_text(writer, cw_result_name(event->action.result));
-        return;
-    }
-    if (event->action.target.kind != CW_EXTERNAL_NULL) {
-        KEY(writer, "target");
-        cw_write_external(writer, event->action.target);
-    }
-    if (event->action.has_position) {
-        KEY(writer, "position");
-        cw_write_vec3(writer, event->action.position);
-    }
-    if (event->action.params.count) {
-        KEY(writer, "params");
-        cw_write_fields(writer, event->action.params);
+FIELD_WRITER write_optional_id(cw_writer *writer, literal key, const cw_external_value *id) {
+    if (id->kind != CW_EXTERNAL_NULL) {
+        write_key(writer, key);
+        cw_write_external(writer, *id);
     }
 }
 
-static void write_goal(cw_writer *writer, const cw_event *event) {
-    KEY(writer, "goal");
-    cw_write_text(writer, event->name);
-    if (event->kind == CW_EVENT_PLAN) {
-        KEY(writer, "steps");
-        write_names(writer, event->plan.names, event->plan.count);
-        KEY(writer, "cost");
-        cw_write_number(writer, event->plan.cost);
-    } else if (event->kind == CW_EVENT_PLAN_FAILED) {
-        KEY(writer, "status");
-        cw_write_text(writer, cw_plan_status_text(event->plan.status));
-        KEY(writer, "blocked_by");
-        write_names(writer, event->plan.names, event->plan.count);
+FIELD_WRITER write_optional_vec3(cw_writer *writer, literal key, const bool *present,
+                                 const cw_vec3 *vector) {
+    if (*present) {
+        write_key(writer, key);
+        cw_write_vec3(writer, *vector);
     }
 }
 
-static void write_machine(cw_writer *writer, const cw_event *event) {
-    KEY(writer, "machine");
-    cw_write_text(writer, event->name);
-    if (event->kind == CW_EVENT_CHAIN_CAPPED) {
-        KEY(writer, "trail");
-        write_names(writer, event->trail.states, event->trail.count);
-        return;
+FIELD_WRITER write_optional_fields(cw_writer *writer, literal key, const cw_fields *fields) {
+    if (fields->count) {
+        write_key(writer, key);
+        cw_write_fields(writer, *fields);
     }
-    KEY(writer, "from");
-    cw_write_text(writer, event->state.from);
-    KEY(writer, "to");
-    cw_write_text(writer, event->state.to);
-    KEY(writer, "cause");
-    cw_write_text(writer, event->state.cause);
 }
 
-static void write_emit(cw_writer *writer, const cw_event *event) {
-    KEY(writer, "name");
-    cw_write_text(writer, event->name);
-    if (event->data.count) {
-        KEY(writer, "data");
-        cw_write_fields(writer, event->data);
-    }
-}
+#define WRITE_FIELD(key, type, format, description, ...)                                           \
+    write_##type(writer, KEY(key), __VA_ARGS__);
+#define WRITE_EVENT(kind, name, format, description, ...)                                          \
+    case CW_EVENT_##kind:                                                                          \
+        __VA_ARGS__ break;
 
 void cw_write_event(cw_writer *writer, const cw_event *event, int64_t tick) {
     static const char opening[] = "{\"type\":\"";
@@ -83,27 +89,12 @@ void cw_write_event(cw_writer *writer, const cw_event *event, int64_t tick) {
     cw_write_bytes(writer, type, strlen(type));
     CW_WRITE_LITERAL(writer, "\",\"tick\":");
     cw_write_integer(writer, tick);
-    KEY(writer, "agent");
+    write_key(writer, KEY("agent"));
     cw_write_id(writer, event->agent);
     switch (event->kind) {
-    case CW_EVENT_ACTION_START:
-    case CW_EVENT_ACTION_END:
-        write_action(writer, event);
-        break;
-    case CW_EVENT_PLAN:
-    case CW_EVENT_PLAN_FAILED:
-    case CW_EVENT_GOAL_DONE:
-        write_goal(writer, event);
-        break;
-    case CW_EVENT_STATE:
-    case CW_EVENT_CHAIN_CAPPED:
-        write_machine(writer, event);
-        break;
-    case CW_EVENT_EMIT:
-        write_emit(writer, event);
-        break;
+        CW_EVENTS(WRITE_EVENT, WRITE_FIELD)
     case CW_EVENT_KINDS:
-        break;
+        CW_UNREACHABLE();
     }
     cw_write_end_object(writer);
 }

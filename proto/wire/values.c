@@ -128,5 +128,13 @@ void cw_write_run(cw_writer *writer, cw_run run) {
 const char *const cw_phase_names[CW_PHASES] = {"advance", "think", "plan", "commit"};
 
 const char *cw_plan_status_text(cw_plan_status status) {
-    return status == CW_PLAN_FOUND ? "found" : status == CW_PLAN_BUDGET ? "budget" : "impossible";
+    switch (status) {
+    case CW_PLAN_FOUND:
+        return "found";
+    case CW_PLAN_IMPOSSIBLE:
+        return "impossible";
+    case CW_PLAN_BUDGET:
+        return "budget";
+    }
+    CW_UNREACHABLE();
 }

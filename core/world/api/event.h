@@ -2,19 +2,8 @@
 #pragma once
 
 #include "planner/api/search.h"
+#include "world/api/event_kinds.h"
 #include "world/api/external_value.h"
-
-typedef enum {
-    CW_EVENT_ACTION_START,
-    CW_EVENT_ACTION_END,
-    CW_EVENT_PLAN,
-    CW_EVENT_PLAN_FAILED,
-    CW_EVENT_GOAL_DONE,
-    CW_EVENT_STATE,
-    CW_EVENT_EMIT,
-    CW_EVENT_CHAIN_CAPPED, // a machine was stopped after too many transitions in a row
-    CW_EVENT_KINDS,
-} cw_event_kind;
 
 typedef enum { CW_DONE = 1, CW_FAILED, CW_CANCELLED, CW_TIMEOUT } cw_result;
 

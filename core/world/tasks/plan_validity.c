@@ -3,7 +3,7 @@
 typedef struct {
     const cw_brain *brain;
     bool *sensed; // by fact: a sensor assigns it
-} study;
+} analysis;
 
 static void find_sensed(cw_statements statements, bool *sensed) {
     for (uint32_t index = 0; index < statements.count; index++) {
@@ -17,7 +17,7 @@ static void find_sensed(cw_statements statements, bool *sensed) {
 }
 
 // Whether only a request, an effect or a full think can change it, each of which clears `checked`.
-static bool is_stable(const study *at, const cw_expr *expr) {
+static bool is_stable(const analysis *at, const cw_expr *expr) {
     if (!expr || expr->op == CW_OP_CONSTANT) {
         return true;
     }
@@ -25,13 +25,13 @@ static bool is_stable(const study *at, const cw_expr *expr) {
         return !at->sensed[expr->index] && expr->index != CW_POSITION && expr->index != CW_FACING &&
                expr->type.kind != CW_AGENT;
     }
-    return expr->op > CW_OP_DISTANCE_2D && is_stable(at, expr->operands[0]) &&
+    return cw_op_is_pure(expr->op) && is_stable(at, expr->operands[0]) &&
            is_stable(at, expr->operands[1]) && is_stable(at, expr->operands[2]);
 }
 
 // A world counter that plans only add to matters by its range alone: `margins` gets how near its
 // bounds it must come before a plan could tell.
-static bool is_stable_effect(const study *at, const cw_statement *effect, cw_margins *margins) {
+static bool is_stable_effect(const analysis *at, const cw_statement *effect, cw_margins *margins) {
     const cw_expr *place = effect->place;
     if (place->op != CW_OP_WORLD) {
         return is_stable(at, place) && is_stable(at, effect->result);
@@ -46,7 +46,7 @@ static bool is_stable_effect(const study *at, const cw_statement *effect, cw_mar
     return true;
 }
 
-static bool is_stable_goal(const study *at, uint32_t index, const cw_domain *domain,
+static bool is_stable_goal(const analysis *at, uint32_t index, const cw_domain *domain,
                            cw_margins *margins) {
     const cw_goal *goal = &at->brain->goals[index];
     bool stable = is_stable(at, goal->wants) && is_stable(at, goal->keeps);
@@ -63,7 +63,7 @@ static bool is_stable_goal(const study *at, uint32_t index, const cw_domain *dom
 
 void cw_find_stable_goals(cw_table *table) {
     const cw_brain *brain = table->brain;
-    study at = {brain, CW_NEW(&table->arena, bool, brain->fact_count)};
+    analysis at = {brain, CW_NEW(&table->arena, bool, brain->fact_count)};
     for (uint32_t sensor = 0; sensor < brain->sensor_count; sensor++) {
         find_sensed(brain->sensors[sensor].body, at.sensed);
     }

@@ -63,15 +63,17 @@ static bool compare(cw_op op, double left, double right) {
         return left <= right;
     case CW_OP_GREATER:
         return left > right;
-    default:
+    case CW_OP_GREATER_EQUAL:
         return left >= right;
+    default:
+        CW_UNREACHABLE();
     }
 }
 
 // What the effect makes of a comparison between its fact and a constant; -1 for anything else, and
 // where the operands' ways say as much.
 static int way_of_comparison(const finder *find, const cw_expr *expr) {
-    if (expr->op < CW_OP_EQUAL || expr->op > CW_OP_GREATER_EQUAL) {
+    if (!cw_op_is_comparison(expr->op)) {
         return -1;
     }
     bool first = is_written(find, expr->operands[0]);

@@ -1,5 +1,6 @@
 #include "reader/document/shape.h"
 
+#include "expr/kinds.h"
 #include "reader/brain.h"
 
 #include <float.h>
@@ -50,7 +51,8 @@ static const cw_shape expression = {
 };
 
 static const cw_key fact_keys[] = {
-    NEEDED("type", CHOICE("bool", "int", "number", "vec3", "enum", "agent"), "What it holds"),
+    NEEDED("type", SHAPE(.kind = CW_SHAPE_CHOICE, .what = "a string", .choices = cw_kind_names),
+           "What it holds"),
     KEY("default", EITHER("a value of the fact's type", &boolean, &number, &text, &vec3, &null),
         "Its first value. Default: zero, or the end of its range that is nearest to zero"),
     KEY("min", &number, "The least that an int or a number can be"),

@@ -17,7 +17,7 @@ static bool read_bound(cw_reader *reader, const cJSON *json, cw_kind kind, doubl
     if (!json) {
         return true;
     }
-    if (kind != CW_INT && kind != CW_NUMBER) {
+    if (!cw_kind_is_numeric(kind)) {
         return cw_refuse(reader->document, json, "only an int or a number has a '%s'",
                          json->string);
     }
@@ -114,17 +114,21 @@ static bool convert_default(const cJSON *json, cw_fact *fact, const cw_names *la
     case CW_AGENT:
         return cJSON_IsNull(json) ||
                cw_fail(error, CW_INVALID, "an agent's default can only be null");
-    default:
+    case CW_INT:
+    case CW_NUMBER:
         return convert_number(json, fact, error);
     }
+    CW_UNREACHABLE();
 }
 
 static cw_kind declared_kind(const cJSON *json) {
     if (cJSON_IsObject(json)) {
-        return (cw_kind)cw_member_choice(json, "type",
-                                         CW_KEYS("bool", "int", "number", "vec3", "enum", "agent"));
+        return (cw_kind)cw_member_choice(json, "type", cw_kind_names);
     }
-    return cJSON_IsBool(json) ? CW_BOOL : cJSON_IsNumber(json) ? CW_NUMBER : CW_VEC3;
+    if (cJSON_IsBool(json)) {
+        return CW_BOOL;
+    }
+    return cJSON_IsNumber(json) ? CW_NUMBER : CW_VEC3;
 }
 
 static const cJSON *declared_default(const cJSON *json) {

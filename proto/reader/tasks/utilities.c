@@ -47,7 +47,8 @@ static cw_consideration read_consideration(cw_place *place, const cJSON *json) {
     const cJSON *input = cw_json_member(json, "input");
     cw_consideration result = {.text = cw_keep_text(reader, cw_expression_text(reader, input))};
     result.input = cw_read_expression(place, input, NULL);
-    if (result.input && result.input->type.kind > CW_NUMBER) {
+    if (result.input && result.input->type.kind != CW_BOOL &&
+        !cw_kind_is_numeric(result.input->type.kind)) {
         cw_refuse(reader->document, input,
                   "an input is a number or a bool, but this has the type %s",
                   cw_kind_name(result.input->type.kind));
