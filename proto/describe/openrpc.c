@@ -24,13 +24,12 @@ static void put_params(cw_writer *writer, const cw_rpc_param *params, cw_schema_
 }
 
 static void write_method(cw_writer *writer, const cw_rpc_method *method) {
+    static const char *const access_names[] = {
+        [CW_WRITES] = "full", [CW_READS] = "read", [CW_ACTS] = "full", [CW_OPEN] = "open"};
     cw_write_begin_object(writer);
     cw_put_text(writer, "name", method->name);
     cw_put_text(writer, "description", method->description);
-    cw_put_text(writer, "x-access",
-                method->access == CW_OPEN    ? "open"
-                : method->access == CW_READS ? "read"
-                                             : "full");
+    cw_put_text(writer, "x-access", access_names[method->access]);
     put_params(writer, method->params, CW_SCHEMA_INPUT);
     cw_put_object(writer, "result");
     cw_put_text(writer, "name", "result");

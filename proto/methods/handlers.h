@@ -4,33 +4,39 @@
 
 #include "service/method.h"
 
-// discover.c
+// server/server_info.c
+extern const cw_rpc_method cw_method_server_info, cw_method_server_stats, cw_method_server_auth;
+// server/discover.c
 extern const cw_rpc_method cw_method_rpc_discover;
-// brains.c
+// brains/brains.c, brains/check.c
 extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_get,
     cw_method_brain_list, cw_method_brain_delete, cw_method_brain_check;
-// plans.c
+// planning/plans.c
 extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
-// worlds.c
+// worlds/worlds.c
 extern const cw_rpc_method cw_method_world_create, cw_method_world_get, cw_method_world_set,
     cw_method_world_pause, cw_method_world_resume, cw_method_world_list, cw_method_world_delete;
-// saves.c
+// worlds/attach.c
+extern const cw_rpc_method cw_method_world_attach;
+// worlds/subscribe.c
+extern const cw_rpc_method cw_method_subscribe, cw_method_unsubscribe;
+// worlds/saves.c
 extern const cw_rpc_method cw_method_world_save, cw_method_world_load;
-// spawn.c
+// agents/spawn.c
 extern const cw_rpc_method cw_method_agent_spawn, cw_method_agent_remove, cw_method_agent_set_brain;
-// set.c
+// agents/set.c
 extern const cw_rpc_method cw_method_agent_set, cw_method_action_report;
-// get.c
+// agents/get.c
 extern const cw_rpc_method cw_method_agent_get, cw_method_agent_list;
-// view.c
+// worlds/view.c
 extern const cw_rpc_method cw_method_world_view;
-// explain.c
+// agents/explain.c, agents/history.c
 extern const cw_rpc_method cw_method_agent_explain, cw_method_agent_history;
-// machines.c
+// agents/machines.c
 extern const cw_rpc_method cw_method_agent_event, cw_method_agent_transition,
     cw_method_machine_set_list;
-// perceive.c
+// agents/perceive.c
 extern const cw_rpc_method cw_method_agent_perceive, cw_method_agent_forget;
-// control.c
+// agents/control.c
 extern const cw_rpc_method cw_method_agent_override, cw_method_agent_activate,
     cw_method_agent_update_goals, cw_method_agent_replan, cw_method_agent_bias;

@@ -1,6 +1,7 @@
 #include "methods/table.h"
 
 #include "methods/handlers.h"
+#include "session/session.h"
 
 const cw_rpc_method *const cw_methods[] = {
     &cw_method_server_info,      &cw_method_server_stats,

@@ -1,10 +1,9 @@
-// A scenario is played as requests, so it means exactly what they do.
+// A scenario runs the same commands as requests do, so its keys mean exactly what theirs do.
 #include "scenario/scenario.h"
 
-#include "methods/handlers.h"
-#include "methods/spawn.h"
-#include "methods/table.h"
-#include "methods/worlds.h"
+#include "command/create_world.h"
+#include "command/spawn.h"
+#include "command/world_facts.h"
 #include "scenario/timeline_reader.h"
 #include "json/tree.h"
 
@@ -64,11 +63,12 @@ static bool note_error(starter *start) {
     return start->report != NULL;
 }
 
-// The members of `source` that are parameters of the method.
-static cJSON *params_from(starter *start, const cJSON *source, const cw_rpc_method *method) {
+static const cw_rpc_param world_params[] = {CW_WORLD_CREATE_PARAMS, {0}};
+
+static cJSON *copy_world_params(starter *start) {
     cJSON *params = cw_json_new(&start->arena, cJSON_Object);
-    for (const cw_rpc_param *param = method->params; param->name; param++) {
-        const cJSON *member = cw_json_member(source, param->name);
+    for (const cw_rpc_param *param = world_params; param->name; param++) {
+        const cJSON *member = cw_json_member(start->json, param->name);
         if (member) {
             cw_json_insert(params, NULL, param->name, cw_json_copy(&start->arena, member));
         }
@@ -154,27 +154,30 @@ static bool load_brain(starter *start, const cJSON *item) {
 }
 
 static bool create_world(starter *start) {
-    cJSON *params = params_from(start, start->json, &cw_method_world_create);
+    cJSON *params = copy_world_params(start);
     const uint64_t *seed = start->options->seed;
     if (seed) {
         replace_member(params, "seed", cw_json_new_number(&start->arena, (double)(int64_t)*seed));
     }
-    if (!cw_service_call(start->service, "world.create", params, NULL, start->error)) {
-        return false;
+    if (cw_check_params(world_params, params, start->error)) {
+        start->world = cw_create_world(start->service, params, &start->arena, start->error);
     }
-    const cJSON *name = cw_json_member(params, "world");
-    start->world = cw_service_world(start->service,
-                                    cJSON_IsString(name) ? name->valuestring : "default", NULL);
-    return true;
+    return start->world != NULL;
+}
+
+static cw_command_context context_of(starter *start) {
+    return (cw_command_context){start->service, start->world->world, &start->arena};
 }
 
 static bool spawn(starter *start, const cJSON *item) {
-    if (!cw_check_declared_keys(item, cw_spawn_keys, start->error)) {
+    cw_spawn_command command;
+    if (!cw_check_declared_keys(item, cw_spawn_keys, start->error) ||
+        !cw_check_declared_types(item, cw_spawn_params, start->error) ||
+        !cw_spawn_read(context_of(start), item, &command, start->error)) {
         return false;
     }
-    cJSON *params = params_from(start, item, &cw_method_agent_spawn);
-    replace_member(params, "world", cw_json_new_text(&start->arena, start->world->name));
-    return cw_service_call(start->service, "agent.spawn", params, NULL, start->error);
+    free(cw_spawn_apply(context_of(start), &command));
+    return true;
 }
 
 // Returns whether to go on.
@@ -217,18 +220,22 @@ static bool settle_facts(starter *start) {
             return cw_fail_within(start->error, "facts.%s", fact->string);
         }
     }
-    return cw_service_call(start->service, "world.set",
-                           params_from(start, start->json, &cw_method_world_set), NULL,
-                           start->error);
+    cw_fields fields = {0};
+    if (!cw_world_facts_read(context_of(start), facts, &fields, start->error)) {
+        return false;
+    }
+    cw_world_facts_apply(start->world->world, fields);
+    return true;
 }
 
 // Returns whether to go on.
-static bool prepare_cues(starter *start, bool spawns) {
+static bool prepare_entries(starter *start, bool spawns) {
     const cw_timeline *timeline = start->world->timeline;
-    for (const cw_cue *cue = timeline->cues; cue < timeline->cues + timeline->count; cue++) {
-        if ((cue->kind == CW_CUE_SPAWN) == spawns &&
-            !cw_cue_prepare(start->service, start->world, cue, start->error)) {
-            cw_fail_within(start->error, "timeline");
+    for (size_t index = 0; index < timeline->count; index++) {
+        const cw_timeline_entry *entry = &timeline->entries[index];
+        if ((entry->kind == CW_TIMELINE_SPAWN) == spawns &&
+            !cw_timeline_prepare(context_of(start), entry, start->error)) {
+            cw_fail_within(start->error, "timeline[%zu].%s", index, entry->body->string);
             if (!note_error(start)) {
                 return false;
             }
@@ -244,13 +251,13 @@ static bool set_timeline(starter *start) {
         return true;
     }
     double tick_rate = cw_world_get_settings(start->world->world)->tick_rate;
-    start->world->timeline = cw_timeline_read(list, tick_rate, start->error);
+    cw_timeline_attach(start->world, cw_timeline_read(list, tick_rate, start->error));
     if (!start->world->timeline) {
         cw_fail_within(start->error, "timeline");
         return note_error(start);
     }
     // After a faulty spawn, the others would only miss its brain and tags.
-    return prepare_cues(start, true) && (start->failed || prepare_cues(start, false));
+    return prepare_entries(start, true) && (start->failed || prepare_entries(start, false));
 }
 
 static void play(starter *start) {
@@ -301,8 +308,7 @@ bool cw_scenario_check(const cJSON *scenario, const cw_limits *limits,
                        const cw_scenario_options *options, cw_scenario_reporter *report) {
     cw_error error;
     starter start = {
-        .service =
-            cw_service_create(&(cw_service_options){.methods = cw_methods, .limits = *limits}),
+        .service = cw_service_create(&(cw_service_options){.limits = *limits}),
         .json = scenario,
         .options = options,
         .report = report,

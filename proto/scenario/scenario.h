@@ -21,7 +21,7 @@ typedef struct {
 bool cw_is_scenario(const cJSON *json);
 
 // Adds its brains to the library, and starts its world. A failure changes nothing. None of it
-// passes the host's before_write. The service must have the methods of cw_methods.
+// passes the host's before_write.
 cw_hosted *cw_scenario_start(cw_service *service, const cJSON *scenario,
                              const cw_scenario_options *options, cw_error *error);
 

@@ -1,7 +1,8 @@
 #include "service/dispatch.h"
 
-#include "session/session_state.h"
 #include "json/tree.h"
+
+#include <assert.h>
 
 enum { KEPT_SCRATCH = 8 << 20 };
 
@@ -54,7 +55,7 @@ const cw_rpc_method *cw_find_method(const cw_service *service, const char *name,
 }
 
 static bool check_access(const cw_call *call, cw_error *error) {
-    cw_rights rights = call->session ? call->session->rights : CW_RIGHTS_FULL;
+    cw_rights rights = call->rights;
     cw_access access = call->method->access;
     if (access == CW_OPEN || rights == CW_RIGHTS_FULL) {
         return true;
@@ -68,7 +69,7 @@ static bool check_access(const cw_call *call, cw_error *error) {
 }
 
 static bool check_fence(const cw_call *call, const cw_hosted *world, cw_error *error) {
-    return !world || !cw_session_is_fenced(call->session, world) ||
+    return !world || !call->is_fenced || !call->is_fenced(call->session, world) ||
            cw_fail(error, CW_FENCED,
                    "this connection is fenced: another has attached to world '%s' since",
                    world->name);
@@ -121,6 +122,7 @@ static bool run_handler(cw_call *call, const char *text, size_t length, cw_error
 }
 
 bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, cw_error *error) {
+    assert(!call->session == !call->is_fenced);
     if (!check_access(call, error)) {
         return false;
     }
@@ -131,8 +133,8 @@ bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, 
     cJSON none = {.type = cJSON_Object};
     params = params && params->child ? params : &none;
     call->params = params;
-    bool succeeded = cw_check_params(call->method, params, error) && find_world(call, error) &&
-                     run_handler(call, text, length, error);
+    bool succeeded = cw_check_params(call->method->params, params, error) &&
+                     find_world(call, error) && run_handler(call, text, length, error);
     call->params = NULL;
     return succeeded;
 }
@@ -142,6 +144,7 @@ static bool call_directly(cw_service *service, const char *name, cJSON *params, 
     cw_writer unwanted = {0};
     cw_writer error_data = {0};
     cw_call call = {.service = service,
+                    .rights = CW_RIGHTS_FULL,
                     .method = cw_find_method(service, name, error),
                     .result = result ? result : &unwanted,
                     .error_data = &error_data};

@@ -19,9 +19,6 @@ typedef struct {
 bool cw_request_read(cJSON *json, cw_request *request, cw_error *error);
 const cw_rpc_method *cw_find_method(const cw_service *service, const char *name, cw_error *error);
 
-// Checks the params against the method's, and takes out the optional ones that are null.
-bool cw_check_params(const cw_rpc_method *method, cJSON *params, cw_error *error);
-
 // Checks access, params and fencing, then runs the handler. It fills in the call's params, world
 // and arena. `text` is the request as it was sent, for the host's journal.
 bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, cw_error *error);

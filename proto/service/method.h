@@ -40,6 +40,16 @@ typedef struct cw_rpc_param {
 #define CW_PARAMS(...) ((const cw_rpc_param[]){__VA_ARGS__, {0}})
 #define CW_WORLD_PARAM                                                                             \
     { "world", CW_IS_TEXT, "The world's name.", .fallback = "\"default\"" }
+#define CW_DESCRIPTION_KEY                                                                         \
+    { "description", CW_IS_TEXT, "A note for people." }
+
+// Checks an object against declared params, and takes out the optional members that are null.
+bool cw_check_params(const cw_rpc_param *declared, cJSON *params, cw_error *error);
+// Fails unless it is an object with only these keys.
+bool cw_check_declared_keys(const cJSON *object, const cw_rpc_param *keys, cw_error *error);
+// Checks the types of these members, and that the required ones are there. It ignores other
+// members, and optional ones that are null.
+bool cw_check_declared_types(const cJSON *object, const cw_rpc_param *keys, cw_error *error);
 
 typedef enum {
     CW_WRITES, // needs the full token; fenced; passes the host's before_write
@@ -52,6 +62,9 @@ typedef enum {
 typedef struct {
     cw_service *service;
     cw_session *session; // NULL under cw_service_apply
+    cw_rights rights;
+    // Whether another game has taken the world from the session. NULL when there is no session.
+    bool (*is_fenced)(const cw_session *session, const cw_hosted *world);
     const cw_rpc_method *method;
     // An object. Its keys are declared, their types and choices right and the required ones there.
     // An optional one that was null is absent, unless its types have CW_IS_NULL.
@@ -75,6 +88,7 @@ struct cw_rpc_method {
     // session that is fenced from it, or from one in a parameter `worlds`.
     bool in_world;
     bool unfenced;                       // a fenced session may call it all the same
+    bool secret;                         // its params hold a token, so its errors are never logged
     const cw_rpc_param *params, *result; // NULL for none
 };
 
@@ -105,7 +119,3 @@ bool cw_service_call(cw_service *service, const char *method, const cJSON *param
 
 // The JSON-RPC code of an error.
 int cw_rpc_code(cw_error_code code);
-
-// The methods that belong to connections rather than to the simulation, for the method table.
-extern const cw_rpc_method cw_method_server_info, cw_method_server_stats, cw_method_server_auth,
-    cw_method_world_step, cw_method_world_attach, cw_method_subscribe, cw_method_unsubscribe;

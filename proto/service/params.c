@@ -1,4 +1,4 @@
-#include "service/dispatch.h"
+#include "service/method.h"
 #include "json/tree.h"
 
 #include <stdio.h>
@@ -58,38 +58,65 @@ static bool check_value(const cw_rpc_param *param, const cJSON *value, cw_error 
     return true;
 }
 
-static const cw_rpc_param *find_param(const cw_rpc_method *method, const char *name,
+static const cw_rpc_param *find_param(const cw_rpc_param *declared, const char *name,
                                       cw_error *error) {
-    for (const cw_rpc_param *param = method->params; param && param->name; param++) {
+    for (const cw_rpc_param *param = declared; param && param->name; param++) {
         if (*param->name == *name && !strcmp(param->name, name)) {
             return param;
         }
     }
     cw_nearest nearest = {.wanted = name};
-    for (const cw_rpc_param *param = method->params; param && param->name; param++) {
+    for (const cw_rpc_param *param = declared; param && param->name; param++) {
         cw_nearest_offer(&nearest, param->name);
     }
     cw_fail_unknown(error, CW_INVALID, "parameter", name, nearest.best);
     return NULL;
 }
 
-bool cw_check_params(const cw_rpc_method *method, cJSON *params, cw_error *error) {
-    for (cJSON *member = params->child, *next = NULL; member; member = next) {
-        next = member->next;
-        const cw_rpc_param *param = find_param(method, member->string, error);
-        bool omitted = param && (member->type & cJSON_NULL) && !param->required &&
-                       !(param->types & CW_IS_NULL);
-        if (omitted) {
-            cw_json_detach(params, member);
-        } else if (!param || !check_value(param, member, error)) {
-            return cw_fail_within(error, "%s", member->string);
-        }
-    }
-    for (const cw_rpc_param *param = method->params; param && param->name; param++) {
+static bool is_omitted(const cw_rpc_param *param, const cJSON *member) {
+    return (member->type & cJSON_NULL) && !param->required && !(param->types & CW_IS_NULL);
+}
+
+static bool check_required(const cw_rpc_param *declared, const cJSON *params, cw_error *error) {
+    for (const cw_rpc_param *param = declared; param && param->name; param++) {
         if (param->required && !cw_json_member(params, param->name)) {
             cw_fail(error, CW_INVALID, "missing parameter '%s'", param->name);
             return cw_fail_within(error, "%s", param->name);
         }
     }
     return true;
+}
+
+bool cw_check_params(const cw_rpc_param *declared, cJSON *params, cw_error *error) {
+    for (cJSON *member = params->child, *next = NULL; member; member = next) {
+        next = member->next;
+        const cw_rpc_param *param = find_param(declared, member->string, error);
+        if (param && is_omitted(param, member)) {
+            cw_json_detach(params, member);
+        } else if (!param || !check_value(param, member, error)) {
+            return cw_fail_within(error, "%s", member->string);
+        }
+    }
+    return check_required(declared, params, error);
+}
+
+bool cw_check_declared_types(const cJSON *object, const cw_rpc_param *keys, cw_error *error) {
+    for (const cw_rpc_param *key = keys; key->name; key++) {
+        const cJSON *member = cw_json_member(object, key->name);
+        if (member && !is_omitted(key, member) && !check_value(key, member, error)) {
+            return cw_fail_within(error, "%s", key->name);
+        }
+    }
+    return check_required(keys, object, error);
+}
+
+bool cw_check_declared_keys(const cJSON *object, const cw_rpc_param *keys, cw_error *error) {
+    CW_VECTOR(const char *) names = {0};
+    for (const cw_rpc_param *key = keys; key->name; key++) {
+        CW_PUSH(names, key->name);
+    }
+    CW_PUSH(names, NULL);
+    bool valid = cw_json_check_keys(object, names.items, error);
+    CW_FREE_VECTOR(names);
+    return valid;
 }

@@ -1,11 +1,11 @@
 #include "service/service.h"
 
 #include "base/random.h"
-#include "scenario/timeline.h"
 #include "service/feed/feed.h"
 #include "service/method.h"
 #include "wire/values.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -42,8 +42,11 @@ static bool search(const cw_service *service, name_at *name_of, size_t count, co
         if (!order) {
             return true;
         }
-        low = order < 0 ? *index + 1 : low;
-        high = order < 0 ? high : *index;
+        if (order < 0) {
+            low = *index + 1;
+        } else {
+            high = *index;
+        }
     }
     *index = low;
     return false;
@@ -78,7 +81,9 @@ static void free_entry(cw_library_entry entry) {
 
 static void free_world(cw_hosted *world) {
     cw_feed_destroy(world->feed);
-    cw_timeline_destroy(world->timeline);
+    if (world->timeline) {
+        world->timeline_hooks->destroy(world->timeline);
+    }
     cw_world_destroy(world->world);
     free(world->name);
     free(world);
@@ -213,10 +218,11 @@ cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world 
     hosted->world = world;
     hosted->manual = manual;
     hosted->paused = paused;
-    hosted->feed = cw_feed_create(hosted, &service->options.limits,
+    hosted->feed = cw_feed_create(world, hosted->name, &service->options.limits,
                                   cw_hash_combine(service->options.instance, hosted->serial));
     size_t index = 0;
     search(service, world_name, service->worlds.count, name, &index);
+    assert(!cw_service_world(service, name, NULL));
     INSERT_AT(service->worlds, index, hosted);
     if (host->world_added) {
         host->world_added(host->user, hosted);
@@ -231,6 +237,7 @@ void cw_service_remove_world(cw_service *service, cw_hosted *world) {
     }
     size_t index = 0;
     search(service, world_name, service->worlds.count, world->name, &index);
+    assert(index < service->worlds.count && service->worlds.items[index] == world);
     REMOVE_AT(service->worlds, index);
     free_world(world);
 }
@@ -259,7 +266,7 @@ bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_erro
     }
     uint64_t started = cw_service_now(service);
     if (world->timeline) {
-        cw_timeline_play(service, world);
+        world->timeline_hooks->before_tick(service, world);
     }
     bool tracing = logs(service, CW_LOG_TRACE);
     cw_feed_listen(world->feed, events);

@@ -8,8 +8,15 @@
 #include "world/api/world.h"
 
 typedef struct cw_rpc_method cw_rpc_method;
+typedef struct cw_service cw_service;
 typedef struct cw_feed cw_feed;
 typedef struct cw_timeline cw_timeline;
+
+// How the service drives a world's timeline, which a higher layer implements.
+typedef struct {
+    void (*before_tick)(cw_service *service, cw_hosted *world);
+    void (*destroy)(cw_timeline *timeline);
+} cw_timeline_hooks;
 
 // A world with a name and a clock.
 struct cw_hosted {
@@ -20,7 +27,8 @@ struct cw_hosted {
     uint64_t game;         // the attached session's serial, or 0
     int64_t lease;         // the game's, or 0; a later game has a larger one
     cw_feed *feed;         // its subscriptions and recent events
-    cw_timeline *timeline; // its own, or NULL
+    cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach
+    const cw_timeline_hooks *timeline_hooks;
     cw_histogram tick_time;
     // The host's, and zero at first.
     uint64_t epoch, overruns;
@@ -38,6 +46,8 @@ typedef struct {
     const char *full, *read;
 } cw_tokens;
 
+typedef enum { CW_RIGHTS_NONE, CW_RIGHTS_READ, CW_RIGHTS_FULL } cw_rights;
+
 typedef struct {
     const cw_rpc_method *const *methods; // ends with NULL
     cw_service_host host;
@@ -53,7 +63,7 @@ typedef struct {
     cw_histogram request_time;
 } cw_service_stats;
 
-typedef struct {
+struct cw_service {
     cw_service_options options;
     CW_VECTOR(cw_library_entry) library; // by name
     CW_VECTOR(cw_hosted *) worlds;       // by name
@@ -61,7 +71,7 @@ typedef struct {
     uint64_t started, last_serial;
     cw_names method_names;
     cw_arena scratch; // a request's
-} cw_service;
+};
 
 cw_service *cw_service_create(const cw_service_options *options);
 // Close its sessions and finish its background jobs first.

@@ -1,5 +1,7 @@
 #include "session/session_state.h"
 
+#include <assert.h>
+
 static bool run_in_place(cw_call *call, cw_work work, cw_error *error) {
     atomic_bool cancelled = false;
     work.run(work.state, &cancelled);
@@ -13,6 +15,7 @@ bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     if (!call->session || !host->start_background) {
         return run_in_place(call, work, error);
     }
+    assert(!call->session->job);
     cw_background *job = cw_allocate(1, sizeof *job);
     job->service = call->service;
     job->session = call->session;
@@ -33,6 +36,7 @@ void cw_background_run(cw_background *job) {
 }
 
 void cw_background_finish(cw_background *job) {
+    assert(!job->finished);
     job->finished = true;
     job->service->stats.background_jobs--;
     if (job->session) {

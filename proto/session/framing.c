@@ -54,7 +54,7 @@ void cw_message_free(cw_message *message) {
     }
 }
 
-// The loop's length depends on the guess alone.
+// The time taken depends only on the guess, so it reveals nothing about the token.
 static bool is_token(const char *secret, const char *guess) {
     if (!secret || !*secret) {
         return false;

@@ -1,6 +1,6 @@
 // Turns a connection's bytes into parsed messages. It touches no service, so it runs on the thread
-// that reads the socket. It also recognises a right server.auth, so that the tight limits on
-// strangers lift at exactly that line, however far behind the session is.
+// that reads the socket. It also recognises a valid server.auth, so that the tight limits on
+// unauthenticated clients end at exactly that line, however far behind the session is.
 #pragma once
 
 #include "service/service.h"
@@ -19,8 +19,8 @@ cw_framer *cw_framer_create(const cw_service_options *options);
 void cw_framer_destroy(cw_framer *framer);
 // Consumes `*bytes` up to the end of the next message, advancing it and `*length`. NULL when they
 // ran out first. Blank lines are skipped. A line that is too long yields its error at once, and the
-// rest of it is dropped. A line like HTTP, or too much from a stranger, yields a last message that
-// closes the session; all later bytes are dropped.
+// rest of it is dropped. A line like HTTP, or too much before authentication, yields a last message
+// that closes the session; all later bytes are dropped.
 cw_message *cw_framer_next(cw_framer *framer, const char **bytes, size_t *length);
 // The same for a transport that marks the ends of messages itself, which may then hold line feeds:
 // consumes one piece of a message.
@@ -30,8 +30,6 @@ cw_message *cw_framer_finish(cw_framer *framer);
 // Whether no token is needed or one was given. The host closes a connection that is not trusted
 // after limits.auth_seconds.
 bool cw_framer_is_trusted(const cw_framer *framer);
-
-typedef enum { CW_RIGHTS_NONE, CW_RIGHTS_READ, CW_RIGHTS_FULL } cw_rights;
 
 // What that token allows. Its time does not depend on where the token differs.
 cw_rights cw_tokens_check(cw_tokens tokens, const char *token);

@@ -1,11 +1,50 @@
 #include "service/dispatch.h"
-#include "service/feed/feed.h"
 #include "session/message.h"
 #include "session/session_state.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { KEPT_REPLY = 1 << 20 };
+
+// The bytes that the client has not been sent yet.
+static size_t backlog(const void *user) {
+    const cw_session *session = user;
+    const cw_service_host *host = &session->service->options.host;
+    return session->output.length +
+           (host->unsent ? host->unsent(host->user, session->connection) : 0);
+}
+
+void cw_session_wake(cw_session *session) {
+    const cw_service_host *host = &session->service->options.host;
+    if (host->wake && !session->running) {
+        host->wake(host->user, session->connection);
+    }
+}
+
+static void drop(void *user) {
+    cw_session *session = user;
+    cw_service_log(session->service, CW_LOG_WARN,
+                   "closing a subscriber that is over %" PRIu64
+                   " bytes behind (limits.output_bytes)",
+                   session->service->options.limits.output_bytes);
+    session->service->stats.sessions_dropped++;
+    session->dropped = true;
+    cw_writer_free(&session->output);
+    cw_session_wake(session);
+}
+
+static void wake(void *user) {
+    cw_session_wake(user);
+}
+
+static bool is_open(const void *user) {
+    const cw_session *session = user;
+    return !session->dropped && !session->closing;
+}
+
+static const cw_subscriber_hooks subscriber_hooks = {
+    .is_open = is_open, .backlog = backlog, .wake = wake, .drop = drop};
 
 cw_session *cw_session_open(cw_service *service, void *connection) {
     cw_session *session = cw_allocate(1, sizeof *session);
@@ -13,6 +52,13 @@ cw_session *cw_session_open(cw_service *service, void *connection) {
     session->connection = connection;
     session->serial = ++service->last_serial;
     session->rights = cw_tokens_check(service->options.tokens, "");
+    session->subscriber = (cw_subscriber){
+        .hooks = &subscriber_hooks,
+        .user = session,
+        .output = &session->output,
+        .notification_count = &service->stats.notifications,
+        .subscription_count = &service->stats.subscriptions,
+    };
     service->stats.sessions++;
     service->stats.sessions_opened++;
     return session;
@@ -33,14 +79,11 @@ void cw_session_close(cw_session *session) {
     if (session->job) {
         cw_background_abandon(session->job);
     }
-    while (session->subscriptions.count) {
-        cw_subscription_end(session->subscriptions.items[session->subscriptions.count - 1]);
-    }
+    cw_subscriber_close(&session->subscriber);
     while (session->first) {
         pop_message(session);
     }
     session->service->stats.sessions--;
-    CW_FREE_VECTOR(session->subscriptions);
     CW_FREE_VECTOR(session->attached);
     cw_writer_free(&session->reply);
     cw_writer_free(&session->output);
@@ -62,28 +105,16 @@ cw_writer *cw_session_output(cw_session *session) {
     return &session->output;
 }
 
-size_t cw_session_backlog(const cw_session *session) {
-    const cw_service_host *host = &session->service->options.host;
-    return session->output.length +
-           (host->unsent ? host->unsent(host->user, session->connection) : 0);
-}
-
-void cw_session_wake(cw_session *session) {
-    const cw_service_host *host = &session->service->options.host;
-    if (host->wake && !session->running) {
-        host->wake(host->user, session->connection);
+bool cw_session_is_fenced(const cw_session *session, const cw_hosted *world) {
+    if (!session || world->game == session->serial) {
+        return false;
     }
-}
-
-void cw_session_drop(cw_session *session) {
-    cw_service_log(session->service, CW_LOG_WARN,
-                   "closing a subscriber that is over %" PRIu64
-                   " bytes behind (limits.output_bytes)",
-                   session->service->options.limits.output_bytes);
-    session->service->stats.sessions_dropped++;
-    session->dropped = true;
-    cw_writer_free(&session->output);
-    cw_session_wake(session);
+    for (size_t i = 0; i < session->attached.count; i++) {
+        if (session->attached.items[i] == world->serial) {
+            return true;
+        }
+    }
+    return false;
 }
 
 cw_session_state cw_session_get_state(const cw_session *session) {
@@ -96,7 +127,7 @@ cw_session_state cw_session_get_state(const cw_session *session) {
     if (session->job && !session->job->finished) {
         return CW_SESSION_WAITING;
     }
-    bool full = cw_session_backlog(session) > session->service->options.limits.output_bytes / 2;
+    bool full = backlog(session) > session->service->options.limits.output_bytes / 2;
     return full ? CW_SESSION_BLOCKED : CW_SESSION_READY;
 }
 
@@ -155,10 +186,10 @@ static void fail_answer(cw_session *session, int code, const cw_error *error) {
     }
     cw_write_end_object(reply);
     session->service->stats.errors++;
-    // Only these messages are sure not to quote a token that was sent in the wrong form.
+    // The messages left out of the log could quote a token that was sent in the wrong form.
     const char *method = session->answer.method;
     if (method && code != CW_RPC_INVALID_REQUEST && code != CW_RPC_UNKNOWN_METHOD &&
-        strcmp(method, cw_method_server_auth.name) != 0) {
+        !session->answer.secret) {
         cw_service_log(session->service, CW_LOG_DEBUG, "%s failed: %s", method, error->message);
     }
     end_answer(session);
@@ -188,6 +219,8 @@ static void run_request(cw_session *session, cJSON *json) {
     }
     cw_call call = {.service = service,
                     .session = session,
+                    .rights = session->rights,
+                    .is_fenced = cw_session_is_fenced,
                     .method = cw_find_method(service, request.method, &error),
                     .result = &session->reply,
                     .error_data = &session->error_data};
@@ -195,6 +228,7 @@ static void run_request(cw_session *session, cJSON *json) {
         fail_answer(session, CW_RPC_UNKNOWN_METHOD, &error);
         return;
     }
+    session->answer.secret = call.method->secret;
     size_t offset = 0;
     size_t length = 0;
     cw_json_span(json, &offset, &length);
@@ -223,6 +257,14 @@ static void refuse_message(cw_session *session, int code, const cw_error *error)
     fail_answer(session, error->code == CW_OVER_LIMIT ? cw_rpc_code(error->code) : code, error);
 }
 
+static bool check_batch(const cw_session *session, const cJSON *batch, cw_error *error) {
+    if (!batch->child) {
+        return cw_fail(error, CW_INVALID, "a batch cannot be empty");
+    }
+    return CW_WITHIN_LIMIT(&session->service->options.limits, batch_length, cw_json_count(batch),
+                           "requests in a batch", error);
+}
+
 static void begin_message(cw_session *session) {
     const cw_message *message = session->first;
     cw_error error;
@@ -232,10 +274,7 @@ static void begin_message(cw_session *session) {
         refuse_message(session, CW_RPC_PARSE_ERROR, message->error);
     } else if (!cJSON_IsArray(message->json)) {
         session->next_request = message->json;
-    } else if (message->json->child
-                   ? CW_WITHIN_LIMIT(&session->service->options.limits, batch_length,
-                                     cw_json_count(message->json), "requests in a batch", &error)
-                   : cw_fail(&error, CW_INVALID, "a batch cannot be empty")) {
+    } else if (check_batch(session, message->json, &error)) {
         session->next_request = message->json->child;
         cw_write_begin_array(&session->reply);
     } else {
@@ -274,10 +313,7 @@ static void end_message(cw_session *session) {
                        session->first->closes);
     }
     pop_message(session);
-    for (size_t i = 0; session->resuming && i < session->subscriptions.count; i++) {
-        cw_subscription_catch_up(session->subscriptions.items[i]);
-    }
-    session->resuming = false;
+    cw_subscriber_catch_up(&session->subscriber);
 }
 
 cw_session_state cw_session_run(cw_session *session) {
@@ -285,6 +321,7 @@ cw_session_state cw_session_run(cw_session *session) {
     if (state != CW_SESSION_READY) {
         return state;
     }
+    assert(!session->running); // a host's hook must not call into the session
     session->running = true;
     session->ticked = false;
     if (session->begun) {

@@ -33,6 +33,9 @@ cw_session_state cw_session_get_state(const cw_session *session);
 // Whole lines to send. Swap the writer for an empty one, or copy it and set its length to 0.
 cw_writer *cw_session_output(cw_session *session);
 
+// world.step is defined in this layer, because a session yields between its ticks.
+extern const cw_rpc_method cw_method_world_step;
+
 // On any thread, once.
 void cw_background_run(cw_background *job);
 // Back on the service's thread: wakes the session, which frees the job in its next turn; or frees

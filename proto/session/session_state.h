@@ -1,15 +1,14 @@
-// The inside of a session, private to this layer.
+// The inside of a session, for this layer and for the methods that act on a connection.
 #pragma once
 
+#include "service/feed/subscriber.h"
 #include "session/session.h"
-
-typedef struct cw_subscription cw_subscription;
 
 // A world.step between its ticks. It holds no pointer to its world, which others may delete.
 typedef struct {
     uint64_t world; // its serial; 0 when no step is under way
     int64_t wanted, stepped, tick;
-    size_t start; // of its events in the reply
+    size_t start; // in the firsts events in the reply
     bool events;
 } cw_stepping;
 
@@ -27,6 +26,7 @@ typedef struct {
     size_t start, body; // in the reply: where its answer begins, and where the `result` does
     uint64_t started;
     const char *method;
+    bool secret; // as in cw_rpc_method
 } cw_answer;
 
 struct cw_session {
@@ -39,24 +39,19 @@ struct cw_session {
 
     cw_message *first, *last; // the first is the one being run
     size_t queued;
-    bool begun;          // whether the first has been
-    cJSON *next_request; // of it
+    bool begun;          // whether the first has started to run
+    cJSON *next_request; // in the first
     cw_answer answer;
     cw_stepping step;
     cw_background *job;
 
     // A reply is built apart, because notifications may go out while it waits.
     cw_writer reply, output, error_data;
-    CW_VECTOR(cw_subscription *) subscriptions;
-    int64_t last_subscription;
-    bool resuming;                // a new subscription has past events to send
+    cw_subscriber subscriber;
     CW_VECTOR(uint64_t) attached; // the serials of worlds whose game it is, or was
 };
 
-// All that the client has not been sent yet.
-size_t cw_session_backlog(const cw_session *session);
 void cw_session_wake(cw_session *session);
-void cw_session_drop(cw_session *session);
 // Whether it was this world's game and another has attached since. A NULL session never is.
 bool cw_session_is_fenced(const cw_session *session, const cw_hosted *world);
 

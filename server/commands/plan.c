@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "methods/solver.h"
+#include "methods/planning/solver.h"
 #include "server/os/system.h"
 #include "wire/values.h"
 #include "json/read.h"

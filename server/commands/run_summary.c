@@ -67,8 +67,8 @@ static void print_text(const cw_run_summary *run) {
         const cw_timeline_totals *totals = &run->world->timeline->totals;
         printf("timeline  spawned %" PRIu64 ", removed %" PRIu64 ", sent %" PRIu64
                ", skipped %" PRIu64 "\n",
-               totals->done[CW_CUE_SPAWN], totals->done[CW_CUE_REMOVE], totals->done[CW_CUE_SEND],
-               totals->skipped);
+               totals->done[CW_TIMELINE_SPAWN], totals->done[CW_TIMELINE_REMOVE],
+               totals->done[CW_TIMELINE_SEND], totals->skipped);
     }
 }
 

@@ -1,12 +1,12 @@
 #include "server/config/config.h"
 
-#include "methods/spawn.h"
 #include "server/config/settings.h"
 #include "server/os/address.h"
 #include "server/os/files.h"
 #include "server/os/log.h"
 #include "server/os/system.h"
 #include "server/os/thread_pool.h"
+#include "service/method.h"
 #include "json/read.h"
 
 cw_config cw_default_config(void) {

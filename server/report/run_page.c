@@ -122,9 +122,9 @@ static void write_tick_times(const cw_history_page *history, const cw_run_summar
 static const char *describe_timeline(cw_arena *arena, const cw_timeline_totals *totals) {
     return cw_arena_format(
         arena, "The timeline spawned %s and removed %s, delivered %s events, and skipped %s.",
-        cw_figure(arena, (double)totals->done[CW_CUE_SPAWN]),
-        cw_figure(arena, (double)totals->done[CW_CUE_REMOVE]),
-        cw_figure(arena, (double)totals->done[CW_CUE_SEND]),
+        cw_figure(arena, (double)totals->done[CW_TIMELINE_SPAWN]),
+        cw_figure(arena, (double)totals->done[CW_TIMELINE_REMOVE]),
+        cw_figure(arena, (double)totals->done[CW_TIMELINE_SEND]),
         cw_figure(arena, (double)totals->skipped));
 }
 

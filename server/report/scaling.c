@@ -1,7 +1,8 @@
 #include "server/report/scaling.h"
 
-#include "methods/spawn.h"
 #include "scenario/timeline.h"
+#include "world/api/agents.h"
+#include "json/read.h"
 #include "json/tree.h"
 
 // An axis on which the spawns cover less than this share of the widest, such as the height of a

@@ -213,7 +213,7 @@ static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *erro
     if (!world) {
         return cw_fail(error, error->code, "world '%s': %s", name, error->message);
     }
-    cw_service_add_world(service, name, world, manual, paused)->timeline = timeline;
+    cw_timeline_attach(cw_service_add_world(service, name, world, manual, paused), timeline);
     return true;
 }
 

@@ -3,10 +3,12 @@
 #include "service/feed/backlog.h"
 #include "wire/hex_triple.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 struct cw_feed {
-    cw_hosted *world;
+    cw_world *world;
+    const char *name;
     const cw_limits *limits;
     uint64_t key;
     CW_VECTOR(cw_subscription *) subscriptions;
@@ -21,49 +23,31 @@ int cw_compare_keys(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-cw_feed *cw_feed_create(cw_hosted *world, const cw_limits *limits, uint64_t key) {
+cw_feed *cw_feed_create(cw_world *world, const char *name, const cw_limits *limits, uint64_t key) {
     cw_feed *feed = cw_allocate(1, sizeof *feed);
-    *feed = (cw_feed){.world = world, .limits = limits, .key = key};
+    *feed = (cw_feed){.world = world, .name = name, .limits = limits, .key = key};
     return feed;
 }
 
-static bool is_listening(const cw_session *session) {
-    return !session->dropped && !session->closing;
+static bool is_open(const cw_subscriber *subscriber) {
+    return subscriber->hooks->is_open(subscriber->user);
 }
 
 static cw_writer *begin_notification(const cw_subscription *subscription, const char *method) {
-    cw_writer *output = &subscription->session->output;
+    cw_writer *output = subscription->subscriber->output;
     CW_WRITE_LITERAL(output, "{\"jsonrpc\":\"2.0\",\"method\":");
     cw_write_text(output, method);
     CW_WRITE_LITERAL(output, ",\"params\":{\"subscription\":");
     cw_write_integer(output, subscription->number);
-    cw_put_text(output, "world", subscription->world->name);
-    subscription->session->service->stats.notifications++;
+    cw_put_text(output, "world", subscription->feed->name);
+    ++*subscription->subscriber->notification_count;
     return output;
 }
 
-void cw_feed_destroy(cw_feed *feed) {
-    for (size_t i = feed->subscriptions.count; i-- > 0;) {
-        cw_subscription *subscription = feed->subscriptions.items[i];
-        cw_session *session = subscription->session;
-        cw_subscription_catch_up(subscription);
-        if (is_listening(session)) {
-            cw_writer *output = begin_notification(subscription, "unsubscribed");
-            CW_WRITE_LITERAL(output, ",\"reason\":\"world.delete\"}}\n");
-            cw_session_wake(session);
-        }
-        cw_subscription_end(subscription);
-    }
-    cw_backlog_clear(&feed->backlog);
-    cw_interest_free(&feed->interest);
-    CW_FREE_VECTOR(feed->subscriptions);
-    free(feed);
-}
-
 void cw_feed_listen(cw_feed *feed, bool all) {
-    cw_interest_listen(&feed->interest, feed->world->world);
+    cw_interest_listen(&feed->interest, feed->world);
     if (all) {
-        cw_world_listen(feed->world->world, true);
+        cw_world_listen(feed->world, true);
     }
 }
 
@@ -81,7 +65,7 @@ bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience au
         return cw_fail(error, CW_WRONG_STATE,
                        "cannot resume: the cursor is of another world, or from before a restart");
     }
-    uint64_t now = (uint64_t)cw_world_tick(feed->world->world);
+    uint64_t now = (uint64_t)cw_world_tick(feed->world);
     const cw_kept_tick *next = triple.parts[1] < now
                                    ? cw_backlog_find(&feed->backlog, (int64_t)triple.parts[1] + 1)
                                    : NULL;
@@ -104,35 +88,38 @@ bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience au
 }
 
 void cw_subscription_begin(cw_subscription *subscription, cw_audience audience) {
-    cw_session *session = subscription->session;
-    cw_feed *feed = subscription->world->feed;
-    subscription->number = ++session->last_subscription;
+    cw_subscriber *subscriber = subscription->subscriber;
+    cw_feed *feed = subscription->feed;
+    assert(subscription->sent.tick <= cw_world_tick(feed->world));
+    subscription->number = ++subscriber->last_number;
     subscription->holds_everyone =
-        cw_interest_hold(&feed->interest, audience, cw_world_tick(feed->world->world) + 1);
-    CW_PUSH(session->subscriptions, subscription);
+        cw_interest_hold(&feed->interest, audience, cw_world_tick(feed->world) + 1);
+    CW_PUSH(subscriber->subscriptions, subscription);
     CW_PUSH(feed->subscriptions, subscription);
-    session->service->stats.subscriptions++;
-    session->resuming = true;
+    ++*subscriber->subscription_count;
+    subscriber->resuming = true;
 }
 
 static void unlist(cw_subscription **items, size_t *count, const cw_subscription *subscription) {
+    assert(*count > 0);
     size_t index = --*count;
     while (items[index] != subscription) {
+        assert(index > 0);
         index--;
     }
     memmove((void *)(items + index), (void *)(items + index + 1), (*count - index) * sizeof *items);
 }
 
 void cw_subscription_end(cw_subscription *subscription) {
-    cw_session *session = subscription->session;
-    cw_feed *feed = subscription->world->feed;
-    unlist(session->subscriptions.items, &session->subscriptions.count, subscription);
+    cw_subscriber *subscriber = subscription->subscriber;
+    cw_feed *feed = subscription->feed;
+    unlist(subscriber->subscriptions.items, &subscriber->subscriptions.count, subscription);
     unlist(feed->subscriptions.items, &feed->subscriptions.count, subscription);
     feed->lingering = feed->limits->backlog_ticks;
     cw_interest_release(&feed->interest, subscription->holds_everyone, subscription->id_keys.items,
                         subscription->id_keys.count,
-                        cw_world_tick(feed->world->world) + (int64_t)feed->lingering);
-    session->service->stats.subscriptions--;
+                        cw_world_tick(feed->world) + (int64_t)feed->lingering);
+    --*subscriber->subscription_count;
     cw_watch_destroy(subscription->watch);
     CW_FREE_VECTOR(subscription->id_keys);
     free(subscription);
@@ -150,7 +137,7 @@ static bool wants(const cw_subscription *subscription, const cw_kept_event *even
 
 // Puts events until the output would pass `full`, but at least one. False when some are left.
 static bool put_events(cw_subscription *subscription, const cw_kept_tick *tick, size_t full) {
-    cw_writer *output = &subscription->session->output;
+    cw_writer *output = subscription->subscriber->output;
     cw_put_array(output, "events");
     size_t empty = output->length;
     size_t index = subscription->sent.events;
@@ -170,17 +157,16 @@ static bool put_events(cw_subscription *subscription, const cw_kept_tick *tick, 
 }
 
 static void send_tick(cw_subscription *subscription, const cw_kept_tick *tick, bool live) {
-    const cw_feed *feed = subscription->world->feed;
-    bool watching =
-        live && subscription->watch && cw_watch_begin(subscription->watch, feed->world->world);
+    const cw_feed *feed = subscription->feed;
+    bool watching = live && subscription->watch && cw_watch_begin(subscription->watch, feed->world);
     for (bool whole = false; !whole;) {
-        size_t full = subscription->session->output.length + feed->limits->notification_bytes;
+        size_t full = subscription->subscriber->output->length + feed->limits->notification_bytes;
         cw_writer *output = begin_notification(subscription, "tick");
         cw_put_integer(output, "tick", tick->tick);
         whole = put_events(subscription, tick, full);
         if (whole && watching) {
             size_t room = full > output->length ? full - output->length : 0;
-            whole = cw_watch_put(subscription->watch, subscription->world->world, output, room);
+            whole = cw_watch_put(subscription->watch, feed->world, output, room);
         }
         if (whole) {
             subscription->sent = (cw_position){.tick = tick->tick};
@@ -195,24 +181,34 @@ static void send_tick(cw_subscription *subscription, const cw_kept_tick *tick, b
 
 // Facts are watched only straight after a tick, when they are still as it left them.
 static void send_missed(cw_subscription *subscription, bool live) {
-    cw_session *session = subscription->session;
-    const cw_feed *feed = subscription->world->feed;
-    if (!is_listening(session) || subscription->sent.tick == cw_world_tick(feed->world->world)) {
+    cw_subscriber *subscriber = subscription->subscriber;
+    const cw_feed *feed = subscription->feed;
+    if (!is_open(subscriber) || subscription->sent.tick == cw_world_tick(feed->world)) {
         return;
     }
-    if (cw_session_backlog(session) > feed->limits->output_bytes) {
-        cw_session_drop(session);
+    if (subscriber->hooks->backlog(subscriber->user) > feed->limits->output_bytes) {
+        subscriber->hooks->drop(subscriber->user);
         return;
     }
     for (const cw_kept_tick *tick = cw_backlog_find(&feed->backlog, subscription->sent.tick + 1);
          tick; tick = tick->next) {
         send_tick(subscription, tick, live && !tick->next);
     }
-    cw_session_wake(session);
+    subscriber->hooks->wake(subscriber->user);
 }
 
-void cw_subscription_catch_up(cw_subscription *subscription) {
-    send_missed(subscription, false);
+void cw_subscriber_catch_up(cw_subscriber *subscriber) {
+    for (size_t i = 0; subscriber->resuming && i < subscriber->subscriptions.count; i++) {
+        send_missed(subscriber->subscriptions.items[i], false);
+    }
+    subscriber->resuming = false;
+}
+
+void cw_subscriber_close(cw_subscriber *subscriber) {
+    while (subscriber->subscriptions.count) {
+        cw_subscription_end(subscriber->subscriptions.items[subscriber->subscriptions.count - 1]);
+    }
+    CW_FREE_VECTOR(subscriber->subscriptions);
 }
 
 void cw_feed_publish(cw_feed *feed) {
@@ -221,9 +217,27 @@ void cw_feed_publish(cw_feed *feed) {
         return;
     }
     feed->lingering -= feed->lingering > 0;
-    cw_backlog_record(&feed->backlog, feed->world->world, &feed->interest);
+    cw_backlog_record(&feed->backlog, feed->world, &feed->interest);
     for (size_t i = 0; i < feed->subscriptions.count; i++) {
         send_missed(feed->subscriptions.items[i], true);
     }
     cw_backlog_trim(&feed->backlog, feed->limits);
+}
+
+void cw_feed_destroy(cw_feed *feed) {
+    for (size_t i = feed->subscriptions.count; i-- > 0;) {
+        cw_subscription *subscription = feed->subscriptions.items[i];
+        cw_subscriber *subscriber = subscription->subscriber;
+        send_missed(subscription, false);
+        if (is_open(subscriber)) {
+            cw_writer *output = begin_notification(subscription, "unsubscribed");
+            CW_WRITE_LITERAL(output, ",\"reason\":\"world.delete\"}}\n");
+            subscriber->hooks->wake(subscriber->user);
+        }
+        cw_subscription_end(subscription);
+    }
+    cw_backlog_clear(&feed->backlog);
+    cw_interest_free(&feed->interest);
+    CW_FREE_VECTOR(feed->subscriptions);
+    free(feed);
 }

@@ -1,21 +1,24 @@
-// A world's subscriptions, and the recent events from which one can resume; private to this layer.
+// A world's subscriptions, and the recent events from which one can resume.
 #pragma once
 
 #include "service/feed/fact_watch.h"
 #include "service/feed/interest.h"
-#include "session/session_state.h"
+#include "service/feed/subscriber.h"
+#include "wire/limits.h"
 
-// All events up to that tick, and so many of the next one's.
+typedef struct cw_feed cw_feed;
+
+// A place in a feed: after all the events of `tick`, and the first `events` of the next tick.
 typedef struct {
     int64_t tick;
     size_t events;
 } cw_position;
 
-// It is listed by its session and by its world's feed, and ends with either.
+// It is listed by its subscriber and by its world's feed, and ends with either.
 struct cw_subscription {
     int64_t number;
-    cw_session *session;
-    cw_hosted *world;
+    cw_subscriber *subscriber;
+    cw_feed *feed;
     uint32_t kinds; // a bit for each cw_event_kind
     bool by_id;
     CW_VECTOR(uint64_t) id_keys; // sorted
@@ -24,8 +27,9 @@ struct cw_subscription {
     bool holds_everyone; // in the feed's interest, rather than its ids
 };
 
-// `key` tells its cursors from those of any other feed.
-cw_feed *cw_feed_create(cw_hosted *world, const cw_limits *limits, uint64_t key);
+// It borrows the world, its name and the limits. `key` tells its cursors from those of any other
+// feed.
+cw_feed *cw_feed_create(cw_world *world, const char *name, const cw_limits *limits, uint64_t key);
 // Tells each subscriber.
 void cw_feed_destroy(cw_feed *feed);
 // Call before every tick: has the world build the events that the feed needs, or `all`.
@@ -38,10 +42,9 @@ void cw_feed_write_cursor(const cw_feed *feed, cw_writer *writer, cw_position po
 bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience audience,
                          cw_position *position, cw_error *error);
 
-// Takes over a heap-allocated subscription that is filled in, but for its number and its hold.
+// Takes over a heap-allocated subscription that is filled in, except for `number` and
+// `holds_everyone`.
 void cw_subscription_begin(cw_subscription *subscription, cw_audience audience);
 void cw_subscription_end(cw_subscription *subscription);
-// Sends the ticks that it has not had.
-void cw_subscription_catch_up(cw_subscription *subscription);
 
 int cw_compare_keys(const void *left, const void *right);

@@ -1,7 +1,7 @@
 #include "scenario/scenario.h"
 
-#include "methods/save_file.h"
 #include "methods/table.h"
+#include "methods/worlds/save_file.h"
 #include "scenario/timeline.h"
 #include "support/brains.h"
 #include "world/api/agents.h"
@@ -25,7 +25,7 @@ static void tear_down(void) {
 }
 
 TestSuite(scenario, .init = set_up, .fini = tear_down);
-TestSuite(container, .init = set_up, .fini = tear_down);
+TestSuite(save_file, .init = set_up, .fini = tear_down);
 
 static const cw_brain *load_brain(void *user, const char *path, cw_error *error) {
     (void)user;
@@ -144,7 +144,7 @@ Test(scenario, is_told_from_brains_and_configs) {
     cr_expect_not(cw_is_scenario(parse("{\"workers\": 2}")));
 }
 
-Test(container, notices_every_cut_and_every_changed_byte) {
+Test(save_file, notices_every_cut_and_every_changed_byte) {
     cw_error error;
     cw_hosted *hosted = start(nest, NULL, &error);
     cw_writer save = {0};
@@ -165,7 +165,7 @@ Test(container, notices_every_cut_and_every_changed_byte) {
     cw_writer_free(&save);
 }
 
-Test(container, checks_a_timeline_as_it_loads_it) {
+Test(save_file, checks_a_timeline_as_it_loads_it) {
     cw_error error;
     cw_hosted *hosted = start("{\"timeline\": [{\"at\": 1, \"remove\": {}}]}", NULL, &error);
     const char *const texts[] = {"", "[", "{}", "[{\"rate\": -1, \"remove\": {}}]"};
@@ -180,7 +180,7 @@ Test(container, checks_a_timeline_as_it_loads_it) {
     }
 }
 
-Test(container, refuses_a_size_over_the_limit_before_expanding_it) {
+Test(save_file, refuses_a_size_over_the_limit_before_expanding_it) {
     cw_error error;
     cw_writer save = {0};
     service->options.limits.save_bytes = cw_save_pack(start(nest, NULL, &error), &save) - 1;

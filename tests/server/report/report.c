@@ -1,9 +1,10 @@
 #include "base/random.h"
-#include "methods/spawn.h"
 #include "server/report/chart.h"
 #include "server/report/density.h"
 #include "server/report/scaling.h"
 #include "server/report/timings.h"
+#include "world/api/agents.h"
+#include "json/read.h"
 #include "json/tree.h"
 
 #include <criterion/criterion.h>

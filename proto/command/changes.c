@@ -1,0 +1,73 @@
+#include "command/changes.h"
+
+#include "command/names.h"
+#include "wire/values.h"
+
+const cJSON *cw_optional_member(const cJSON *object, const char *key) {
+    const cJSON *member = cw_json_member(object, key);
+    return cJSON_IsNull(member) ? NULL : member;
+}
+
+bool cw_read_value(const cw_world *world, const cJSON *json, const cw_fact *fact, cw_value *value,
+                   cw_error *error) {
+    cw_external_value external;
+    return cw_read_external(json, &external, error) &&
+           cw_world_convert(world, external, fact, value, error);
+}
+
+bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, const cJSON *holder,
+                          cw_fact_changes *changes, cw_error *error) {
+    *changes = (cw_fact_changes){0};
+    const cJSON *facts = cw_optional_member(holder, "facts");
+    if (!facts) {
+        return true;
+    }
+    if (!cw_json_expect_object(facts, error)) {
+        return cw_fail_within(error, "facts");
+    }
+    changes->items = cw_arena_take(context.arena, cw_json_count(facts) * sizeof(cw_fact_change));
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, facts) {
+        cw_fact_change *change = &changes->items[changes->count++];
+        change->fact = cw_find_fact(brain, member->string, error);
+        if (change->fact == CW_NONE ||
+            !cw_read_value(context.world, member, &brain->facts[change->fact], &change->value,
+                           error)) {
+            return cw_fail_within(error, "facts.%s", member->string);
+        }
+    }
+    return true;
+}
+
+void cw_apply_fact_changes(cw_world *world, cw_handle agent, cw_fact_changes changes) {
+    for (size_t index = 0; index < changes.count; index++) {
+        cw_agent_set(world, agent, changes.items[index].fact, changes.items[index].value);
+    }
+}
+
+bool cw_read_tags(cw_command_context context, const cJSON *holder, const char *key,
+                  cw_tag_list *tags, cw_error *error) {
+    const cJSON *list = cw_optional_member(holder, key);
+    *tags = (cw_tag_list){.given = list != NULL};
+    if (!list) {
+        return true;
+    }
+    if (!cw_json_expect_array(list, error)) {
+        return cw_fail_within(error, "%s", key);
+    }
+    tags->items = CW_NEW(context.arena, const char *, cw_json_count(list));
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list) {
+        if (!cw_json_as_text(item, &tags->items[tags->count], error)) {
+            return cw_fail_within(error, "%s[%zu]", key, tags->count);
+        }
+        tags->count++;
+    }
+    return true;
+}
+
+void cw_apply_tags(cw_world *world, cw_handle agent, cw_tag_list tags, bool held) {
+    for (size_t index = 0; index < tags.count; index++) {
+        cw_agent_set_tag(world, agent, tags.items[index], held);
+    }
+}

@@ -1,0 +1,144 @@
+// Reading agents: agent.get and agent.list.
+#include "methods/agents/agent_fields.h"
+#include "methods/agents/perceive.h"
+#include "methods/common/filter.h"
+#include "methods/common/lookup.h"
+#include "methods/common/page.h"
+#include "methods/handlers.h"
+#include "wire/values.h"
+#include "world/api/inspect.h"
+#include "json/decimal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+// A page ends after so many agents have been looked at, so that a rare filter holds up no tick.
+enum { MOST_EXAMINED = 1 << 18 };
+
+static bool agent_get(cw_call *call, cw_error *error) {
+    cw_handle agent = cw_named_agent(call, call->world->world, error);
+    cw_selection selected;
+    if (!agent || !cw_read_selection(call, &selected, error)) {
+        return false;
+    }
+    cw_put_agent(call, agent, &selected);
+    return true;
+}
+
+static bool id_begins(cw_id id, const char *prefix) {
+    char digits[CW_DECIMAL_ROOM + 1];
+    if (!id.text) {
+        *cw_print_integer(digits, id.number) = '\0';
+    }
+    return strncmp(id.text ? id.text : digits, prefix, strlen(prefix)) == 0;
+}
+
+static bool read_cursor(const char *text, uint64_t *cursor, cw_error *error) {
+    char *end = NULL;
+    errno = 0;
+    *cursor = strtoull(text, &end, 10);
+    if (text[0] < '0' || text[0] > '9' || *end || errno) {
+        cw_fail(error, CW_INVALID, "'%s' is not a cursor of agent.list", text);
+        return cw_fail_within(error, "cursor");
+    }
+    return true;
+}
+
+// Returns whether agents are left, in which case `*cursor` is before the first of them.
+static bool write_page(cw_call *call, cw_page *page, const cw_filter *wanted,
+                       const cw_selection *selected, uint64_t *cursor) {
+    cw_world *world = call->world->world;
+    const char *prefix = cw_text_param(call, "id_prefix");
+    for (size_t examined = 0; examined < MOST_EXAMINED; examined++) {
+        uint64_t after = *cursor;
+        cw_handle agent = cw_agents_next(world, &after);
+        if (!agent) {
+            return false;
+        }
+        if ((!prefix || id_begins(cw_agent_id(world, agent), prefix)) &&
+            cw_agent_matches(world, agent, wanted)) {
+            if (!cw_page_take(page, call->result)) {
+                return true;
+            }
+            cw_write_begin_object(call->result);
+            cw_put_agent(call, agent, selected);
+            cw_write_end_object(call->result);
+        }
+        *cursor = after;
+    }
+    return true;
+}
+
+static bool agent_list(cw_call *call, cw_error *error) {
+    cw_page page;
+    cw_filter wanted;
+    cw_selection selected;
+    uint64_t cursor = 0;
+    if (!cw_read_page(call, &page, error) || !cw_read_filter(call, &wanted, error) ||
+        !cw_read_selection(call, &selected, error) ||
+        (page.cursor && !read_cursor(page.cursor, &cursor, error))) {
+        return false;
+    }
+    cw_put_array(call->result, "agents");
+    bool more = write_page(call, &page, &wanted, &selected, &cursor);
+    cw_write_end_array(call->result);
+    char digits[24];
+    (void)snprintf(digits, sizeof digits, "%" PRIu64, cursor);
+    cw_put_text(call->result, "cursor", more ? digits : NULL);
+    return true;
+}
+
+#define FIELDS_PARAM                                                                               \
+    {                                                                                              \
+        "fields", CW_IS_ARRAY,                                                                     \
+            "The members or single facts to give besides `id`; by default all.",                   \
+            .items = CW_IS_TEXT                                                                    \
+    }
+
+static const cw_rpc_param agent_result[] = {
+    CW_ID_PARAM,
+    {"brain", CW_IS_TEXT, "Its brain's name."},
+    {"facts", CW_IS_OBJECT, "Its own facts."},
+    {"tags", CW_IS_ARRAY, "The tags that it holds.", .items = CW_IS_TEXT},
+    {"states", CW_IS_OBJECT, "The state of each running machine."},
+    {"choices", CW_IS_OBJECT, "The option of each utility that has chosen one."},
+    {"goal", CW_IS_TEXT | CW_IS_NULL, "The goal that it pursues."},
+    {"action", CW_IS_OBJECT | CW_IS_NULL, "The running action.",
+     .fields = CW_PARAMS({"name", CW_IS_TEXT, "Its name.", .required = true},
+                         {"run", CW_IS_TEXT, "Its token.", .required = true},
+                         {"target", CW_IS_ID, "The agent that it aims at."},
+                         {"position", CW_IS_ARRAY, "Where its target is now."},
+                         {"params", CW_IS_OBJECT, "Its parameters, as they read now."})},
+    {"think", CW_IS_OBJECT, "Whether it thinks; only if its brain has tiers or `unless_tags`.",
+     .fields = cw_pace_fields},
+    {"perceptions", CW_IS_ARRAY,
+     "What it remembers, by agent and sense; only if its brain has `senses`.",
+     .items = CW_IS_OBJECT, .fields = cw_perception_fields},
+    {0},
+};
+
+const cw_rpc_method cw_method_agent_get = {
+    .name = "agent.get",
+    .description = "Reads one agent.",
+    .handler = agent_get,
+    .access = CW_READS,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_ID_PARAM, FIELDS_PARAM),
+    .result = agent_result,
+};
+
+const cw_rpc_method cw_method_agent_list = {
+    .name = "agent.list",
+    .description = "Lists agents, in spawn order.",
+    .handler = agent_list,
+    .access = CW_READS,
+    .in_world = true,
+    .params =
+        CW_PARAMS(CW_WORLD_PARAM, CW_FILTER_PARAMS,
+                  {"id_prefix", CW_IS_TEXT, "Only those whose id, as text, begins with this."},
+                  FIELDS_PARAM, CW_PAGE_PARAMS),
+    .result = CW_PARAMS({"agents", CW_IS_ARRAY, "One page.", .required = true,
+                         .items = CW_IS_OBJECT, .fields = agent_result},
+                        CW_CURSOR_RESULT),
+};

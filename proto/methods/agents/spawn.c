@@ -1,0 +1,83 @@
+// Agents coming, going and changing their brains.
+#include "command/spawn.h"
+
+#include "methods/common/lookup.h"
+#include "methods/handlers.h"
+#include "wire/values.h"
+
+static bool agent_spawn(cw_call *call, cw_error *error) {
+    cw_command_context context = cw_call_context(call);
+    cw_spawn_command command;
+    if (!cw_spawn_read(context, call->params, &command, error)) {
+        return false;
+    }
+    cw_handle *agents = cw_spawn_apply(context, &command);
+    cw_put_array(call->result, "ids");
+    for (size_t index = 0; index < command.count; index++) {
+        cw_write_id(call->result, cw_agent_id(context.world, agents[index]));
+    }
+    cw_write_end_array(call->result);
+    free(agents);
+    return true;
+}
+
+static bool agent_remove(cw_call *call, cw_error *error) {
+    cw_crowd crowd;
+    if (!cw_read_crowd(call, &crowd, error)) {
+        return false;
+    }
+    cw_agents_remove(call->world->world, crowd.agents, crowd.count);
+    cw_put_missing(call->result, &crowd);
+    return true;
+}
+
+static bool agent_set_brain(cw_call *call, cw_error *error) {
+    cw_crowd crowd;
+    if (!cw_read_crowd(call, &crowd, error)) {
+        return false;
+    }
+    const cw_brain *brain =
+        cw_find_usable_brain(cw_call_context(call), cw_text_param(call, "brain"), error);
+    if (!brain) {
+        return false;
+    }
+    for (size_t index = 0; index < crowd.count; index++) {
+        if (crowd.agents[index]) {
+            cw_ensure_brain(call->world->world, brain);
+            cw_agent_set_brain(call->world->world, crowd.agents[index], brain);
+        }
+    }
+    cw_brain_release(brain);
+    cw_put_missing(call->result, &crowd);
+    return true;
+}
+
+const cw_rpc_method cw_method_agent_spawn = {
+    .name = "agent.spawn",
+    .description = "Adds agents, which think in their first tick.",
+    .handler = agent_spawn,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_SPAWN_PARAMS),
+    .result = CW_PARAMS(CW_IDS_PARAM),
+};
+
+const cw_rpc_method cw_method_agent_remove = {
+    .name = "agent.remove",
+    .description = "Removes agents, nulls references to them and cancels actions aimed at them.",
+    .handler = agent_remove,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_IDS_PARAM),
+    .result = CW_PARAMS(CW_MISSING_RESULT),
+};
+
+const cw_rpc_method cw_method_agent_set_brain = {
+    .name = "agent.set_brain",
+    .description = "Gives agents another brain. Tags carry over, and facts by name and type.",
+    .handler = agent_set_brain,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_IDS_PARAM, CW_BRAIN_PARAM),
+    .result = CW_PARAMS(CW_MISSING_RESULT),
+};

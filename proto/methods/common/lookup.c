@@ -1,0 +1,87 @@
+#include "methods/common/lookup.h"
+
+#include "wire/values.h"
+
+#include <inttypes.h>
+
+const cJSON *cw_param_of(const cw_call *call, const char *name) {
+    return cw_json_member(call->params, name);
+}
+
+const char *cw_text_param(const cw_call *call, const char *name) {
+    const cJSON *value = cw_param_of(call, name);
+    return value ? value->valuestring : NULL;
+}
+
+const char *cw_world_param(const cw_call *call) {
+    const char *name = cw_text_param(call, "world");
+    return name ? name : "default";
+}
+
+cw_handle cw_named_agent(const cw_call *call, const cw_world *world, cw_error *error) {
+    cw_id id;
+    if (cw_read_id(cw_param_of(call, "id"), &id, error)) {
+        cw_handle agent = cw_agent_find(world, id);
+        if (agent) {
+            return agent;
+        }
+        if (id.text) {
+            cw_fail_unknown(error, CW_NOT_FOUND, "agent", id.text, NULL);
+        } else {
+            cw_fail(error, CW_NOT_FOUND, "unknown agent %" PRId64, id.number);
+        }
+    }
+    cw_fail_within(error, "id");
+    return 0;
+}
+
+static uint32_t kind_of(cw_crowd *crowd, const cw_brain *brain) {
+    for (uint32_t kind = crowd->brain_count; kind > 0; kind--) {
+        if (crowd->brains[kind - 1] == brain) {
+            return kind - 1;
+        }
+    }
+    crowd->brains[crowd->brain_count] = brain;
+    return crowd->brain_count++;
+}
+
+static void add_to_crowd(cw_crowd *crowd, const cw_world *world, cw_handle agent) {
+    crowd->agents[crowd->count] = agent;
+    crowd->kinds[crowd->count++] = agent ? kind_of(crowd, cw_agent_brain(world, agent)) : CW_NONE;
+    crowd->missing += !agent;
+}
+
+bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error) {
+    const cw_world *world = call->world->world;
+    const cJSON *ids = cw_param_of(call, "ids");
+    size_t count = ids ? cw_json_count(ids) : cw_world_agent_count(world);
+    *crowd = (cw_crowd){
+        .agents = cw_arena_take(call->arena, count * sizeof(cw_handle)),
+        .kinds = cw_arena_take(call->arena, count * sizeof(uint32_t)),
+        .brains = CW_NEW(call->arena, const cw_brain *, cw_world_brain_count(world)),
+        .ids = ids,
+    };
+    for (uint64_t cursor = 0; !ids && crowd->count < count;) {
+        add_to_crowd(crowd, world, cw_agents_next(world, &cursor));
+    }
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, ids) {
+        cw_id id;
+        if (!cw_read_id(item, &id, error)) {
+            return cw_fail_within(error, "ids[%zu]", crowd->count);
+        }
+        add_to_crowd(crowd, world, cw_agent_find(world, id));
+    }
+    return true;
+}
+
+void cw_put_missing(cw_writer *writer, const cw_crowd *crowd) {
+    cw_put_array(writer, "missing");
+    const cJSON *item = crowd->missing ? crowd->ids->child : NULL;
+    for (size_t index = 0; item; item = item->next, index++) {
+        if (!crowd->agents[index]) {
+            cw_write_tree(writer, item);
+        }
+    }
+    cw_write_end_array(writer);
+}

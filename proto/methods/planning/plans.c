@@ -1,0 +1,188 @@
+// plan.solve, which searches off the simulation's thread, and agent.plan.
+#include "command/changes.h"
+#include "methods/brains/library.h"
+#include "methods/common/lookup.h"
+#include "methods/handlers.h"
+#include "methods/planning/assumed_facts.h"
+#include "methods/planning/solver.h"
+#include "methods/worlds/worlds.h"
+
+static cw_solver *ask_brain(cw_call *call, const cw_question *question, cw_error *error) {
+    const cJSON *json = cw_param_of(call, "brain");
+    cw_compiled compiled = {0};
+    if (cJSON_IsObject(json)) {
+        cw_compile_brain(call, json, &compiled, error);
+    } else {
+        compiled.brain = cw_brain_for(call->service, NULL, json->valuestring, error);
+        if (!compiled.brain) {
+            cw_fail_within(error, "brain");
+        }
+    }
+    cw_solver *solver = compiled.brain ? cw_solver_create(compiled.brain, question, error) : NULL;
+    cw_compiled_free(&compiled);
+    return solver;
+}
+
+static bool read_assumption(const cw_world *world, const cw_brain *brain, const cJSON *member,
+                            cw_assumed_fact *assumption, cw_error *error) {
+    cw_assumptions assumed;
+    if (!cw_read_assumptions(brain, member, &assumed, error)) {
+        return false;
+    }
+    if (assumed.owner == CW_OTHER_FACT) {
+        return cw_fail(error, CW_INVALID, "a what-if reads other agents as they are");
+    }
+    assumption->world = assumed.owner == CW_WORLD_FACT;
+    assumption->fact = assumed.index;
+    return cw_world_convert(world, assumed.value, assumed.fact, &assumption->value, error);
+}
+
+static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_error *error) {
+    const cw_hosted *hosted = cw_service_world(call->service, cw_world_param(call), error);
+    if (!hosted) {
+        cw_fail_within(error, "world");
+        return NULL;
+    }
+    cw_handle agent = cw_named_agent(call, hosted->world, error);
+    const cw_brain *brain = agent ? cw_agent_brain(hosted->world, agent) : NULL;
+    uint32_t goal = CW_NONE;
+    if (!brain || !cw_read_goal(brain, question->goal, &goal, error)) {
+        return NULL;
+    }
+    cw_assumed_fact *facts = CW_NEW(call->arena, cw_assumed_fact, cw_json_count(question->facts));
+    size_t count = 0;
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, question->facts) {
+        if (!read_assumption(hosted->world, brain, member, &facts[count++], error)) {
+            cw_fail_within(error, "facts.%s", member->string);
+            return NULL;
+        }
+    }
+    return cw_solver_adopt(
+        cw_agent_what_if(hosted->world, agent, goal, facts, count, question->max_nodes));
+}
+
+static bool read_question(const cw_call *call, cw_question *question, cw_error *error) {
+    const cw_limits *limits = &call->service->options.limits;
+    int64_t nodes = 0;
+    if (!cw_json_get_integer(call->params, "max_nodes", 1, CW_JSON_MAX_INTEGER, &nodes, error)) {
+        return false;
+    }
+    if (!CW_WITHIN_LIMIT(limits, search_nodes, nodes, "search nodes", error)) {
+        return cw_fail_within(error, "max_nodes");
+    }
+    *question = (cw_question){
+        .goal = cw_text_param(call, "goal"),
+        .facts = cw_param_of(call, "facts"),
+        .max_nodes = (uint32_t)nodes,
+        .node_limit = (uint32_t)limits->search_nodes,
+    };
+    return true;
+}
+
+static void run_solver(void *solver, const atomic_bool *cancelled) {
+    cw_solver_run(solver, cancelled);
+}
+
+static bool finish_solver(void *solver, cw_writer *result, cw_error *error) {
+    (void)error;
+    cw_solver_put_result(solver, result);
+    return true;
+}
+
+static void destroy_solver(void *solver) {
+    cw_solver_destroy(solver);
+}
+
+static bool plan_solve(cw_call *call, cw_error *error) {
+    bool standalone = cw_param_of(call, "brain") != NULL;
+    if (standalone == (cw_param_of(call, "id") != NULL)) {
+        cw_fail(error, CW_INVALID, "give either 'brain', or the 'id' of a live agent");
+        return cw_fail_within(error, standalone ? "id" : "brain");
+    }
+    cw_question question = {0};
+    if (!read_question(call, &question, error)) {
+        return false;
+    }
+    cw_solver *solver = (standalone ? ask_brain : ask_agent)(call, &question, error);
+    return solver &&
+           cw_call_defer(call, (cw_work){solver, run_solver, finish_solver, destroy_solver}, error);
+}
+
+static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *plan) {
+    cw_external_value *targets = CW_NEW(call->arena, cw_external_value, plan->outcome.step_count);
+    for (uint32_t step = 0; plan->targets && step < plan->outcome.step_count; step++) {
+        targets[step] = cw_world_export(call->world->world, (cw_type){.kind = CW_AGENT},
+                                        (cw_value){.number = (double)plan->targets[step]});
+    }
+    return targets;
+}
+
+static bool agent_plan(cw_call *call, cw_error *error) {
+    cw_handle agent = cw_named_agent(call, call->world->world, error);
+    if (!agent) {
+        return false;
+    }
+    const cw_brain *brain = cw_agent_brain(call->world->world, agent);
+    cw_plan_view plan = cw_agent_plan(call->world->world, agent, call->arena);
+    bool settled = !plan.none && !plan.searching;
+    if (settled) {
+        cw_put_plan(call->result, brain, plan.goal, &plan.outcome, step_targets(call, &plan));
+    } else {
+        cw_put_no_plan(call->result, plan.searching ? "searching" : "none",
+                       plan.goal == CW_NONE ? NULL : brain->goals[plan.goal].name);
+        cw_put_integer(call->result, "expanded", 0);
+    }
+    cw_write_key(call->result, "step");
+    if (settled && plan.outcome.status == CW_PLAN_FOUND) {
+        cw_write_integer(call->result, plan.step);
+    } else {
+        cw_write_null(call->result);
+    }
+    return true;
+}
+
+static const cw_rpc_param step_fields[] = {
+    {"action", CW_IS_TEXT, "Its name.", .required = true},
+    {"cost", CW_IS_NUMBER, "With the travel to its target.", .required = true},
+    {"target", CW_IS_ID, "The agent that it aims at."},
+    {0},
+};
+
+#define PLAN_RESULTS(...)                                                                          \
+    {"status", CW_IS_TEXT, "`impossible` is proved.", .required = true,                            \
+     .choices = CW_KEYS("found", "impossible", __VA_ARGS__)},                                      \
+        {"goal", CW_IS_TEXT | CW_IS_NULL, "What the plan is for.", .required = true},              \
+        {"cost", CW_IS_NUMBER | CW_IS_NULL, "Null without a plan.", .required = true},             \
+        {"steps",          CW_IS_ARRAY,           "In order.",                                     \
+         .required = true, .items = CW_IS_OBJECT, .fields = step_fields},                          \
+        {"blocked_by", CW_IS_ARRAY, "Facts that no action supplies.", .items = CW_IS_TEXT}, {      \
+        "expanded", CW_IS_INTEGER, "The states that the search expanded.", .required = true        \
+    }
+
+const cw_rpc_method cw_method_plan_solve = {
+    .name = "plan.solve",
+    .description = "Finds the cheapest plan for a brain, or for a live agent. It changes nothing.",
+    .handler = plan_solve,
+    .access = CW_READS,
+    .params = CW_PARAMS(
+        {"brain", CW_IS_TEXT | CW_IS_OBJECT, "A name in the library, or a whole brain.",
+         .component = "brain"},
+        CW_INCLUDES_PARAM, CW_WORLD_PARAM, {"id", CW_IS_ID, "Instead of a brain: a live agent."},
+        {"goal", CW_IS_TEXT, "By default, the one that it would pursue."},
+        {"facts", CW_IS_OBJECT, "Values to suppose, as NAME, world.NAME or target.NAME."},
+        {"max_nodes", CW_IS_INTEGER, "The states that the search may store."}),
+    .result = CW_PARAMS(PLAN_RESULTS("budget")),
+};
+
+const cw_rpc_method cw_method_agent_plan = {
+    .name = "agent.plan",
+    .description = "Reads the plan that an agent follows, or why it has none.",
+    .handler = agent_plan,
+    .access = CW_READS,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_ID_PARAM),
+    .result = CW_PARAMS(
+        PLAN_RESULTS("budget", "none", "searching"),
+        {"step", CW_IS_INTEGER | CW_IS_NULL, "The index of the running step.", .required = true}),
+};

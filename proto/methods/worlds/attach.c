@@ -1,0 +1,137 @@
+// world.attach: which connection is a world's game.
+#include "methods/handlers.h"
+#include "session/session_state.h"
+#include "wire/values.h"
+#include "world/api/agents.h"
+#include "world/api/inspect.h"
+
+// Also forgets worlds that were deleted, so the list stays within limits.worlds.
+static void become_game(cw_call *call) {
+    cw_session *session = call->session;
+    const cw_service *service = call->service;
+    uint64_t *serials = CW_NEW(call->arena, uint64_t, service->worlds.count);
+    size_t count = 0;
+    call->world->game = session->serial;
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        const cw_hosted *world = service->worlds.items[i];
+        if (world->game == session->serial || cw_session_is_fenced(session, world)) {
+            serials[count++] = world->serial;
+        }
+    }
+    session->attached.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        CW_PUSH(session->attached, serials[i]);
+    }
+}
+
+static int64_t new_lease(const cw_call *call) {
+    const cw_service_host *host = &call->service->options.host;
+    int64_t date = host->date ? host->date() : 0;
+    return date > call->world->lease ? date : call->world->lease + 1;
+}
+
+// Leases are not stored, so after a restart a world learns the latest from the games that return.
+static bool choose_lease(const cw_call *call, int64_t *lease, cw_error *error) {
+    *lease = new_lease(call);
+    if (!cw_json_get_integer(call->params, "lease", 1, CW_JSON_MAX_INTEGER, lease, error)) {
+        return false;
+    }
+    if (*lease < call->world->lease) {
+        cw_fail(error, CW_FENCED, "this game is fenced: another has attached to world '%s' since",
+                call->world->name);
+        return cw_fail_within(error, "lease");
+    }
+    return true;
+}
+
+static int compare_handles(const void *left, const void *right) {
+    cw_handle first = *(const cw_handle *)left;
+    cw_handle second = *(const cw_handle *)right;
+    return (first > second) - (first < second);
+}
+
+static bool apply_roster(cw_call *call, const cJSON *roster, cw_error *error) {
+    cw_world *world = call->world->world;
+    cw_handle *kept = CW_NEW(call->arena, cw_handle, cw_json_count(roster));
+    size_t count = 0;
+    cw_put_array(call->result, "missing");
+    for (const cJSON *item = roster->child; item; item = item->next, count++) {
+        cw_id id;
+        if (!cw_read_id(item, &id, error)) {
+            return cw_fail_within(error, "roster[%zu]", count);
+        }
+        kept[count] = cw_agent_find(world, id);
+        if (!kept[count]) {
+            cw_write_id(call->result, id);
+        }
+    }
+    cw_write_end_array(call->result);
+    qsort(kept, count, sizeof *kept, compare_handles);
+
+    cw_handle *unlisted = CW_NEW(call->arena, cw_handle, cw_world_agent_count(world));
+    size_t unlisted_count = 0;
+    uint64_t cursor = 0;
+    for (cw_handle agent = 0; (agent = cw_agents_next(world, &cursor));) {
+        if (!bsearch(&agent, kept, count, sizeof *kept, compare_handles)) {
+            unlisted[unlisted_count++] = agent;
+        }
+    }
+    cw_agents_remove(world, unlisted, unlisted_count);
+    cw_put_integer(call->result, "removed", (int64_t)unlisted_count);
+    return true;
+}
+
+static void put_running(cw_call *call) {
+    cw_world *world = call->world->world;
+    uint64_t cursor = 0;
+    cw_put_array(call->result, "running");
+    for (cw_handle agent = 0; (agent = cw_agents_next(world, &cursor));) {
+        cw_event start;
+        cw_arena_reset(call->arena);
+        if (cw_agent_running(world, agent, call->arena, &start)) {
+            cw_write_event(call->result, &start, cw_world_tick(world));
+        }
+    }
+    cw_write_end_array(call->result);
+}
+
+static bool attach(cw_call *call, cw_error *error) {
+    const cJSON *roster = cw_json_member(call->params, "roster");
+    int64_t lease = 0;
+    if (!choose_lease(call, &lease, error) || (roster && !apply_roster(call, roster, error))) {
+        return false;
+    }
+    if (call->session) {
+        become_game(call);
+        call->world->lease = lease;
+        cw_put_integer(call->result, "lease", lease);
+    }
+    cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
+    put_running(call);
+    return true;
+}
+
+const cw_rpc_method cw_method_world_attach = {
+    .name = "world.attach",
+    .description = "Makes this connection the world's game. The last one is fenced: it can no "
+                   "longer write to the world, unless it attaches again without `lease`.",
+    .handler = attach,
+    .access = CW_WRITES,
+    .in_world = true,
+    .unfenced = true,
+    .params = CW_PARAMS(
+        CW_WORLD_PARAM,
+        {"roster", CW_IS_ARRAY, "The game's agents. All others are removed.", .items = CW_IS_ID},
+        {"lease", CW_IS_INTEGER,
+         "From this game's last attach, to carry on after a reconnect. Fails with -32005 if "
+         "another game has attached since.",
+         .min = 1, .max = CW_JSON_MAX_INTEGER}),
+    .result = CW_PARAMS(
+        {"tick", CW_IS_INTEGER, "The world's tick.", .required = true},
+        {"lease", CW_IS_INTEGER, "To give when this game reconnects.", .required = true},
+        {"running", CW_IS_ARRAY, "The open actions, each in the form of `action.start`.",
+         .required = true, .items = CW_IS_OBJECT, .component = "event"},
+        {"missing", CW_IS_ARRAY, "The ids in `roster` that the world does not have.",
+         .items = CW_IS_ID},
+        {"removed", CW_IS_INTEGER, "How many agents were not in `roster`.", .required = false}),
+};

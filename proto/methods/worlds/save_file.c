@@ -1,0 +1,162 @@
+#include "methods/worlds/save_file.h"
+
+#include "methods/worlds/worlds.h"
+#include "scenario/timeline_reader.h"
+#include "world/api/save.h"
+
+#include <xxhash.h>
+#include <zstd.h>
+
+// The header's integers are little-endian. The checksum covers everything after itself; then comes
+// one zstd frame. With HAS_TIMELINE, the timeline's text and a zero byte precede the world in it.
+enum {
+    FORMAT_AT = 8,
+    CHECKSUM_AT = 12,
+    FLAGS_AT = 20,
+    PLAIN_SIZE_AT = 24,
+    PACKED_SIZE_AT = 32,
+    HEADER_SIZE = 40,
+};
+
+enum { MANUAL = 1, PAUSED = 2, HAS_TIMELINE = 4 };
+
+// The fastest level, because no world ticks while one is packed.
+enum { COMPRESSION_LEVEL = 1 };
+
+static const char magic[FORMAT_AT] = {'C', 'W', 'S', 'A', 'V', 'E', '\r', '\n'};
+
+static void store(unsigned char *bytes, size_t size, uint64_t value) {
+    for (size_t index = 0; index < size; index++) {
+        bytes[index] = (unsigned char)(value >> (8 * index));
+    }
+}
+
+static uint64_t load(const unsigned char *bytes, size_t size) {
+    uint64_t value = 0;
+    for (size_t index = 0; index < size; index++) {
+        value |= (uint64_t)bytes[index] << (8 * index);
+    }
+    return value;
+}
+
+static uint64_t checksum(const unsigned char *save, size_t size) {
+    return XXH3_64bits(save + FLAGS_AT, size - FLAGS_AT);
+}
+
+static void collect(void *writer, const void *bytes, size_t size) {
+    cw_write_bytes(writer, bytes, size);
+}
+
+size_t cw_save_pack(const cw_hosted *hosted, cw_writer *bytes) {
+    cw_writer plain = {0};
+    if (hosted->timeline) {
+        cw_write_bytes(&plain, hosted->timeline->text, strlen(hosted->timeline->text) + 1);
+    }
+    cw_world_save(hosted->world, (cw_sink){&plain, collect});
+    size_t plain_size = plain.length;
+    size_t bound = ZSTD_compressBound(plain_size);
+    unsigned char *save = (unsigned char *)cw_writer_reserve(bytes, HEADER_SIZE + bound);
+    size_t packed =
+        ZSTD_compress(save + HEADER_SIZE, bound, plain.bytes, plain_size, COMPRESSION_LEVEL);
+    if (ZSTD_isError(packed)) {
+        abort(); // with room for the bound, it can only have run out of memory
+    }
+    cw_writer_free(&plain);
+    memcpy(save, magic, sizeof magic);
+    store(save + FORMAT_AT, 4, CW_SAVE_FORMAT);
+    store(save + FLAGS_AT, 4,
+          (hosted->manual ? MANUAL : 0U) | (hosted->paused ? PAUSED : 0U) |
+              (hosted->timeline ? HAS_TIMELINE : 0U));
+    store(save + PLAIN_SIZE_AT, 8, plain_size);
+    store(save + PACKED_SIZE_AT, 8, packed);
+    store(save + CHECKSUM_AT, 8, checksum(save, HEADER_SIZE + packed));
+    bytes->length += HEADER_SIZE + packed;
+    return plain_size;
+}
+
+static bool check_header(const unsigned char *save, size_t size, cw_error *error) {
+    if (size == 0 || memcmp(save, magic, size < sizeof magic ? size : sizeof magic) != 0) {
+        return cw_fail(error, CW_INVALID, "this is not a Clockwork save");
+    }
+    if (size < HEADER_SIZE) {
+        return cw_fail(error, CW_INVALID, "the save is truncated, within its header");
+    }
+    uint64_t format = load(save + FORMAT_AT, 4);
+    if (format > CW_SAVE_FORMAT) {
+        return cw_fail(error, CW_INVALID,
+                       "the save is of a newer format, %u; this release reads up to %d",
+                       (unsigned)format, CW_SAVE_FORMAT);
+    }
+    uint64_t packed = load(save + PACKED_SIZE_AT, 8);
+    if (packed > size - HEADER_SIZE) {
+        return cw_fail(error, CW_INVALID, "the save is truncated, after %zu bytes", size);
+    }
+    if (format == 0 || packed != size - HEADER_SIZE ||
+        load(save + CHECKSUM_AT, 8) != checksum(save, size)) {
+        return cw_fail(error, CW_INVALID, "the save is corrupt: its checksum does not match");
+    }
+    return true;
+}
+
+static const cw_brain *compile(void *user, const char *source, cw_error *error) {
+    const cw_service *service = user;
+    cw_brain_limits limits = cw_limits_for_brains(&service->options.limits);
+    return cw_brain_compile_text(source, &(cw_brain_options){.limits = &limits}, error);
+}
+
+// A save brings its own settings, which must not get round the daemon's limits.
+static bool admit(void *user, const cw_world_settings *settings, cw_error *error) {
+    const cw_limits *limits = &((const cw_service *)user)->options.limits;
+    return cw_check_world_settings(limits, settings, error) &&
+           CW_WITHIN_LIMIT(limits, search_nodes, settings->max_nodes, "search nodes", error) &&
+           CW_WITHIN_LIMIT(limits, contexts, settings->max_contexts, "contexts", error) &&
+           CW_WITHIN_LIMIT(limits, chain, settings->max_chain, "transitions in a row", error) &&
+           CW_WITHIN_LIMIT(limits, sends, settings->max_sends, "sends in a tick", error) &&
+           CW_WITHIN_LIMIT(limits, tags, settings->max_tags, "tags", error);
+}
+
+static bool read_plain(cw_service *service, const char *plain, size_t size, bool has_timeline,
+                       cw_saved *saved, cw_error *error) {
+    size_t start = has_timeline ? strnlen(plain, size) + 1 : 0;
+    if (start > size) {
+        return cw_fail(error, CW_INVALID, "the save is corrupt: its timeline has no end");
+    }
+    cw_world_options options = cw_service_world_options(service);
+    cw_world *world = cw_world_load(plain + start, size - start,
+                                    (cw_brain_compiler){service, compile, admit}, &options, error);
+    if (!world) {
+        return false;
+    }
+    bool valid = CW_WITHIN_LIMIT(&service->options.limits, agents, cw_world_agent_count(world),
+                                 "agents", error);
+    saved->timeline =
+        valid && has_timeline ? cw_timeline_parse(plain, start - 1, world, error) : NULL;
+    if (!valid || (has_timeline && !saved->timeline)) {
+        cw_world_destroy(world);
+        return false;
+    }
+    saved->world = world;
+    return true;
+}
+
+bool cw_save_unpack(cw_service *service, const void *bytes, size_t size, cw_saved *saved,
+                    cw_error *error) {
+    const unsigned char *save = bytes;
+    if (!check_header(save, size, error)) {
+        return false;
+    }
+    uint64_t plain_size = load(save + PLAIN_SIZE_AT, 8);
+    if (!CW_WITHIN_LIMIT(&service->options.limits, save_bytes, plain_size, "bytes in the save",
+                         error)) {
+        return false;
+    }
+    uint64_t flags = load(save + FLAGS_AT, 4);
+    *saved = (cw_saved){.manual = flags & MANUAL, .paused = flags & PAUSED};
+    void *plain = cw_reallocate(NULL, plain_size + 1, 1);
+    bool valid =
+        ZSTD_decompress(plain, plain_size, save + HEADER_SIZE, size - HEADER_SIZE) == plain_size
+            ? read_plain(service, plain, plain_size, flags & HAS_TIMELINE, saved, error)
+            : cw_fail(error, CW_INVALID, "the save is corrupt: it does not decompress");
+    free(plain);
+    return valid;
+}

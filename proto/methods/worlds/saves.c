@@ -1,0 +1,166 @@
+// world.save and world.load: as a string, or by name through the host's storage.
+#include "methods/common/lookup.h"
+#include "methods/handlers.h"
+#include "methods/worlds/base64.h"
+#include "methods/worlds/save_file.h"
+#include "methods/worlds/worlds.h"
+#include "scenario/timeline.h"
+
+// What a world.load request needs besides the save itself.
+enum { REQUEST_ROOM = 1024 };
+
+static bool fail_without_storage(cw_error *error) {
+    cw_fail(error, CW_WRONG_STATE, "named saves need a daemon that was started with --data");
+    return cw_fail_within(error, "name");
+}
+
+static bool put_as_text(cw_call *call, const cw_writer *save, cw_error *error) {
+    if (!CW_WITHIN_LIMIT(&call->service->options.limits, line_bytes,
+                         cw_base64_length(save->length) + REQUEST_ROOM,
+                         "bytes to load this save from a string (give it a 'name' instead)",
+                         error)) {
+        return false;
+    }
+    cw_write_key(call->result, "save");
+    CW_WRITE_LITERAL(call->result, "\"");
+    cw_base64_encode(save->bytes, save->length, call->result);
+    CW_WRITE_LITERAL(call->result, "\"");
+    return true;
+}
+
+typedef struct {
+    cw_service_host host;
+    char *name;
+    cw_writer save;
+    bool written;
+    cw_error error;
+} named_save;
+
+static void write_named(void *state, const atomic_bool *cancelled) {
+    (void)cancelled; // a save that was asked for is kept, even if nobody waits to hear of it
+    named_save *job = state;
+    job->written = job->host.write_save(job->host.user, job->name, job->save.bytes,
+                                        job->save.length, &job->error);
+}
+
+static bool finish_named(void *state, cw_writer *result, cw_error *error) {
+    const named_save *job = state;
+    if (!job->written) {
+        *error = job->error;
+        error->path[0] = '\0';
+        return cw_fail_within(error, "name");
+    }
+    cw_put_text(result, "name", job->name);
+    return true;
+}
+
+static void destroy_named(void *state) {
+    named_save *job = state;
+    cw_writer_free(&job->save);
+    free(job->name);
+    free(job);
+}
+
+// Takes over the bytes. Ticks need not wait for the disk.
+static bool keep(cw_call *call, const char *name, cw_writer *save, cw_error *error) {
+    named_save *job = cw_allocate(1, sizeof *job);
+    *job = (named_save){
+        .host = call->service->options.host, .name = cw_copy_text(name), .save = *save};
+    *save = (cw_writer){0};
+    return cw_call_defer_last(call, (cw_work){job, write_named, finish_named, destroy_named},
+                              error);
+}
+
+static bool world_save(cw_call *call, cw_error *error) {
+    const cw_service_options *options = &call->service->options;
+    const char *name = cw_text_param(call, "name");
+    if (name && !options->host.write_save) {
+        return fail_without_storage(error);
+    }
+    cw_writer save = {0};
+    size_t size = cw_save_pack(call->world, &save);
+    cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
+    cw_put_integer(call->result, "bytes", (int64_t)save.length);
+    bool saved = CW_WITHIN_LIMIT(&options->limits, save_bytes, size, "bytes in the save", error) &&
+                 (name ? keep(call, name, &save, error) : put_as_text(call, &save, error));
+    cw_writer_free(&save);
+    return saved;
+}
+
+static bool unpack_text(cw_service *service, const char *text, cw_saved *saved, cw_error *error) {
+    cw_writer save = {0};
+    bool unpacked = cw_base64_decode(text, strlen(text), &save)
+                        ? cw_save_unpack(service, save.bytes, save.length, saved, error)
+                        : cw_fail(error, CW_INVALID,
+                                  "the save is truncated or corrupt, or not from world.save");
+    cw_writer_free(&save);
+    if (!unpacked) {
+        error->path[0] = '\0';
+    }
+    return unpacked || cw_fail_within(error, "save");
+}
+
+static bool unpack_named(cw_service *service, const char *name, cw_saved *saved, cw_error *error) {
+    const cw_service_host *host = &service->options.host;
+    if (!host->read_save) {
+        return fail_without_storage(error);
+    }
+    cw_writer save = {0};
+    bool unpacked = host->read_save(host->user, name, &save, error) &&
+                    (cw_save_unpack(service, save.bytes, save.length, saved, error) ||
+                     cw_fail(error, error->code, "cannot load '%s': %s", name, error->message));
+    cw_writer_free(&save);
+    if (!unpacked) {
+        error->path[0] = '\0';
+    }
+    return unpacked || cw_fail_within(error, "name");
+}
+
+static bool world_load(cw_call *call, cw_error *error) {
+    const char *world = cw_world_param(call);
+    const char *text = cw_text_param(call, "save");
+    const char *name = cw_text_param(call, "name");
+    if (!text == !name) {
+        cw_fail(error, CW_INVALID, "give either 'save' or 'name'");
+        return cw_fail_within(error, name ? "name" : "save");
+    }
+    if (!cw_service_check_new_world(call->service, world, error)) {
+        error->path[0] = '\0';
+        return cw_fail_within(error, "world");
+    }
+    cw_saved saved = {0};
+    if (text ? !unpack_text(call->service, text, &saved, error)
+             : !unpack_named(call->service, name, &saved, error)) {
+        return false;
+    }
+    cw_hosted *hosted =
+        cw_service_add_world(call->service, world, saved.world, saved.manual, saved.paused);
+    cw_timeline_attach(hosted, saved.timeline);
+    cw_put_world(call->result, hosted);
+    return true;
+}
+
+const cw_rpc_method cw_method_world_save = {
+    .name = "world.save",
+    .description = "Saves a world, with its brains, clock, pause and timeline.",
+    .handler = world_save,
+    .access = CW_ACTS,
+    .in_world = true,
+    .unfenced = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM,
+                        {"name", CW_IS_TEXT, "Keeps the save under --data instead of sending it."}),
+    .result = CW_PARAMS({"tick", CW_IS_INTEGER, "At which it was saved.", .required = true},
+                        {"bytes", CW_IS_INTEGER, "Its compressed size.", .required = true},
+                        {"save", CW_IS_TEXT, "The save, unless it has a name."},
+                        {"name", CW_IS_TEXT, "As it was given."}),
+};
+
+const cw_rpc_method cw_method_world_load = {
+    .name = "world.load",
+    .description = "Makes a new world from a save. The library is left alone.",
+    .handler = world_load,
+    .access = CW_WRITES,
+    .params = CW_PARAMS(CW_WORLD_PARAM, {"save", CW_IS_TEXT, "From world.save."},
+                        {"name", CW_IS_TEXT, "Instead: that of a save under --data."}),
+    .result = CW_PARAMS(CW_WORLD_RESULTS),
+};

@@ -1,0 +1,215 @@
+// world.*: making worlds, their shared facts and their clocks.
+#include "methods/worlds/worlds.h"
+
+#include "command/world_facts.h"
+#include "methods/common/lookup.h"
+#include "methods/common/page.h"
+#include "methods/handlers.h"
+#include "scenario/timeline.h"
+#include "wire/values.h"
+#include "world/api/save.h"
+
+void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
+    const cw_world_settings *settings = cw_world_get_settings(hosted->world);
+    cw_put_text(writer, "world", hosted->name);
+    cw_put_integer(writer, "tick", cw_world_tick(hosted->world));
+    cw_put_integer(writer, "agents", (int64_t)cw_world_agent_count(hosted->world));
+    cw_put_integer(writer, "seed", (int64_t)settings->seed);
+    cw_put_number(writer, "tick_rate", settings->tick_rate);
+    cw_put_text(writer, "clock", cw_clock_names[hosted->manual]);
+    cw_put_text(writer, "actions", cw_mode_names[settings->simulated]);
+    cw_put_integer(writer, "plan_budget", (int64_t)settings->plan_budget);
+    cw_put_integer(writer, "history", settings->history);
+    cw_put_bool(writer, "paused", hosted->paused);
+}
+
+static bool world_create(cw_call *call, cw_error *error) {
+    const cw_hosted *hosted = cw_create_world(call->service, call->params, call->arena, error);
+    if (hosted) {
+        cw_put_world(call->result, hosted);
+    }
+    return hosted != NULL;
+}
+
+static void put_brains(cw_writer *writer, const cw_world *world) {
+    cw_put_object(writer, "brains");
+    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
+        size_t agents = 0;
+        const cw_brain *brain = cw_world_brain_at(world, index, &agents);
+        cw_put_integer(writer, brain->name, (int64_t)agents);
+    }
+    cw_write_end_object(writer);
+}
+
+static bool world_get(cw_call *call, cw_error *error) {
+    (void)error;
+    const cw_world *world = call->world->world;
+    cw_put_world(call->result, call->world);
+    put_brains(call->result, world);
+    cw_put_object(call->result, "facts");
+    for (size_t index = 0; index < cw_world_fact_count(world); index++) {
+        cw_field fact = cw_world_fact_at(world, index);
+        cw_write_key(call->result, fact.name);
+        cw_write_external(call->result, fact.value);
+    }
+    cw_write_end_object(call->result);
+    cw_put_timeline(call->result, call->world->timeline);
+    if (!cJSON_IsFalse(cw_param_of(call, "hash"))) {
+        cw_write_key(call->result, "hash");
+        cw_write_hex(call->result, cw_world_hash(world));
+    }
+    return true;
+}
+
+static bool world_set(cw_call *call, cw_error *error) {
+    cw_fields facts = {0};
+    if (!cw_world_facts_read(cw_call_context(call), cw_param_of(call, "facts"), &facts, error)) {
+        return false;
+    }
+    cw_world_facts_apply(call->world->world, facts);
+    return true;
+}
+
+static bool set_paused(cw_call *call, bool paused) {
+    call->world->paused = paused;
+    cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
+    cw_put_bool(call->result, "paused", paused);
+    return true;
+}
+
+static bool world_pause(cw_call *call, cw_error *error) {
+    (void)error;
+    return set_paused(call, true);
+}
+
+static bool world_resume(cw_call *call, cw_error *error) {
+    (void)error;
+    return set_paused(call, false);
+}
+
+static bool world_list(cw_call *call, cw_error *error) {
+    cw_page page;
+    if (!cw_read_page(call, &page, error)) {
+        return false;
+    }
+    const char *next = NULL;
+    cw_put_array(call->result, "worlds");
+    for (size_t index = 0; index < call->service->worlds.count; index++) {
+        const cw_hosted *hosted = call->service->worlds.items[index];
+        if (cw_page_skips(&page, hosted->name)) {
+            continue;
+        }
+        if (!cw_page_take(&page, call->result)) {
+            next = hosted->name;
+            break;
+        }
+        cw_write_begin_object(call->result);
+        cw_put_world(call->result, hosted);
+        cw_write_end_object(call->result);
+    }
+    cw_write_end_array(call->result);
+    cw_put_text(call->result, "cursor", next);
+    return true;
+}
+
+static bool world_delete(cw_call *call, cw_error *error) {
+    (void)error;
+    cw_service_remove_world(call->service, call->world);
+    call->world = NULL;
+    return true;
+}
+
+static const cw_rpc_param world_result[] = {CW_WORLD_RESULTS, {0}};
+
+static const cw_rpc_param clock_result[] = {
+    {"tick", CW_IS_INTEGER, "The ticks that it has run.", .required = true},
+    {"paused", CW_IS_BOOL, "Whether its clock is stopped.", .required = true},
+    {0},
+};
+
+static const cw_rpc_param timeline_result[] = {
+    {"spawned", CW_IS_INTEGER, "Agents that it has added.", .required = true},
+    {"removed", CW_IS_INTEGER, "Agents that it has removed.", .required = true},
+    {"sent", CW_IS_INTEGER, "Events that it has sent, one for each agent.", .required = true},
+    {"skipped", CW_IS_INTEGER, "Agents that it had to pass over.", .required = true},
+    {0},
+};
+
+const cw_rpc_method cw_method_world_create = {
+    .name = "world.create",
+    .description = "Makes an empty world, at tick 0.",
+    .handler = world_create,
+    .access = CW_WRITES,
+    .params = CW_PARAMS(CW_WORLD_CREATE_PARAMS),
+    .result = world_result,
+};
+
+const cw_rpc_method cw_method_world_get = {
+    .name = "world.get",
+    .description = "Reads a world's settings, facts and hash.",
+    .handler = world_get,
+    .access = CW_READS,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM,
+                        {"hash", CW_IS_BOOL, "False leaves out the hash, which reads every agent.",
+                         .fallback = "true"}),
+    .result =
+        CW_PARAMS(CW_WORLD_RESULTS,
+                  {"brains", CW_IS_OBJECT, "The number of agents of each brain.", .required = true},
+                  {"facts", CW_IS_OBJECT, "The world facts.", .required = true},
+                  {"timeline", CW_IS_OBJECT,
+                   "What its scenario's timeline has done since the world was created or loaded.",
+                   .fields = timeline_result},
+                  {"hash", CW_IS_TEXT, "A digest of its whole state."}),
+};
+
+const cw_rpc_method cw_method_world_set = {
+    .name = "world.set",
+    .description = "Sets world facts.",
+    .handler = world_set,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM,
+                        {"facts", CW_IS_OBJECT, "Each known to the world or to a library brain.",
+                         .required = true}),
+};
+
+const cw_rpc_method cw_method_world_pause = {
+    .name = "world.pause",
+    .description = "Stops a world's clock; world.step still ticks it.",
+    .handler = world_pause,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM),
+    .result = clock_result,
+};
+
+const cw_rpc_method cw_method_world_resume = {
+    .name = "world.resume",
+    .description = "Lets a paused world's clock run again.",
+    .handler = world_resume,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM),
+    .result = clock_result,
+};
+
+const cw_rpc_method cw_method_world_list = {
+    .name = "world.list",
+    .description = "Lists the worlds, by name.",
+    .handler = world_list,
+    .access = CW_READS,
+    .params = CW_PARAMS(CW_PAGE_PARAMS),
+    .result = CW_PARAMS({"worlds", CW_IS_ARRAY, "One page.", .required = true,
+                         .items = CW_IS_OBJECT, .fields = world_result},
+                        CW_CURSOR_RESULT),
+};
+
+const cw_rpc_method cw_method_world_delete = {
+    .name = "world.delete",
+    .description = "Destroys a world and ends its subscriptions.",
+    .handler = world_delete,
+    .access = CW_WRITES,
+    .in_world = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM),
+};

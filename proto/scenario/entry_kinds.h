@@ -1,0 +1,40 @@
+// The kinds of timeline entry, private to this layer. A new kind needs a value of
+// cw_timeline_kind, a file that defines its cw_entry_type, and a row and a key in entry_kinds.c.
+#pragma once
+
+#include "command/command.h"
+#include "scenario/timeline.h"
+
+// One entry while it plays. The context's arena is reset afterwards.
+typedef struct {
+    cw_command_context context;
+    cw_hosted *hosted;
+    cw_timeline_entry *entry;
+} cw_playback;
+
+typedef struct {
+    const char *key;          // in an entry, where it holds the body
+    const char *total;        // the name of its count in cw_put_timeline
+    const cw_rpc_param *keys; // of the body
+    // Reads the body, as far as that needs no world. Its keys and the entry's timing are checked.
+    bool (*read)(cw_timeline_entry *entry, cw_arena *arena, cw_error *error);
+    // See cw_timeline_prepare. A timeline from a save plays without it.
+    bool (*prepare)(cw_command_context context, const cw_timeline_entry *entry, cw_error *error);
+    // Acts on at most `due` agents, and returns on how many it did.
+    uint64_t (*play)(const cw_playback *playback, uint64_t due);
+} cw_entry_type;
+
+extern const cw_entry_type cw_spawn_entry, cw_remove_entry, cw_send_entry;
+extern const cw_rpc_param cw_remove_keys[], cw_send_keys[];
+
+// Indexed by cw_timeline_kind.
+extern const cw_entry_type *const cw_entry_types[];
+
+// Counts agents that an entry passes over, and logs the cause the first time.
+void cw_playback_skip(const cw_playback *playback, uint64_t agents, const cw_error *cause);
+// The same for one agent. `problem` completes "the agent ID ...".
+void cw_playback_skip_id(const cw_playback *playback, cw_id id, const char *problem);
+
+// Fails if the object has one of `keys`, which `other` rules out.
+bool cw_refuse_beside(const cJSON *object, const char *const *keys, const char *other,
+                      cw_error *error);
