@@ -85,12 +85,13 @@ typedef struct cw_brain {
     uint32_t event_count, query_count, sensor_count;
 
     const cw_task *tasks;
-    const cw_action *actions;
-    const cw_goal *goals;
-    const cw_planner *planners;
-    const cw_utility *utilities;
-    const cw_machine *machines;
-    uint32_t task_count, action_count, goal_count, planner_count, utility_count, machine_count;
+    uint32_t task_count;
+    // The tasks of each kind, such as `actions` and `action_count`.
+#define CW_TASKS_OF_KIND(constant, name, section, ...)                                             \
+    const cw_##name *section;                                                                      \
+    uint32_t name##_count;
+    CW_EACH_TASK_KIND(CW_TASKS_OF_KIND)
+#undef CW_TASKS_OF_KIND
     cw_indexes roots; // tasks; none in a passive brain
 
     cw_think think;
@@ -105,6 +106,9 @@ typedef struct cw_brain {
 
 const cw_brain *cw_brain_retain(const cw_brain *brain);
 void cw_brain_release(const cw_brain *brain);
+// The task that is `index` among those of its kind, and how many of those there are.
+uint32_t cw_task_of(const cw_brain *brain, cw_task_kind kind, uint32_t index);
+uint32_t cw_task_count(const cw_brain *brain, cw_task_kind kind);
 // Each gives an index, or CW_NONE.
 uint32_t cw_sense_find(const cw_brain *brain, const char *name);
 uint32_t cw_pair_fact_find(const cw_brain *brain, const char *name);

@@ -1,6 +1,7 @@
-// The five kinds of task in a compiled brain. Times are seconds: a brain knows no tick rate.
+// The compiled form of each kind of task. Times are seconds: a brain knows no tick rate.
 #pragma once
 
+#include "brain/task_kinds.h"
 #include "expr/tree.h"
 
 typedef struct {
@@ -17,20 +18,13 @@ static inline bool cw_indexes_contain(cw_indexes indexes, uint32_t wanted) {
     return false;
 }
 
-typedef enum {
-    CW_TASK_ACTION,
-    CW_TASK_GOAL,
-    CW_TASK_PLANNER,
-    CW_TASK_UTILITY,
-    CW_TASK_MACHINE,
-} cw_task_kind;
-
 typedef struct {
     const char *name;
     cw_task_kind kind;
-    uint32_t index; // among the tasks of its kind
-    bool timed;     // some `time_since` reads it
-    bool acts;      // it is, or can lead to, an action or a goal
+    uint32_t index;      // among the tasks of its kind
+    cw_indexes branches; // the task, or CW_NONE, that each of its states or options runs
+    bool timed;          // some `time_since` reads it
+    bool acts;           // it is, or can lead to, an action or a goal
 } cw_task;
 
 // One bit for each of the brain's bindings, from `first_binding`.

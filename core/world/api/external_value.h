@@ -42,3 +42,6 @@ typedef struct {
 // only checks that the external value is an id or null, and yields null.
 bool cw_external_convert(cw_external_value external, const cw_fact *fact, cw_value *value,
                          cw_error *error);
+
+// A value of one brain's type as a fact of another's; false when it cannot be.
+bool cw_value_translate(cw_type from, const cw_fact *to, cw_value *value);

@@ -110,12 +110,15 @@ typedef struct {
     uint32_t transition_count;
 } cw_machine_report;
 
-// Each list has an entry for every task of its kind. For the search's tree, run a what-if.
+// A planner has nothing to add to the reports of its goals.
+typedef char cw_planner_report;
+
+// A list for each kind of task, such as `goals`, with a report on every task of that kind. For the
+// search's tree, run a what-if.
 typedef struct {
-    const cw_goal_report *goals;
-    const cw_action_report *actions;
-    const cw_utility_report *utilities;
-    const cw_machine_report *machines;
+#define CW_REPORTS(constant, name, section, ...) const cw_##name##_report *section;
+    CW_EACH_TASK_KIND(CW_REPORTS)
+#undef CW_REPORTS
 } cw_explanation;
 
 cw_explanation cw_agent_explain(cw_world *world, cw_handle agent, cw_arena *arena);

@@ -28,6 +28,7 @@ typedef struct {
     bool portable;  // no AVX2
     bool scalar;    // no batches at all
     bool no_plan_cache;
+    bool validate; // its owner calls cw_world_validate after every tick
 } cw_world_options;
 
 cw_world_settings cw_world_default_settings(void);
@@ -41,6 +42,11 @@ void cw_world_set_epoch(cw_world *world, uint64_t epoch);
 void cw_world_step(cw_world *world, const cw_parallel *parallel);
 int64_t cw_world_tick(const cw_world *world);
 size_t cw_world_agent_count(const cw_world *world);
+
+// Checks the invariants of the whole world between ticks: slots, ids, masks, claims, spatial
+// indexes and pools. Says which is broken, or NULL. It takes time in proportion to the world's
+// size.
+const char *cw_world_validate(const cw_world *world);
 
 // Ticks build events only while someone listens, which is the default. Those of requests are always
 // kept for the next tick.

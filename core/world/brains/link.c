@@ -45,8 +45,9 @@ static bool check_against(const cw_brain *brain, const cw_brain *other, cw_error
 
 static bool check_given_facts(const cw_world *world, const cw_brain *brain, cw_error *error) {
     for (uint32_t index = 0; index < brain->world_fact_count; index++) {
-        uint32_t known = cw_names_find(&world->fact_names, brain->world_facts[index].name);
-        const cw_world_fact *shared = known == CW_NONE ? NULL : &world->facts.items[known];
+        uint32_t known = cw_names_find(&world->names.facts, brain->world_facts[index].name);
+        const cw_world_fact *shared =
+            known == CW_NONE ? NULL : &world->names.fact_values.items[known];
         cw_value value;
         if (shared && !shared->fact && shared->given.kind != CW_EXTERNAL_NULL &&
             !cw_external_convert(shared->given, &brain->world_facts[index], &value, error)) {
@@ -61,11 +62,8 @@ static bool check_given_facts(const cw_world *world, const cw_brain *brain, cw_e
 // Columns index these in 16 bits.
 static bool check_size(const cw_brain *brain, cw_error *error) {
     uint32_t most = brain->task_count | brain->event_count | brain->query_count;
-    for (uint32_t machine = 0; machine < brain->machine_count; machine++) {
-        most |= brain->machines[machine].state_count;
-    }
-    for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
-        most |= brain->utilities[utility].option_count;
+    for (uint32_t task = 0; task < brain->task_count; task++) {
+        most |= brain->tasks[task].branches.count;
     }
     return most <= CW_UNSET ||
            cw_fail(error, CW_OVER_LIMIT,
@@ -198,8 +196,8 @@ static const cw_fact *first_declaration(const cw_world *world, const char *name)
 
 void cw_links_refresh(cw_world *world) {
     share_fact_names(world);
-    for (uint32_t fact = 0; fact < world->facts.count; fact++) {
-        const cw_fact *declared = first_declaration(world, world->fact_names.items[fact]);
+    for (uint32_t fact = 0; fact < world->names.fact_values.count; fact++) {
+        const cw_fact *declared = first_declaration(world, world->names.facts.items[fact]);
         cw_world_fact_declare(world, fact, declared);
     }
 }

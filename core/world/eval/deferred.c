@@ -1,15 +1,10 @@
 #include "world/eval/deferred.h"
 
-#include "world/eval/messages.h"
-#include "world/eval/statements.h"
-#include "world/pass/prefetch.h"
-#include "world/store/claims.h"
-#include "world/store/spatial_index.h"
-#include "world/tasks/action.h"
-
-static uint32_t order_of(cw_deferred_kind kind) {
-    return kind == CW_DEFER_CLAIM ? 2 : kind == CW_DEFER_END || kind == CW_DEFER_RELEASE;
-}
+// Within one commit, operations apply by rank, and then in their authors' spawn order.
+static const uint8_t ranks[] = {
+    [CW_DEFER_WRITE] = 0,   [CW_DEFER_SEND] = 0,  [CW_DEFER_END] = 1,
+    [CW_DEFER_RELEASE] = 1, [CW_DEFER_CLAIM] = 2,
+};
 
 cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent) {
     cw_deferred *op = cw_arena_take(&worker->kept, sizeof *op);
@@ -17,74 +12,6 @@ cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent)
                         .agent = agent,
                         .run = worker->block->runs[worker->lane],
                         .author = worker->table};
-    CW_PUSH(worker->deferred, (cw_post){cw_worker_key(worker, order_of(kind)), op});
+    CW_PUSH(worker->deferred, (cw_post){cw_worker_key(worker, ranks[kind]), op});
     return op;
-}
-
-static void apply(cw_worker *worker, const cw_deferred *op) {
-    switch (op->kind) {
-    case CW_DEFER_WRITE:
-        cw_apply_deferred_write(op);
-        return;
-    case CW_DEFER_SEND:
-        cw_message_post(worker, op);
-        return;
-    case CW_DEFER_RELEASE:
-        cw_claim_review(worker->world, op->agent);
-        return;
-    case CW_DEFER_END:
-        cw_worker_select(worker, op->agent);
-        // A plan that has arrived since may have replaced the action.
-        if (cw_running_action(worker) && worker->block->runs[worker->lane] == op->run) {
-            cw_action_end(worker, op->result);
-        }
-        cw_schedule_think(worker->block, worker->lane);
-        break;
-    case CW_DEFER_CLAIM:
-        cw_action_claim(cw_worker_select(worker, op->agent));
-        break;
-    }
-    cw_spatial_touch(worker->block);
-}
-
-void cw_commit(cw_worker *worker) {
-    cw_world *world = worker->world;
-    if (worker->block) {
-        cw_spatial_touch(worker->block);
-    }
-    for (cw_outbox_gather(&world->deferred, &worker->deferred); world->deferred.count;
-         cw_outbox_gather(&world->deferred, &worker->deferred)) {
-        cw_outbox_sort(&world->deferred, &world->spare);
-        for (size_t index = 0; index < world->deferred.count; index++) {
-            apply(worker, world->deferred.items[index].item);
-        }
-        world->deferred.count = 0;
-    }
-    worker->block = NULL;
-}
-
-// The agents lie anywhere in memory, so ask for the next one's row while this one ends.
-static void prefetch_end(const cw_world *world, size_t index) {
-    if (index < world->deferred.count) {
-        const cw_slot *slot =
-            cw_living(world, ((const cw_deferred *)world->deferred.items[index].item)->agent);
-        cw_prefetch_scattered(slot->block, cw_lane_bit(slot->lane));
-    }
-}
-
-void cw_commit_ends(cw_worker *worker) {
-    cw_world *world = worker->world;
-    cw_outbox_sort(&world->deferred, &world->spare);
-    for (size_t index = 0; index < world->deferred.count; index++) {
-        prefetch_end(world, index + 1);
-        apply(worker, world->deferred.items[index].item);
-    }
-    world->deferred.count = 0;
-    for (size_t index = 0; index < worker->deferred.count; index++) {
-        const cw_deferred *op = worker->deferred.items[index].item;
-        if (op->kind == CW_DEFER_RELEASE) {
-            apply(worker, op);
-        }
-    }
-    worker->block = NULL;
 }

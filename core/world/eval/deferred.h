@@ -24,10 +24,3 @@ typedef struct {
 
 // The deferred operation lives until the next tick begins.
 cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent);
-
-// Carries out the deferred operations that are gathered in the world or posted by `worker`, and any
-// that those lead to: writes, then ends and releases, then starts and claims.
-void cw_commit(cw_worker *worker);
-// In the advance phase: ends the actions that have been posted, and frees what they held. Writes
-// and events that those post wait for the tick's end.
-void cw_commit_ends(cw_worker *worker);

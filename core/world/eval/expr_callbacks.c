@@ -3,8 +3,8 @@
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/store/elapsed_time.h"
+#include "world/store/running_tasks.h"
 #include "world/store/tags.h"
-#include "world/tasks/dispatch.h"
 
 static bool exists(cw_scope *scope, cw_handle agent) {
     return cw_slot_of(cw_worker_of(scope)->world, agent) != NULL;
@@ -12,7 +12,8 @@ static bool exists(cw_scope *scope, cw_handle agent) {
 
 static cw_value world_fact(cw_scope *scope, uint32_t index) {
     const cw_worker *worker = cw_worker_of(scope);
-    const cw_world_fact *shared = &worker->world->facts.items[worker->table->world_facts[index]];
+    const cw_world_fact *shared =
+        &worker->world->names.fact_values.items[worker->table->world_facts[index]];
     return cw_unless_gone(worker->world, shared->fact->type.kind, shared->value);
 }
 
@@ -153,7 +154,7 @@ static cw_lanes any(cw_batch *batch, uint32_t index, cw_lanes lanes) {
     return cw_query_any(worker_of_batch(batch), index, lanes);
 }
 
-void cw_install_callbacks(cw_worker *worker) {
+static void install_callbacks(cw_worker *worker) {
     static const cw_host host = {.exists = exists,
                                  .world_fact = world_fact,
                                  .other_fact = other_fact,
@@ -170,4 +171,13 @@ void cw_install_callbacks(cw_worker *worker) {
                                .tagged = tagged,
                                .any = any,
                                .random = draw_by_lane};
+}
+
+cw_worker *cw_worker_create(cw_world *world) {
+    cw_worker *worker = cw_allocate_aligned(sizeof *worker);
+    worker->world = world;
+    worker->search = cw_search_create();
+    worker->cache = cw_plan_cache_create();
+    install_callbacks(worker);
+    return worker;
 }

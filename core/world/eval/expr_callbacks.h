@@ -3,8 +3,8 @@
 
 #include "world/store/worker.h"
 
-// Points the worker's scope and batch at the world.
-void cw_install_callbacks(cw_worker *worker);
+// A worker whose expressions can ask those things.
+cw_worker *cw_worker_create(cw_world *world);
 
 // A fact of a living agent, as the worker may see it; `fact` is the owner's.
 static inline cw_value cw_visible_fact(const cw_worker *worker, const cw_slot *slot,

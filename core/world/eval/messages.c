@@ -2,7 +2,6 @@
 
 #include "world/eval/queries.h"
 #include "world/store/sparse_state.h"
-#include "world/tasks/dispatch.h"
 
 #include <string.h>
 
@@ -30,23 +29,6 @@ void cw_message_send(cw_worker *worker, const cw_statement *send) {
     cw_query_end(worker);
 }
 
-static bool is_numeric(cw_kind kind) {
-    return kind == CW_INT || kind == CW_NUMBER;
-}
-
-bool cw_value_translate(cw_type from, const cw_fact *to, cw_value *value) {
-    if (from.kind == CW_ENUM && to->type.kind == CW_ENUM) {
-        uint32_t label = cw_labels_find(to->type.labels, from.labels->names[(size_t)value->number]);
-        value->number = label;
-        return label != CW_NONE;
-    }
-    if (from.kind != to->type.kind && !(is_numeric(from.kind) && is_numeric(to->type.kind))) {
-        return false;
-    }
-    cw_fact_fit(to, value);
-    return true;
-}
-
 static cw_value field_value(const cw_deferred *op, const cw_fact *field) {
     for (uint32_t index = 0; index < op->statement->argument_count; index++) {
         const cw_argument *argument = &op->statement->arguments[index];
@@ -70,7 +52,8 @@ void cw_message_post(cw_worker *worker, const cw_deferred *op) {
     if (event == CW_NONE) {
         return;
     }
-    if (worker->stage != CW_STAGE_REQUEST && world->sends++ >= world->settings.max_sends) {
+    if (worker->stage != CW_STAGE_REQUEST &&
+        world->tick_scratch.sends++ >= world->settings.max_sends) {
         worker->counters.sends_dropped++;
         return;
     }
@@ -80,46 +63,4 @@ void cw_message_post(cw_worker *worker, const cw_deferred *op) {
             field_value(op, &brain->events[event].fields[field].fact);
     }
     cw_wake(slot->block, slot->lane);
-}
-
-void cw_message_deliver(cw_worker *worker, uint32_t event, const cw_value *fields) {
-    const cw_event_type *type = &worker->brain->events[event];
-    for (uint32_t field = 0; field < type->field_count; field++) {
-        worker->scope.locals[type->fields[field].local] = fields[field];
-    }
-    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
-        cw_task_deliver(worker, worker->brain->roots.items[root], event);
-    }
-    for (uint32_t field = 0; field < type->field_count; field++) {
-        worker->scope.locals[type->fields[field].local] = (cw_value){.vector = {0}};
-    }
-}
-
-void cw_messages_receive(cw_worker *worker) {
-    if (!cw_sparse_find(worker, CW_SPARSE_EVENT, CW_NONE, CW_NONE)) {
-        return;
-    }
-    uint32_t count = 0;
-    const cw_sparse_item *sparse = cw_sparse_items(worker, &count);
-    sparse =
-        cw_arena_copy(&worker->scratch, sparse, count * sizeof *sparse); // handlers change them
-    cw_sparse_remove(worker, CW_SPARSE_EVENT, CW_NONE, CW_NONE);
-    cw_sparse_remove(worker, CW_SPARSE_FIELD, CW_NONE, CW_NONE);
-    for (uint32_t index = 0; index < count; index++) {
-        if (sparse[index].kind != CW_SPARSE_EVENT) {
-            continue;
-        }
-        uint32_t event = sparse[index].subject;
-        const cw_event_type *type = &worker->brain->events[event];
-        cw_value *fields = CW_NEW(&worker->scratch, cw_value, type->field_count);
-        for (uint32_t field = 0; field < type->field_count; field++) {
-            fields[field] = type->fields[field].fact.initial;
-        }
-        for (; index + 1 < count && sparse[index + 1].kind == CW_SPARSE_FIELD &&
-               sparse[index + 1].subject == event;
-             index++) {
-            fields[sparse[index + 1].detail] = sparse[index + 1].value;
-        }
-        cw_message_deliver(worker, event, fields);
-    }
 }

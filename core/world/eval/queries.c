@@ -107,7 +107,7 @@ static cursor open_source(cw_worker *worker, uint32_t index) {
     if (query->kind == CW_QUERY_AGENTS) {
         double radius = radius_of(worker, query);
         const cw_grid *grid =
-            worker->world->indexes.items[worker->table->queries[index].index].grid;
+            worker->world->spatial.indexes.items[worker->table->queries[index].index].grid;
         at.listed = radius < 0;
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
     } else if (query->kind == CW_QUERY_POINTS) {
@@ -242,8 +242,8 @@ cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
         within->constant.number >= 0) {
         const cw_vec3 *centres =
             cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
-        lanes = cw_grid_maybe_near(worker->world->indexes.items[link->index].grid, centres, lanes,
-                                   within->constant.number);
+        lanes = cw_grid_maybe_near(worker->world->spatial.indexes.items[link->index].grid, centres,
+                                   lanes, within->constant.number);
     }
     CW_EACH_LANE (lane, lanes) {
         cw_value found;

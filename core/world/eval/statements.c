@@ -1,10 +1,10 @@
 #include "world/eval/statements.h"
 
+#include "world/eval/events.h"
 #include "world/eval/expr_callbacks.h"
 #include "world/eval/messages.h"
 #include "world/eval/percept_ops.h"
 #include "world/store/claims.h"
-#include "world/store/events.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 
@@ -21,7 +21,7 @@ typedef struct {
 static place locate(const cw_table *author, const cw_expr *where, cw_handle agent) {
     cw_world *world = author->world;
     if (where->op == CW_OP_WORLD) {
-        cw_world_fact *shared = &world->facts.items[author->world_facts[where->index]];
+        cw_world_fact *shared = &world->names.fact_values.items[author->world_facts[where->index]];
         return (place){.fact = shared->fact, .shared = shared};
     }
     const cw_slot *slot = cw_slot_of(world, agent);
@@ -81,7 +81,7 @@ void cw_write_fact(cw_block *block, uint32_t lane, uint32_t fact, cw_value value
         cw_claim_review(world, released);
     }
     if (fact == CW_POSITION) {
-        world->still_agent_moved |= !block->table->moves;
+        world->spatial.still_agent_moved |= !block->table->moves;
         cw_spatial_touch(block);
     }
 }

@@ -36,7 +36,7 @@ void cw_fact_scan_begin(cw_fact_scan *scan, const cw_world *world, const cw_fact
     scan->next = 0;
     scan->boxed = box != NULL;
     if (box) {
-        size_t words = world->slots.count / 64 + 1;
+        size_t words = world->directory.slots.count / 64 + 1;
         CW_RESERVE(scan->inside, words);
         memset(scan->inside.items, 0, words * sizeof(uint64_t));
         for (size_t index = 0; index < world->tables.count; index++) {
@@ -52,20 +52,20 @@ static cw_scanned_agent scanned_at(const cw_slot *slot) {
 }
 
 bool cw_fact_scan_next(cw_fact_scan *scan, const cw_world *world, cw_scanned_agent *scanned) {
-    for (size_t next = scan->next; next < world->roster.count; next++) {
-        cw_entry entry = world->roster.items[next];
+    for (size_t next = scan->next; next < world->directory.roster.count; next++) {
+        cw_entry entry = world->directory.roster.items[next];
         size_t index = entry & CW_SLOT_MASK;
         if (scan->boxed && !(scan->inside.items[index / 64] >> index % 64 & 1)) {
             continue;
         }
-        const cw_slot *slot = &world->slots.items[index];
+        const cw_slot *slot = &world->directory.slots.items[index];
         if (slot->block && slot->block->serial[slot->lane] == entry >> CW_SLOT_BITS) {
             *scanned = scanned_at(slot);
             scan->next = next + 1;
             return true;
         }
     }
-    scan->next = world->roster.count;
+    scan->next = world->directory.roster.count;
     return false;
 }
 

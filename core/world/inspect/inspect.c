@@ -2,7 +2,7 @@
 #include "world/api/inspect.h"
 
 #include "world/api/agents.h"
-#include "world/store/events.h"
+#include "world/eval/events.h"
 #include "world/tasks/action.h"
 
 uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine) {

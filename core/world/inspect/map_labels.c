@@ -20,7 +20,7 @@ static bool goes_by_tag(const cw_brain *brain, cw_view_key by) {
 const char *cw_label_name(const cw_table *table, cw_view_key by, uint32_t label) {
     const cw_brain *brain = table->brain;
     if (goes_by_tag(brain, by)) {
-        const cw_names *tags = &table->world->tag_names;
+        const cw_names *tags = &table->world->names.tags;
         return label < tags->count && label < CW_UNSET ? tags->items[label] : NULL;
     }
     const cw_machine *machine = brain->machine_count ? &brain->machines[main_machine(brain)] : NULL;

@@ -66,7 +66,7 @@ static cw_lanes lanes_in_view(const view_scan *work, const cw_block *block, uint
 
 static uint32_t tag_of(const view_scan *work) {
     const char *name = work->query->filter.tag;
-    return name ? cw_names_find(&work->world->tag_names, name) : CW_NONE;
+    return name ? cw_names_find(&work->world->names.tags, name) : CW_NONE;
 }
 
 static uint64_t cost_of(const cw_expr *where) {
@@ -81,7 +81,7 @@ static uint64_t cost_in_view(const view_scan *work) {
     for (size_t brain = 0; brain < filter->brain_count; brain++) {
         uint64_t each = cost_of(filter->brains[brain].where);
         const cw_table *table = cw_world_table(work->world, filter->brains[brain].brain->name);
-        bool dear = each * work->world->agent_count > MOST_COST;
+        bool dear = each * work->world->directory.agent_count > MOST_COST;
         for (size_t index = 0; dear && index < table->blocks.count; index++) {
             cw_lanes lanes = lanes_in_view(work, table->blocks.items[index], tag);
             sum += each * (uint64_t)__builtin_popcountll(lanes);
@@ -286,7 +286,7 @@ cw_view cw_world_view(cw_world *world, const cw_view_query *query, cw_arena *are
 }
 
 cw_box cw_world_bounds(const cw_world *world) {
-    if (world->agent_count == 0) {
+    if (world->directory.agent_count == 0) {
         return (cw_box){0};
     }
     cw_box bounds = cw_box_empty();

@@ -54,7 +54,7 @@ static bool is_inside(const cw_box *box, cw_vec3 point) {
 
 static void offer_table(shortlist *list, const cw_table *table, const cw_selector *selector) {
     const cw_world *world = table->world;
-    uint32_t tag = selector->tag ? cw_names_find(&world->tag_names, selector->tag) : CW_NONE;
+    uint32_t tag = selector->tag ? cw_names_find(&world->names.tags, selector->tag) : CW_NONE;
     uint64_t key = cw_hash_combine(cw_hash_combine(cw_mix(world->settings.seed), selector->stream),
                                    (uint64_t)world->tick);
     size_t count = table->blocks.count;
@@ -86,7 +86,8 @@ static int compare_spawn_order(const void *left, const void *right) {
 
 cw_handle *cw_agents_select(const cw_world *world, const cw_selector *selector, size_t most,
                             cw_arena *arena, size_t *count) {
-    shortlist list = {.most = most < world->agent_count ? most : world->agent_count};
+    shortlist list = {.most = most < world->directory.agent_count ? most
+                                                                  : world->directory.agent_count};
     list.items = CW_NEW(arena, candidate, list.most + 1);
     for (size_t index = 0; list.most && index < world->tables.count; index++) {
         const cw_table *table = world->tables.items[index];
@@ -108,5 +109,5 @@ void cw_world_reserve_tag(cw_world *world, const char *tag) {
 }
 
 const cw_names *cw_world_tags(const cw_world *world) {
-    return &world->tag_names;
+    return &world->names.tags;
 }

@@ -185,7 +185,7 @@ static size_t end_of_job(const cw_bodies *bodies, size_t job) {
 
 static void put_blocks(void *context, size_t job, uint32_t thread) {
     (void)thread;
-    cw_bodies *bodies = ((cw_world *)context)->bodies;
+    cw_bodies *bodies = ((cw_world *)context)->tick_scratch.bodies;
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
         if (at + 1 < end) {
@@ -197,7 +197,7 @@ static void put_blocks(void *context, size_t job, uint32_t thread) {
 
 static void move_blocks(void *context, size_t job, uint32_t thread) {
     const cw_world *world = context;
-    const cw_bodies *bodies = world->bodies;
+    const cw_bodies *bodies = world->tick_scratch.bodies;
     cw_batch *batch = &world->workers.items[thread]->batch;
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
@@ -229,18 +229,20 @@ static bool any_body_can_move(const cw_world *world) {
 }
 
 static cw_bodies *list_bodies(cw_world *world) {
-    world->bodies = world->bodies ? world->bodies : cw_allocate(1, sizeof *world->bodies);
-    world->bodies->blocks.count = 0;
-    world->bodies->ground.portable = world->options.portable;
-    cw_ground_clear(&world->bodies->ground);
+    world->tick_scratch.bodies = world->tick_scratch.bodies
+                                     ? world->tick_scratch.bodies
+                                     : cw_allocate(1, sizeof *world->tick_scratch.bodies);
+    world->tick_scratch.bodies->blocks.count = 0;
+    world->tick_scratch.bodies->ground.portable = world->options.portable;
+    cw_ground_clear(&world->tick_scratch.bodies->ground);
     for (size_t index = 0; index < world->tables.count; index++) {
         const cw_table *table = world->tables.items[index];
         if (cw_has_bodies(table) && table->agent_count) {
-            list_table(world->bodies, table);
+            list_table(world->tick_scratch.bodies, table);
         }
     }
-    cw_ground_lay(&world->bodies->ground);
-    return world->bodies;
+    cw_ground_lay(&world->tick_scratch.bodies->ground);
+    return world->tick_scratch.bodies;
 }
 
 void cw_bodies_advance(cw_world *world) {
@@ -254,9 +256,9 @@ void cw_bodies_advance(cw_world *world) {
     size_t jobs = (bodies->blocks.count + BLOCKS_PER_JOB - 1) / BLOCKS_PER_JOB;
     bodies->seconds = 1 / rate / steps;
     for (uint32_t step = 0; step < steps; step++) {
-        cw_pass_run_jobs(world, put_blocks, world, jobs);
-        cw_ground_step(&bodies->ground, mood, world->parallel);
-        cw_pass_run_jobs(world, move_blocks, world, jobs);
+        cw_parallel_for(world->tick_scratch.parallel, put_blocks, world, jobs);
+        cw_ground_step(&bodies->ground, mood, world->tick_scratch.parallel);
+        cw_parallel_for(world->tick_scratch.parallel, move_blocks, world, jobs);
     }
     for (size_t at = 0; at < bodies->blocks.count; at++) {
         cw_spatial_touch(bodies->blocks.items[at].block);

@@ -16,7 +16,7 @@ typedef struct {
 
 static void run_blocks(void *context, size_t index, uint32_t thread) {
     const pass *run = context;
-    const cw_blocks *blocks = &run->world->pass;
+    const cw_blocks *blocks = &run->world->tick_scratch.pass;
     cw_worker *worker = run->world->workers.items[thread];
     size_t end = (index + 1) * run->blocks_per_job;
     worker->parallel = true;
@@ -34,22 +34,12 @@ static void run_blocks(void *context, size_t index, uint32_t thread) {
     worker->block = NULL;
 }
 
-void cw_pass_run_jobs(cw_world *world, cw_job job, void *context, size_t count) {
-    if (world->parallel && world->parallel->workers > 1 && count > 1) {
-        world->parallel->run(world->parallel->pool, job, context, count);
-        return;
-    }
-    for (size_t index = 0; index < count; index++) {
-        job(context, index, 0);
-    }
-}
-
 void cw_pass_gather(cw_world *world) {
     for (size_t thread = 0; thread < world->workers.count; thread++) {
         cw_worker *worker = world->workers.items[thread];
-        cw_outbox_gather(&world->events, &worker->events);
-        cw_outbox_gather(&world->deferred, &worker->deferred);
-        cw_outbox_gather(&world->search_requests, &worker->searches);
+        cw_outbox_gather(&world->tick_scratch.events, &worker->events);
+        cw_outbox_gather(&world->tick_scratch.deferred, &worker->deferred);
+        cw_outbox_gather(&world->searches.requests, &worker->searches);
         while (worker->touched.count) {
             cw_spatial_touch(worker->touched.items[--worker->touched.count]);
         }
@@ -57,15 +47,16 @@ void cw_pass_gather(cw_world *world) {
 }
 
 void cw_pass_run(cw_world *world, cw_block_work work) {
-    size_t count = world->pass.count;
+    size_t count = world->tick_scratch.pass.count;
     if (!count) {
         return;
     }
-    size_t workers = world->parallel ? world->parallel->workers : 1;
+    size_t workers = world->tick_scratch.parallel ? world->tick_scratch.parallel->workers : 1;
     size_t per_job = count < FEWEST_IN_PARALLEL ? count : count / (workers * JOBS_PER_WORKER) + 1;
     pass run = {world, work, per_job};
     cw_pass_gather(world);
-    cw_pass_run_jobs(world, run_blocks, &run, (count + per_job - 1) / per_job);
+    cw_parallel_for(world->tick_scratch.parallel, run_blocks, &run,
+                    (count + per_job - 1) / per_job);
     cw_pass_gather(world);
 }
 
@@ -82,12 +73,12 @@ static void copy_to_shadow(cw_world *world, cw_block *block) {
         }
     }
     block->view = block->shadow;
-    CW_PUSH(world->shadowed, block);
+    CW_PUSH(world->tick_scratch.shadowed, block);
 }
 
 void cw_pass_run_frozen(cw_world *world, cw_block_work work) {
-    for (size_t index = 0; index < world->pass.count; index++) {
-        cw_block *block = world->pass.items[index];
+    for (size_t index = 0; index < world->tick_scratch.pass.count; index++) {
+        cw_block *block = world->tick_scratch.pass.items[index];
         if (block->table->has_shadow && block->view == block->columns) {
             copy_to_shadow(world, block);
         }
@@ -96,8 +87,9 @@ void cw_pass_run_frozen(cw_world *world, cw_block_work work) {
 }
 
 void cw_pass_thaw(cw_world *world) {
-    for (size_t index = 0; index < world->shadowed.count; index++) {
-        world->shadowed.items[index]->view = world->shadowed.items[index]->columns;
+    for (size_t index = 0; index < world->tick_scratch.shadowed.count; index++) {
+        world->tick_scratch.shadowed.items[index]->view =
+            world->tick_scratch.shadowed.items[index]->columns;
     }
-    world->shadowed.count = 0;
+    world->tick_scratch.shadowed.count = 0;
 }

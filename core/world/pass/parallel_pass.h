@@ -9,7 +9,5 @@ void cw_pass_run(cw_world *world, cw_block_work work);
 // For work that writes facts while other blocks read them: those see shadows until cw_pass_thaw.
 void cw_pass_run_frozen(cw_world *world, cw_block_work work);
 void cw_pass_thaw(cw_world *world);
-// Any other jobs.
-void cw_pass_run_jobs(cw_world *world, cw_job job, void *context, size_t count);
 // Moves every worker's posts to the world.
 void cw_pass_gather(cw_world *world);

@@ -78,7 +78,7 @@ static void measure(cw_worker *worker, cw_lanes lanes, cw_lanes *found) {
     const cw_tier *tiers = worker->brain->think.tiers;
     cw_lanes far = lanes;
     if (link->bounded && lanes) {
-        const cw_grid *grid = worker->world->indexes.items[link->index].grid;
+        const cw_grid *grid = worker->world->spatial.indexes.items[link->index].grid;
         const cw_vec3 *positions =
             cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
         double reach = tiers[link->bounded - 1].within;

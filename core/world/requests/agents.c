@@ -6,6 +6,7 @@
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
+#include "world/tick/commit.h"
 
 bool cw_agent_exists(const cw_world *world, cw_handle agent) {
     return cw_slot_of(world, agent) != NULL;
@@ -16,17 +17,17 @@ const cw_brain *cw_agent_brain(const cw_world *world, cw_handle agent) {
 }
 
 static uint32_t take_slot(cw_world *world) {
-    if (world->free_slots.count) {
-        return world->free_slots.items[--world->free_slots.count];
+    if (world->directory.free_slots.count) {
+        return world->directory.free_slots.items[--world->directory.free_slots.count];
     }
-    CW_PUSH(world->slots, (cw_slot){.generation = 1});
-    return (uint32_t)world->slots.count - 1;
+    CW_PUSH(world->directory.slots, (cw_slot){.generation = 1});
+    return (uint32_t)world->directory.slots.count - 1;
 }
 
 static cw_id automatic_id(cw_world *world) {
     cw_id id = {0};
     do {
-        id.number = ++world->last_automatic_id;
+        id.number = ++world->directory.last_automatic_id;
     } while (cw_id_slot(world, id) != CW_NONE);
     return id;
 }
@@ -36,8 +37,8 @@ cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id
     cw_id_assign(world, slot, id ? *id : automatic_id(world));
     uint32_t lane = 0;
     cw_block *block = cw_table_open_row(cw_world_table(world, brain->name), &lane);
-    cw_row_occupy(block, lane, cw_handle_of(world, slot), ++world->last_serial);
-    cw_roster_add(&world->roster, cw_entry_of(block, lane));
+    cw_row_occupy(block, lane, cw_handle_of(world, slot), ++world->directory.last_serial);
+    cw_roster_add(&world->directory.roster, cw_entry_of(block, lane));
     return block->handle[lane];
 }
 
@@ -65,10 +66,10 @@ static void remove_one(cw_world *world, cw_handle agent) {
     slot->holder = 0;
     cw_row_vacate(block, slot->lane);
     cw_id_revoke(world, agent & CW_SLOT_MASK);
-    world->roster.gone++;
+    world->directory.roster.gone++;
     if (slot->generation < CW_LAST_GENERATION) { // else the slot retires: handles are never reused
         slot->generation++;
-        CW_PUSH(world->free_slots, (uint32_t)(agent & CW_SLOT_MASK));
+        CW_PUSH(world->directory.free_slots, (uint32_t)(agent & CW_SLOT_MASK));
     }
 }
 
@@ -89,7 +90,7 @@ static void cancel_aimless_actions(cw_world *world) {
             collect_aimless(world, table->blocks.items[index], &found);
         }
     }
-    cw_outbox_sort(&found, &world->spare);
+    cw_outbox_sort(&found, &world->tick_scratch.spare);
     for (size_t index = 0; index < found.count; index++) {
         cw_worker *worker =
             cw_worker_for_request(world, cw_entry_agent(world, NULL, found.items[index].key));
@@ -102,7 +103,7 @@ static void cancel_aimless_actions(cw_world *world) {
 
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count) {
     bool any_was_a_target = false;
-    world->removals++;
+    world->directory.removals++;
     for (size_t index = 0; index < count; index++) {
         const cw_slot *slot = cw_slot_of(world, agents[index]);
         if (slot) {
@@ -113,24 +114,21 @@ void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count) {
     if (any_was_a_target) {
         cancel_aimless_actions(world);
     }
-    cw_roster_tidy(&world->roster, world, NULL);
+    cw_roster_tidy(&world->directory.roster, world, NULL);
 }
 
 void cw_agent_set_brain(cw_world *world, cw_handle agent, const cw_brain *brain) {
     cw_table *table = cw_world_table(world, brain->name);
     cw_worker *worker = cw_worker_for_request(world, agent);
-    cw_block *block = worker->block;
-    uint32_t lane = worker->lane;
     for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
         cw_task_cancel(worker, worker->brain->roots.items[root]);
     }
     cw_commit(worker);
-    cw_row_move(world, agent, table);
-    cw_row_vacate(block, lane);
+    cw_row_move(world, agent, table, NULL);
 }
 
 cw_handle cw_agents_next(const cw_world *world, uint64_t *cursor) {
-    return cw_roster_next(&world->roster, world, NULL, cursor);
+    return cw_roster_next(&world->directory.roster, world, NULL, cursor);
 }
 
 cw_value cw_agent_get(const cw_world *world, cw_handle agent, uint32_t fact) {

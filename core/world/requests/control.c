@@ -1,14 +1,15 @@
 #include "world/api/control.h"
 
 #include "base/maths.h"
-#include "world/eval/messages.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
+#include "world/tasks/inbox.h"
 #include "world/tasks/machine.h"
 #include "world/tasks/planner.h"
-#include "world/tick/search_queue.h"
+#include "world/tasks/search_request.h"
+#include "world/tick/commit.h"
 
 static void finish_request(cw_worker *worker) {
     cw_wake(worker->block, worker->lane);

@@ -1,7 +1,9 @@
 #include "world/api/world.h"
 
 #include "world/brains/link.h"
+#include "world/brains/table_build.h"
 #include "world/brains/upgrade.h"
+#include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
 #include "world/store/world_facts.h"
 #include "world/tick/long_searches.h"
@@ -23,7 +25,7 @@ cw_world *cw_world_create(const cw_world_settings *settings, const cw_world_opti
     cw_world *world = cw_allocate(1, sizeof *world);
     world->settings = *settings;
     world->options = options ? *options : (cw_world_options){0};
-    world->listening = true;
+    world->published.listening = true;
     world->pool.arena.huge_pages = true;
     world->request_worker = cw_worker_create(world);
     cw_world_set_epoch(world, world->options.epoch);
@@ -41,60 +43,60 @@ static void destroy_agents(cw_world *world) {
     for (size_t index = 0; index < world->tables.count; index++) {
         cw_table_destroy(world->tables.items[index]);
     }
-    for (size_t index = 0; index < world->slots.count; index++) {
-        if (world->slots.items[index].has_text_id) {
-            free(world->slots.items[index].id.text);
+    for (size_t index = 0; index < world->directory.slots.count; index++) {
+        if (world->directory.slots.items[index].has_text_id) {
+            free(world->directory.slots.items[index].id.text);
         }
     }
     CW_FREE_VECTOR(world->tables);
-    CW_FREE_VECTOR(world->slots);
-    CW_FREE_VECTOR(world->free_slots);
-    CW_FREE_VECTOR(world->roster);
-    free(world->id_buckets);
+    CW_FREE_VECTOR(world->directory.slots);
+    CW_FREE_VECTOR(world->directory.free_slots);
+    CW_FREE_VECTOR(world->directory.roster);
+    free(world->directory.id_buckets);
     cw_pool_free(&world->pool);
 }
 
 static void destroy_names(cw_world *world) {
-    for (size_t index = 0; index < world->facts.count; index++) {
-        cw_world_fact_give(&world->facts.items[index],
+    for (size_t index = 0; index < world->names.fact_values.count; index++) {
+        cw_world_fact_give(&world->names.fact_values.items[index],
                            (cw_external_value){.kind = CW_EXTERNAL_NULL});
     }
-    for (size_t index = 0; index < world->indexes.count; index++) {
-        free(world->indexes.items[index].brain);
-        cw_grid_destroy(world->indexes.items[index].grid);
+    for (size_t index = 0; index < world->spatial.indexes.count; index++) {
+        free(world->spatial.indexes.items[index].brain);
+        cw_grid_destroy(world->spatial.indexes.items[index].grid);
     }
-    CW_FREE_VECTOR(world->facts);
-    CW_FREE_VECTOR(world->indexes);
-    CW_FREE_VECTOR(world->tag_families);
-    cw_names_free(&world->fact_names);
-    cw_names_free(&world->tag_names);
+    CW_FREE_VECTOR(world->names.fact_values);
+    CW_FREE_VECTOR(world->spatial.indexes);
+    CW_FREE_VECTOR(world->names.tag_families);
+    cw_names_free(&world->names.facts);
+    cw_names_free(&world->names.tags);
 }
 
 static void destroy_working_memory(cw_world *world) {
     cw_long_searches_drop(world, NULL);
-    for (size_t index = 0; index < world->spare_searches.count; index++) {
-        cw_search_destroy(world->spare_searches.items[index]);
+    for (size_t index = 0; index < world->searches.spare.count; index++) {
+        cw_search_destroy(world->searches.spare.items[index]);
     }
     for (size_t index = 0; index < world->workers.count; index++) {
         cw_worker_destroy(world->workers.items[index]);
     }
     cw_worker_destroy(world->request_worker);
-    cw_bodies_destroy(world->bodies);
+    cw_bodies_destroy(world->tick_scratch.bodies);
     CW_FREE_VECTOR(world->workers);
-    CW_FREE_VECTOR(world->search_queue);
-    CW_FREE_VECTOR(world->long_searches);
-    CW_FREE_VECTOR(world->spare_searches);
-    CW_FREE_VECTOR(world->unsynced);
-    CW_FREE_VECTOR(world->busy);
-    CW_FREE_VECTOR(world->pass);
-    CW_FREE_VECTOR(world->shadowed);
-    CW_FREE_VECTOR(world->events);
-    CW_FREE_VECTOR(world->deferred);
-    CW_FREE_VECTOR(world->search_requests);
-    CW_FREE_VECTOR(world->spare);
-    CW_FREE_VECTOR(world->published);
-    CW_FREE_VECTOR(world->traces);
-    cw_arena_free(&world->published_requests);
+    CW_FREE_VECTOR(world->searches.queue);
+    CW_FREE_VECTOR(world->searches.long_running);
+    CW_FREE_VECTOR(world->searches.spare);
+    CW_FREE_VECTOR(world->spatial.unsynced);
+    CW_FREE_VECTOR(world->tick_scratch.busy);
+    CW_FREE_VECTOR(world->tick_scratch.pass);
+    CW_FREE_VECTOR(world->tick_scratch.shadowed);
+    CW_FREE_VECTOR(world->tick_scratch.events);
+    CW_FREE_VECTOR(world->tick_scratch.deferred);
+    CW_FREE_VECTOR(world->searches.requests);
+    CW_FREE_VECTOR(world->tick_scratch.spare);
+    CW_FREE_VECTOR(world->published.events);
+    CW_FREE_VECTOR(world->published.traces);
+    cw_arena_free(&world->published.request_arena);
 }
 
 void cw_world_destroy(cw_world *world) {
@@ -104,8 +106,8 @@ void cw_world_destroy(cw_world *world) {
     destroy_working_memory(world);
     destroy_names(world);
     destroy_agents(world);
-    release_all(&world->retiring);
-    release_all(&world->retired);
+    release_all(&world->published.retiring);
+    release_all(&world->published.retired);
     CW_FREE_VECTOR(world->epochs);
     free(world);
 }
@@ -123,45 +125,35 @@ int64_t cw_world_tick(const cw_world *world) {
 }
 
 size_t cw_world_agent_count(const cw_world *world) {
-    return world->agent_count;
+    return world->directory.agent_count;
 }
 
 void cw_world_listen(cw_world *world, bool listening) {
-    world->listening = listening;
-    if (world->listening_to_some) {
-        world->listening_to_some = false;
-        memset(world->listened_slots, 0, sizeof world->listened_slots);
+    world->published.listening = listening;
+    if (world->published.listening_to_some) {
+        world->published.listening_to_some = false;
+        memset(world->published.listened_slots, 0, sizeof world->published.listened_slots);
     }
 }
 
 void cw_world_listen_to(cw_world *world, cw_handle agent) {
-    world->listening_to_some = true;
-    world->listened_slots[agent / 64 % CW_COUNT_OF(world->listened_slots)] |= UINT64_C(1)
-                                                                              << agent % 64;
+    world->published.listening_to_some = true;
+    world->published.listened_slots[agent / 64 % CW_COUNT_OF(world->published.listened_slots)] |=
+        UINT64_C(1) << agent % 64;
 }
 
 const cw_event *const *cw_world_events(const cw_world *world, size_t *count) {
-    *count = world->published.count;
-    return world->published.items;
+    *count = world->published.events.count;
+    return world->published.events.items;
 }
 
 void cw_world_trace(cw_world *world, bool tracing) {
-    world->tracing = tracing;
+    world->published.tracing = tracing;
 }
 
 const cw_search_trace *cw_world_traces(const cw_world *world, size_t *count) {
-    *count = world->traces.count;
-    return world->traces.items;
-}
-
-cw_table *cw_world_table(const cw_world *world, const char *name) {
-    for (size_t index = 0; index < world->tables.count; index++) {
-        const char *held = world->tables.items[index]->brain->name;
-        if (held == name || strcmp(held, name) == 0) {
-            return world->tables.items[index];
-        }
-    }
-    return NULL;
+    *count = world->published.traces.count;
+    return world->published.traces.items;
 }
 
 const cw_brain *cw_world_brain(const cw_world *world, const char *name) {
@@ -209,12 +201,13 @@ static void add_counters(cw_world_counters *total, const cw_world_counters *more
 cw_world_stats cw_world_get_stats(const cw_world *world) {
     cw_world_stats stats = {.total = world->request_worker->counters,
                             .searches_waiting =
-                                world->search_queue.count - world->search_queue_head,
-                            .searches_long = world->long_searches.count};
+                                world->searches.queue.count - world->searches.queue_head,
+                            .searches_long = world->searches.long_running.count};
     for (size_t thread = 0; thread < world->workers.count; thread++) {
         add_counters(&stats.total, &world->workers.items[thread]->counters);
     }
-    memcpy(stats.phase_nanoseconds, world->phase_nanoseconds, sizeof stats.phase_nanoseconds);
+    memcpy(stats.phase_nanoseconds, world->published.phase_nanoseconds,
+           sizeof stats.phase_nanoseconds);
     return stats;
 }
 

@@ -1,5 +1,5 @@
 // The events that wait for the next tick, in the world's stream.
-#include "world/save/parts.h"
+#include "world/save/sections.h"
 #include "world/store/worker.h"
 
 #include <string.h>
@@ -44,7 +44,7 @@ static void code_trail(cw_codec *codec, cw_event *event) {
 static void code_end(cw_codec *codec, cw_event *event) {
     cw_run *run = &event->action.run;
     run->epoch = codec->hashing ? run->epoch : cw_code_bits(codec, run->epoch);
-    run->agent = cw_code_number(codec, run->agent, codec->world->last_serial);
+    run->agent = cw_code_number(codec, run->agent, codec->world->directory.last_serial);
     run->number = (uint32_t)cw_code_number(codec, run->number, UINT32_MAX);
     event->action.result =
         (cw_result)(CW_DONE +

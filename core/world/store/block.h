@@ -1,8 +1,9 @@
 // A block: 64 rows of one table, as columns. During a parallel pass one worker owns a block; others
-// read only its identities, `view` and `seen_tags`. Parts that the brain has no use for are NULL.
+// read only its identities, `view` and `seen_tags`. A row is also called a lane.
 #pragma once
 
 #include "brain/brain.h"
+#include "world/store/part_list.h"
 
 #include <stdatomic.h>
 
@@ -131,17 +132,12 @@ typedef struct cw_block {
     cw_block_tags tags, seen_tags;          // by the world's tag index
     CW_VECTOR(cw_membership *) memberships; // by spatial index
 
-    cw_thought_columns *thoughts;
-    cw_tier_columns *tiering;
-    cw_memory **memories; // by lane; NULL until the agent has perceived something
-    cw_action_columns *actions;
-    cw_aim_columns *aims;
-    cw_goal_state *goal_states;
-    cw_machine_columns *machines;
-    cw_choice_columns *choices;
-    cw_penalty_columns *penalties;
-    cw_ticks *timers;
-    unsigned char *bindings, *history;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+#define CW_MEMBER(name, type) type *name;
+#define CW_NO_MEMBER(name)
+    CW_AGENT_PARTS(CW_MEMBER, CW_NO_MEMBER)
+#undef CW_MEMBER
+#undef CW_NO_MEMBER
 
     cw_handle handle[CW_LANES];
     uint64_t serial[CW_LANES]; // in spawn order
@@ -161,10 +157,3 @@ static inline void cw_block_mark_targeted(cw_block *block) {
         atomic_store_explicit(&block->targeted, true, memory_order_relaxed);
     }
 }
-
-cw_block *cw_block_create(cw_table *table, uint32_t index);
-void cw_block_destroy(cw_block *block);
-// Makes the lane a new agent's: default facts, and no task running.
-void cw_block_open_row(cw_block *block, uint32_t lane, int64_t now);
-// The row's plan, sparse state and memory must have been given back.
-void cw_block_close_row(cw_block *block, uint32_t lane);

@@ -4,7 +4,7 @@ void cw_claim_take(cw_world *world, cw_handle holder, cw_handle target) {
     cw_living(world, target)->holder = (uint32_t)(holder & CW_SLOT_MASK) + 1;
 }
 
-static bool holds(const cw_slot *holder, cw_handle target) {
+bool cw_claim_is_held(const cw_slot *holder, cw_handle target) {
     const cw_block *block = holder->block;
     const cw_brain *brain = block->table->brain;
     uint32_t lane = holder->lane;
@@ -30,8 +30,8 @@ void cw_claim_review(cw_world *world, cw_handle target) {
     if (!slot || !slot->holder) {
         return;
     }
-    const cw_slot *holder = &world->slots.items[slot->holder - 1];
-    if (!holder->block || !holds(holder, target)) {
+    const cw_slot *holder = &world->directory.slots.items[slot->holder - 1];
+    if (!holder->block || !cw_claim_is_held(holder, target)) {
         slot->holder = 0;
     }
 }

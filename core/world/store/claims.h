@@ -13,3 +13,6 @@ static inline bool cw_claimed_by_another(const cw_worker *worker, cw_handle targ
 void cw_claim_take(cw_world *world, cw_handle holder, cw_handle target);
 // Frees the target unless its holder's action or claim facts still name it.
 void cw_claim_review(cw_world *world, cw_handle target);
+
+// Whether the living holder's action or claim facts name the target.
+bool cw_claim_is_held(const cw_slot *holder, cw_handle target);

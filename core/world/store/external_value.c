@@ -120,3 +120,20 @@ cw_external_value cw_world_export(const cw_world *world, cw_type type, cw_value 
         return (cw_external_value){.kind = CW_EXTERNAL_NUMBER, .number = value.number};
     }
 }
+
+static bool is_numeric(cw_kind kind) {
+    return kind == CW_INT || kind == CW_NUMBER;
+}
+
+bool cw_value_translate(cw_type from, const cw_fact *to, cw_value *value) {
+    if (from.kind == CW_ENUM && to->type.kind == CW_ENUM) {
+        uint32_t label = cw_labels_find(to->type.labels, from.labels->names[(size_t)value->number]);
+        value->number = label;
+        return label != CW_NONE;
+    }
+    if (from.kind != to->type.kind && !(is_numeric(from.kind) && is_numeric(to->type.kind))) {
+        return false;
+    }
+    cw_fact_fit(to, value);
+    return true;
+}

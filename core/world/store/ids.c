@@ -29,31 +29,32 @@ static cw_id canonical(cw_id id) {
 
 static size_t home_of(const cw_world *world, cw_id key) {
     return (key.text ? cw_hash_text(key.text) : cw_mix((uint64_t)key.number)) &
-           (world->id_bucket_count - 1);
+           (world->directory.id_bucket_count - 1);
 }
 
 static cw_id key_in_bucket(const cw_world *world, uint32_t bucket) {
-    return canonical(id_in(&world->slots.items[bucket - 1]));
+    return canonical(id_in(&world->directory.slots.items[bucket - 1]));
 }
 
 // The bucket that holds the id, or the empty one where it belongs.
 static uint32_t *bucket_of(const cw_world *world, cw_id key) {
     size_t at = home_of(world, key);
-    for (; world->id_buckets[at]; at = (at + 1) & (world->id_bucket_count - 1)) {
-        cw_id held = key_in_bucket(world, world->id_buckets[at]);
+    for (; world->directory.id_buckets[at];
+         at = (at + 1) & (world->directory.id_bucket_count - 1)) {
+        cw_id held = key_in_bucket(world, world->directory.id_buckets[at]);
         if (key.text ? held.text && strcmp(held.text, key.text) == 0
                      : !held.text && held.number == key.number) {
             break;
         }
     }
-    return &world->id_buckets[at];
+    return &world->directory.id_buckets[at];
 }
 
 static void grow(cw_world *world) {
-    uint32_t *old = world->id_buckets;
-    size_t old_count = world->id_bucket_count;
-    world->id_bucket_count = old_count ? old_count * 2 : 64;
-    world->id_buckets = cw_allocate(world->id_bucket_count, sizeof *old);
+    uint32_t *old = world->directory.id_buckets;
+    size_t old_count = world->directory.id_bucket_count;
+    world->directory.id_bucket_count = old_count ? old_count * 2 : 64;
+    world->directory.id_buckets = cw_allocate(world->directory.id_bucket_count, sizeof *old);
     for (size_t index = 0; index < old_count; index++) {
         if (old[index]) {
             *bucket_of(world, key_in_bucket(world, old[index])) = old[index];
@@ -63,10 +64,10 @@ static void grow(cw_world *world) {
 }
 
 void cw_id_assign(cw_world *world, uint32_t slot, cw_id id) {
-    if (++world->agent_count * 2 > world->id_bucket_count) {
+    if (++world->directory.agent_count * 2 > world->directory.id_bucket_count) {
         grow(world);
     }
-    cw_slot *owner = &world->slots.items[slot];
+    cw_slot *owner = &world->directory.slots.items[slot];
     owner->has_text_id = id.text != NULL;
     if (id.text) {
         owner->id.text = cw_copy_text(id.text);
@@ -78,8 +79,8 @@ void cw_id_assign(cw_world *world, uint32_t slot, cw_id id) {
 
 // Closes the gap by moving later entries back, so that no lookup ever crosses a tombstone.
 void cw_id_revoke(cw_world *world, uint32_t slot) {
-    size_t mask = world->id_bucket_count - 1;
-    uint32_t *buckets = world->id_buckets;
+    size_t mask = world->directory.id_bucket_count - 1;
+    uint32_t *buckets = world->directory.id_buckets;
     size_t gap = (size_t)(bucket_of(world, key_in_bucket(world, slot + 1)) - buckets);
     for (size_t at = (gap + 1) & mask; buckets[at]; at = (at + 1) & mask) {
         size_t home = home_of(world, key_in_bucket(world, buckets[at]));
@@ -89,16 +90,16 @@ void cw_id_revoke(cw_world *world, uint32_t slot) {
         }
     }
     buckets[gap] = 0;
-    cw_slot *owner = &world->slots.items[slot];
+    cw_slot *owner = &world->directory.slots.items[slot];
     if (owner->has_text_id) {
         free(owner->id.text);
     }
     owner->has_text_id = false;
-    world->agent_count--;
+    world->directory.agent_count--;
 }
 
 uint32_t cw_id_slot(const cw_world *world, cw_id id) {
-    return world->agent_count ? *bucket_of(world, canonical(id)) - 1 : CW_NONE;
+    return world->directory.agent_count ? *bucket_of(world, canonical(id)) - 1 : CW_NONE;
 }
 
 cw_handle cw_agent_find(const cw_world *world, cw_id id) {

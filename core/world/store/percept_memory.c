@@ -1,7 +1,5 @@
 #include "world/store/percept_memory.h"
 
-#include "world/eval/messages.h"
-
 #include <string.h>
 
 struct cw_memory {

@@ -3,7 +3,7 @@
 #include "world/store/world_state.h"
 
 cw_handle cw_entry_agent(const cw_world *world, const cw_table *table, cw_entry entry) {
-    const cw_slot *slot = &world->slots.items[entry & CW_SLOT_MASK];
+    const cw_slot *slot = &world->directory.slots.items[entry & CW_SLOT_MASK];
     const cw_block *block = slot->block;
     if (!block || block->serial[slot->lane] != entry >> CW_SLOT_BITS) {
         return 0;

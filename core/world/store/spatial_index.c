@@ -19,16 +19,16 @@ static void touch_everything(cw_world *world) {
 }
 
 uint32_t cw_spatial_index(cw_world *world, uint32_t tag, const char *brain, double reach) {
-    for (uint32_t index = 0; index < world->indexes.count; index++) {
-        const cw_index *known = &world->indexes.items[index];
+    for (uint32_t index = 0; index < world->spatial.indexes.count; index++) {
+        const cw_index *known = &world->spatial.indexes.items[index];
         if (known->tag == tag && same_brain(known->brain, brain)) {
             return index;
         }
     }
-    CW_PUSH(world->indexes,
+    CW_PUSH(world->spatial.indexes,
             (cw_index){tag, brain ? cw_copy_text(brain) : NULL, cw_grid_create(reach)});
     touch_everything(world);
-    return (uint32_t)world->indexes.count - 1;
+    return (uint32_t)world->spatial.indexes.count - 1;
 }
 
 static cw_membership *membership_of(const cw_block *block, size_t index) {
@@ -67,23 +67,23 @@ static void sync_block(const cw_world *world, cw_block *block) {
         memcpy(block->seen_tags.items, block->tags.items, block->tags.count * sizeof(cw_tag_lanes));
         block->seen_tags.count = block->tags.count;
     }
-    for (size_t index = 0; index < world->indexes.count; index++) {
-        sync_members(block, index, &world->indexes.items[index]);
+    for (size_t index = 0; index < world->spatial.indexes.count; index++) {
+        sync_members(block, index, &world->spatial.indexes.items[index]);
     }
     block->moved = 0;
     block->tags_changed = block->unsynced = false;
 }
 
 void cw_spatial_sync(cw_world *world) {
-    if (!world->unsynced.count) {
+    if (!world->spatial.unsynced.count) {
         return;
     }
-    for (size_t index = 0; index < world->unsynced.count; index++) {
-        sync_block(world, world->unsynced.items[index]);
+    for (size_t index = 0; index < world->spatial.unsynced.count; index++) {
+        sync_block(world, world->spatial.unsynced.items[index]);
     }
-    world->unsynced.count = 0;
-    for (size_t index = 0; index < world->indexes.count; index++) {
-        cw_grid_settle(world->indexes.items[index].grid);
+    world->spatial.unsynced.count = 0;
+    for (size_t index = 0; index < world->spatial.indexes.count; index++) {
+        cw_grid_settle(world->spatial.indexes.items[index].grid);
     }
 }
 
@@ -91,7 +91,7 @@ void cw_spatial_forget(cw_block *block, uint32_t lane) {
     for (size_t index = 0; index < block->memberships.count; index++) {
         cw_membership *membership = block->memberships.items[index];
         if (membership && cw_has_lane(membership->members, lane)) {
-            cw_grid_remove(block->table->world->indexes.items[index].grid,
+            cw_grid_remove(block->table->world->spatial.indexes.items[index].grid,
                            membership->tickets[lane]);
             cw_set_lane(&membership->members, lane, false);
         }

@@ -11,7 +11,7 @@ uint32_t cw_spatial_index(cw_world *world, uint32_t tag, const char *brain, doub
 static inline void cw_spatial_touch(cw_block *block) {
     if (!block->unsynced && (block->moved || block->tags_changed)) {
         block->unsynced = true;
-        CW_PUSH(block->table->world->unsynced, block);
+        CW_PUSH(block->table->world->spatial.unsynced, block);
     }
 }
 

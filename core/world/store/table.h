@@ -58,8 +58,10 @@ struct cw_table {
     // From the brain alone.
     bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep, claims_into_facts;
     bool writes_tags, moves, senses_at_random;
-    bool tiered;          // it has think tiers or `unless_tags`
-    uint32_t acting_root; // a task, or CW_NONE
+    bool tiered;    // it has think tiers or `unless_tags`
+    uint64_t parts; // a bit for each part of an agent's state that it uses
+    const struct cw_task_ops *const *task_ops; // by kind
+    uint32_t acting_root;                      // a task, or CW_NONE
     uint32_t period;
     uint32_t due_phase; // of the blocks whose period falls on this tick
     uint32_t penalty_count, timer_count, binding_bytes;
@@ -86,15 +88,6 @@ struct cw_table {
     bool *private_actions;  // nobody else can tell in which order these end
     bool all_private;
 };
-
-cw_table *cw_table_create(cw_world *world, const cw_brain *brain);
-void cw_table_destroy(cw_table *table);
-// Appends an empty block.
-cw_block *cw_table_grow(cw_table *table);
-// Opens the lowest free row.
-cw_block *cw_table_open_row(cw_table *table, uint32_t *lane);
-// Also gives back the row's plan, sparse state and memory.
-void cw_table_close_row(cw_block *block, uint32_t lane);
 
 // `planner` is CW_UNSET for a goal that runs directly. NULL when the two never meet.
 static inline cw_domain **cw_table_domain(const cw_table *table, uint32_t planner, uint32_t goal) {

@@ -19,25 +19,25 @@ static char *parent_name(const char *name) {
 }
 
 uint32_t cw_tag_add(cw_world *world, const char *name) {
-    uint32_t tag = cw_names_find(&world->tag_names, name);
+    uint32_t tag = cw_names_find(&world->names.tags, name);
     if (tag != CW_NONE) {
         return tag;
     }
     char *above = parent_name(name);
     cw_tag_family family = {above ? cw_tag_add(world, above) : CW_NONE, CW_NONE, CW_NONE};
     free(above);
-    tag = cw_names_add(&world->tag_names, name);
+    tag = cw_names_add(&world->names.tags, name);
     if (family.parent != CW_NONE) {
-        family.next_sibling = world->tag_families.items[family.parent].first_child;
-        world->tag_families.items[family.parent].first_child = tag;
+        family.next_sibling = world->names.tag_families.items[family.parent].first_child;
+        world->names.tag_families.items[family.parent].first_child = tag;
     }
-    CW_PUSH(world->tag_families, family);
+    CW_PUSH(world->names.tag_families, family);
     return tag;
 }
 
 // Adds to `fresh` the names that cw_tag_add would add to the world.
 static void collect_new(const cw_world *world, const char *name, cw_names *fresh) {
-    if (cw_names_find(&world->tag_names, name) != CW_NONE) {
+    if (cw_names_find(&world->names.tags, name) != CW_NONE) {
         return;
     }
     cw_names_add(fresh, name);
@@ -49,7 +49,7 @@ static void collect_new(const cw_world *world, const char *name, cw_names *fresh
 }
 
 static bool have_room(const cw_world *world, size_t fresh, cw_error *error) {
-    return !fresh || world->tag_names.count + fresh <= world->settings.max_tags ||
+    return !fresh || world->names.tags.count + fresh <= world->settings.max_tags ||
            cw_fail(error, CW_OVER_LIMIT,
                    "a world may have at most %u different tags (the limit 'tags')",
                    world->settings.max_tags);
@@ -82,7 +82,7 @@ bool cw_world_check_tags(const cw_world *world, const char *const *tags, size_t 
 }
 
 static bool child_matches(const cw_block *block, uint32_t lane, uint32_t tag) {
-    const cw_tag_family *families = block->table->world->tag_families.items;
+    const cw_tag_family *families = block->table->world->names.tag_families.items;
     for (tag = families[tag].first_child; tag != CW_NONE; tag = families[tag].next_sibling) {
         if (cw_has_lane(cw_tagged(&block->tags, tag), lane)) {
             return true;
@@ -100,7 +100,7 @@ void cw_tag_set(cw_block *block, uint32_t lane, uint32_t tag, bool held) {
         CW_PUSH(block->tags, (cw_tag_lanes){0});
     }
     cw_set_lane(&block->tags.items[tag].held, lane, held);
-    const cw_tag_family *families = block->table->world->tag_families.items;
+    const cw_tag_family *families = block->table->world->names.tag_families.items;
     for (; tag != CW_NONE; tag = families[tag].parent) {
         cw_tag_lanes *lanes = &block->tags.items[tag];
         bool matched = held || cw_has_lane(lanes->held, lane) || child_matches(block, lane, tag);
@@ -120,7 +120,7 @@ uint32_t cw_tag_next_held(const cw_block *block, uint32_t lane, uint32_t tag) {
 
 void cw_agent_set_tag(cw_world *world, cw_handle agent, const char *tag, bool held) {
     const cw_slot *slot = cw_living(world, agent);
-    uint32_t index = held ? cw_tag_add(world, tag) : cw_names_find(&world->tag_names, tag);
+    uint32_t index = held ? cw_tag_add(world, tag) : cw_names_find(&world->names.tags, tag);
     cw_tag_set(slot->block, slot->lane, index, held);
     cw_spatial_touch(slot->block);
 }
@@ -135,7 +135,7 @@ void cw_agent_clear_tags(cw_world *world, cw_handle agent) {
 
 bool cw_agent_has_tag(const cw_world *world, cw_handle agent, const char *tag) {
     const cw_slot *slot = cw_living(world, agent);
-    return cw_has_lane(cw_tagged(&slot->block->tags, cw_names_find(&world->tag_names, tag)),
+    return cw_has_lane(cw_tagged(&slot->block->tags, cw_names_find(&world->names.tags, tag)),
                        slot->lane);
 }
 
@@ -146,5 +146,5 @@ const char *cw_agent_next_tag(const cw_world *world, cw_handle agent, uint32_t *
         return NULL;
     }
     *cursor = tag + 1;
-    return world->tag_names.items[tag];
+    return world->names.tags.items[tag];
 }

@@ -1,18 +1,8 @@
 #include "world/store/worker.h"
 
-#include "world/eval/expr_callbacks.h"
 #include "world/store/spatial_index.h"
 
 #include <string.h>
-
-cw_worker *cw_worker_create(cw_world *world) {
-    cw_worker *worker = cw_allocate_aligned(sizeof *worker);
-    worker->world = world;
-    worker->search = cw_search_create();
-    worker->cache = cw_plan_cache_create();
-    cw_install_callbacks(worker);
-    return worker;
-}
 
 void cw_worker_destroy(cw_worker *worker) {
     for (size_t depth = 0; depth < worker->frames.count; depth++) {

@@ -73,7 +73,6 @@ static inline cw_worker *cw_worker_of(cw_scope *scope) {
     return (cw_worker *)scope;
 }
 
-cw_worker *cw_worker_create(cw_world *world);
 void cw_worker_destroy(cw_worker *worker);
 void cw_worker_open(cw_worker *worker, cw_block *block);
 

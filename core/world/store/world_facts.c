@@ -1,9 +1,9 @@
 #include "world/store/world_facts.h"
 
 uint32_t cw_world_fact_add(cw_world *world, const char *name) {
-    uint32_t index = cw_names_add(&world->fact_names, name);
-    if (index == world->facts.count) {
-        CW_PUSH(world->facts, (cw_world_fact){0});
+    uint32_t index = cw_names_add(&world->names.facts, name);
+    if (index == world->names.fact_values.count) {
+        CW_PUSH(world->names.fact_values, (cw_world_fact){0});
     }
     return index;
 }
@@ -19,7 +19,7 @@ void cw_world_fact_give(cw_world_fact *shared, cw_external_value external) {
 }
 
 void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact) {
-    cw_world_fact *shared = &world->facts.items[index];
+    cw_world_fact *shared = &world->names.fact_values.items[index];
     if (shared->fact == fact) {
         return;
     }
@@ -33,15 +33,15 @@ void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact)
 }
 
 bool cw_world_check_fact(const cw_world *world, cw_field field, cw_error *error) {
-    uint32_t index = cw_names_find(&world->fact_names, field.name);
-    const cw_fact *fact = index == CW_NONE ? NULL : world->facts.items[index].fact;
+    uint32_t index = cw_names_find(&world->names.facts, field.name);
+    const cw_fact *fact = index == CW_NONE ? NULL : world->names.fact_values.items[index].fact;
     cw_value value;
     return !fact || cw_external_convert(field.value, fact, &value, error);
 }
 
 void cw_world_set_fact(cw_world *world, cw_field field) {
     uint32_t index = cw_world_fact_add(world, field.name);
-    cw_world_fact *shared = &world->facts.items[index];
+    cw_world_fact *shared = &world->names.fact_values.items[index];
     cw_error ignored;
     if (shared->fact) {
         cw_world_convert(world, field.value, shared->fact, &shared->value, &ignored);
@@ -51,12 +51,12 @@ void cw_world_set_fact(cw_world *world, cw_field field) {
 }
 
 size_t cw_world_fact_count(const cw_world *world) {
-    return world->facts.count;
+    return world->names.fact_values.count;
 }
 
 cw_field cw_world_fact_at(const cw_world *world, size_t index) {
-    const cw_world_fact *shared = &world->facts.items[index];
-    return (cw_field){world->fact_names.items[index],
+    const cw_world_fact *shared = &world->names.fact_values.items[index];
+    return (cw_field){world->names.facts.items[index],
                       shared->fact ? cw_world_export(world, shared->fact->type, shared->value)
                                    : shared->given};
 }

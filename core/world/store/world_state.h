@@ -1,9 +1,9 @@
-// The inside of a world. Only this layer includes it.
+// The inside of a world. Only the folders of core/world can include it.
 #pragma once
 
+#include "base/outbox.h"
+#include "base/record_pool.h"
 #include "space/grid.h"
-#include "world/store/outbox.h"
-#include "world/store/record_pool.h"
 #include "world/store/table.h"
 
 typedef struct cw_worker cw_worker;
@@ -62,17 +62,8 @@ typedef struct {
 typedef CW_VECTOR(cw_block *) cw_blocks;
 typedef CW_VECTOR(const cw_brain *) cw_brains;
 
-struct cw_world {
-    cw_world_settings settings;
-    cw_world_options options;
-    int64_t tick;
-    CW_VECTOR(uint64_t) epochs; // the last is the current one
-    bool listening, tracing;
-    bool listening_to_some; // some bit of the next is set
-    uint64_t
-        listened_slots[64]; // a bit for each slot that is heard regardless, modulo their number
-
-    CW_VECTOR(cw_table *) tables;
+// Who exists, and where. Spawns and removals, in `requests`, change it.
+typedef struct {
     CW_VECTOR(cw_slot) slots;
     CW_VECTOR(uint32_t) free_slots;
     uint32_t *id_buckets; // a slot's index plus one, or 0
@@ -81,55 +72,94 @@ struct cw_world {
     int64_t last_automatic_id;
     cw_roster roster;
     uint64_t removals; // requests that removed agents, any of which may have broken a plan
+} cw_directory;
 
-    cw_names fact_names, tag_names;
-    CW_VECTOR(cw_world_fact) facts;
+// The world facts and tags that all brains share, each numbered by its name. `store` owns them.
+typedef struct {
+    cw_names facts, tags;
+    CW_VECTOR(cw_world_fact) fact_values;
     CW_VECTOR(cw_tag_family) tag_families;
+} cw_shared_names;
+
+// Owned by store/spatial_index.c.
+typedef struct {
     CW_VECTOR(cw_index) indexes;
-    cw_blocks unsynced;
-    bool still_agent_moved; // so every walker must look at its target again
+    cw_blocks unsynced;     // changed since the indexes were last updated
+    bool still_agent_moved; // so every walker must read its target's position again
+} cw_spatial;
 
-    CW_VECTOR(cw_handle) search_queue;
-    size_t search_queue_head;
-    bool search_backlog; // the last tick left some in the queue
-    CW_VECTOR(cw_long_search) long_searches;
-    CW_VECTOR(cw_search *) spare_searches;
-    uint32_t last_search_id;
+// The searches that agents have asked for. Owned by the plan phase, in `tick`.
+typedef struct {
+    cw_outbox requests; // from the last pass, not yet in the queue
+    CW_VECTOR(cw_handle) queue;
+    size_t queue_head;
+    bool backlog; // the last tick left some in the queue
+    CW_VECTOR(cw_long_search) long_running;
+    CW_VECTOR(cw_search *) spare;
+    uint32_t last_id;
+} cw_searches;
 
-    cw_worker *request_worker;
-    CW_VECTOR(cw_worker *) workers; // by worker
+// Working memory of one tick, kept so that the next need not allocate. Owned by `tick`.
+typedef struct {
     const cw_parallel *parallel;
     cw_blocks busy, pass, shadowed;
-    cw_bodies *bodies; // working memory; NULL until there are any
-    cw_outbox events, deferred, search_requests, spare;
-    cw_arena published_requests; // of the request events that opened the last tick
-    CW_VECTOR(const cw_event *) published;
+    cw_bodies *bodies; // NULL until there are any
+    cw_outbox events, deferred, spare;
+    uint32_t sends; // since the last tick began
+} cw_tick_scratch;
+
+// What the last tick produced, and what the next is asked to produce. Owned by `tick`.
+typedef struct {
+    bool listening, tracing;
+    bool listening_to_some;      // some bit of the next is set
+    uint64_t listened_slots[64]; // a bit for each slot that is heard anyway, modulo their number
+    CW_VECTOR(const cw_event *) events;
     CW_VECTOR(cw_search_trace) traces;
+    cw_arena request_arena;      // holds the events that requests caused before that tick
     cw_brains retiring, retired; // replaced brains whose names events still point to
-    uint32_t sends;              // since the last tick began
-    cw_pool pool;
     uint64_t phase_nanoseconds[CW_PHASES];
+} cw_published;
+
+struct cw_world {
+    cw_world_settings settings;
+    cw_world_options options;
+    int64_t tick;
+    CW_VECTOR(uint64_t) epochs; // the last is the current one
+    CW_VECTOR(cw_table *) tables;
+    cw_pool pool; // of plans, sparse state and memories
+
+    cw_directory directory;
+    cw_shared_names names;
+    cw_spatial spatial;
+    cw_searches searches;
+    cw_tick_scratch tick_scratch;
+    cw_published published;
+
+    cw_worker *request_worker;
+    CW_VECTOR(cw_worker *) workers; // by thread
 };
 
 // NULL when the handle is null or its agent has gone.
 static inline cw_slot *cw_slot_of(const cw_world *world, cw_handle agent) {
     size_t index = agent & CW_SLOT_MASK;
-    if (index >= world->slots.count) {
+    if (index >= world->directory.slots.count) {
         return NULL;
     }
-    cw_slot *slot = &world->slots.items[index];
+    cw_slot *slot = &world->directory.slots.items[index];
     return slot->generation == agent >> CW_SLOT_BITS && slot->block ? slot : NULL;
 }
 
 static inline bool cw_is_listened_to(const cw_world *world, cw_handle agent) {
-    return world->listening ||
-           (world->listened_slots[agent / 64 % CW_COUNT_OF(world->listened_slots)] >> agent % 64 &
+    return world->published.listening ||
+           (world->published
+                    .listened_slots[agent / 64 % CW_COUNT_OF(world->published.listened_slots)] >>
+                agent % 64 &
             1);
 }
 
 // The slot of an agent that is known to live.
 static inline cw_slot *cw_living(const cw_world *world, cw_handle agent) {
-    return &world->slots.items[agent & CW_SLOT_MASK];
+    return &world->directory.slots.items[agent & CW_SLOT_MASK];
 }
 
 static inline cw_value cw_agent_value(cw_handle agent) {
@@ -164,5 +194,5 @@ static inline double cw_fading_seconds(const cw_world *world, int64_t tick) {
 cw_table *cw_world_table(const cw_world *world, const char *name);
 
 static inline cw_handle cw_handle_of(const cw_world *world, uint32_t slot) {
-    return (cw_handle)world->slots.items[slot].generation << CW_SLOT_BITS | slot;
+    return (cw_handle)world->directory.slots.items[slot].generation << CW_SLOT_BITS | slot;
 }

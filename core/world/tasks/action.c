@@ -1,10 +1,10 @@
 #include "world/tasks/action.h"
 
+#include "world/eval/events.h"
 #include "world/eval/statements.h"
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
 #include "world/store/claims.h"
-#include "world/store/events.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"

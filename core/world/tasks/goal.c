@@ -1,14 +1,14 @@
 #include "world/tasks/goal.h"
 
+#include "world/eval/events.h"
 #include "world/eval/statements.h"
-#include "world/store/events.h"
 #include "world/store/history.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal_failures.h"
-#include "world/tick/search_queue.h"
+#include "world/tasks/search_request.h"
 
 #include <string.h>
 
@@ -75,7 +75,7 @@ void cw_goal_seek(cw_worker *worker, uint32_t planner, uint32_t goal) {
 // One slow retry must not lead straight to the next, or the agent might never plan anything else.
 static bool may_retry(const cw_worker *worker) {
     const cw_world *world = worker->world;
-    bool slow = world->search_backlog || world->long_searches.count;
+    bool slow = world->searches.backlog || world->searches.long_running.count;
     return cw_goal_state_of(worker)->sought_goal == CW_UNSET &&
            !(worker->resuming && (slow || worker->searched));
 }

@@ -1,7 +1,7 @@
 #include "world/tasks/machine.h"
 
+#include "world/eval/events.h"
 #include "world/eval/statements.h"
-#include "world/store/events.h"
 #include "world/store/history.h"
 #include "world/tasks/dispatch.h"
 

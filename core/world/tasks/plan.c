@@ -1,28 +1,11 @@
 #include "world/tasks/plan.h"
 
-#include "world/store/events.h"
+#include "world/eval/events.h"
 #include "world/store/history.h"
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
 
 #include <string.h>
-
-static size_t bytes_for(uint32_t count) {
-    return sizeof(cw_plan) + count * (sizeof(cw_handle) + sizeof(double) + sizeof(uint32_t));
-}
-
-cw_plan *cw_plan_create(cw_world *world, uint32_t count) {
-    cw_plan *plan = cw_pool_take(&world->pool, bytes_for(count));
-    *plan = (cw_plan){.count = count};
-    return plan;
-}
-
-void cw_plan_drop(cw_world *world, cw_goal_state *goal_state) {
-    if (goal_state->plan) {
-        cw_pool_give(&world->pool, goal_state->plan, bytes_for(goal_state->plan->count));
-        goal_state->plan = NULL;
-    }
-}
 
 bool cw_plan_holds(cw_worker *worker) {
     cw_plan *plan = cw_goal_state_of(worker)->plan;
@@ -112,7 +95,7 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
         goal_state->plan = plan;
         post_plan(worker, plan, goal_state->goal);
     } else {
-        cw_pool_give(&worker->world->pool, plan, bytes_for(plan->count));
+        cw_plan_free(worker->world, plan);
     }
     goal_state->signature = searched->signature;
     goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED);

@@ -80,11 +80,12 @@ void cw_find_stable_goals(cw_table *table) {
     }
 }
 
-static bool counters_have_room(const cw_table *table) {
+bool cw_counters_have_room(const cw_table *table) {
     for (uint32_t index = 0; index < table->brain->world_fact_count; index++) {
         const cw_fact *fact = &table->brain->world_facts[index];
         cw_margins margins = table->margins[index];
-        double value = table->world->facts.items[table->world_facts[index]].value.number;
+        double value =
+            table->world->names.fact_values.items[table->world_facts[index]].value.number;
         if ((margins.above > 0 && value + margins.above > fact->max) ||
             (margins.below > 0 && value - margins.below < fact->min)) {
             return false;
@@ -94,8 +95,8 @@ static bool counters_have_room(const cw_table *table) {
 }
 
 cw_lanes cw_plans_still_valid(cw_block *block) {
-    uint64_t removals = block->table->world->removals;
-    if (block->checked_at_removals != removals || !counters_have_room(block->table)) {
+    uint64_t removals = block->table->world->directory.removals;
+    if (block->checked_at_removals != removals || !cw_counters_have_room(block->table)) {
         block->checked_at_removals = removals;
         block->checked = 0;
     }

@@ -4,7 +4,7 @@
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
-#include "world/tick/search_queue.h"
+#include "world/tasks/search_request.h"
 
 double cw_goal_priority(cw_worker *worker, const cw_planner *planner, uint32_t goal) {
     bool manual = planner && planner->manual_goals;

@@ -4,6 +4,7 @@
 #include "world/store/spatial_index.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
+#include "world/tasks/search_request.h"
 #include "world/tick/search_queue.h"
 
 #include <string.h>
@@ -43,16 +44,16 @@ cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t pl
     size_t words = cw_domain_input_words(domain_of(&job));
     job.input = memcpy(cw_allocate(words, sizeof *input), input, words * sizeof *input);
     job.digest = digest_of(domain_of(&job), input);
-    CW_PUSH(world->long_searches, job);
-    return &world->long_searches.items[world->long_searches.count - 1];
+    CW_PUSH(world->searches.long_running, job);
+    return &world->searches.long_running.items[world->searches.long_running.count - 1];
 }
 
 static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, const uint64_t *input) {
     uint64_t digest = digest_of(domain, input);
-    size_t count = world->long_searches.count;
+    size_t count = world->searches.long_running.count;
     for (size_t index = count > NEWEST_COMPARED ? count - NEWEST_COMPARED : 0; index < count;
          index++) {
-        cw_long_search *job = &world->long_searches.items[index];
+        cw_long_search *job = &world->searches.long_running.items[index];
         if (job->digest == digest && domain_of(job) == domain &&
             memcmp(job->input, input, cw_domain_input_words(domain) * sizeof *input) == 0) {
             return job;
@@ -72,8 +73,8 @@ void cw_long_search_admit(cw_world *world, const void *posted) {
     if (!job) {
         job = cw_long_search_add(world, table, goal_state->sought_planner, goal_state->sought_goal,
                                  request->input);
-        world->last_search_id += world->last_search_id == UINT32_MAX ? 2 : 1; // never 0
-        job->id = world->last_search_id;
+        world->searches.last_id += world->searches.last_id == UINT32_MAX ? 2 : 1; // never 0
+        job->id = world->searches.last_id;
     }
     goal_state->job = job->id;
     CW_PUSH(job->waiters, request->waiter);
@@ -103,25 +104,25 @@ static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
 // Frees the searches that nobody waits for.
 static void sweep(cw_world *world) {
     size_t kept = 0;
-    for (size_t index = 0; index < world->long_searches.count; index++) {
-        cw_long_search *job = &world->long_searches.items[index];
+    for (size_t index = 0; index < world->searches.long_running.count; index++) {
+        cw_long_search *job = &world->searches.long_running.items[index];
         if (job->waiters.count) {
-            world->long_searches.items[kept++] = *job;
+            world->searches.long_running.items[kept++] = *job;
             continue;
         }
         if (job->search) {
-            CW_PUSH(world->spare_searches, job->search);
+            CW_PUSH(world->searches.spare, job->search);
         }
         CW_FREE_VECTOR(job->waiters);
         free(job->input);
     }
-    world->long_searches.count = kept;
+    world->searches.long_running.count = kept;
 }
 
 void cw_long_searches_drop(cw_world *world, const cw_table *table) {
-    for (size_t index = 0; index < world->long_searches.count; index++) {
-        if (!table || world->long_searches.items[index].table == table) {
-            world->long_searches.items[index].waiters.count = 0;
+    for (size_t index = 0; index < world->searches.long_running.count; index++) {
+        if (!table || world->searches.long_running.items[index].table == table) {
+            world->searches.long_running.items[index].waiters.count = 0;
         }
     }
     sweep(world);
@@ -134,8 +135,8 @@ static void run_slot(void *context, size_t index, uint32_t thread) {
 }
 
 static void take_slot(cw_world *world, cw_long_search *job) {
-    job->search = world->spare_searches.count
-                      ? world->spare_searches.items[--world->spare_searches.count]
+    job->search = world->searches.spare.count
+                      ? world->searches.spare.items[--world->searches.spare.count]
                       : cw_search_create();
     cw_search_begin(job->search, domain_of(job), job->input);
 }
@@ -205,7 +206,7 @@ static void deliver_to_all(cw_world *world, cw_long_search *job) {
 // queue behind them is left alone.
 static void retire(cw_world *world, cw_long_search *jobs, size_t index) {
     cw_long_search ended = jobs[index];
-    CW_PUSH(world->spare_searches, ended.search);
+    CW_PUSH(world->searches.spare, ended.search);
     ended.search = NULL;
     memmove(jobs + 1, jobs, index * sizeof *jobs);
     jobs[0] = ended;
@@ -214,8 +215,8 @@ static void retire(cw_world *world, cw_long_search *jobs, size_t index) {
 // Gives each slot an equal share, and returns the work that they used of it. The first `*ended`
 // searches are over.
 static uint64_t run_round(cw_world *world, size_t *ended, uint64_t budget) {
-    cw_long_search *jobs = world->long_searches.items + *ended;
-    size_t left = world->long_searches.count - *ended;
+    cw_long_search *jobs = world->searches.long_running.items + *ended;
+    size_t left = world->searches.long_running.count - *ended;
     size_t slots = left < SLOTS ? left : SLOTS;
     uint64_t share = budget / slots ? budget / slots : 1;
     for (size_t index = 0; index < slots; index++) {
@@ -224,7 +225,7 @@ static uint64_t run_round(cw_world *world, size_t *ended, uint64_t budget) {
         }
         jobs[index].granted += share;
     }
-    cw_pass_run_jobs(world, run_slot, jobs, slots);
+    cw_parallel_for(world->tick_scratch.parallel, run_slot, jobs, slots);
     uint64_t used = 0;
     for (size_t index = 0, retired = 0; index < slots; index++) {
         cw_long_search *job = &jobs[index];
@@ -243,18 +244,18 @@ static uint64_t run_round(cw_world *world, size_t *ended, uint64_t budget) {
 }
 
 void cw_long_searches_run(cw_world *world, uint64_t budget) {
-    for (size_t index = 0; index < world->long_searches.count; index++) {
-        drop_waiters_that_left(world, &world->long_searches.items[index]);
+    for (size_t index = 0; index < world->searches.long_running.count; index++) {
+        drop_waiters_that_left(world, &world->searches.long_running.items[index]);
     }
     sweep(world);
-    if (!world->long_searches.count) {
+    if (!world->searches.long_running.count) {
         return;
     }
     uint64_t used = 0;
     size_t ended = 0;
     do {
         used += run_round(world, &ended, budget - used);
-    } while (ended < world->long_searches.count && used + CW_FIRST_SLICE < budget);
+    } while (ended < world->searches.long_running.count && used + CW_FIRST_SLICE < budget);
     sweep(world);
     world->workers.items[0]->counters.search_work += used;
 }

@@ -1,11 +1,12 @@
 #include "world/tick/search_queue.h"
 
+#include "world/eval/events.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
 #include "world/pass/think_tiers.h"
-#include "world/store/events.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
+#include "world/tasks/search_request.h"
 #include "world/tick/long_searches.h"
 #include "world/tick/think.h"
 
@@ -17,33 +18,6 @@ enum { WAVES = 8 };
 // What freezing an input and acting on a result are charged.
 enum { OVERHEAD = 64 };
 enum { USUAL_REQUESTS = 4096 };
-
-void cw_search_request(cw_worker *worker, uint32_t planner, uint32_t goal) {
-    cw_goal_state *goal_state = cw_goal_state_of(worker);
-    if (goal_state->sought_goal == goal && goal_state->sought_planner == planner) {
-        return;
-    }
-    goal_state->sought_goal = (uint16_t)goal;
-    goal_state->sought_planner = (uint16_t)planner;
-    goal_state->job = 0;
-    worker->block->awake |= cw_lane_bit(worker->lane);
-    if (!(goal_state->flags & CW_GOAL_FLAG_QUEUED)) {
-        goal_state->flags |= CW_GOAL_FLAG_QUEUED;
-        CW_PUSH(worker->searches, (cw_post){cw_entry_of(worker->block, worker->lane), NULL});
-    }
-}
-
-void cw_search_withdraw(cw_worker *worker) {
-    cw_goal_state *goal_state = cw_goal_state_of(worker);
-    goal_state->sought_goal = goal_state->sought_planner = CW_UNSET;
-    goal_state->job = 0;
-}
-
-bool cw_search_is_imminent(const cw_worker *worker) {
-    const cw_goal_state *goal_state = cw_goal_state_of(worker);
-    bool backlog = worker->world->search_backlog;
-    return goal_state->sought_goal != CW_UNSET && !goal_state->job && !backlog;
-}
 
 static void trace(cw_worker *worker, const cw_search_result *searched, bool cached) {
     const cw_outcome *outcome = searched->outcome;
@@ -62,7 +36,7 @@ void cw_search_deliver(cw_worker *worker, const cw_search_result *searched, uint
     worker->counters.plans[searched->outcome->status]++;
     worker->counters.cache_hits += cached;
     cw_set_lane(&worker->block->checked, worker->lane, false);
-    if (worker->world->tracing) {
+    if (worker->world->published.tracing) {
         trace(worker, searched, cached);
     }
     cw_search_withdraw(worker);
@@ -134,14 +108,14 @@ static void search_block(cw_worker *worker, cw_block *block) {
 
 // Takes in, in spawn order, what the last pass asked for.
 static void take_requests(cw_world *world) {
-    cw_outbox *requests = &world->search_requests;
-    cw_outbox_sort(requests, &world->spare);
+    cw_outbox *requests = &world->searches.requests;
+    cw_outbox_sort(requests, &world->tick_scratch.spare);
     for (size_t index = 0; index < requests->count; index++) {
         const cw_post *post = &requests->items[index];
         if (post->item) {
             cw_long_search_admit(world, post->item);
         } else {
-            CW_PUSH(world->search_queue, cw_entry_agent(world, NULL, post->key));
+            CW_PUSH(world->searches.queue, cw_entry_agent(world, NULL, post->key));
         }
     }
     requests->count = 0;
@@ -149,10 +123,10 @@ static void take_requests(cw_world *world) {
 
 // Marks up to `most` agents from the head of the queue, and lists their blocks for a pass.
 static void admit(cw_world *world, uint64_t most) {
-    world->pass.count = 0;
-    while (most && world->search_queue_head < world->search_queue.count) {
+    world->tick_scratch.pass.count = 0;
+    while (most && world->searches.queue_head < world->searches.queue.count) {
         const cw_slot *slot =
-            cw_slot_of(world, world->search_queue.items[world->search_queue_head++]);
+            cw_slot_of(world, world->searches.queue.items[world->searches.queue_head++]);
         cw_block *block = slot ? slot->block : NULL;
         cw_goal_state *goal_state =
             block && block->goal_states ? &block->goal_states[slot->lane] : NULL;
@@ -164,7 +138,7 @@ static void admit(cw_world *world, uint64_t most) {
             continue;
         }
         if (!block->searching) {
-            CW_PUSH(world->pass, block);
+            CW_PUSH(world->tick_scratch.pass, block);
         }
         block->searching |= cw_lane_bit(slot->lane);
         most--;
@@ -181,39 +155,40 @@ static uint64_t work_done(const cw_world *world) {
 
 // When a backlog begins, its requests are all in the queue and their outboxes can go.
 static void trim_outboxes(cw_world *world) {
-    size_t most = USUAL_REQUESTS + world->agent_count / 8;
-    cw_outbox_trim(&world->search_requests, most);
-    cw_outbox_trim(&world->spare, most);
+    size_t most = USUAL_REQUESTS + world->directory.agent_count / 8;
+    cw_outbox_trim(&world->searches.requests, most);
+    cw_outbox_trim(&world->tick_scratch.spare, most);
     for (size_t thread = 0; thread < world->workers.count; thread++) {
         cw_outbox_trim(&world->workers.items[thread]->searches, most);
     }
 }
 
 static void drop_served(cw_world *world) {
-    size_t waiting = world->search_queue.count - world->search_queue_head;
-    if (world->search_queue_head > waiting) {
-        memmove(world->search_queue.items, world->search_queue.items + world->search_queue_head,
+    size_t waiting = world->searches.queue.count - world->searches.queue_head;
+    if (world->searches.queue_head > waiting) {
+        memmove(world->searches.queue.items,
+                world->searches.queue.items + world->searches.queue_head,
                 waiting * sizeof(cw_handle));
-        world->search_queue.count = waiting;
-        world->search_queue_head = 0;
+        world->searches.queue.count = waiting;
+        world->searches.queue_head = 0;
     }
-    if (waiting && !world->search_backlog) {
+    if (waiting && !world->searches.backlog) {
         trim_outboxes(world);
     }
-    world->search_backlog = waiting > 0;
+    world->searches.backlog = waiting > 0;
 }
 
 void cw_searches_run(cw_world *world) {
     uint64_t budget = world->settings.plan_budget;
     // Long searches keep a quarter, so that a stream of short ones cannot starve them.
-    uint64_t reserved = world->long_searches.count ? budget / 4 : 0;
+    uint64_t reserved = world->searches.long_running.count ? budget / 4 : 0;
     uint64_t start = work_done(world);
     uint64_t spent = 0;
     take_requests(world);
     for (uint32_t wave = 0; wave < WAVES && spent + reserved < budget; wave++) {
         uint64_t affordable = (budget - reserved - spent) / (CW_FIRST_SLICE + OVERHEAD);
         admit(world, affordable || wave ? affordable : 1);
-        if (!world->pass.count) {
+        if (!world->tick_scratch.pass.count) {
             break;
         }
         cw_pass_run_frozen(world, search_block);

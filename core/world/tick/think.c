@@ -1,6 +1,5 @@
 #include "world/tick/think.h"
 
-#include "world/eval/messages.h"
 #include "world/eval/statements.h"
 #include "world/motion/movement.h"
 #include "world/pass/prefetch.h"
@@ -9,7 +8,7 @@
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
-#include "world/tasks/planner.h"
+#include "world/tasks/inbox.h"
 #include "world/tick/think_filter.h"
 
 // A batch costs about as much for one lane as for all.
@@ -92,16 +91,7 @@ bool cw_needs_regular_thinks(const cw_worker *worker) {
         return true;
     }
     for (uint32_t root = 0; root < brain->roots.count; root++) {
-        uint32_t task = brain->roots.items[root];
-        uint32_t index = brain->tasks[task].index;
-        bool idle = false;
-        if (brain->tasks[task].kind == CW_TASK_PLANNER) {
-            idle = cw_planner_is_asleep(worker, index);
-        } else if (brain->tasks[task].kind == CW_TASK_MACHINE) {
-            idle = brain->machines[index].per_tick &&
-                   cw_task_beneath(worker->block, worker->lane, task) == CW_NONE;
-        }
-        if (!idle) {
+        if (!cw_task_is_idle(worker, brain->roots.items[root])) {
             return true;
         }
     }

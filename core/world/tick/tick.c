@@ -1,10 +1,11 @@
 // One tick: advance, think, plan, commit.
-#include "world/eval/deferred.h"
+#include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
 #include "world/store/spatial_index.h"
+#include "world/tick/commit.h"
 #include "world/tick/round_robin.h"
 #include "world/tick/search_queue.h"
 #include "world/tick/think.h"
@@ -17,23 +18,23 @@ static void set_stage(cw_world *world, cw_stage stage) {
 
 // What the last tick published goes; what requests have caused since opens this one.
 static void turn_over(cw_world *world) {
-    for (size_t index = 0; index < world->retired.count; index++) {
-        cw_brain_release(world->retired.items[index]);
+    for (size_t index = 0; index < world->published.retired.count; index++) {
+        cw_brain_release(world->published.retired.items[index]);
     }
-    cw_brains emptied = {world->retired.items, 0, world->retired.capacity};
-    world->retired = world->retiring;
-    world->retiring = emptied;
+    cw_brains emptied = {world->published.retired.items, 0, world->published.retired.capacity};
+    world->published.retired = world->published.retiring;
+    world->published.retiring = emptied;
 
-    cw_arena spent = world->published_requests;
-    world->published_requests = world->request_worker->kept;
+    cw_arena spent = world->published.request_arena;
+    world->published.request_arena = world->request_worker->kept;
     world->request_worker->kept = spent;
     cw_arena_reset(&world->request_worker->kept);
     for (size_t thread = 0; thread < world->workers.count; thread++) {
         cw_arena_reset(&world->workers.items[thread]->kept);
     }
-    world->events.count = 0;
-    world->sends = 0;
-    cw_outbox_gather(&world->events, &world->request_worker->events);
+    world->tick_scratch.events.count = 0;
+    world->tick_scratch.sends = 0;
+    cw_outbox_gather(&world->tick_scratch.events, &world->request_worker->events);
 }
 
 static bool has_work(const cw_block *block) {
@@ -42,34 +43,35 @@ static bool has_work(const cw_block *block) {
 
 // Lists the blocks with anything due, ever, and lets the others sleep.
 static void list_busy_blocks(cw_world *world) {
-    world->busy.count = 0;
+    world->tick_scratch.busy.count = 0;
     for (size_t number = 0; number < world->tables.count; number++) {
         cw_table *table = world->tables.items[number];
-        size_t before = world->busy.count;
+        size_t before = world->tick_scratch.busy.count;
         for (size_t index = 0; table->busy && index < table->blocks.count; index++) {
             bool *busy = &table->busy_blocks.items[index];
             *busy = *busy && has_work(table->blocks.items[index]);
             if (*busy) {
-                CW_PUSH(world->busy, table->blocks.items[index]);
+                CW_PUSH(world->tick_scratch.busy, table->blocks.items[index]);
             }
         }
-        table->busy = world->busy.count > before;
+        table->busy = world->tick_scratch.busy.count > before;
         table->due_phase = (uint32_t)(world->tick % table->period);
     }
 }
 
 static void select_blocks(cw_world *world, bool (*is_wanted)(const cw_world *, cw_block *)) {
-    world->pass.count = 0;
-    CW_RESERVE(world->pass, world->busy.count);
-    for (size_t index = 0; index < world->busy.count; index++) {
-        if (is_wanted(world, world->busy.items[index])) {
-            world->pass.items[world->pass.count++] = world->busy.items[index];
+    world->tick_scratch.pass.count = 0;
+    CW_RESERVE(world->tick_scratch.pass, world->tick_scratch.busy.count);
+    for (size_t index = 0; index < world->tick_scratch.busy.count; index++) {
+        if (is_wanted(world, world->tick_scratch.busy.items[index])) {
+            world->tick_scratch.pass.items[world->tick_scratch.pass.count++] =
+                world->tick_scratch.busy.items[index];
         }
     }
 }
 
 static cw_lanes trackers(const cw_world *world, const cw_block *block) {
-    return world->still_agent_moved ? block->walking : block->chasing;
+    return world->spatial.still_agent_moved ? block->walking : block->chasing;
 }
 
 static bool tracks(const cw_world *world, cw_block *block) {
@@ -119,12 +121,12 @@ static void advance(cw_world *world) {
     }
     list_busy_blocks(world);
     if (!any_table_advances(world)) {
-        world->still_agent_moved = false;
+        world->spatial.still_agent_moved = false;
         return;
     }
     select_blocks(world, tracks);
     cw_pass_run(world, track_block);
-    world->still_agent_moved = false;
+    world->spatial.still_agent_moved = false;
     cw_bodies_advance(world);
     select_blocks(world, advances);
     cw_pass_run(world, advance_block);
@@ -145,23 +147,24 @@ static void think(cw_world *world) {
 
 // Timing each block would slow it, so a table is charged its share of the blocks.
 static void share_think_time(cw_world *world, uint64_t nanoseconds) {
-    uint64_t share = world->pass.count ? nanoseconds / world->pass.count : 0;
-    for (size_t index = 0; index < world->pass.count; index++) {
-        world->pass.items[index]->table->think_nanoseconds += share;
+    uint64_t share =
+        world->tick_scratch.pass.count ? nanoseconds / world->tick_scratch.pass.count : 0;
+    for (size_t index = 0; index < world->tick_scratch.pass.count; index++) {
+        world->tick_scratch.pass.items[index]->table->think_nanoseconds += share;
     }
 }
 
 static void publish(cw_world *world) {
     cw_pass_gather(world);
-    cw_outbox_sort(&world->events, &world->spare);
-    world->published.count = world->traces.count = 0;
-    for (size_t index = 0; index < world->events.count; index++) {
-        CW_PUSH(world->published, world->events.items[index].item);
+    cw_outbox_sort(&world->tick_scratch.events, &world->tick_scratch.spare);
+    world->published.events.count = world->published.traces.count = 0;
+    for (size_t index = 0; index < world->tick_scratch.events.count; index++) {
+        CW_PUSH(world->published.events, world->tick_scratch.events.items[index].item);
     }
     for (size_t thread = 0; thread < world->workers.count; thread++) {
         cw_outbox *traces = &world->workers.items[thread]->traces;
         for (size_t index = 0; index < traces->count; index++) {
-            CW_PUSH(world->traces, *(const cw_search_trace *)traces->items[index].item);
+            CW_PUSH(world->published.traces, *(const cw_search_trace *)traces->items[index].item);
         }
         traces->count = 0;
     }
@@ -179,7 +182,7 @@ static uint64_t clock_of(const cw_parallel *parallel) {
 
 void cw_world_step(cw_world *world, const cw_parallel *parallel) {
     static void (*const phases[CW_PHASES])(cw_world *) = {advance, think, cw_searches_run, commit};
-    world->parallel = parallel;
+    world->tick_scratch.parallel = parallel;
     while (world->workers.count < (parallel ? parallel->workers : 1)) {
         CW_PUSH(world->workers, cw_worker_create(world));
     }
@@ -189,11 +192,11 @@ void cw_world_step(cw_world *world, const cw_parallel *parallel) {
     for (uint32_t phase = 0; phase < CW_PHASES; phase++) {
         phases[phase](world);
         uint64_t after = clock_of(parallel);
-        world->phase_nanoseconds[phase] = after - before;
+        world->published.phase_nanoseconds[phase] = after - before;
         if (phase == CW_PHASE_THINK) {
             share_think_time(world, after - before);
         }
         before = after;
     }
-    world->parallel = NULL;
+    world->tick_scratch.parallel = NULL;
 }

@@ -104,7 +104,7 @@ static bool loads(const cw_world *world) {
 // All ones is no number, index or set of actions. Only the one word of gates may hold anything.
 Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
     cw_world *world = searching_world();
-    const cw_long_search *job = &world->long_searches.items[0];
+    const cw_long_search *job = &world->searches.long_running.items[0];
     size_t words = cw_domain_input_words(*cw_table_domain(job->table, job->planner, job->goal));
     size_t accepted = 0;
     for (size_t word = 0; word < words; word++) {
@@ -123,9 +123,9 @@ Test(save, a_claim_may_name_any_slot_as_its_holder) {
     uint64_t cursor = 0;
     cw_handle gone = cw_agents_next(world, &cursor);
     cw_agents_remove(world, &gone, 1);
-    for (uint32_t holder = 1; holder <= world->slots.count; holder++) {
-        for (size_t slot = 0; slot < world->slots.count; slot++) {
-            world->slots.items[slot].holder = holder;
+    for (uint32_t holder = 1; holder <= world->directory.slots.count; holder++) {
+        for (size_t slot = 0; slot < world->directory.slots.count; slot++) {
+            world->directory.slots.items[slot].holder = holder;
         }
         cw_world *copy = copy_of(world);
         for (cursor = 0; (gone = cw_agents_next(copy, &cursor));) {
@@ -135,7 +135,7 @@ Test(save, a_claim_may_name_any_slot_as_its_holder) {
         cr_assert_eq(cw_world_agent_count(copy), 0);
         cw_world_destroy(copy);
     }
-    world->slots.items[1].holder = (uint32_t)world->slots.count + 1;
+    world->directory.slots.items[1].holder = (uint32_t)world->directory.slots.count + 1;
     cr_assert_not(loads(world));
     cw_world_destroy(world);
 }

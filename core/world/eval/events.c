@@ -1,4 +1,4 @@
-#include "world/store/events.h"
+#include "world/eval/events.h"
 
 #include "world/api/agents.h"
 

@@ -1,4 +1,4 @@
-#include "world/brains/name_map.h"
+#include "brain/name_map.h"
 
 #include <string.h>
 
@@ -25,23 +25,8 @@ static uint32_t *match(cw_arena *arena, const void *from, uint32_t from_count, c
 #define MATCH(arena, from, to, items, count)                                                       \
     match(arena, (from)->items, (from)->count, (to)->items, (to)->count, sizeof *(to)->items)
 
-static uint32_t task_of(const cw_brain *brain, cw_task_kind kind, uint32_t index) {
-    switch (kind) {
-    case CW_TASK_ACTION:
-        return brain->actions[index].task;
-    case CW_TASK_GOAL:
-        return brain->goals[index].task;
-    case CW_TASK_PLANNER:
-        return brain->planners[index].task;
-    case CW_TASK_UTILITY:
-        return brain->utilities[index].task;
-    default:
-        return brain->machines[index].task;
-    }
-}
-
 uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index) {
-    uint32_t task = map->tasks[task_of(map->from, kind, index)];
+    uint32_t task = map->tasks[cw_task_of(map->from, kind, index)];
     return task == CW_NONE ? CW_NONE : map->to->tasks[task].index;
 }
 

@@ -1,4 +1,4 @@
-#include "world/store/outbox.h"
+#include "base/outbox.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "world/save/codec.h"
+#include "world/store/codec.h"
 
 #include <string.h>
 
@@ -181,4 +181,39 @@ cw_id cw_code_id(cw_codec *codec, cw_id id) {
         return (cw_id){.text = cw_code_text(codec, id.text)};
     }
     return (cw_id){.number = code_signed(codec, id.number, 2000000000000000U)};
+}
+
+uint32_t cw_code_word(cw_codec *codec, uint32_t word) {
+    return (uint32_t)cw_code_number(codec, word, UINT32_MAX);
+}
+
+bool cw_code_lane(cw_codec *codec, cw_lanes *lanes, uint32_t lane) {
+    bool set = cw_code_bool(codec, cw_has_lane(*lanes, lane));
+    if (codec->reading) {
+        cw_set_lane(lanes, lane, set);
+    }
+    return set;
+}
+
+bool cw_code_index(cw_codec *codec, uint16_t *index, uint32_t count) {
+    uint32_t coded = cw_code_optional(codec, cw_widen(*index), count);
+    if (codec->reading) {
+        *index = (uint16_t)coded;
+    }
+    return *index != CW_UNSET;
+}
+
+void cw_code_column(cw_codec *codec, unsigned char *column, cw_type type, uint32_t lane) {
+    cw_value value = cw_code_value(codec, type, cw_column_load(column, type.kind, lane));
+    if (codec->reading) {
+        cw_column_store(column, type.kind, lane, value);
+    }
+}
+
+void cw_code_fact(cw_codec *codec, const cw_fact *fact, cw_value *value) {
+    cw_value coded = cw_code_value(codec, fact->type, *value);
+    if (codec->reading) {
+        cw_fact_fit(fact, &coded);
+        *value = coded;
+    }
 }

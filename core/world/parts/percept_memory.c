@@ -1,6 +1,6 @@
-// Memories in the world's stream. Only what is still remembered is written.
+// What an agent remembers of others. A save holds only what it has not forgotten.
 #include "world/store/percept_memory.h"
-#include "world/save/parts.h"
+#include "world/parts/part.h"
 
 static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {
     stimulus.tick = cw_code_past(codec, stimulus.tick);
@@ -11,9 +11,7 @@ static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {
 static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_memory_entry *entry) {
     const cw_perception *perception = &table->brain->perception;
     for (uint32_t index = 0; index < perception->pair_fact_count; index++) {
-        cw_value *value = &cw_pair_facts(table, entry)[index];
-        *value = cw_code_value(codec, perception->pair_facts[index].type, *value);
-        cw_fact_fit(&perception->pair_facts[index], value);
+        cw_code_fact(codec, &perception->pair_facts[index], &cw_pair_facts(table, entry)[index]);
     }
 }
 
@@ -60,11 +58,24 @@ static void code_memory(cw_codec *codec, cw_block *block, uint32_t lane) {
     cw_code_handle(codec, 0);
 }
 
-void cw_code_memories(cw_codec *codec, const cw_table *table) {
-    for (size_t index = 0; table->brain->perception.sense_count && index < table->blocks.count;
-         index++) {
-        CW_EACH_LANE (lane, table->blocks.items[index]->alive) {
-            code_memory(codec, table->blocks.items[index], lane);
-        }
-    }
+static size_t size(const cw_table *table) {
+    return table->brain->perception.sense_count ? CW_LANES * sizeof(cw_memory *) : 0;
 }
+
+static void migrate(const cw_migration *move) {
+    cw_memory_migrate(move->old, move->old_lane, move->block, move->lane);
+}
+
+static size_t records(const cw_block *block, uint32_t lane) {
+    return block->memories[lane] != NULL;
+}
+
+const cw_part cw_memories_part = {
+    .size = size,
+    .release = cw_memory_clear,
+    .code = code_memory,
+    .coded_late = true,
+    .migrate = migrate,
+    .outlives_brain = true,
+    .records = records,
+};

@@ -1,4 +1,6 @@
-#include "world/store/record_pool.h"
+#include "base/record_pool.h"
+
+#include <assert.h>
 
 // Held for a few instructions at a time, so spinning is cheaper than sleeping.
 static void lock(cw_pool *pool) {
@@ -13,15 +15,15 @@ static void unlock(cw_pool *pool) {
 }
 
 void *cw_pool_take(cw_pool *pool, size_t bytes) {
+    assert(bytes > 0);
     size_t class = (bytes - 1) / CW_POOL_GRAIN;
-    if (class >= CW_POOL_CLASSES) {
-        return cw_allocate(1, bytes);
-    }
+    void *record = class >= CW_POOL_CLASSES ? cw_allocate(1, bytes) : NULL;
     lock(pool);
-    void *record = pool->spare[class];
-    if (record) {
+    pool->taken++;
+    if (!record && pool->spare[class]) {
+        record = pool->spare[class];
         pool->spare[class] = *(void **)record;
-    } else {
+    } else if (!record) {
         record = cw_arena_take(&pool->arena, (class + 1) * CW_POOL_GRAIN);
     }
     unlock(pool);
@@ -30,14 +32,17 @@ void *cw_pool_take(cw_pool *pool, size_t bytes) {
 
 void cw_pool_give(cw_pool *pool, void *record, size_t bytes) {
     size_t class = (bytes - 1) / CW_POOL_GRAIN;
+    lock(pool);
+    assert(pool->taken > 0);
+    pool->taken--;
+    if (class < CW_POOL_CLASSES) {
+        *(void **)record = pool->spare[class];
+        pool->spare[class] = record;
+    }
+    unlock(pool);
     if (class >= CW_POOL_CLASSES) {
         free(record);
-        return;
     }
-    lock(pool);
-    *(void **)record = pool->spare[class];
-    pool->spare[class] = record;
-    unlock(pool);
 }
 
 void cw_pool_free(cw_pool *pool) {

@@ -1,4 +1,5 @@
-// Searches made to answer a question about an agent, which the agent never hears of.
+// Answers to questions about an agent's goals. The agent never hears of the searches that they
+// take.
 #pragma once
 
 #include "world/api/inspect.h"

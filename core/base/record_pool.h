@@ -13,6 +13,7 @@ typedef struct {
     atomic_bool locked;
     void *spare[CW_POOL_CLASSES];
     cw_arena arena;
+    size_t taken; // records that have not been given back
 } cw_pool;
 
 // Not zeroed. Give it back with the same size, before the pool is freed.

@@ -1,0 +1,97 @@
+// An agent's active goal, its plan, and the search that it waits for.
+#include "world/parts/part.h"
+#include "world/store/plan_record.h"
+
+static size_t size(const cw_table *table) {
+    return table->has_goals ? CW_LANES * sizeof(cw_goal_state) : 0;
+}
+
+static void reset(cw_block *block, uint32_t lane) {
+    block->goal_states[lane] = (cw_goal_state){
+        .goal = CW_UNSET, .planner = CW_UNSET, .sought_goal = CW_UNSET, .sought_planner = CW_UNSET};
+}
+
+static void release(cw_block *block, uint32_t lane) {
+    cw_plan_drop(block->table->world, &block->goal_states[lane]);
+}
+
+static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *state) {
+    uint32_t count = (uint32_t)cw_code_count(codec, state->plan ? state->plan->count : 0);
+    if (!count) {
+        return;
+    }
+    if (codec->reading) {
+        state->plan = cw_plan_create(codec->world, count);
+    }
+    cw_plan *plan = state->plan;
+    const cw_domain *domain = *cw_table_domain(table, state->planner, state->goal);
+    CW_CODE(cw_code_bits, codec, state->signature);
+    CW_CODE(cw_code_real, codec, plan->cost);
+    CW_CODE(cw_code_number, codec, plan->step, count - 1);
+    CW_CODE(cw_code_word, codec, plan->expanded);
+    for (uint32_t step = 0; step < count; step++) {
+        CW_CODE(cw_code_word, codec, cw_plan_actions(plan)[step]);
+        CW_CODE(cw_code_real, codec, cw_plan_costs(plan)[step]);
+        CW_CODE(cw_code_handle, codec, cw_plan_targets(plan)[step]);
+        if (codec->reading) {
+            cw_codec_require(
+                codec, cw_indexes_contain(cw_domain_actions(domain), cw_plan_actions(plan)[step]));
+        }
+    }
+}
+
+// Returns whether there is a goal.
+static bool code_goal(cw_codec *codec, const cw_table *table, uint16_t *planner, uint16_t *goal) {
+    if (!cw_code_index(codec, goal, table->brain->goal_count)) {
+        return false;
+    }
+    cw_code_index(codec, planner, table->brain->planner_count);
+    return cw_codec_require(codec, *cw_table_domain(table, *planner, *goal) != NULL);
+}
+
+static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
+    cw_goal_state *state = &block->goal_states[lane];
+    CW_CODE(cw_code_number, codec, state->flags, CW_GOAL_FLAGS);
+    if (code_goal(codec, block->table, &state->planner, &state->goal)) {
+        code_plan(codec, block->table, state);
+    }
+    if (code_goal(codec, block->table, &state->sought_planner, &state->sought_goal)) {
+        CW_CODE(cw_code_word, codec, state->job);
+    }
+}
+
+// The plan stays behind: the new version may have a cheaper one, or none.
+static void migrate(const cw_migration *move) {
+    const cw_goal_state *old = &move->old->goal_states[move->old_lane];
+    cw_goal_state *state = &move->block->goal_states[move->lane];
+    state->flags = old->flags & (CW_GOAL_FLAG_ACTIVATED | CW_GOAL_FLAG_QUEUED);
+    if (old->goal != CW_UNSET) {
+        state->flags |= CW_GOAL_FLAG_FORCED;
+        state->goal = (uint16_t)cw_map_task(move->map, CW_TASK_GOAL, old->goal);
+        if (old->planner != CW_UNSET) {
+            state->planner = (uint16_t)cw_map_task(move->map, CW_TASK_PLANNER, old->planner);
+        }
+    }
+}
+
+static const char *validate(const cw_block *block, uint32_t lane) {
+    const cw_goal_state *state = &block->goal_states[lane];
+    if (state->plan && (state->goal == CW_UNSET || state->plan->step >= state->plan->count)) {
+        return "a plan has no goal, or no step left";
+    }
+    return NULL;
+}
+
+static size_t records(const cw_block *block, uint32_t lane) {
+    return block->goal_states[lane].plan != NULL;
+}
+
+const cw_part cw_goal_states_part = {
+    .size = size,
+    .reset = reset,
+    .release = release,
+    .code = code,
+    .migrate = migrate,
+    .validate = validate,
+    .records = records,
+};

@@ -1,0 +1,65 @@
+#include "world/store/running_tasks.h"
+
+static uint32_t running_branch(const cw_block *block, uint32_t lane, uint32_t task) {
+    const cw_task_ops *ops = cw_ops_of(block->table, task);
+    return ops->branch ? ops->branch(block, lane, block->table->brain->tasks[task].index) : CW_NONE;
+}
+
+uint32_t cw_task_beneath(const cw_block *block, uint32_t lane, uint32_t task) {
+    uint32_t branch = running_branch(block, lane, task);
+    return branch == CW_NONE ? CW_NONE : block->table->brain->tasks[task].branches.items[branch];
+}
+
+uint32_t cw_innermost_machine(const cw_block *block, uint32_t lane) {
+    const cw_brain *brain = block->table->brain;
+    uint32_t task = block->table->acting_root;
+    if (task == CW_NONE && brain->roots.count) {
+        task = brain->roots.items[0];
+    }
+    uint32_t machine = CW_NONE;
+    for (; task != CW_NONE; task = cw_task_beneath(block, lane, task)) {
+        uint32_t index = brain->tasks[task].index;
+        if (brain->tasks[task].kind == CW_TASK_MACHINE &&
+            cw_has_lane(block->machines[index].active, lane)) {
+            machine = index;
+        }
+    }
+    return machine;
+}
+
+bool cw_task_is_selected(const cw_block *block, uint32_t lane, uint32_t wanted) {
+    const cw_brain *brain = block->table->brain;
+    for (uint32_t root = 0; root < brain->roots.count; root++) {
+        for (uint32_t task = brain->roots.items[root]; task != CW_NONE;
+             task = cw_task_beneath(block, lane, task)) {
+            if (task == wanted) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// The task that the agent's goal runs for, or else its action; or CW_NONE.
+static uint32_t performing_task(const cw_block *block, uint32_t lane) {
+    const cw_brain *brain = block->table->brain;
+    const cw_goal_state *state = block->goal_states ? &block->goal_states[lane] : NULL;
+    if (state && state->goal != CW_UNSET) {
+        return state->planner == CW_UNSET ? brain->goals[state->goal].task
+                                          : brain->planners[state->planner].task;
+    }
+    uint32_t action = block->actions ? block->actions->action[lane] : CW_UNSET;
+    return action == CW_UNSET ? CW_NONE : brain->actions[action].task;
+}
+
+bool cw_tasks_are_rooted(const cw_block *block, uint32_t lane) {
+    const cw_brain *brain = block->table->brain;
+    for (uint32_t task = 0; task < brain->task_count; task++) {
+        if (running_branch(block, lane, task) != CW_NONE &&
+            !cw_task_is_selected(block, lane, task)) {
+            return false;
+        }
+    }
+    uint32_t performing = performing_task(block, lane);
+    return performing == CW_NONE || cw_task_is_selected(block, lane, performing);
+}

@@ -1,0 +1,82 @@
+// An action as a task.
+#include "world/tasks/action.h"
+#include "world/tasks/action_target.h"
+#include "world/tasks/dispatch.h"
+
+static cw_status update(cw_worker *worker, uint32_t index) {
+    return cw_is_acting(worker) || cw_action_start(worker, index) ? CW_RUNNING : CW_GAVE_UP;
+}
+
+static cw_status settle(cw_worker *worker, uint32_t index) {
+    (void)index;
+    cw_result outcome = worker->block->actions->outcome[worker->lane];
+    if (!outcome) {
+        return CW_RUNNING;
+    }
+    cw_action_cancel(worker);
+    return outcome == CW_DONE ? CW_SUCCEEDED : CW_GAVE_UP;
+}
+
+static void cancel(cw_worker *worker, uint32_t index) {
+    (void)index;
+    cw_action_cancel(worker);
+}
+
+static bool can_start(cw_worker *worker, uint32_t index) {
+    cw_offer offer;
+    return cw_action_assess(worker, index, &offer) == CW_ACTION_READY;
+}
+
+static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {
+    (void)index;
+    return lanes & worker->block->running;
+}
+
+// The upgrade itself checks the running action, since that may also be a step of a plan.
+static void prune(cw_worker *worker, uint32_t index, const cw_next_version *next) {
+    (void)worker;
+    (void)index;
+    (void)next;
+}
+
+static cw_action_report report_on(cw_worker *worker, uint32_t index) {
+    const cw_action *action = &worker->brain->actions[index];
+    cw_value *target = &worker->scope.locals[CW_LOCAL_TARGET];
+    cw_action_report report = {.verdict = CW_ACTION_RUNNING};
+    cw_offer offer = {0};
+    if (cw_worker_in(worker, worker->block->running) &&
+        worker->block->actions->action[worker->lane] == index) {
+        cw_action_aim(worker);
+        offer.position =
+            action->has_target ? worker->block->aims->destination[worker->lane] : offer.position;
+    } else {
+        report.verdict = cw_action_assess(worker, index, &offer);
+    }
+    bool aimed = action->has_target &&
+                 (report.verdict == CW_ACTION_RUNNING || report.verdict == CW_ACTION_READY);
+    if (aimed) {
+        cw_vec3 here =
+            cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION])[worker->lane];
+        report.distance = cw_distance(here, offer.position);
+        report.target = action->target_type.kind == CW_AGENT ? cw_value_agent(*target) : 0;
+    } else {
+        *target = (cw_value){.vector = {0}};
+    }
+    report.cost = fmax(cw_evaluate_number(action->cost, &worker->scope), 0);
+    return report;
+}
+
+static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *report) {
+    (void)arena;
+    *(cw_action_report *)report = report_on(worker, index);
+}
+
+const cw_task_ops cw_action_ops = {
+    .update = update,
+    .settle = settle,
+    .cancel = cancel,
+    .can_start = can_start,
+    .filter = filter,
+    .prune = prune,
+    .explain = explain,
+};
