@@ -30,6 +30,7 @@ endif()
 if(CLOCKWORK_SANITIZE)
     add_compile_options(-fsanitize=${CLOCKWORK_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer -g1 -O1 -UNDEBUG)
+    add_compile_definitions(CLOCKWORK_ALWAYS_VALIDATE)
     add_link_options(-fsanitize=${CLOCKWORK_SANITIZE})
 endif()
 

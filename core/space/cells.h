@@ -45,7 +45,7 @@ struct cw_grid {
     cw_words stale_crowds, free_crowds;
     uint32_t count, free_ticket;
     double reach;
-    uint32_t surveyed_count; // `count` when the layout was last considered
+    uint32_t reviewed_count; // `count` when the layout was last considered
     uint64_t changes;        // since then
 };
 

@@ -1,10 +1,11 @@
 // Keeps a grid's slots current as its members come, move and go.
 #include "space/cells.h"
 
+#include <assert.h>
 #include <string.h>
 
 // The layout is reconsidered after this many changes for each member, and this many besides.
-enum { SURVEY_CHANGES_EACH = 32, SURVEY_CHANGES = 16384 };
+enum { REVIEW_CHANGES_EACH = 32, REVIEW_CHANGES = 16384 };
 
 static void clear_words(cw_words *words, size_t count) {
     CW_RESERVE(*words, count);
@@ -144,6 +145,16 @@ void cw_grid_remove(cw_grid *grid, uint32_t ticket) {
     grid->changes++;
 }
 
+size_t cw_grid_count(const cw_grid *grid) {
+    return grid->count;
+}
+
+cw_neighbour cw_grid_member(const cw_grid *grid, uint32_t ticket) {
+    assert(ticket > 0 && ticket < grid->members.count);
+    const cw_member *member = &grid->members.items[ticket];
+    return (cw_neighbour){.payload = member->payload, .position = member->position};
+}
+
 static void tighten_bounds(cw_grid *grid) {
     grid->bounds = cw_box_empty();
     for (size_t ticket = 1; ticket < grid->members.count; ticket++) {
@@ -163,8 +174,8 @@ static bool much_the_same(const cw_layout *now, const cw_layout *wanted) {
            bits_now + 1 >= bits_wanted && bits_now <= bits_wanted + 2;
 }
 
-static void survey(cw_grid *grid) {
-    grid->surveyed_count = grid->count;
+static void review_layout(cw_grid *grid) {
+    grid->reviewed_count = grid->count;
     grid->changes = 0;
     tighten_bounds(grid);
     cw_layout wanted = cw_layout_choose(grid);
@@ -181,16 +192,16 @@ static void survey(cw_grid *grid) {
     }
 }
 
-static bool survey_is_due(const cw_grid *grid) {
+static bool review_is_due(const cw_grid *grid) {
     uint64_t count = grid->count;
-    if (count > 2 * (uint64_t)grid->surveyed_count || 2 * count < grid->surveyed_count) {
+    if (count > 2 * (uint64_t)grid->reviewed_count || 2 * count < grid->reviewed_count) {
         return true;
     }
     // Crowds suggest that the layout no longer fits, and cost more to keep than a survey does.
     if (grid->stale_crowds.count) {
         return grid->changes >= count;
     }
-    return grid->changes > SURVEY_CHANGES_EACH * count + SURVEY_CHANGES;
+    return grid->changes > REVIEW_CHANGES_EACH * count + REVIEW_CHANGES;
 }
 
 static void refresh_crowd(cw_grid *grid, uint32_t index) {
@@ -211,8 +222,8 @@ static void refresh_crowd(cw_grid *grid, uint32_t index) {
 }
 
 void cw_grid_settle(cw_grid *grid) {
-    if (survey_is_due(grid)) {
-        survey(grid);
+    if (review_is_due(grid)) {
+        review_layout(grid);
     }
     for (size_t i = 0; i < grid->stale_crowds.count; i++) {
         refresh_crowd(grid, grid->stale_crowds.items[i]);

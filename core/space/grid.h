@@ -27,6 +27,10 @@ typedef struct {
     double distance_squared;
 } cw_neighbour;
 
+size_t cw_grid_count(const cw_grid *grid);
+// The member that a ticket names.
+cw_neighbour cw_grid_member(const cw_grid *grid, uint32_t ticket);
+
 // Walks the members within a radius, nearest first, doing work only for as many as are taken. It
 // keeps its memory for the next walk.
 typedef struct cw_grid_walk cw_grid_walk;

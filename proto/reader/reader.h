@@ -177,18 +177,29 @@ void cw_declare_tasks(cw_reader *reader);
 uint32_t cw_read_task_name(cw_reader *reader, const cJSON *json);
 const char *cw_task_kind_name(cw_task_kind kind);
 void cw_compile_tasks(cw_reader *reader);
+// Gives the task its `branches`, for the caller to fill in.
+uint32_t *cw_make_branches(cw_reader *reader, uint32_t task, uint32_t count);
+
+typedef enum { CW_BOX, CW_HEXAGON, CW_ROUND, CW_DIAMOND, CW_PLAIN, CW_FRAME } cw_outline;
+
+// How one kind of task is read.
+typedef struct {
+    // Fills in all of the kind's compiled form but `name` and `task`.
+    void (*compile)(cw_reader *reader, const cJSON *json, void *compiled);
+    const char *branch_key; // the member that lists its branches, each with a `run`; or NULL
+    cw_outline outline;     // of its node in a graph
+} cw_task_reader;
+
+#define CW_DECLARE_READER(constant, name, ...) extern const cw_task_reader cw_##name##_reader;
+CW_EACH_TASK_KIND(CW_DECLARE_READER)
+#undef CW_DECLARE_READER
+extern const cw_task_reader *const cw_task_readers[CW_TASK_KINDS];
+
+// goals.c
 // Adds the planner that runs when the brain names none, and returns its task.
 uint32_t cw_add_default_planner(cw_reader *reader);
 
-// actions.c, utilities.c and machines.c: each fills in all but `name` and `task`.
-void cw_compile_action(cw_reader *reader, const cJSON *json, cw_action *action);
-void cw_compile_utility(cw_reader *reader, const cJSON *json, cw_utility *utility);
-void cw_compile_machine(cw_reader *reader, const cJSON *json, cw_machine *machine);
-
 // roots.c
-// The states or options of a task, and what each runs, which may be CW_NONE.
-uint32_t cw_branch_count(const cw_brain *brain, uint32_t task);
-uint32_t cw_branch_task(const cw_brain *brain, uint32_t task, uint32_t branch);
 void cw_choose_roots(cw_reader *reader);
 
 // warnings.c

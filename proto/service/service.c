@@ -259,6 +259,16 @@ static void log_searches(const cw_service *service, const cw_hosted *world) {
     cw_writer_free(&agent);
 }
 
+static void validate(const cw_hosted *world) {
+    const char *fault = cw_world_validate(world->world);
+    if (fault) {
+        // Not through the log, whose thread would not get to write it.
+        fprintf(stderr, "world '%s' is invalid after tick %" PRId64 ": %s\n", world->name,
+                cw_world_tick(world->world), fault);
+        abort();
+    }
+}
+
 bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_error *error) {
     const cw_service_host *host = &service->options.host;
     if (host->before_tick && !host->before_tick(host->user, world, error)) {
@@ -275,6 +285,9 @@ bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_erro
     cw_feed_publish(world->feed);
     cw_histogram_add(&world->tick_time, cw_service_now(service) - started);
     service->stats.ticks++;
+    if (service->options.world_options.validate) {
+        validate(world);
+    }
     if (tracing) {
         log_searches(service, world);
     }

@@ -127,6 +127,8 @@ int cw_command_run(char **arguments) {
         {"portable", NULL, "Use no vector instructions", .on = &options.world.portable},
         {"scalar", NULL, "Evaluate one agent at a time", .on = &options.world.scalar},
         {"no-plan-cache", NULL, "Keep no plans for reuse", .on = &options.world.no_plan_cache},
+        {"validate", NULL, "Check each world after every tick, and abort if it is inconsistent",
+         .on = &options.world.validate},
         cw_config_flag(&invocation),
         cw_log_level_flag(&invocation),
     };

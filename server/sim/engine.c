@@ -10,6 +10,9 @@ static void log_text(void *user, cw_log_level level, const char *text) {
 }
 
 cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
+#ifdef CLOCKWORK_ALWAYS_VALIDATE
+    options.validate = true;
+#endif
     cw_log_set_level(config->log_level);
     cw_thread_pool *pool = cw_thread_pool_create(cw_config_workers(config));
     cw_service_options service = {.methods = cw_methods,

@@ -54,16 +54,18 @@ static void code_long_search(cw_codec *codec, cw_long_search *job) {
         return;
     }
     size_t words = cw_code_count(codec, cw_domain_input_words(domain));
-    uint64_t *input = cw_allocate(words, sizeof *input);
+    uint64_t *input = job ? job->input : cw_allocate(words, sizeof *input);
     for (size_t word = 0; word < words; word++) {
-        input[word] = cw_code_bits(codec, job ? job->input[word] : 0);
+        CW_CODE(cw_code_bits, codec, input[word]);
     }
     if (!job && cw_codec_require(codec, words == cw_domain_input_words(domain) &&
                                             cw_domain_input_is_sound(domain, input,
                                                                      world->settings.max_nodes))) {
         job = cw_long_search_add(world, table, key.planner, goal, input);
     }
-    free(input);
+    if (codec->reading) {
+        free(input);
+    }
     if (job) {
         CW_CODE(cw_code_word, codec, job->id);
         CW_CODE(cw_code_number, codec, job->granted, (uint64_t)1 << 62);

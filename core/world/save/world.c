@@ -124,22 +124,31 @@ static void code_slots(cw_codec *codec) {
 }
 
 // After the agents, so that a slot which is in use, or listed twice, can be refused.
-static void code_free_slots(cw_codec *codec) {
-    cw_world *world = codec->world;
-    size_t count = cw_code_count(codec, world->directory.free_slots.count);
-    bool *listed = cw_allocate(codec->reading ? world->directory.slots.count : 0, sizeof *listed);
+static void read_free_slots(cw_codec *codec, size_t count) {
+    cw_directory *directory = &codec->world->directory;
+    bool *listed = cw_allocate(directory->slots.count, sizeof *listed);
     for (size_t index = 0; index < count && !codec->failed; index++) {
-        uint32_t slot =
-            cw_code_word(codec, codec->reading ? 0 : world->directory.free_slots.items[index]);
-        if (codec->reading &&
-            cw_codec_require(codec, slot < world->directory.slots.count && !listed[slot] &&
-                                        !world->directory.slots.items[slot].block)) {
+        uint32_t slot = cw_code_word(codec, 0);
+        if (cw_codec_require(codec, slot < directory->slots.count && !listed[slot] &&
+                                        !directory->slots.items[slot].block)) {
             listed[slot] = true;
-            world->directory.slots.items[slot].holder = 0;
-            CW_PUSH(world->directory.free_slots, slot);
+            directory->slots.items[slot].holder = 0;
+            CW_PUSH(directory->free_slots, slot);
         }
     }
     free(listed);
+}
+
+static void code_free_slots(cw_codec *codec) {
+    const cw_directory *directory = &codec->world->directory;
+    size_t count = cw_code_count(codec, directory->free_slots.count);
+    if (codec->reading) {
+        read_free_slots(codec, count);
+        return;
+    }
+    for (size_t index = 0; index < count; index++) {
+        cw_code_word(codec, directory->free_slots.items[index]);
+    }
 }
 
 static void code_agent(cw_codec *codec, cw_block *block, uint32_t lane) {

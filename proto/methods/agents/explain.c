@@ -251,6 +251,21 @@ static void put_machines(const subject *about, const cw_machine_report *reports)
     cw_write_end_array(writer);
 }
 
+// All that there is to say of a planner is in its goals.
+static void put_planners(const subject *about, const cw_planner_report *reports) {
+    (void)about;
+    (void)reports;
+}
+
+#define PUT_REPORTS(constant, name, section, ...)                                                  \
+    case constant:                                                                                 \
+        put_##section(about, why->section);                                                        \
+        break;
+
+static void put_reports(const subject *about, const cw_explanation *why, cw_task_kind kind) {
+    switch (kind) { CW_EACH_TASK_KIND(PUT_REPORTS) }
+}
+
 // Uses the agent's own brain: the library may hold another version, and stores includes unmerged.
 static void put_source(const subject *about, bool whole) {
     const char *source = about->brain->source;
@@ -277,10 +292,9 @@ static bool agent_explain(cw_call *call, cw_error *error) {
     cw_explanation why = cw_agent_explain(about.world, about.agent, call->arena);
     cw_put_text(call->result, "brain", about.brain->name);
     put_source(&about, cJSON_IsTrue(cw_param_of(call, "source")));
-    put_machines(&about, why.machines);
-    put_utilities(&about, why.utilities);
-    put_goals(&about, why.goals);
-    put_actions(&about, why.actions);
+    for (size_t kind = CW_TASK_KINDS; kind--;) { // from those that decide to those that act
+        put_reports(&about, &why, (cw_task_kind)kind);
+    }
     put_search(&about, goal, (uint32_t)nodes);
     return true;
 }

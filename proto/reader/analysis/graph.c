@@ -3,12 +3,12 @@
 // author wrote appears only in labels, escaped.
 #include "reader/analysis/graph.h"
 
+#include "reader/reader.h"
 #include "json/read.h"
 #include "json/writer.h"
 
 #include <stdio.h>
 
-typedef enum { BOX, HEXAGON, ROUND, DIAMOND, PLAIN, FRAME } outline;
 typedef enum { SOLID, DASHED } stroke;
 
 typedef struct {
@@ -52,13 +52,13 @@ static void write_label(drawing *draw, const char *text) {
     CW_WRITE_LITERAL(&draw->out, "\"");
 }
 
-static void draw_node(drawing *draw, node_id id, outline shape, const char *label) {
+static void draw_node(drawing *draw, node_id id, cw_outline shape, const char *label) {
     static const struct {
         const char *dot, *open, *close;
     } outlines[] = {
-        [BOX] = {"box", "[", "]"},         [HEXAGON] = {"hexagon", "{{", "}}"},
-        [ROUND] = {"ellipse", "([", "])"}, [DIAMOND] = {"diamond", "{", "}"},
-        [PLAIN] = {"plaintext", ">", "]"}, [FRAME] = {"box3d", "[[", "]]"},
+        [CW_BOX] = {"box", "[", "]"},         [CW_HEXAGON] = {"hexagon", "{{", "}}"},
+        [CW_ROUND] = {"ellipse", "([", "])"}, [CW_DIAMOND] = {"diamond", "{", "}"},
+        [CW_PLAIN] = {"plaintext", ">", "]"}, [CW_FRAME] = {"box3d", "[[", "]]"},
     };
     cw_write_format(&draw->out, "  %s%s", id.text, draw->dot ? " [label=" : outlines[shape].open);
     write_label(draw, label);
@@ -149,12 +149,12 @@ static void draw_states(drawing *draw, const cw_machine *machine) {
                     machine->task);
     write_label(draw, machine->name);
     cw_write_format(&draw->out, "%s\n", draw->dot ? ";" : "]");
-    draw_node(draw, task_id(machine->task), FRAME, machine->name);
+    draw_node(draw, task_id(machine->task), CW_FRAME, machine->name);
     if (machine->any.count) {
-        draw_node(draw, id_of('a', machine->task, CW_NONE), PLAIN, "any state");
+        draw_node(draw, id_of('a', machine->task, CW_NONE), CW_PLAIN, "any state");
     }
     for (uint32_t state = 0; state < machine->state_count; state++) {
-        draw_node(draw, id_of('s', machine->task, state), ROUND, machine->states[state].name);
+        draw_node(draw, id_of('s', machine->task, state), CW_ROUND, machine->states[state].name);
     }
     cw_write_format(&draw->out, "  %s\n", draw->dot ? "}" : "end");
 }
@@ -213,7 +213,7 @@ static bool join_fact(drawing *draw, const cw_expr *expr, node_id *id) {
                         : expr->op == CW_OP_OTHER ? "another's %s"
                                                   : "%s",
                         (shared ? brain->world_facts : brain->facts)[expr->index].name);
-        draw_node(draw, *id, PLAIN, cw_writer_text(&draw->label));
+        draw_node(draw, *id, CW_PLAIN, cw_writer_text(&draw->label));
     }
     bool fresh = draw->joined[slot] != draw->joins;
     draw->joined[slot] = draw->joins;
@@ -255,14 +255,10 @@ static void draw_planning(drawing *draw) {
 
 static void draw_task(drawing *draw, uint32_t task) {
     const cw_task *drawn = &draw->brain->tasks[task];
-    static const outline outlines[] = {[CW_TASK_ACTION] = BOX,
-                                       [CW_TASK_GOAL] = HEXAGON,
-                                       [CW_TASK_PLANNER] = FRAME,
-                                       [CW_TASK_UTILITY] = DIAMOND};
     if (drawn->kind == CW_TASK_MACHINE) {
         draw_states(draw, &draw->brain->machines[drawn->index]);
     } else {
-        draw_node(draw, task_id(task), outlines[drawn->kind], drawn->name);
+        draw_node(draw, task_id(task), cw_task_readers[drawn->kind]->outline, drawn->name);
     }
 }
 

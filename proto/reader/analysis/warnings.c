@@ -149,8 +149,8 @@ static void check_tasks(cw_reader *reader, bool *direct) {
         if (brain->tasks[task].kind == CW_TASK_GOAL) {
             direct[brain->tasks[task].index] = true;
         }
-        for (uint32_t branch = 0; branch < cw_branch_count(brain, task); branch++) {
-            reach(&front, cw_branch_task(brain, task, branch));
+        for (uint32_t branch = 0; branch < brain->tasks[task].branches.count; branch++) {
+            reach(&front, brain->tasks[task].branches.items[branch]);
         }
     }
     reach_members(reader, &front, direct);

@@ -97,7 +97,8 @@ static cw_interruptible read_interruptible(const cJSON *json) {
                                  : CW_INTERRUPTIBLE;
 }
 
-void cw_compile_action(cw_reader *reader, const cJSON *json, cw_action *action) {
+static void compile_action(cw_reader *reader, const cJSON *json, void *compiled) {
+    cw_action *action = compiled;
     cw_section params = {0};
     const cJSON *param = NULL;
     cJSON_ArrayForEach (param, cw_json_member(json, "params")) {
@@ -121,3 +122,5 @@ void cw_compile_action(cw_reader *reader, const cJSON *json, cw_action *action) 
     action->fingerprint = place.uses.hash;
     cw_section_free(&params);
 }
+
+const cw_task_reader cw_action_reader = {.compile = compile_action, .outline = CW_BOX};

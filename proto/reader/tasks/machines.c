@@ -101,7 +101,8 @@ static void read_clockwork(cw_reader *reader, const cJSON *json, cw_machine *mac
     }
 }
 
-void cw_compile_machine(cw_reader *reader, const cJSON *json, cw_machine *machine) {
+static void compile_machine(cw_reader *reader, const cJSON *json, void *compiled) {
+    cw_machine *machine = compiled;
     const cJSON *section = cw_json_member(json, "states");
     const cJSON *state = NULL;
     cw_names names = {0};
@@ -127,4 +128,10 @@ void cw_compile_machine(cw_reader *reader, const cJSON *json, cw_machine *machin
     machine->any = read_transitions(&place, cw_json_member(json, "any"));
     read_clockwork(reader, json, machine);
     cw_names_free(&names);
+    uint32_t *branches = cw_make_branches(reader, machine->task, machine->state_count);
+    for (uint32_t branch = 0; branch < machine->state_count; branch++) {
+        branches[branch] = machine->states[branch].run;
+    }
 }
+
+const cw_task_reader cw_machine_reader = {.compile = compile_machine, .branch_key = "states"};

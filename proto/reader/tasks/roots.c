@@ -8,37 +8,24 @@ typedef struct {
     uint32_t height; // in tasks, itself included; or UNSEEN or OPEN
     uint32_t parent; // some task that names it, or CW_NONE
     uint32_t root;   // the one that it runs beneath, or CW_NONE
-} standing;
+} task_node;
 
 typedef struct {
     cw_reader *reader;
-    standing *tasks;
-} survey;
-
-uint32_t cw_branch_count(const cw_brain *brain, uint32_t task) {
-    const cw_task *parent = &brain->tasks[task];
-    return parent->kind == CW_TASK_MACHINE   ? brain->machines[parent->index].state_count
-           : parent->kind == CW_TASK_UTILITY ? brain->utilities[parent->index].option_count
-                                             : 0;
-}
-
-uint32_t cw_branch_task(const cw_brain *brain, uint32_t task, uint32_t branch) {
-    const cw_task *parent = &brain->tasks[task];
-    return parent->kind == CW_TASK_MACHINE ? brain->machines[parent->index].states[branch].run
-                                           : brain->utilities[parent->index].options[branch].run;
-}
+    task_node *tasks;
+} task_graph;
 
 static const cJSON *json_of(const cw_reader *reader, uint32_t task) {
     return reader->task_section.entries.items[task].json;
 }
 
 static const cJSON *run_key_of(const cw_reader *reader, uint32_t task, uint32_t branch) {
-    const char *key = reader->tasks[task].kind == CW_TASK_MACHINE ? "states" : "options";
+    const char *key = cw_task_readers[reader->tasks[task].kind]->branch_key;
     return cw_json_member(
         cJSON_GetArrayItem(cw_json_member(json_of(reader, task), key), (int)branch), "run");
 }
 
-static bool refuse_cycle(const survey *all, uint32_t task, uint32_t branch, uint32_t child) {
+static bool refuse_cycle(const task_graph *all, uint32_t task, uint32_t branch, uint32_t child) {
     const cw_reader *reader = all->reader;
     cw_writer trail = {0};
     for (uint32_t link = task; link != child; link = all->tasks[link].parent) {
@@ -51,17 +38,17 @@ static bool refuse_cycle(const survey *all, uint32_t task, uint32_t branch, uint
     return false;
 }
 
-static bool measure(survey *all, uint32_t task, uint32_t depth) {
+static bool measure(task_graph *all, uint32_t task, uint32_t depth) {
     cw_reader *reader = all->reader;
     uint32_t most = reader->document->limits->task_depth;
     uint32_t height = 1;
     all->tasks[task].height = OPEN;
-    for (uint32_t branch = 0; branch < cw_branch_count(reader->brain, task); branch++) {
-        uint32_t child = cw_branch_task(reader->brain, task, branch);
+    for (uint32_t branch = 0; branch < reader->brain->tasks[task].branches.count; branch++) {
+        uint32_t child = reader->brain->tasks[task].branches.items[branch];
         if (child == CW_NONE) {
             continue;
         }
-        standing *below = &all->tasks[child];
+        task_node *below = &all->tasks[child];
         if (below->height == OPEN) {
             return refuse_cycle(all, task, branch, child);
         }
@@ -81,7 +68,7 @@ static bool measure(survey *all, uint32_t task, uint32_t depth) {
 }
 
 // An agent has one instance of each task, so two roots cannot share one.
-static bool assign_root(survey *all, uint32_t task, uint32_t root, const cJSON *json) {
+static bool assign_root(task_graph *all, uint32_t task, uint32_t root, const cJSON *json) {
     const cw_brain *brain = all->reader->brain;
     uint32_t earlier = all->tasks[task].root;
     if (earlier != CW_NONE) {
@@ -92,8 +79,8 @@ static bool assign_root(survey *all, uint32_t task, uint32_t root, const cJSON *
                                             brain->tasks[root].name);
     }
     all->tasks[task].root = root;
-    for (uint32_t branch = 0; branch < cw_branch_count(brain, task); branch++) {
-        uint32_t child = cw_branch_task(brain, task, branch);
+    for (uint32_t branch = 0; branch < brain->tasks[task].branches.count; branch++) {
+        uint32_t child = brain->tasks[task].branches.items[branch];
         if (child != CW_NONE && !assign_root(all, child, root, json)) {
             return false;
         }
@@ -101,7 +88,7 @@ static bool assign_root(survey *all, uint32_t task, uint32_t root, const cJSON *
     return true;
 }
 
-static void read_root_list(survey *all, const cJSON *list, uint32_t *roots) {
+static void read_root_list(task_graph *all, const cJSON *list, uint32_t *roots) {
     cw_reader *reader = all->reader;
     uint32_t acting = CW_NONE;
     for (const cJSON *json = list->child; json; json = json->next) {
@@ -127,11 +114,12 @@ static void read_root_list(survey *all, const cJSON *list, uint32_t *roots) {
     }
 }
 
-static uint32_t default_root(survey *all) {
+static uint32_t default_root(task_graph *all) {
     cw_reader *reader = all->reader;
     uint32_t root = CW_NONE;
     for (uint32_t task = 0; task < reader->brain->task_count; task++) {
-        if (reader->tasks[task].kind < CW_TASK_PLANNER || all->tasks[task].parent != CW_NONE) {
+        if (!cw_task_classes[reader->tasks[task].kind].can_be_root ||
+            all->tasks[task].parent != CW_NONE) {
             continue;
         }
         if (root != CW_NONE) {
@@ -145,7 +133,7 @@ static uint32_t default_root(survey *all) {
     return root == CW_NONE && reader->brain->goal_count ? cw_add_default_planner(reader) : root;
 }
 
-static void read_roots(survey *all) {
+static void read_roots(task_graph *all) {
     cw_reader *reader = all->reader;
     const cJSON *run = cw_top_level(reader, "run");
     uint32_t *roots = CW_NEW(&reader->brain->arena, uint32_t, cw_json_count(run) + 1);
@@ -161,11 +149,11 @@ static void read_roots(survey *all) {
     }
 }
 
-static void check_clockworks(const survey *all) {
+static void check_clockworks(const task_graph *all) {
     cw_reader *reader = all->reader;
     for (uint32_t index = 0; index < reader->brain->machine_count; index++) {
         cw_machine *machine = (cw_machine *)&reader->brain->machines[index];
-        const standing *place = &all->tasks[machine->task];
+        const task_node *place = &all->tasks[machine->task];
         if (!machine->per_tick || place->root == machine->task) {
             continue;
         }
@@ -180,9 +168,9 @@ static void check_clockworks(const survey *all) {
 
 void cw_choose_roots(cw_reader *reader) {
     uint32_t count = reader->brain->task_count;
-    survey all = {reader, CW_NEW(&reader->document->arena, standing, count + 1)};
+    task_graph all = {reader, CW_NEW(&reader->document->arena, task_node, count + 1)};
     for (uint32_t task = 0; task <= count; task++) {
-        all.tasks[task] = (standing){UNSEEN, CW_NONE, CW_NONE};
+        all.tasks[task] = (task_node){UNSEEN, CW_NONE, CW_NONE};
     }
     for (uint32_t task = 0; task < count; task++) {
         if (all.tasks[task].height == UNSEEN && !measure(&all, task, 1)) {

@@ -225,7 +225,8 @@ static void read_group_choice(cw_reader *reader, const cJSON *json, cw_group *gr
     read_choice(reader, json, group ? group : &(cw_group){0});
 }
 
-void cw_compile_utility(cw_reader *reader, const cJSON *json, cw_utility *utility) {
+static void compile_utility(cw_reader *reader, const cJSON *json, void *compiled) {
+    cw_utility *utility = compiled;
     const cJSON *section = cw_json_member(json, "options");
     if (!section->child) {
         cw_refuse(reader->document, section, "a utility needs at least one option");
@@ -246,4 +247,11 @@ void cw_compile_utility(cw_reader *reader, const cJSON *json, cw_utility *utilit
     cJSON_ArrayForEach (member, cw_json_member(json, "group_choice")) {
         read_group_choice(reader, member, groups, utility->group_count);
     }
+    uint32_t *branches = cw_make_branches(reader, utility->task, utility->option_count);
+    for (uint32_t branch = 0; branch < utility->option_count; branch++) {
+        branches[branch] = utility->options[branch].run;
+    }
 }
+
+const cw_task_reader cw_utility_reader = {
+    .compile = compile_utility, .branch_key = "options", .outline = CW_DIAMOND};

@@ -1,5 +1,11 @@
 #include "base/outbox.h"
-#include "core/world/fixture.h"
+#include "base/random.h"
+
+#include <criterion/criterion.h>
+
+static uint32_t roll(uint64_t *draws, uint32_t sides) {
+    return (uint32_t)(cw_mix(++*draws) % sides);
+}
 
 enum { MOST = 5000 };
 
@@ -7,17 +13,17 @@ enum { MOST = 5000 };
 static void check_sort(size_t count, uint32_t serials, uint64_t stride, uint64_t *draws) {
     static uint64_t keys[MOST];
     cw_outbox all = {0};
-    cw_outbox thread = {0};
+    cw_outbox worker = {0};
     for (size_t index = 0; index < count; index++) {
         keys[index] = cw_post_key(roll(draws, 4), roll(draws, serials) * stride);
-        CW_PUSH(thread, (cw_post){keys[index], &keys[index]});
+        CW_PUSH(worker, (cw_post){keys[index], &keys[index]});
         if (roll(draws, 50) == 0) {
-            cw_outbox_gather(&all, &thread);
+            cw_outbox_gather(&all, &worker);
         }
     }
-    cw_outbox_gather(&all, &thread);
-    cr_assert_eq(thread.count, 0);
-    cw_outbox_sort(&all, &thread);
+    cw_outbox_gather(&all, &worker);
+    cr_assert_eq(worker.count, 0);
+    cw_outbox_sort(&all, &worker);
     cr_assert_eq(all.count, count);
     for (size_t index = 0; index < count; index++) {
         const cw_post *post = &all.items[index];
@@ -26,7 +32,7 @@ static void check_sort(size_t count, uint32_t serials, uint64_t stride, uint64_t
                   (post[-1].key == post->key && post[-1].item < post->item));
     }
     CW_FREE_VECTOR(all);
-    CW_FREE_VECTOR(thread);
+    CW_FREE_VECTOR(worker);
 }
 
 Test(outbox, sorts_by_stage_then_serial_and_keeps_the_order_of_equals) {

@@ -109,7 +109,7 @@ class Ledger:
 
 class RandomWorlds(Case):
     def players(self):
-        return [kind(" ".join([kind.__name__, *flags]), self.serve(*flags).connect())
+        return [kind(" ".join([kind.__name__, *flags]), self.serve("--validate", *flags).connect())
                 for kind, *flags in [
                     (Player, "--workers", "1", "--scalar", "--no-plan-cache"),
                     (Player, "--workers", "3"),

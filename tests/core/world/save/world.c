@@ -1,10 +1,14 @@
 #include "core/world/fixture.h"
-#include "support/busy_brain.h"
 #include "world/api/inspect.h"
 #include "world/api/perception.h"
 #include "world/api/save.h"
 #include "world/store/world_state.h"
 #include "json/writer.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void collect(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
@@ -30,17 +34,6 @@ static cw_world *copy_of(const cw_world *world) {
     cr_assert(copy, "%s", error.message);
     cw_writer_free(&stream);
     return copy;
-}
-
-static cw_world *busy_world(int agents) {
-    cw_world_settings settings = cw_world_default_settings();
-    settings.simulated = true;
-    settings.plan_budget = 4000;
-    cw_world *world = world_of(busy_brain, settings);
-    for (int index = 0; index < agents; index++) {
-        cw_agent_scatter(world, spawn(world, NULL), (cw_vec3){0}, (cw_vec3){3, 0, 3});
-    }
-    return world;
 }
 
 static cw_world *searching_world(void) {
@@ -75,6 +68,7 @@ Test(save, a_world_reloaded_at_every_tick_keeps_the_course) {
         cw_world_step(world, NULL);
         cw_world_step(copy, NULL);
         check_same_tick(world, copy);
+        cr_assert_null(cw_world_validate(copy));
         uint64_t cursor = 0;
         mid_action += cw_agent_action(world, cw_agents_next(world, &cursor)) != CW_NONE;
         mid_search += cw_world_get_stats(world).searches_long > 0;
@@ -88,6 +82,48 @@ Test(save, a_world_reloaded_at_every_tick_keeps_the_course) {
     cw_world_destroy(copy);
     cw_world_destroy(world);
 }
+
+#ifndef __SANITIZE_ADDRESS__ // whose heap lies elsewhere
+static void count_bytes(void *total, const void *bytes, size_t size) {
+    (void)bytes;
+    *(size_t *)total += size;
+}
+
+// Makes the whole mapping that holds the address read-only.
+static bool protect_mapping_of(char *address) {
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[512];
+    while (maps && fgets(line, sizeof line, maps)) {
+        char *dash = NULL;
+        uintptr_t start = strtoull(line, &dash, 16);
+        uintptr_t end = strtoull(dash + 1, NULL, 16);
+        if (start <= (uintptr_t)address && (uintptr_t)address < end) {
+            return mprotect(address - ((uintptr_t)address - start), end - start, PROT_READ) == 0;
+        }
+    }
+    return false;
+}
+
+// With the heap read-only, a save that wrote to the world would fault. It runs in a process of its
+// own, since Criterion's threads use the heap too.
+Test(save, writes_nothing_to_the_world) {
+    mallopt(M_MMAP_MAX, 0);
+    cw_world *world = searching_world();
+    cw_handle gone = cw_agents_next(world, &(uint64_t){0});
+    cw_agents_remove(world, &gone, 1); // which leaves a free slot and a pending event
+    pid_t child = fork();
+    if (child == 0) {
+        size_t total = 0;
+        bool protected = protect_mapping_of((char *)world);
+        cw_world_save(world, (cw_sink){&total, count_bytes});
+        _exit(protected && total > 0 ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    cr_assert_eq(status, 0);
+    cw_world_destroy(world);
+}
+#endif
 
 static bool loads(const cw_world *world) {
     cw_writer stream = {0};
