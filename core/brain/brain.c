@@ -9,6 +9,7 @@ static _Atomic uint32_t *references_of(const cw_brain *brain) {
 }
 
 const cw_brain *cw_brain_retain(const cw_brain *brain) {
+    assert(atomic_load(references_of(brain)) > 0);
     atomic_fetch_add_explicit(references_of(brain), 1, memory_order_relaxed);
     return brain;
 }

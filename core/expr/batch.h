@@ -30,8 +30,8 @@ struct cw_batch {
     void (*random)(cw_batch *batch, cw_lanes lanes, double *numbers);
 };
 
-// Prefetches a little more of `ahead`. Between steps of arithmetic that is free, whereas asking for
-// all of it at once would stall until most had come.
+// Prefetches a little more of `ahead`. Spread between steps of arithmetic this costs nothing,
+// whereas prefetching all of it at once would stall.
 static inline void cw_batch_look_ahead(cw_batch *batch) {
     enum { LINE = 64, STRIDE = 6 * LINE };
     if (batch->ahead < batch->ahead_end) {

@@ -1,5 +1,6 @@
 // The scalar interpreter, which defines what expressions mean. It reads the agent's own facts
-// straight from their columns and asks a host for everything else. The caller owns the scope.
+// straight from their columns and gets everything else through the callbacks in cw_host.
+// The caller owns the scope.
 #pragma once
 
 #include "base/random.h"

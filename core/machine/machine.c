@@ -6,6 +6,7 @@ typedef struct {
 } targets;
 
 static uint32_t transition_count(const cw_machine *machine, uint32_t state) {
+    assert(state < machine->state_count);
     return machine->any.count + machine->states[state].transitions.count;
 }
 

@@ -1,7 +1,7 @@
 // Picks among scored choices, group by group.
 #include "utility/score.h"
 
-// A group's candidates, as a heap that gives up the best first.
+// A group's candidates, as a max-heap by score.
 typedef struct {
     cw_option_report **items;
     uint32_t count;
@@ -38,7 +38,7 @@ static cw_option_report *take_best(ranking *ranked) {
 }
 
 // The running choice, if it is in the pool even supposing that every rival can start. This is the
-// test that the think filter makes, and like the think filter it asks nothing of the rivals' tasks.
+// test that the think filter makes, and like the think filter it does not check the rivals' tasks.
 static cw_option_report *secure_choice(const ranking *ranked, const cw_group *group) {
     cw_option_report *running = NULL;
     for (uint32_t i = 0; i < ranked->count; i++) {
@@ -87,7 +87,7 @@ static cw_option_report *pick_from_pool(const cw_scores *scores, ranking *ranked
         if (choice->running) {
             return choice;
         }
-        // An explanation has asked already.
+        // An explanation has already checked whether each choice can start.
         if (!scores->explaining && !cw_choice_can_start(scores, choice)) {
             continue;
         }

@@ -24,7 +24,7 @@ ON_PACKS cw_lanes positive(const double *numbers) {
     return lanes;
 }
 
-// A number fact is read where it lies; anything else is evaluated into `buffer`.
+// A number fact is read in place; anything else is evaluated into `buffer`.
 CW_PACKED const double *values_of(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
                                   cw_numbers *buffer) {
     if (expr->op == CW_OP_FACT && expr->type.kind == CW_NUMBER) {
@@ -78,7 +78,7 @@ __attribute__((noinline)) ON_PACKS void raise_two(double *powers, bool moderate)
     }
 }
 
-// In three passes: as one, a pack's chain of steps is too long for a CPU to overlap with the next.
+// Three passes, because one would have a dependency chain too long for the CPU to pipeline.
 CW_PACKED void multiply_by_power(const cw_response *response, cw_shape shape, const double *inputs,
                                  const double *so_far, double *product) {
     const cw_response local = *response;

@@ -10,7 +10,7 @@ enum { MOST_RIVALS = 4 };
 
 static const cw_numbers zeros;
 
-// How one group stands, by lane.
+// One group's running and best rival scores, by lane.
 typedef struct {
     cw_numbers own;                 // the running option's score, before inertia
     cw_numbers rivals[MOST_RIVALS]; // the others' best scores, in order, or 0
@@ -95,7 +95,7 @@ ON_PACKS scaled score(const filtering *work, uint32_t index, cw_lanes lanes, dou
     return scores;
 }
 
-// Keeps each lane's lesser rivals in order, by passing the one that lost first place down them.
+// Keeps each lane's other rivals sorted, by inserting the one that lost first place.
 CW_PACKED void rank_rivals(standing *group, cw_numbers *losers) {
     for (uint32_t place = 1; place < group->rival_count; place++) {
         CW_EACH_PACK (at) {

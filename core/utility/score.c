@@ -2,7 +2,7 @@
 
 #include "utility/curves.h"
 
-// One option, while its contexts are gone through.
+// The state of scoring one option in each of its contexts.
 typedef struct {
     cw_scores *scores;
     cw_scope *scope;
@@ -52,7 +52,7 @@ bool cw_choice_can_start(const cw_scores *scores, const cw_option_report *choice
     return can;
 }
 
-// The place after the last choice, which counts once the caller has raised `count`.
+// Reserves room for one more choice. The caller adds it by incrementing `count`.
 static cw_option_report *next_choice(cw_scores *scores) {
     if (scores->count == scores->capacity) {
         scores->capacity = scores->capacity ? 2 * scores->capacity : 8;

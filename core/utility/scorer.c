@@ -68,7 +68,7 @@ static bool is_in_bounds(const cw_response *response, double input) {
     return x >= 0 && x <= 1;
 }
 
-// Rounding keeps order, so a range's ends speak for all of it. Rows that were never used hold 0.
+// Rounding is monotonic, so checking the range's ends is enough. Unused rows hold 0.
 static bool stays_in_bounds(const cw_response *response, const cw_brain *brain,
                             const cw_expr *input) {
     if (!response->fixed_bounds || input->op != CW_OP_FACT || input->type.kind != CW_NUMBER) {

@@ -1,4 +1,4 @@
-// What is worked out once about a utility. Private to this layer.
+// A utility's precomputed scoring data. Private to this layer.
 #pragma once
 
 #include "utility/utility.h"
