@@ -18,7 +18,7 @@ add_library(cw_planner INTERFACE)
 target_link_libraries(cw_planner INTERFACE cw_planner_api $<LINK_ONLY:cw_planner_search>)
 
 add_layer(world/api cw_machine cw_planner cw_utility cw_space)
-add_layer(world/store cw_world_api)
+add_layer(world/store RECURSE cw_world_api)
 add_layer(world/eval cw_world_store)
 add_layer(world/pass cw_world_eval)
 add_layer(world/motion cw_world_pass)

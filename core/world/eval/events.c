@@ -5,9 +5,9 @@
 #include <string.h>
 
 const char *cw_event_kind_name(cw_event_kind kind) {
-    static const char *const names[CW_EVENT_KINDS] = {"action.start", "action.end",  "plan",
-                                                      "plan.failed",  "goal.done",   "state",
-                                                      "emit",         "chain.capped"};
+#define NAME(kind, name, ...) name,
+    static const char *const names[] = {CW_EVENTS(NAME, CW_IGNORE_FIELD)};
+    assert(kind < CW_EVENT_KINDS);
     return names[kind];
 }
 

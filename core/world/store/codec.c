@@ -122,29 +122,10 @@ cw_handle cw_code_handle(cw_codec *codec, cw_handle agent) {
                           (uint64_t)CW_LAST_GENERATION << CW_SLOT_BITS | CW_SLOT_MASK);
 }
 
-// Small magnitudes of either sign take few bytes.
-static int64_t code_signed(cw_codec *codec, int64_t value, uint64_t most) {
+int64_t cw_code_signed(cw_codec *codec, int64_t value, uint64_t most) {
     uint64_t folded = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
     folded = cw_code_number(codec, folded, most);
     return folded & 1 ? -(int64_t)(folded >> 1) - 1 : (int64_t)(folded >> 1);
-}
-
-cw_value cw_code_value(cw_codec *codec, cw_type type, cw_value value) {
-    switch (type.kind) {
-    case CW_BOOL:
-        return (cw_value){.number = cw_code_bool(codec, value.number != 0)};
-    case CW_INT:
-        return (cw_value){.number = (double)code_signed(codec, (int64_t)value.number, UINT32_MAX)};
-    case CW_NUMBER:
-        return (cw_value){.number = cw_code_real(codec, value.number)};
-    case CW_VEC3:
-        return (cw_value){.vector = cw_code_vector(codec, value.vector)};
-    case CW_ENUM:
-        return (cw_value){.number = (double)cw_code_number(codec, (uint64_t)value.number,
-                                                           type.labels->count - 1)};
-    default:
-        return cw_agent_value(cw_code_handle(codec, cw_value_agent(value)));
-    }
 }
 
 const char *cw_code_text(cw_codec *codec, const char *text) {
@@ -166,12 +147,19 @@ const char *cw_code_text(cw_codec *codec, const char *text) {
 
 cw_external_value cw_code_external(cw_codec *codec, cw_external_value external) {
     external.kind = (cw_external_kind)cw_code_number(codec, external.kind, CW_EXTERNAL_TEXT);
-    if (external.kind == CW_EXTERNAL_TEXT) {
-        external.text = cw_code_text(codec, external.text);
-    } else if (external.kind == CW_EXTERNAL_VEC3) {
-        external.vector = cw_code_vector(codec, external.vector);
-    } else if (external.kind != CW_EXTERNAL_NULL) {
+    switch (external.kind) {
+    case CW_EXTERNAL_NULL:
+        break;
+    case CW_EXTERNAL_BOOL:
+    case CW_EXTERNAL_NUMBER:
         external.number = cw_code_real(codec, external.number);
+        break;
+    case CW_EXTERNAL_VEC3:
+        external.vector = cw_code_vector(codec, external.vector);
+        break;
+    case CW_EXTERNAL_TEXT:
+        external.text = cw_code_text(codec, external.text);
+        break;
     }
     return external;
 }
@@ -180,7 +168,7 @@ cw_id cw_code_id(cw_codec *codec, cw_id id) {
     if (cw_code_bool(codec, id.text != NULL)) {
         return (cw_id){.text = cw_code_text(codec, id.text)};
     }
-    return (cw_id){.number = code_signed(codec, id.number, 2000000000000000U)};
+    return (cw_id){.number = cw_code_signed(codec, id.number, 2000000000000000U)};
 }
 
 uint32_t cw_code_word(cw_codec *codec, uint32_t word) {

@@ -35,6 +35,8 @@ bool cw_codec_require(cw_codec *codec, bool condition);
 // Each returns the value: the given one when writing.
 uint64_t cw_code_number(cw_codec *codec, uint64_t value, uint64_t most);
 uint32_t cw_code_word(cw_codec *codec, uint32_t word);
+// Small magnitudes of either sign take few bytes. `most` bounds twice the magnitude.
+int64_t cw_code_signed(cw_codec *codec, int64_t value, uint64_t most);
 uint64_t cw_code_bits(cw_codec *codec, uint64_t bits);
 bool cw_code_bool(cw_codec *codec, bool value);
 // Finite.
