@@ -3,6 +3,8 @@
 #include "reader/document/shape.h"
 #include "json/tree.h"
 
+#include "base/unreachable.h"
+
 #include <string.h>
 
 static bool validate(cw_document *document, cJSON *value, const cw_shape *shape);
@@ -22,9 +24,12 @@ static bool has_json_type(const cJSON *value, const cw_shape *shape) {
     case CW_SHAPE_VEC3:
     case CW_SHAPE_LIST:
         return cJSON_IsArray(value);
-    default:
+    case CW_SHAPE_RECORD:
+    case CW_SHAPE_MAP:
+    case CW_SHAPE_EITHER:
         return cJSON_IsObject(value);
     }
+    CW_UNREACHABLE();
 }
 
 static bool validate_range(const cJSON *value, const cw_shape *shape, cw_error *error) {
