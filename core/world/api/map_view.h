@@ -34,7 +34,7 @@ typedef struct {
     cw_view_agent *agents;
     size_t category_count, agent_count;
     size_t total;    // of which `agents` is a sample
-    size_t untested; // in the box, but left out because their `where` was too dear to ask of all
+    size_t untested; // in the box, but `where` was too expensive to evaluate for every agent
 } cw_view;
 
 // Each agent has a fixed rank, and the sample is the best ranked. So it changes little from one

@@ -10,6 +10,8 @@
 #include "world/tick/commit.h"
 #include "world/tick/long_searches.h"
 
+#include <assert.h>
+
 // A changed action is cancelled without an outcome, so that its parent simply starts the new one.
 static void prune_action(cw_worker *worker, const cw_name_map *map) {
     uint32_t index =
@@ -81,6 +83,7 @@ void cw_upgrade(cw_table *old, cw_table *table) {
          (agent = cw_roster_next(&world->directory.roster, world, old, &cursor));) {
         cw_row_move(world, agent, table, &map);
     }
+    assert(old->agent_count == 0);
     migrate_rounds(&map, old, table);
     retire(old, table);
     cw_arena_free(&map.arena);

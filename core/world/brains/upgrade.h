@@ -1,5 +1,5 @@
 // Replaces a brain under its running agents. Whatever the new version has no place for is first
-// left in the usual way, under the old one; the rest carries over by name.
+// left in the usual way, under the old one; the rest migrates by name.
 #pragma once
 
 #include "world/store/world_state.h"

@@ -1,5 +1,7 @@
 #include "world/eval/deferred.h"
 
+#include <assert.h>
+
 // Within one commit, operations apply by rank, and then in their authors' spawn order.
 static const uint8_t ranks[] = {
     [CW_DEFER_WRITE] = 0,   [CW_DEFER_SEND] = 0,  [CW_DEFER_END] = 1,
@@ -7,6 +9,7 @@ static const uint8_t ranks[] = {
 };
 
 cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent) {
+    assert(!worker->read_only);
     cw_deferred *op = cw_arena_take(&worker->kept, sizeof *op);
     *op = (cw_deferred){.kind = kind,
                         .agent = agent,

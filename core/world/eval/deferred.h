@@ -1,5 +1,5 @@
 // What an agent may not do while others think: it posts a deferred operation, and the commit phase
-// carries those out in spawn order.
+// applies those in spawn order.
 #pragma once
 
 #include "world/store/worker.h"

@@ -2,6 +2,7 @@
 
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
+#include "world/eval/visibility.h"
 #include "world/store/elapsed_time.h"
 #include "world/store/running_tasks.h"
 #include "world/store/tags.h"
@@ -26,16 +27,6 @@ static cw_value other_fact(cw_scope *scope, cw_handle agent, uint32_t index) {
     }
     return cw_unless_gone(worker->world, worker->brain->facts[index].type.kind,
                           cw_visible_fact(worker, slot, fact));
-}
-
-bool cw_has_visible_tag(const cw_worker *worker, cw_handle agent, uint32_t tag) {
-    const cw_slot *slot = cw_slot_of(worker->world, agent);
-    if (!slot) {
-        return false;
-    }
-    bool frozen = worker->parallel && agent != worker->scope.self;
-    const cw_block_tags *tags = frozen ? &slot->block->seen_tags : &slot->block->tags;
-    return cw_has_lane(cw_tagged(tags, worker->table->tags[tag]), slot->lane);
 }
 
 static bool has_tag(cw_scope *scope, cw_handle agent, uint32_t tag) {

@@ -1,4 +1,4 @@
-// What the focused agent's expressions, queries and statements do with its memory.
+// What the focused agent's expressions and queries read from its memory.
 #pragma once
 
 #include "world/store/worker.h"
@@ -13,6 +13,3 @@ bool cw_last_known(const cw_worker *worker, cw_handle agent, uint32_t senses, cw
 // nearest first, in `found`, which has room for CW_LARGEST_MEMORY. Returns how many.
 uint32_t cw_list_perceived(const cw_worker *worker, const cw_query *query, double radius,
                            cw_neighbour *found);
-
-void cw_run_perceive(cw_worker *worker, const cw_statement *statement);
-void cw_run_forget(cw_worker *worker, const cw_statement *statement);

@@ -1,9 +1,11 @@
 #include "world/eval/queries.h"
 
-#include "world/eval/expr_callbacks.h"
 #include "world/eval/percept_ops.h"
+#include "world/eval/visibility.h"
 #include "world/store/claims.h"
 #include "world/store/sparse_state.h"
+
+#include <assert.h>
 
 // Yields a query's results one by one, from its source or from the agent's cache.
 typedef struct {
@@ -28,6 +30,7 @@ static cw_query_frame *push_frame(cw_worker *worker) {
 }
 
 void cw_query_end(cw_worker *worker) {
+    assert(worker->depth > 0);
     worker->depth--;
 }
 

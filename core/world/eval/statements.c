@@ -1,12 +1,14 @@
 #include "world/eval/statements.h"
 
 #include "world/eval/events.h"
-#include "world/eval/expr_callbacks.h"
 #include "world/eval/messages.h"
-#include "world/eval/percept_ops.h"
+#include "world/eval/percept_statements.h"
+#include "world/eval/visibility.h"
 #include "world/store/claims.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
+
+#include <assert.h>
 
 static const double UNIT_TOLERANCE = 1e-6;
 
@@ -129,6 +131,7 @@ static void assign(cw_worker *worker, const cw_statement *statement) {
 }
 
 void cw_run_statement(cw_worker *worker, const cw_statement *statement) {
+    assert(!worker->read_only);
     worker->memo.stale |= cw_lane_bit(worker->lane);
     switch (statement->verb) {
     case CW_DO_ASSIGN:

@@ -1,5 +1,7 @@
 #include "world/inspect/map_labels.h"
 
+#include "base/unreachable.h"
+
 #include <string.h>
 
 // The machine whose state stands for the agent: the first root that is one, else the first.
@@ -31,9 +33,10 @@ const char *cw_label_name(const cw_table *table, cw_view_key by, uint32_t label)
         return label < brain->goal_count ? brain->goals[label].name : NULL;
     case CW_BY_ACTION:
         return label < brain->action_count ? brain->actions[label].name : NULL;
-    default:
+    case CW_BY_BRAIN:
         return label == 0 ? brain->name : NULL;
     }
+    CW_UNREACHABLE();
 }
 
 static void label_by_tag(const cw_block *block, cw_lanes lanes, uint16_t *labels) {

@@ -4,7 +4,7 @@
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 
-static const double SECONDS_BETWEEN_LOOKS = 1;
+static const double SECONDS_BETWEEN_REASSIGNMENTS = 1;
 
 static uint32_t period_of(const cw_world *world, double every) {
     return every > 0 ? cw_ticks_of(world, every) : 1;
@@ -13,9 +13,10 @@ static uint32_t period_of(const cw_world *world, double every) {
 void cw_tiers_link(cw_table *table) {
     const cw_think *think = &table->brain->think;
     cw_tier_link *link = &table->tiers;
-    *link = (cw_tier_link){.count = think->tier_count ? think->tier_count : 1,
-                           .periods[0] = table->period,
-                           .look_period = period_of(table->world, SECONDS_BETWEEN_LOOKS)};
+    *link =
+        (cw_tier_link){.count = think->tier_count ? think->tier_count : 1,
+                       .periods[0] = table->period,
+                       .reassign_period = period_of(table->world, SECONDS_BETWEEN_REASSIGNMENTS)};
     for (uint32_t tier = 0; tier < think->tier_count; tier++) {
         link->periods[tier] = period_of(table->world, think->tiers[tier].every);
         link->bounded += think->tiers[tier].within < DBL_MAX;
@@ -62,7 +63,7 @@ cw_lanes cw_tiers_due(const cw_block *block) {
 
 static int64_t next_visit(const cw_block *block) {
     const cw_tier_link *link = &block->table->tiers;
-    uint32_t wait = link->look_period - ticks_into(block, link->look_period);
+    uint32_t wait = link->reassign_period - ticks_into(block, link->reassign_period);
     for (uint32_t tier = 0; tier < link->count; tier++) {
         if (block->tiering->tiers[tier]) {
             uint32_t left = link->periods[tier] - ticks_into(block, link->periods[tier]);
@@ -126,20 +127,21 @@ cw_lanes cw_tiers_admit(cw_worker *worker, cw_lanes *woken) {
     cw_block *block = worker->block;
     cw_tier_columns *tiering = block->tiering;
     cw_lanes due = cw_tiers_due(block);
-    // Being woken is no reason to measure again, for one that is in a tier and looks regularly.
-    cw_lanes looking = due | (*woken & ~(in_any_tier(block) & block->awake));
-    if (ticks_into(block, worker->table->tiers.look_period) == 0) {
-        looking |= block->awake;
+    // Being woken is no reason to measure again, for one that is in a tier and is measured
+    // regularly.
+    cw_lanes measured = due | (*woken & ~(in_any_tier(block) & block->awake));
+    if (ticks_into(block, worker->table->tiers.reassign_period) == 0) {
+        measured |= block->awake;
     }
     tiering->pending |= *woken;
     cw_lanes wanting =
-        due | *woken | (looking & tiering->pending) | sort_into_tiers(worker, looking);
+        due | *woken | (measured & tiering->pending) | sort_into_tiers(worker, measured);
     cw_lanes thinking =
         wanting & (in_any_tier(block) | tiering->forced_awake) & ~cw_suspended(block);
     *woken = thinking & tiering->pending;
     tiering->pending &= ~thinking;
     tiering->forced_awake &= ~thinking;
-    block->awake |= tiering->pending; // so that they go on looking
+    block->awake |= tiering->pending; // so that their tiers go on being reassigned
     tiering->next_visit = next_visit(block);
     return thinking;
 }

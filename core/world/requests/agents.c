@@ -8,6 +8,8 @@
 #include "world/tasks/goal.h"
 #include "world/tick/commit.h"
 
+#include <assert.h>
+
 bool cw_agent_exists(const cw_world *world, cw_handle agent) {
     return cw_slot_of(world, agent) != NULL;
 }
@@ -33,6 +35,7 @@ static cw_id automatic_id(cw_world *world) {
 }
 
 cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id) {
+    assert(cw_world_table(world, brain->name) && (!id || cw_id_slot(world, *id) == CW_NONE));
     uint32_t slot = take_slot(world);
     cw_id_assign(world, slot, id ? *id : automatic_id(world));
     uint32_t lane = 0;
@@ -141,5 +144,6 @@ cw_value cw_agent_get(const cw_world *world, cw_handle agent, uint32_t fact) {
 
 void cw_agent_set(cw_world *world, cw_handle agent, uint32_t fact, cw_value value) {
     const cw_slot *slot = cw_living(world, agent);
+    assert(fact < slot->block->table->brain->fact_count);
     cw_write_fact(slot->block, slot->lane, fact, value);
 }

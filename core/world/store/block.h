@@ -36,9 +36,10 @@ typedef struct {
 
 // For a brain with think tiers or `unless_tags`.
 typedef struct {
-    int64_t next_visit;    // no later than the next tick with a look or a tier due; only a shortcut
-    cw_lanes pending;      // were woken, and have not thought since
-    cw_lanes forced_awake; // were woken by something that ends even sleep, for one think
+    int64_t
+        next_visit;   // no later than the next tick in which a tier is due or tiers are reassigned
+    cw_lanes pending; // were woken, and have not thought since
+    cw_lanes forced_awake;         // were woken by something that ends even sleep, for one think
     cw_lanes tiers[CW_MOST_TIERS]; // a lane in none sleeps
 } cw_tier_columns;
 

@@ -1,6 +1,9 @@
 #include "world/store/claims.h"
 
+#include <assert.h>
+
 void cw_claim_take(cw_world *world, cw_handle holder, cw_handle target) {
+    assert(cw_slot_of(world, holder) && cw_slot_of(world, target));
     cw_living(world, target)->holder = (uint32_t)(holder & CW_SLOT_MASK) + 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include "world/api/agents.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_DIGITS = 15 };
@@ -64,6 +65,7 @@ static void grow(cw_world *world) {
 }
 
 void cw_id_assign(cw_world *world, uint32_t slot, cw_id id) {
+    assert(cw_id_slot(world, id) == CW_NONE);
     if (++world->directory.agent_count * 2 > world->directory.id_bucket_count) {
         grow(world);
     }

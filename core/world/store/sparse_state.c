@@ -1,5 +1,6 @@
 #include "world/store/sparse_state.h"
 
+#include <assert.h>
 #include <string.h>
 
 static size_t bytes_for(uint32_t capacity) {
@@ -37,6 +38,7 @@ static cw_sparse_state *grown(cw_pool *pool, cw_sparse_state *sparse) {
 
 cw_sparse_item *cw_sparse_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
                               uint32_t detail) {
+    assert(block->thoughts && kind < CW_SPARSE_KINDS);
     cw_sparse_state *sparse = block->thoughts->sparse[lane];
     if (!sparse || sparse->count == sparse->capacity) {
         sparse = block->thoughts->sparse[lane] = grown(&block->table->world->pool, sparse);

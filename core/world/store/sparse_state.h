@@ -8,7 +8,7 @@
 // The first kinds are the overrides, by cw_override.
 typedef enum {
     CW_SPARSE_RESTING = CW_OVERRIDE_KINDS, // action `subject` is left out before `tick`
-    CW_SPARSE_NO_PLAN,  // goal `subject`, `detail` as in failures.c; not retried before `tick`
+    CW_SPARSE_NO_PLAN,  // goal `subject`, `detail` as in goal_failures.c; not retried before `tick`
     CW_SPARSE_PRIORITY, // of goal `subject`, as last read
     CW_SPARSE_BIAS,     // utility `subject`, option `detail`, given at `tick`
     CW_SPARSE_EVENT,    // event `subject` waits; a CW_SPARSE_FIELD follows for each of its fields
@@ -70,7 +70,7 @@ static inline cw_sparse_item *cw_sparse_find(const cw_worker *worker, uint32_t k
 // Appends an item, zeroed but for these three.
 cw_sparse_item *cw_sparse_add(cw_block *block, uint32_t lane, uint32_t kind, uint32_t subject,
                               uint32_t detail);
-// The matching note, added if there is none.
+// The matching item, added if there is none.
 cw_sparse_item *cw_sparse_put(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
 void cw_sparse_remove(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
 // Drops the rests and biases that have run out.

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct {
     uint32_t count, bounded; // of tiers; the last may have no bound
-    uint32_t periods[CW_MOST_TIERS], look_period;
+    uint32_t periods[CW_MOST_TIERS], reassign_period;
     uint32_t index; // the spatial one of the agents tagged `near`
 } cw_tier_link;
 

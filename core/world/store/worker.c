@@ -2,6 +2,7 @@
 
 #include "world/store/spatial_index.h"
 
+#include <assert.h>
 #include <string.h>
 
 void cw_worker_destroy(cw_worker *worker) {
@@ -41,6 +42,7 @@ void cw_worker_open(cw_worker *worker, cw_block *block) {
 }
 
 cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent) {
+    assert(cw_slot_of(worker->world, agent));
     const cw_slot *slot = cw_living(worker->world, agent);
     cw_worker_open(worker, slot->block);
     cw_worker_focus(worker, slot->lane);
@@ -48,6 +50,7 @@ cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent) {
 }
 
 cw_worker *cw_worker_for_request(cw_world *world, cw_handle agent) {
+    assert(!world->tick_scratch.parallel && !world->request_worker->depth);
     cw_spatial_sync(world);
     world->request_worker->read_only = false;
     return cw_worker_select(world->request_worker, agent);

@@ -1,4 +1,4 @@
-// A worker is one thread's working state, turned to one agent at a time: the scope that its
+// A worker is one thread's context. It is focused on one agent at a time, and holds the scope that
 // expressions run in, and the outboxes for what it may not do at once. The world owns its workers.
 #pragma once
 
@@ -27,7 +27,7 @@ typedef struct {
 } cw_search_result;
 
 struct cw_worker {
-    cw_scope scope; // first, so that the host's callbacks can find the worker
+    cw_scope scope; // first, so that expressions' callbacks can find the worker
     cw_world *world;
     cw_table *table;
     const cw_brain *brain;
@@ -76,7 +76,7 @@ static inline cw_worker *cw_worker_of(cw_scope *scope) {
 void cw_worker_destroy(cw_worker *worker);
 void cw_worker_open(cw_worker *worker, cw_block *block);
 
-// Turns to a lane of the open block.
+// Focuses on a lane of the open block.
 static inline void cw_worker_focus(cw_worker *worker, uint32_t lane) {
     const cw_brain *brain = worker->brain;
     worker->lane = worker->scope.lane = lane;
@@ -87,11 +87,11 @@ static inline void cw_worker_focus(cw_worker *worker, uint32_t lane) {
     }
 }
 
-// Opens a living agent's block and turns to it.
+// Opens a living agent's block and focuses on it.
 cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent);
-// The worker of requests, turned to the agent. Follow changes with cw_commit.
+// The worker that requests use, focused on the agent. Follow changes with cw_commit.
 cw_worker *cw_worker_for_request(cw_world *world, cw_handle agent);
-// The same, only looking.
+// The same, with `read_only` set.
 cw_worker *cw_worker_for_reading(cw_world *world, cw_handle agent);
 
 static inline bool cw_worker_holds(cw_worker *worker, const cw_expr *condition) {

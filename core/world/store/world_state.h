@@ -178,7 +178,10 @@ static inline cw_value cw_unless_gone(const cw_world *world, cw_kind kind, cw_va
 // To the nearest tick, and at least one if positive.
 static inline uint32_t cw_ticks_of(const cw_world *world, double seconds) {
     double ticks = seconds * world->settings.tick_rate + 0.5;
-    return seconds <= 0 ? 0 : ticks < 1 ? 1 : ticks >= UINT32_MAX ? UINT32_MAX : (uint32_t)ticks;
+    if (ticks < 1) {
+        return seconds > 0;
+    }
+    return ticks >= UINT32_MAX ? UINT32_MAX : (uint32_t)ticks;
 }
 
 static inline double cw_seconds_since(const cw_world *world, int64_t tick) {

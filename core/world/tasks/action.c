@@ -11,6 +11,7 @@
 #include "world/tasks/plan.h"
 #include "world/tasks/utility.h"
 
+#include <assert.h>
 #include <string.h>
 
 static const cw_action *current_action(const cw_worker *worker) {
@@ -136,6 +137,7 @@ static void begin(cw_worker *worker) {
 }
 
 bool cw_action_start(cw_worker *worker, uint32_t index) {
+    assert(!cw_is_acting(worker) && !worker->read_only);
     cw_offer offer;
     if (cw_action_assess(worker, index, &offer) != CW_ACTION_READY) {
         return false;
@@ -200,6 +202,7 @@ static void run_on_end(cw_worker *worker, const cw_action *action, cw_result res
 }
 
 void cw_action_end(cw_worker *worker, cw_result result) {
+    assert(cw_running_action(worker) && !worker->read_only);
     cw_block *block = worker->block;
     uint32_t lane = worker->lane;
     const cw_action *action = current_action(worker);

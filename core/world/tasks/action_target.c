@@ -1,8 +1,8 @@
 #include "world/tasks/action_target.h"
 
-#include "world/eval/expr_callbacks.h"
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
+#include "world/eval/visibility.h"
 #include "world/store/claims.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/utility.h"

@@ -75,9 +75,9 @@ void cw_goal_seek(cw_worker *worker, uint32_t planner, uint32_t goal) {
 // One slow retry must not lead straight to the next, or the agent might never plan anything else.
 static bool may_retry(const cw_worker *worker) {
     const cw_world *world = worker->world;
-    bool slow = world->searches.backlog || world->searches.long_running.count;
-    return cw_goal_state_of(worker)->sought_goal == CW_UNSET &&
-           !(worker->resuming && (slow || worker->searched));
+    bool searches_are_slow = world->searches.backlog || world->searches.long_running.count;
+    bool follows_a_search = worker->resuming && (searches_are_slow || worker->searched);
+    return cw_goal_state_of(worker)->sought_goal == CW_UNSET && !follows_a_search;
 }
 
 // The agent carries on meanwhile: taking the goal up only to find no plan again would interrupt

@@ -1,4 +1,4 @@
-// The focused agent's pursuit of one goal, run directly or chosen by a planner.
+// Runs one goal for the focused agent: a goal that runs directly, or that a planner chose.
 //
 // A task that needs a plan asks for a search and returns. When the result is in, the tasks run
 // again with the worker's `searched` set, and the task that asks once more takes it.
@@ -33,5 +33,5 @@ bool cw_goal_would_continue(cw_worker *worker);
 // Ends the active goal, if any, and any search but a retry; as done if it is reached.
 void cw_goal_end(cw_worker *worker, cw_result result);
 
-// Notes a search's result and lets the tasks go on with it.
+// Records a search's result and lets the tasks go on with it.
 void cw_goal_receive(cw_worker *worker, const cw_search_result *searched, uint64_t retry_digest);

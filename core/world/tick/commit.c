@@ -7,6 +7,8 @@
 #include "world/store/spatial_index.h"
 #include "world/tasks/action.h"
 
+#include <assert.h>
+
 static void apply(cw_worker *worker, const cw_deferred *op) {
     switch (op->kind) {
     case CW_DEFER_WRITE:
@@ -34,6 +36,7 @@ static void apply(cw_worker *worker, const cw_deferred *op) {
 }
 
 void cw_commit(cw_worker *worker) {
+    assert(!worker->parallel);
     cw_world *world = worker->world;
     if (worker->block) {
         cw_spatial_touch(worker->block);

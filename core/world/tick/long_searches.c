@@ -5,7 +5,7 @@
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/search_request.h"
-#include "world/tick/search_queue.h"
+#include "world/tick/search_delivery.h"
 
 #include <string.h>
 

@@ -4,6 +4,9 @@
 
 #include "world/store/worker.h"
 
+// The work that a search gets at once. One that needs more becomes a long one.
+enum { CW_FIRST_SLICE = 2048 };
+
 // In a pass: asks that the focused agent's search, with that input, go on as a long one.
 void cw_long_search_request(cw_worker *worker, const uint64_t *input, cw_waiter waiter);
 // After the pass: has the applicant join an equal search, or start one.

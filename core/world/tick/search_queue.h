@@ -5,9 +5,4 @@
 
 #include "world/store/worker.h"
 
-enum { CW_FIRST_SLICE = 2048 };
-
 void cw_searches_run(cw_world *world);
-// Delivers a search's result to the focused agent.
-void cw_search_deliver(cw_worker *worker, const cw_search_result *searched, uint64_t retry_digest,
-                       bool cached);
