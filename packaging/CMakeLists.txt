@@ -12,7 +12,7 @@ install(FILES clockwork.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY ../config ../docker ../examples DESTINATION ${data} ${not_sources})
 install(DIRECTORY ../proto/clients ../proto/schema DESTINATION ${data}/proto ${not_sources})
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ../README.md ../CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The rest depends on the prefix, which `cmake --install --prefix` and CPack choose later.
 configure_file(finish_install.cmake.in finish_install.cmake @ONLY)

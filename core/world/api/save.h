@@ -4,7 +4,7 @@
 #include "world/api/world.h"
 
 // Raised whenever the same inputs could lead to another hash.
-#define CW_SIMULATION_VERSION 1
+#define CW_SIMULATION_VERSION 2
 
 typedef struct {
     void *user;

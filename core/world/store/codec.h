@@ -7,7 +7,7 @@
 #include "world/store/world_state.h"
 
 // The format that is written. Every earlier one is read.
-enum { CW_STREAM_VERSION = 1 };
+enum { CW_STREAM_VERSION = 2 };
 enum { CW_CODEC_BUFFER = 16384 };
 
 typedef struct {
