@@ -79,7 +79,7 @@ typedef struct {
     cw_indexes goals, actions; // among goals and among actions, in the order declared
     cw_replan replan;
     bool manual_goals, manual_activation, execute;
-    double distance_cost;
+    double distance_cost, inertia;
     uint32_t max_nodes;
 } cw_planner;
 

@@ -300,8 +300,8 @@ CW_PACK_TARGET static cw_lanes test(const cw_expr *expr, cw_batch *batch, cw_lan
     case CW_OP_WORLD:
         return read_world(expr, batch, lanes) != 0 ? lanes : 0;
     case CW_OP_HAS_TAG:
-        return operands[0]->op == CW_OP_SELF ? lanes & batch->tagged(batch, expr->index)
-                                             : test_each(expr, batch, lanes);
+        return cw_reads_own_tag(expr) ? lanes & batch->tagged(batch, expr->index)
+                                      : test_each(expr, batch, lanes);
     case CW_OP_EXISTS:
         return batch->any(batch, expr->index, lanes);
     case CW_OP_NOT:

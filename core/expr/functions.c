@@ -132,6 +132,12 @@ static const cw_expr *parse_has_tag(const open_call *call) {
     return build(call, (cw_expr){.index = tag.index, .type.kind = CW_BOOL, .operands = {agent}});
 }
 
+static const cw_expr *parse_claimed(const open_call *call) {
+    cw_expr shape = {
+        .index = CW_TAG_CLAIMED, .type.kind = CW_BOOL, .operands = {argument(call, 0, CW_AGENT)}};
+    return shape.operands[0] ? build(call, shape) : NULL;
+}
+
 static const cw_expr *parse_query(const open_call *call) {
     cw_symbol query;
     if (!cw_parser_symbol(call->parser, CW_NAME_QUERY, &query)) {
@@ -189,6 +195,7 @@ static const function functions[] = {
     {"distance", CW_OP_DISTANCE, parse_distance, .usage = "[from,] to"},
     {"distance_2d", CW_OP_DISTANCE_2D, parse_distance, .usage = "[from,] to"},
     {"has_tag", CW_OP_HAS_TAG, parse_has_tag, .usage = "[agent,] 'tag'"},
+    {"claimed", CW_OP_HAS_TAG, parse_claimed, .usage = "agent"},
     {"perceived", CW_OP_PERCEIVED, parse_perceived, .usage = "agent [, 'sense']"},
     {"count", CW_OP_COUNT, parse_query, .usage = "query"},
     {"exists", CW_OP_EXISTS, parse_query, .usage = "query"},

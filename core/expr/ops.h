@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+// `claimed(agent)` is a CW_OP_HAS_TAG with this index: the host keeps it, and no brain names it.
+enum { CW_TAG_CLAIMED = 1 << 30 };
+
 // What an operator's result depends on. Constant folding and the reuse of plans rely on this.
 typedef enum {
     CW_OP_CLASS_IMPURE,     // state other than its operands, such as facts or the clock

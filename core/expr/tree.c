@@ -42,7 +42,7 @@ static uint32_t reads_of_op(const cw_expr *expr) {
     case CW_OP_RANDOM:
         return CW_READS_RANDOM;
     case CW_OP_HAS_TAG:
-        return first && first->op == CW_OP_SELF ? CW_READS_OWN : CW_READS_OTHERS;
+        return cw_reads_own_tag(expr) ? CW_READS_OWN : CW_READS_OTHERS;
     case CW_OP_PERCEIVED:
         return reads_of_percept(cw_percept_member(expr->index));
     case CW_OP_COUNT:

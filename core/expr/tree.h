@@ -94,3 +94,9 @@ struct cw_statement {
     uint32_t argument_count;
     cw_statements body; // if
 };
+
+// Of a CW_OP_HAS_TAG node.
+static inline bool cw_reads_own_tag(const cw_expr *expr) {
+    const cw_expr *agent = expr->operands[0];
+    return agent && agent->op == CW_OP_SELF && expr->index != CW_TAG_CLAIMED;
+}

@@ -74,7 +74,7 @@ typedef enum {
 } cw_goal_verdict;
 
 typedef struct {
-    double priority;
+    double priority, inertia; // the first includes the second
     cw_goal_verdict verdict;
     bool forced;
     const char *const *blocked_by;

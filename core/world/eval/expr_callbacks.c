@@ -3,6 +3,7 @@
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
+#include "world/store/claims.h"
 #include "world/store/elapsed_time.h"
 #include "world/store/running_tasks.h"
 #include "world/store/tags.h"
@@ -30,7 +31,11 @@ static cw_value other_fact(cw_scope *scope, cw_handle agent, uint32_t index) {
 }
 
 static bool has_tag(cw_scope *scope, cw_handle agent, uint32_t tag) {
-    return cw_has_visible_tag(cw_worker_of(scope), agent, tag);
+    const cw_worker *worker = cw_worker_of(scope);
+    if (tag == CW_TAG_CLAIMED) {
+        return cw_slot_of(worker->world, agent) && cw_claimed_by_another(worker, agent);
+    }
+    return cw_has_visible_tag(worker, agent, tag);
 }
 
 static cw_value perceived(cw_scope *scope, cw_handle agent, uint32_t index) {

@@ -1,12 +1,13 @@
 #include "world/tasks/planner.h"
 
+#include "base/maths.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/search_request.h"
 
-double cw_goal_priority(cw_worker *worker, const cw_planner *planner, uint32_t goal) {
+static double own_priority(cw_worker *worker, const cw_planner *planner, uint32_t goal) {
     bool manual = planner && planner->manual_goals;
     const cw_sparse_item *kept =
         manual ? cw_sparse_find(worker, CW_SPARSE_PRIORITY, goal, CW_NONE) : NULL;
@@ -18,6 +19,21 @@ double cw_goal_priority(cw_worker *worker, const cw_planner *planner, uint32_t g
         worker->needs_write |= cw_lane_bit(worker->lane);
     } else if (manual) {
         cw_sparse_put(worker, CW_SPARSE_PRIORITY, goal, 0)->value.number = priority;
+    }
+    return priority;
+}
+
+double cw_goal_inertia(const cw_worker *worker, const cw_planner *planner, uint32_t goal) {
+    const cw_goal_state *goal_state = cw_goal_state_of(worker);
+    bool is_active = goal_state->goal == goal && goal_state->planner != CW_UNSET &&
+                     planner == &worker->brain->planners[goal_state->planner];
+    return is_active ? planner->inertia : 0;
+}
+
+double cw_goal_priority(cw_worker *worker, const cw_planner *planner, uint32_t goal) {
+    double priority = own_priority(worker, planner, goal);
+    if (planner && planner->inertia > 0) {
+        priority = cw_saturate(priority + cw_goal_inertia(worker, planner, goal));
     }
     return priority;
 }

@@ -16,3 +16,5 @@ bool cw_planner_keeps_its_goal(cw_worker *worker, uint32_t planner);
 double cw_goal_priority(cw_worker *worker, const cw_planner *planner, uint32_t goal);
 // Reads again the priorities of every planner with `goal_update: manual`.
 void cw_priorities_read(cw_worker *worker);
+// What cw_goal_priority includes because the planner is pursuing the goal.
+double cw_goal_inertia(const cw_worker *worker, const cw_planner *planner, uint32_t goal);

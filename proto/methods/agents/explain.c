@@ -53,6 +53,7 @@ static void put_goals(const subject *about, const cw_goal_report *reports) {
         cw_write_begin_object(writer);
         cw_put_text(writer, "name", about->brain->goals[goal].name);
         cw_put_number(writer, "priority", report->priority);
+        cw_put_number(writer, "inertia", report->inertia);
         cw_put_text(writer, "verdict", verdicts[report->verdict]);
         cw_put_bool(writer, "forced", report->forced);
         cw_put_bool(writer, "banned",

@@ -148,6 +148,7 @@ static const cw_key planner_keys[] = {
         "manual: priorities are read only at `agent.update_goals`"),
     KEY("activation", CHOICE("auto", "manual"), "manual: asleep until `agent.activate`"),
     KEY("execute", &boolean, "false: plans are published and no action starts"),
+    KEY("inertia", &amount, "Added to the active goal's priority. Default: 0"),
     KEY("distance_cost", &amount, "The cost of one unit of travel. Default: 1"),
     KEY("max_nodes", INTEGER(1, INT32_MAX), "The states that a search may store. Default: 100000"),
     END,

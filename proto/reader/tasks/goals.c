@@ -66,6 +66,7 @@ static void compile_planner(cw_reader *reader, const cJSON *json, void *compiled
     planner->manual_activation = cw_member_choice(json, "activation", CW_KEYS("auto", "manual"));
     planner->execute = cw_member_bool(json, "execute", true);
     planner->distance_cost = cw_member_number(json, "distance_cost", CW_DEFAULT_DISTANCE_COST);
+    planner->inertia = cw_member_number(json, "inertia", 0);
     planner->max_nodes = (uint32_t)cw_member_number(json, "max_nodes", CW_DEFAULT_MAX_NODES);
 }
 

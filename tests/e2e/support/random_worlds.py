@@ -265,7 +265,7 @@ class BrainMaker:
         return {**dice.keys(0.4, goals=lambda: dice.some(goals),
                             actions=lambda: dice.some(actions, 4),
                             replan=dice.choice(["on_action_complete", "on_plan_complete"]),
-                            distance_cost=dice.choice([0, 0.2])),
+                            distance_cost=dice.choice([0, 0.2]), inertia=dice.choice([0.5, 20])),
                 **dice.keys(0.1, goal_update="manual", activation="manual", execute=False),
                 "max_nodes": dice.choice([20, 600, 3000])}
 

@@ -94,6 +94,7 @@ static cw_goal_report report_on(cw_worker *worker, uint32_t goal, cw_arena *aren
     uint32_t planner = cw_planner_of_goal(worker, goal);
     const cw_planner *keys = planner == CW_UNSET ? NULL : &worker->brain->planners[planner];
     cw_goal_report report = {.priority = cw_goal_priority(worker, keys, goal),
+                             .inertia = cw_goal_inertia(worker, keys, goal),
                              .verdict = cw_goal_assess(worker, planner, goal),
                              .forced =
                                  cw_sparse_find(worker, CW_FORCE_GOAL, goal, CW_NONE) != NULL};
