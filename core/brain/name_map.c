@@ -2,35 +2,62 @@
 
 #include <string.h>
 
-// Matches two arrays whose items each begin with a name.
-static uint32_t *match(cw_arena *arena, const void *from, uint32_t from_count, const void *to,
-                       uint32_t to_count, size_t size) {
+// An array whose items each begin with a name.
+typedef struct {
+    const void *items;
+    uint32_t count;
+    size_t size;
+} named_items;
+
+static const char *name_at(named_items list, uint32_t index) {
+    return *(const char *const *)((const char *)list.items + index * list.size);
+}
+
+// An item that is renamed takes its new place from whichever item had that name before, unless
+// items may `merge`.
+static uint32_t *match(cw_arena *arena, named_items from, named_items to,
+                       const cw_rename_list *renames, const char *scope, bool merge) {
     cw_names names = {0};
-    uint32_t *places = cw_allocate(to_count, sizeof *places);
-    for (uint32_t index = 0; index < to_count; index++) {
-        places[cw_names_add(&names, *(const char *const *)((const char *)to + index * size))] =
-            index;
+    uint32_t *places = cw_allocate(to.count, sizeof *places);
+    bool *taken = cw_allocate(to.count, sizeof *taken);
+    for (uint32_t index = 0; index < to.count; index++) {
+        places[cw_names_add(&names, name_at(to, index))] = index;
     }
-    uint32_t *matches = CW_NEW(arena, uint32_t, from_count);
-    for (uint32_t index = 0; index < from_count; index++) {
-        uint32_t name =
-            cw_names_find(&names, *(const char *const *)((const char *)from + index * size));
-        matches[index] = name == CW_NONE ? CW_NONE : places[name];
+    uint32_t *matches = CW_NEW(arena, uint32_t, from.count);
+    for (uint32_t index = 0; index < from.count; index++) {
+        const char *renamed = renames ? cw_renamed(renames, scope, name_at(from, index)) : NULL;
+        uint32_t name = renamed ? cw_names_find(&names, renamed) : CW_NONE;
+        matches[index] = CW_NONE;
+        if (name != CW_NONE && !taken[name]) {
+            matches[index] = places[name];
+            taken[name] = !merge;
+        }
+    }
+    for (uint32_t index = 0; index < from.count; index++) {
+        uint32_t name = cw_names_find(&names, name_at(from, index));
+        if (matches[index] == CW_NONE && name != CW_NONE && !taken[name]) {
+            matches[index] = places[name];
+        }
     }
     free(places);
+    free(taken);
     cw_names_free(&names);
     return matches;
 }
 
+#define ITEMS(holder, items, count)                                                                \
+    ((named_items){(holder)->items, (holder)->count, sizeof *(holder)->items})
+#define MATCH_RENAMED(arena, from, to, items, count, renames, scope, merge)                        \
+    match(arena, ITEMS(from, items, count), ITEMS(to, items, count), renames, scope, merge)
 #define MATCH(arena, from, to, items, count)                                                       \
-    match(arena, (from)->items, (from)->count, (to)->items, (to)->count, sizeof *(to)->items)
+    MATCH_RENAMED(arena, from, to, items, count, NULL, NULL, true)
 
 uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index) {
     uint32_t task = map->tasks[cw_task_of(map->from, kind, index)];
     return task == CW_NONE ? CW_NONE : map->to->tasks[task].index;
 }
 
-static void match_members(cw_name_map *map) {
+static void match_members(cw_name_map *map, const cw_renames *renames) {
     const cw_brain *from = map->from;
     static const cw_machine no_machine = {0};
     static const cw_utility no_utility = {0};
@@ -40,7 +67,8 @@ static void match_members(cw_name_map *map) {
         uint32_t mapped = cw_map_task(map, CW_TASK_MACHINE, index);
         const cw_machine *machine = mapped == CW_NONE ? &no_machine : &map->to->machines[mapped];
         map->states[index] =
-            MATCH(&map->arena, &from->machines[index], machine, states, state_count);
+            MATCH_RENAMED(&map->arena, &from->machines[index], machine, states, state_count,
+                          &renames->states, from->machines[index].name, true);
     }
     for (uint32_t index = 0; index < from->utility_count; index++) {
         uint32_t mapped = cw_map_task(map, CW_TASK_UTILITY, index);
@@ -50,7 +78,26 @@ static void match_members(cw_name_map *map) {
     }
 }
 
-cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to) {
+static void match_facts(cw_name_map *map, const cw_rename_list *renames) {
+    const cw_brain *from = map->from;
+    const cw_brain *to = map->to;
+    map->facts = MATCH_RENAMED(&map->arena, from, to, facts, fact_count, renames, NULL, false);
+    map->world_facts = MATCH_RENAMED(&map->arena, from, to, world_facts, world_fact_count, renames,
+                                     "world", false);
+    map->pair_facts = MATCH_RENAMED(&map->arena, &from->perception, &to->perception, pair_facts,
+                                    pair_fact_count, renames, NULL, false);
+}
+
+static bool is_number_or_bool(cw_kind kind) {
+    return cw_kind_is_numeric(kind) || kind == CW_BOOL;
+}
+
+static bool may_convert(cw_kind from, cw_kind to) {
+    return from == to || (is_number_or_bool(from) && is_number_or_bool(to));
+}
+
+cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to,
+                                const cw_renames *renames) {
     cw_name_map map = {.from = from, .to = to};
     map.tasks = MATCH(&map.arena, from, to, tasks, task_count);
     map.sensors = MATCH(&map.arena, from, to, sensors, sensor_count);
@@ -65,10 +112,12 @@ cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to) {
     }
     for (uint32_t local = 0; local < from->local_count; local++) {
         uint32_t mapped = map.locals[local];
-        if (mapped != CW_NONE && to->locals[mapped].type.kind != from->locals[local].type.kind) {
+        if (mapped != CW_NONE &&
+            !may_convert(from->locals[local].type.kind, to->locals[mapped].type.kind)) {
             map.locals[local] = CW_NONE;
         }
     }
-    match_members(&map);
+    match_members(&map, renames);
+    match_facts(&map, &renames->facts);
     return map;
 }

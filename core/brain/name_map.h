@@ -1,18 +1,20 @@
 // Where each thing in one version of a brain is in the next, by name; CW_NONE if it is gone.
 #pragma once
 
-#include "brain/brain.h"
+#include "brain/renames.h"
 
 typedef struct {
     const cw_brain *from, *to;
     uint32_t *tasks;              // only to a task of the same kind
     uint32_t **states, **options; // by the old machine or utility
     uint32_t *sensors, *events, *texts;
-    uint32_t *locals; // only to one of the same kind
+    uint32_t *facts, *world_facts, *pair_facts; // whatever their types; `facts` are its own
+    uint32_t *locals;                           // only to one whose kind it converts to
     cw_arena arena;
 } cw_name_map;
 
-cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to);
+cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to,
+                                const cw_renames *renames);
 
 // For an index among the tasks of one kind.
 uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index);

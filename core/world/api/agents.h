@@ -19,7 +19,7 @@ cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id
 void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max);
 // Handles that are null or gone are passed over.
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count);
-// The brain must be in the world. Tags carry over, and facts by name and type; its tasks end.
+// The brain must be in the world. Tags carry over, and facts by name; its tasks end.
 void cw_agent_set_brain(cw_world *world, cw_handle agent, const cw_brain *brain);
 
 // Walks the agents in spawn order. Start with `*cursor` 0; returns 0 at the end. A cursor stays

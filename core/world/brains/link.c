@@ -2,6 +2,7 @@
 
 #include "world/api/agents.h"
 #include "world/pass/think_tiers.h"
+#include "world/store/shared_types.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 #include "world/store/world_facts.h"
@@ -10,13 +11,15 @@
 
 static bool check_type(const cw_fact *fact, const cw_fact *other, const cw_brain *others,
                        const char *prefix, cw_error *error) {
-    if (cw_type_equal(fact->type, other->type)) {
+    bool shared = *prefix || fact->remote || other->remote;
+    if (cw_types_can_coexist(fact->type, other->type, shared)) {
         return true;
     }
     if (fact->type.kind == other->type.kind) {
         return cw_fail(error, CW_INVALID,
-                       "enum '%s%s' has other values in brain '%s', which is in this world", prefix,
-                       fact->name, others->name);
+                       "enum '%s%s' has other values in brain '%s', which is in this world and "
+                       "shares it; add new values at the end",
+                       prefix, fact->name, others->name);
     }
     return cw_fail(error, CW_INVALID,
                    "fact '%s%s' has type %s, but brain '%s' in this world gives it type %s", prefix,
@@ -183,21 +186,24 @@ static void share_fact_names(cw_world *world) {
     cw_names_free(&names);
 }
 
-static const cw_fact *first_declaration(const cw_world *world, const char *name) {
+// The first of those with the widest type.
+static const cw_fact *ruling_declaration(const cw_world *world, const char *name) {
+    const cw_fact *ruling = NULL;
     for (size_t index = 0; index < world->tables.count; index++) {
         const cw_brain *brain = world->tables.items[index]->brain;
         uint32_t fact = cw_names_find(&brain->world_fact_names, name);
-        if (fact != CW_NONE) {
-            return &brain->world_facts[fact];
+        if (fact != CW_NONE &&
+            (!ruling || cw_type_is_wider(brain->world_facts[fact].type, ruling->type))) {
+            ruling = &brain->world_facts[fact];
         }
     }
-    return NULL;
+    return ruling;
 }
 
 void cw_links_refresh(cw_world *world) {
     share_fact_names(world);
     for (uint32_t fact = 0; fact < world->names.fact_values.count; fact++) {
-        const cw_fact *declared = first_declaration(world, world->names.facts.items[fact]);
+        const cw_fact *declared = ruling_declaration(world, world->names.facts.items[fact]);
         cw_world_fact_declare(world, fact, declared);
     }
 }

@@ -1,9 +1,11 @@
 #include "world/brains/upgrade.h"
 
+#include "world/brains/dropped.h"
 #include "world/brains/link.h"
 #include "world/brains/rows.h"
 #include "world/brains/table_build.h"
 #include "world/store/spatial_index.h"
+#include "world/store/world_facts.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/plan.h"
@@ -71,20 +73,87 @@ static void retire(cw_table *old, cw_table *table) {
     cw_table_destroy(old);
 }
 
-void cw_upgrade(cw_table *old, cw_table *table) {
+// One of the old version's world facts, as it was before the upgrade.
+typedef struct {
+    uint32_t from, to; // among the world's; `to` is CW_NONE if the new version lacks it
+    cw_type type;
+    cw_value value;
+} world_value;
+
+static bool is_declared_by_another(const cw_table *old, const char *name) {
+    for (size_t index = 0; index < old->world->tables.count; index++) {
+        const cw_table *table = old->world->tables.items[index];
+        if (table != old && cw_names_find(&table->brain->world_fact_names, name) != CW_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A rename never overwrites a fact that another brain is using.
+static world_value *take_world_values(cw_name_map *map, const cw_table *old,
+                                      const cw_table *table) {
+    const cw_world *world = old->world;
+    world_value *values = CW_NEW(&map->arena, world_value, old->brain->world_fact_count);
+    for (uint32_t index = 0; index < old->brain->world_fact_count; index++) {
+        uint32_t from = old->world_facts[index];
+        uint32_t mapped = map->world_facts[index];
+        uint32_t to = mapped == CW_NONE ? CW_NONE : table->world_facts[mapped];
+        if (to != CW_NONE && to != from &&
+            is_declared_by_another(old, world->names.facts.items[to])) {
+            to = CW_NONE;
+        }
+        const cw_world_fact *shared = &world->names.fact_values.items[from];
+        values[index] = (world_value){from, to, shared->fact->type, shared->value};
+    }
+    return values;
+}
+
+// A fact that no brain declares any more stays as it is, unless it has moved to its new name.
+static void restore_world_values(cw_world *world, const cw_brain *old, const world_value *values,
+                                 cw_dropped_list *dropped) {
+    cw_world_fact *facts = world->names.fact_values.items;
+    bool *overwritten = cw_allocate(world->names.fact_values.count, sizeof *overwritten);
+    for (uint32_t index = 0; index < old->world_fact_count; index++) {
+        if (values[index].to != CW_NONE) {
+            overwritten[values[index].to] = true;
+        }
+    }
+    for (uint32_t index = 0; index < old->world_fact_count; index++) {
+        world_value was = values[index];
+        bool lost = overwritten[was.from];
+        if (was.to != CW_NONE) {
+            lost = !cw_value_translate(was.type, facts[was.to].fact, &was.value);
+            facts[was.to].value = lost ? facts[was.to].fact->initial : was.value;
+            cw_world_fact_give(&facts[was.from], (cw_external_value){.kind = CW_EXTERNAL_NULL});
+        }
+        if (lost) {
+            CW_PUSH(*dropped, (cw_dropped){.kind = CW_DROPPED_WORLD_FACT,
+                                           .name = old->world_facts[index].name});
+        }
+    }
+    free(overwritten);
+}
+
+void cw_upgrade(cw_table *old, cw_table *table, const cw_renames *renames,
+                cw_dropped_list *dropped) {
     cw_world *world = old->world;
-    cw_name_map map = cw_name_map_between(old->brain, table->brain);
+    cw_name_map map = cw_name_map_between(old->brain, table->brain, renames);
+    cw_list_dropped_states(old, &map, dropped);
     cw_handle agent = 0;
     for (uint64_t cursor = 0;
          (agent = cw_roster_next(&world->directory.roster, world, old, &cursor));) {
         prepare(world, agent, &map, table);
     }
+    cw_list_dropped_values(old, &map, dropped);
     for (uint64_t cursor = 0;
          (agent = cw_roster_next(&world->directory.roster, world, old, &cursor));) {
         cw_row_move(world, agent, table, &map);
     }
     assert(old->agent_count == 0);
     migrate_rounds(&map, old, table);
+    const world_value *values = take_world_values(&map, old, table);
     retire(old, table);
+    restore_world_values(world, map.from, values, dropped);
     cw_arena_free(&map.arena);
 }

@@ -6,6 +6,7 @@
 #include "world/store/claims.h"
 #include "world/store/elapsed_time.h"
 #include "world/store/running_tasks.h"
+#include "world/store/shared_types.h"
 #include "world/store/tags.h"
 
 static bool exists(cw_scope *scope, cw_handle agent) {
@@ -16,7 +17,10 @@ static cw_value world_fact(cw_scope *scope, uint32_t index) {
     const cw_worker *worker = cw_worker_of(scope);
     const cw_world_fact *shared =
         &worker->world->names.fact_values.items[worker->table->world_facts[index]];
-    return cw_unless_gone(worker->world, shared->fact->type.kind, shared->value);
+    cw_kind stored = shared->fact->type.kind;
+    cw_value value =
+        cw_value_as_read(worker->brain->world_facts[index].type, stored, shared->value);
+    return cw_unless_gone(worker->world, stored, value);
 }
 
 static cw_value other_fact(cw_scope *scope, cw_handle agent, uint32_t index) {
@@ -26,8 +30,10 @@ static cw_value other_fact(cw_scope *scope, cw_handle agent, uint32_t index) {
     if (fact == CW_NONE) {
         return (cw_value){.vector = {0}};
     }
-    return cw_unless_gone(worker->world, worker->brain->facts[index].type.kind,
-                          cw_visible_fact(worker, slot, fact));
+    cw_kind stored = slot->block->table->brain->facts[fact].type.kind;
+    cw_value value = cw_value_as_read(worker->brain->facts[index].type, stored,
+                                      cw_visible_fact(worker, slot, fact));
+    return cw_unless_gone(worker->world, stored, value);
 }
 
 static bool has_tag(cw_scope *scope, cw_handle agent, uint32_t tag) {

@@ -5,6 +5,7 @@
 #include "world/eval/percept_statements.h"
 #include "world/eval/visibility.h"
 #include "world/store/claims.h"
+#include "world/store/shared_types.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 
@@ -99,7 +100,7 @@ static void store(place at, cw_value value) {
 void cw_apply_deferred_write(const cw_deferred *op) {
     const cw_statement *statement = op->statement;
     place at = locate(op->author, statement->place, op->agent);
-    if (at.fact) {
+    if (at.fact && !cw_lacks_label(at.fact->type, op->values[0])) {
         cw_value value =
             cw_assign(statement->assignment, at.fact->type.kind, load(at), op->values[0]);
         cw_fact_fit(at.fact, &value);
@@ -228,6 +229,15 @@ static void publish(cw_worker *worker, const change *made) {
     }
 }
 
+// A brain that reads another's number as an int must not round it by adding to it.
+static cw_value result_of_effect(cw_worker *worker, const cw_statement *effect, place at) {
+    if (effect->place->type.kind == at.fact->type.kind) {
+        return cw_evaluate(effect->result, &worker->scope);
+    }
+    return cw_assign(effect->assignment, at.fact->type.kind, load(at),
+                     cw_evaluate(effect->value, &worker->scope));
+}
+
 bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
     worker->memo.stale |= cw_lane_bit(worker->lane);
     change *changes = cw_arena_take(&worker->scratch, effects.count * sizeof *changes);
@@ -241,7 +251,10 @@ bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
         if (!at.fact || is_prediction(worker, effect->place, at.fact)) {
             continue;
         }
-        cw_value value = cw_evaluate(effect->result, &worker->scope);
+        cw_value value = result_of_effect(worker, effect, at);
+        if (cw_lacks_label(at.fact->type, value)) {
+            continue;
+        }
         if (!cw_fact_fit(at.fact, &value)) {
             while (count--) {
                 store_quietly(changes[count].at, changes[count].before);

@@ -35,19 +35,29 @@ static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
     }
 }
 
-// By name and type.
+// The new brain's index for one of the old one's facts, or CW_NONE.
+static uint32_t destination(const cw_migration *move, uint32_t fact) {
+    if (move->map) {
+        return move->map->facts[fact];
+    }
+    const cw_brain *brain = move->block->table->brain;
+    uint32_t index = cw_names_find(&brain->fact_names, move->old->table->brain->facts[fact].name);
+    return index < brain->fact_count ? index : CW_NONE;
+}
+
+// A value that does not convert leaves the default.
 static void migrate(const cw_migration *move) {
     const cw_brain *old = move->old->table->brain;
-    const cw_brain *brain = move->block->table->brain;
-    for (uint32_t index = 0; index < brain->fact_count; index++) {
-        const cw_fact *fact = &brain->facts[index];
-        uint32_t source = cw_names_find(&old->fact_names, fact->name);
-        if (source >= old->fact_count || old->facts[source].type.kind != fact->type.kind) {
+    for (uint32_t index = 0; index < old->fact_count; index++) {
+        uint32_t mapped = destination(move, index);
+        if (mapped == CW_NONE) {
             continue;
         }
-        cw_value value = cw_column_load(move->old->columns + old->facts[source].offset,
-                                        fact->type.kind, move->old_lane);
-        if (cw_value_translate(old->facts[source].type, fact, &value)) {
+        const cw_fact *source = &old->facts[index];
+        const cw_fact *fact = &move->block->table->brain->facts[mapped];
+        cw_value value =
+            cw_column_load(move->old->columns + source->offset, source->type.kind, move->old_lane);
+        if (cw_value_translate(source->type, fact, &value)) {
             cw_column_store(move->block->columns + fact->offset, fact->type.kind, move->lane,
                             value);
         }

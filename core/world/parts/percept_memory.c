@@ -63,7 +63,8 @@ static size_t size(const cw_table *table) {
 }
 
 static void migrate(const cw_migration *move) {
-    cw_memory_migrate(move->old, move->old_lane, move->block, move->lane);
+    cw_memory_migrate(move->old, move->old_lane, move->block, move->lane,
+                      move->map ? move->map->pair_facts : NULL);
 }
 
 static size_t records(const cw_block *block, uint32_t lane) {

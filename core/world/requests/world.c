@@ -172,7 +172,8 @@ const cw_brain *cw_world_brain_at(const cw_world *world, size_t index, size_t *a
     return world->tables.items[index]->brain;
 }
 
-void cw_world_put_brain(cw_world *world, const cw_brain *brain) {
+void cw_world_upgrade(cw_world *world, const cw_brain *brain, const cw_renames *renames,
+                      cw_dropped_list *dropped) {
     cw_table *old = cw_world_table(world, brain->name);
     if (old && old->brain == brain) {
         return;
@@ -180,11 +181,17 @@ void cw_world_put_brain(cw_world *world, const cw_brain *brain) {
     cw_table *table = cw_table_create(world, brain);
     cw_links_enter(table);
     if (old) {
-        cw_upgrade(old, table);
+        cw_upgrade(old, table, renames, dropped);
     } else {
         CW_PUSH(world->tables, table);
         cw_links_refresh(world);
     }
+}
+
+void cw_world_put_brain(cw_world *world, const cw_brain *brain) {
+    cw_dropped_list dropped = {0};
+    cw_world_upgrade(world, brain, &(cw_renames){0}, &dropped);
+    CW_FREE_VECTOR(dropped);
 }
 
 static void add_counters(cw_world_counters *total, const cw_world_counters *more) {

@@ -199,10 +199,10 @@ void cw_memory_clear(cw_block *block, uint32_t lane) {
 }
 
 static void migrate_facts(const cw_table *from, cw_memory_entry *old, const cw_table *to,
-                          cw_memory_entry *entry) {
+                          cw_memory_entry *entry, const uint32_t *pair_facts) {
     for (uint32_t index = 0; index < from->brain->perception.pair_fact_count; index++) {
         const cw_fact *fact = &from->brain->perception.pair_facts[index];
-        uint32_t mapped = cw_pair_fact_find(to->brain, fact->name);
+        uint32_t mapped = pair_facts ? pair_facts[index] : cw_pair_fact_find(to->brain, fact->name);
         cw_value value = cw_pair_facts(from, old)[index];
         if (mapped != CW_NONE &&
             cw_value_translate(fact->type, &to->brain->perception.pair_facts[mapped], &value)) {
@@ -211,7 +211,8 @@ static void migrate_facts(const cw_table *from, cw_memory_entry *old, const cw_t
     }
 }
 
-void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane) {
+void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane,
+                       const uint32_t *pair_facts) {
     const cw_perception *perception = &from->table->brain->perception;
     cw_memory_entry *old = NULL;
     for (uint32_t cursor = 0; (old = cw_memory_next(from, from_lane, &cursor));) {
@@ -224,7 +225,7 @@ void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, u
             }
         }
         if (entry) {
-            migrate_facts(from->table, old, to->table, entry);
+            migrate_facts(from->table, old, to->table, entry, pair_facts);
         }
     }
 }

@@ -37,5 +37,7 @@ cw_memory_entry *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, ui
 void cw_forget(cw_block *block, uint32_t lane, cw_handle agent, uint32_t senses);
 // Gives back the row's memory.
 void cw_memory_clear(cw_block *block, uint32_t lane);
-// Copies a row's memory to a fresh row of any brain: senses by name, facts by name and type.
-void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane);
+// Copies a row's memory to a fresh row of any brain: senses by name, and facts to the indexes in
+// `pair_facts` or, if that is NULL, by name.
+void cw_memory_migrate(const cw_block *from, uint32_t from_lane, cw_block *to, uint32_t to_lane,
+                       const uint32_t *pair_facts);

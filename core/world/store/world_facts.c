@@ -24,9 +24,12 @@ void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact)
         return;
     }
     cw_external_value external = cw_world_fact_at(world, index).value;
-    cw_error ignored;
-    if (fact && !cw_world_convert(world, external, fact, &shared->value, &ignored)) {
-        shared->value = fact->initial;
+    if (fact) {
+        cw_error ignored;
+        bool converted = shared->fact
+                             ? cw_value_translate(shared->fact->type, fact, &shared->value)
+                             : cw_world_convert(world, external, fact, &shared->value, &ignored);
+        shared->value = converted ? shared->value : fact->initial;
     }
     cw_world_fact_give(shared, fact ? (cw_external_value){.kind = CW_EXTERNAL_NULL} : external);
     shared->fact = fact;

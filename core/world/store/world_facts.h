@@ -6,6 +6,6 @@
 
 // The fact's index; a new one is undeclared and null.
 uint32_t cw_world_fact_add(cw_world *world, const char *name);
-// Has the fact take another declaration, or none, keeping its value if that still fits.
+// Has the fact take another declaration, or none, keeping its value if that converts.
 void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact);
 void cw_world_fact_give(cw_world_fact *shared, cw_external_value external);

@@ -74,7 +74,8 @@ const cw_rpc_method cw_method_agent_remove = {
 
 const cw_rpc_method cw_method_agent_set_brain = {
     .name = "agent.set_brain",
-    .description = "Gives agents another brain. Tags carry over, and facts by name and type.",
+    .description =
+        "Gives agents another brain. Tags carry over, and facts by name, as in an upgrade.",
     .handler = agent_set_brain,
     .access = CW_WRITES,
     .in_world = true,

@@ -1,40 +1,10 @@
-// brain.*: the daemon's library, and upgrades of the worlds that run its brains.
+// brain.*: the daemon's library.
 #include "methods/brains/library.h"
+#include "methods/brains/upgrades.h"
 #include "methods/common/lookup.h"
 #include "methods/common/page.h"
 #include "methods/handlers.h"
 #include "reader/document/patch.h"
-
-static bool check_upgrades(const cw_call *call, const cw_brain *brain, cw_error *error) {
-    const cJSON *worlds = cw_param_of(call, "worlds");
-    if (!CW_WITHIN_LIMIT(&call->service->options.limits, worlds, cw_json_count(worlds), "worlds",
-                         error)) {
-        return cw_fail_within(error, "worlds");
-    }
-    size_t index = 0;
-    const cJSON *name = NULL;
-    cJSON_ArrayForEach (name, worlds) {
-        const cw_hosted *hosted = cw_service_world(call->service, name->valuestring, error);
-        if (!hosted || !cw_world_check_brain(hosted->world, brain, error)) {
-            error->path[0] = '\0';
-            return cw_fail_within(error, "worlds[%zu]", index);
-        }
-        index++;
-    }
-    return true;
-}
-
-static void upgrade(const cw_call *call, const cw_brain *brain) {
-    const cJSON *worlds = cw_param_of(call, "worlds");
-    const cJSON *name = NULL;
-    cJSON_ArrayForEach (name, worlds) {
-        cw_world *world = cw_service_world(call->service, name->valuestring, NULL)->world;
-        const cw_brain *held = cw_world_brain(world, brain->name);
-        if (held && held != brain) {
-            cw_world_put_brain(world, brain);
-        }
-    }
-}
 
 // The worlds that hold a brain of that name, unless it is `except`.
 static void put_holders(const cw_call *call, const char *key, const char *name,
@@ -50,28 +20,30 @@ static void put_holders(const cw_call *call, const char *key, const char *name,
     cw_write_end_array(call->result);
 }
 
-static bool install(cw_call *call, cw_compiled *compiled, cw_error *error) {
+static bool install(cw_call *call, cw_compiled *compiled, cw_renames *renames, cw_error *error) {
     cw_service *service = call->service;
     const cw_brain *brain = compiled->brain;
     size_t brains = service->library.count + !cw_service_brain(service, brain->name, NULL);
     if (!CW_WITHIN_LIMIT(&service->options.limits, brains, brains, "brains", error) ||
-        !check_upgrades(call, brain, error)) {
+        !cw_check_upgrades(call, brain, renames, error)) {
         return false;
     }
     const cw_library_entry *entry =
         cw_service_put_brain(service, brain, cw_writer_text(&compiled->definition), 0);
-    upgrade(call, brain);
     cw_put_text(call->result, "name", brain->name);
     cw_put_integer(call->result, "version", (int64_t)entry->version);
     cw_put_findings(call->result, "warnings", &compiled->report.warnings);
+    cw_apply_upgrades(call, brain, renames);
     put_holders(call, "outdated", brain->name, brain);
     return true;
 }
 
 static bool put_definition(cw_call *call, const cJSON *definition, cw_error *error) {
     cw_compiled compiled;
-    bool done =
-        cw_compile_brain(call, definition, &compiled, error) && install(call, &compiled, error);
+    cw_renames renames = {0};
+    bool done = cw_compile_brain(call, definition, &compiled, error) &&
+                install(call, &compiled, &renames, error);
+    cw_renames_free(&renames);
     cw_compiled_free(&compiled);
     return done;
 }
@@ -159,6 +131,11 @@ static bool brain_delete(cw_call *call, cw_error *error) {
     { "version", CW_IS_INTEGER, "From 1; 0 for a built-in brain.", .required = true }
 #define WORLDS_PARAM                                                                               \
     { "worlds", CW_IS_ARRAY, "The worlds whose agents take the new version.", .items = CW_IS_TEXT }
+#define RENAMES_PARAM                                                                              \
+    {                                                                                              \
+        "renames", CW_IS_OBJECT, "What those worlds' agents keep under a new name.",               \
+            .fields = cw_renames_fields                                                            \
+    }
 #define WORLDS_RESULT                                                                              \
     {                                                                                              \
         "worlds", CW_IS_ARRAY, "The worlds that hold a version of it.", .required = true,          \
@@ -170,6 +147,8 @@ static const cw_rpc_param put_result[] = {
     VERSION_RESULT,
     {"warnings", CW_IS_ARRAY, "Likely mistakes, each with a message and a path.", .required = true,
      .items = CW_IS_OBJECT, .fields = cw_finding_fields},
+    {"dropped", CW_IS_ARRAY, "With `worlds`: what the upgrade had no place for.",
+     .items = CW_IS_OBJECT, .fields = cw_dropped_fields},
     {"outdated", CW_IS_ARRAY, "The worlds that keep an earlier version.", .required = true,
      .items = CW_IS_TEXT},
     {0},
@@ -182,7 +161,7 @@ const cw_rpc_method cw_method_brain_put = {
     .access = CW_WRITES,
     .params =
         CW_PARAMS({"brain", CW_IS_OBJECT, "The brain.", .required = true, .component = "brain"},
-                  WORLDS_PARAM),
+                  WORLDS_PARAM, RENAMES_PARAM),
     .result = put_result,
 };
 
@@ -194,7 +173,7 @@ const cw_rpc_method cw_method_brain_patch = {
     .params = CW_PARAMS(NAME_PARAM,
                         {"patch", CW_IS_ARRAY, "An RFC 6902 patch to the brain as it was put.",
                          .required = true, .items = CW_IS_OBJECT},
-                        WORLDS_PARAM),
+                        WORLDS_PARAM, RENAMES_PARAM),
     .result = put_result,
 };
 

@@ -19,8 +19,8 @@ cw_external_value cw_bool_export(const cw_world *world, cw_type type, cw_value v
 
 bool cw_bool_translate(cw_type from, const cw_fact *to, cw_value *value) {
     (void)to;
-    (void)value;
-    return from.kind == CW_BOOL;
+    return from.kind == CW_BOOL ||
+           (from.kind == CW_INT && (value->number == 0 || value->number == 1));
 }
 
 cw_value cw_bool_code(cw_codec *codec, cw_type type, cw_value value) {

@@ -19,7 +19,7 @@ cw_external_value cw_number_export(const cw_world *world, cw_type type, cw_value
 }
 
 bool cw_number_translate(cw_type from, const cw_fact *to, cw_value *value) {
-    if (!cw_kind_is_numeric(from.kind)) {
+    if (!cw_kind_is_numeric(from.kind) && from.kind != CW_BOOL) {
         return false;
     }
     cw_fact_fit(to, value);

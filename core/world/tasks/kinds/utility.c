@@ -62,12 +62,20 @@ static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {
     return quiet;
 }
 
-static bool keeps_context(const cw_name_map *map, const cw_option *old, const cw_option *option) {
+static bool binding_converts(const cw_worker *worker, uint32_t local, cw_type type) {
+    cw_fact any = {.type = type, .min = -DBL_MAX, .max = DBL_MAX};
+    cw_value value = cw_binding_load(worker->block, worker->lane, local);
+    return cw_value_translate(worker->brain->locals[local].type, &any, &value);
+}
+
+static bool keeps_context(const cw_worker *worker, const cw_name_map *map, const cw_option *old,
+                          const cw_option *option) {
     cw_bindings migrated = 0;
     for (uint32_t local = map->from->first_binding; local < map->from->local_count; local++) {
         uint32_t mapped = map->locals[local];
         if (((old->binds >> (local - map->from->first_binding)) & 1) && mapped != CW_NONE &&
-            mapped >= map->to->first_binding) {
+            mapped >= map->to->first_binding &&
+            binding_converts(worker, local, map->to->locals[mapped].type)) {
             migrated |= (cw_bindings)1 << (mapped - map->to->first_binding);
         }
     }
@@ -83,7 +91,7 @@ static void prune(cw_worker *worker, uint32_t index, const cw_next_version *next
     const cw_option *old =
         mapped == CW_NONE ? NULL : &worker->brain->utilities[index].options[number];
     if (old && cw_runs_the_same(map, old->run, utility->options[mapped].run) &&
-        keeps_context(map, old, &utility->options[mapped])) {
+        keeps_context(worker, map, old, &utility->options[mapped])) {
         cw_task_prune(worker, old->run, next);
     } else {
         cw_task_cancel(worker, task);
