@@ -35,6 +35,13 @@ typedef struct {
 
 typedef CW_VECTOR(uint32_t) cw_words;
 
+typedef struct {
+    cw_tree tree;
+    cw_words entry_of;          // by ticket
+    cw_words by_entry, by_node; // a node has the least load beneath it
+    bool current;               // no member has come, moved or gone since it was built
+} cw_loads;
+
 struct cw_grid {
     cw_layout layout;
     cw_box bounds; // hold every member, loosely
@@ -47,6 +54,7 @@ struct cw_grid {
     double reach;
     uint32_t reviewed_count; // `count` when the layout was last considered
     uint64_t changes;        // since then
+    cw_loads loads;
 };
 
 // The layout that suits the members as they stand. `bounds` must be tight.

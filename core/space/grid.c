@@ -50,6 +50,10 @@ void cw_grid_destroy(cw_grid *grid) {
     CW_FREE_VECTOR(grid->counts);
     CW_FREE_VECTOR(grid->crowd_numbers);
     CW_FREE_VECTOR(grid->members);
+    cw_tree_free(&grid->loads.tree);
+    CW_FREE_VECTOR(grid->loads.entry_of);
+    CW_FREE_VECTOR(grid->loads.by_entry);
+    CW_FREE_VECTOR(grid->loads.by_node);
     free(grid);
 }
 
@@ -120,6 +124,7 @@ uint32_t cw_grid_add(cw_grid *grid, cw_vec3 position, uint64_t rank, uint64_t pa
     enter_slot(grid, ticket, slot_of(&grid->layout, position));
     grid->count++;
     grid->changes++;
+    grid->loads.current = false;
     return ticket;
 }
 
@@ -129,6 +134,7 @@ void cw_grid_move(cw_grid *grid, uint32_t ticket, cw_vec3 position) {
     member->position = position;
     cw_box_include(&grid->bounds, position);
     grid->changes++;
+    grid->loads.current = false;
     if (slot == member->slot) {
         touch(grid, slot);
         return;
@@ -143,6 +149,7 @@ void cw_grid_remove(cw_grid *grid, uint32_t ticket) {
     grid->free_ticket = ticket;
     grid->count--;
     grid->changes++;
+    grid->loads.current = false;
 }
 
 size_t cw_grid_count(const cw_grid *grid) {

@@ -31,6 +31,14 @@ size_t cw_grid_count(const cw_grid *grid);
 // The member that a ticket names.
 cw_neighbour cw_grid_member(const cw_grid *grid, uint32_t ticket);
 
+// A member's load is a number of the caller's, by which walks can skip members in bulk. The grid
+// forgets all loads when a member comes, moves or goes. Reading them costs about as much as a sort.
+bool cw_grid_has_loads(const cw_grid *grid);
+void cw_grid_read_loads(cw_grid *grid, uint32_t (*load_of)(const void *context, uint64_t payload),
+                        const void *context);
+// Does nothing while the grid has no loads.
+void cw_grid_set_load(cw_grid *grid, uint32_t ticket, uint32_t load);
+
 // Walks the members within a radius, nearest first, doing work only for as many as are taken. It
 // keeps its memory for the next walk.
 typedef struct cw_grid_walk cw_grid_walk;
@@ -39,6 +47,11 @@ cw_grid_walk *cw_grid_walk_create(void);
 void cw_grid_walk_destroy(cw_grid_walk *walk);
 // The radius is inclusive, and may be as large as DBL_MAX.
 void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius);
+// Narrows a walk that has just begun, in a grid that has loads, to members with a load below
+// `limit`.
+void cw_grid_walk_narrow(cw_grid_walk *walk, uint32_t limit);
+// Then lets one member in whatever its load.
+void cw_grid_walk_include(cw_grid_walk *walk, uint32_t ticket);
 bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour);
 
 // A quick filter: a subset of `lanes` that holds every one with a member within the radius of

@@ -2,12 +2,17 @@
 // and holds what it has met in a heap; the top is given out once no unseen cell could beat it.
 #include "space/cells.h"
 
+#include <assert.h>
+
 // More than the rounding error of two coordinates in cells.
 #define CELL_SLACK 1e-5
 #define BOUND_SLACK (1 - 1e-9)
 
 // The filter gives up on a lane rather than look at more slots than this.
 enum { FILTER_SLOTS = 36 };
+
+// In place of a crowd's index: the tree of loads.
+#define ALL_MEMBERS (CW_NONE - 1)
 
 // A member, or a tree's node with the least distance and rank that its members could have.
 typedef struct {
@@ -31,6 +36,7 @@ struct cw_grid_walk {
     span seen[2], wanted[2];
     uint32_t next_edge;    // twice the side, plus 1 for its high end; CW_NONE when all is seen
     double unseen_squared; // nothing in an unseen cell is nearer
+    uint32_t load_limit;   // of a narrowed walk
     CW_VECTOR(lead) heap;
 };
 
@@ -99,6 +105,36 @@ static void open_node(cw_grid_walk *walk, uint32_t crowd, uint32_t index) {
         const cw_tree_entry *entry = &tree->entries.items[i];
         double squared = cw_distance_squared(walk->centre, entry->position);
         offer(walk, (lead){squared, entry->rank, entry->ticket, CW_NONE});
+    }
+}
+
+static void offer_if_light(cw_grid_walk *walk, uint32_t index) {
+    const cw_loads *loads = &walk->grid->loads;
+    if (loads->by_node.items[index] < walk->load_limit) {
+        const cw_tree_node *node = &loads->tree.nodes.items[index];
+        cw_vec3 nearest = cw_box_nearest(&node->box, walk->centre);
+        offer(walk, (lead){cw_distance_squared(walk->centre, nearest), node->least_rank, index,
+                           ALL_MEMBERS});
+    }
+}
+
+static void offer_entry(cw_grid_walk *walk, const cw_tree_entry *entry) {
+    double squared = cw_distance_squared(walk->centre, entry->position);
+    offer(walk, (lead){squared, entry->rank, entry->ticket, CW_NONE});
+}
+
+static void open_light_node(cw_grid_walk *walk, uint32_t index) {
+    const cw_loads *loads = &walk->grid->loads;
+    const cw_tree_node *node = &loads->tree.nodes.items[index];
+    if (node->children) {
+        offer_if_light(walk, node->children);
+        offer_if_light(walk, node->children + 1);
+        return;
+    }
+    for (uint32_t i = node->first; i < node->first + node->count; i++) {
+        if (loads->by_entry.items[i] < walk->load_limit) {
+            offer_entry(walk, &loads->tree.entries.items[i]);
+        }
     }
 }
 
@@ -186,6 +222,22 @@ void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre,
     find_next_edge(walk);
 }
 
+void cw_grid_walk_narrow(cw_grid_walk *walk, uint32_t limit) {
+    assert(walk->grid->loads.current);
+    walk->load_limit = limit;
+    walk->next_edge = CW_NONE;
+    walk->heap.count = 0;
+    offer_if_light(walk, 0);
+}
+
+void cw_grid_walk_include(cw_grid_walk *walk, uint32_t ticket) {
+    const cw_loads *loads = &walk->grid->loads;
+    uint32_t entry = loads->entry_of.items[ticket];
+    if (loads->by_entry.items[entry] >= walk->load_limit) {
+        offer_entry(walk, &loads->tree.entries.items[entry]);
+    }
+}
+
 bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour) {
     for (;;) {
         while (
@@ -202,7 +254,11 @@ bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour) {
             *neighbour = (cw_neighbour){member->payload, member->position, top.distance_squared};
             return true;
         }
-        open_node(walk, top.crowd, top.index);
+        if (top.crowd == ALL_MEMBERS) {
+            open_light_node(walk, top.index);
+        } else {
+            open_node(walk, top.crowd, top.index);
+        }
     }
 }
 

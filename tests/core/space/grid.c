@@ -167,6 +167,56 @@ Test(grid, agrees_with_brute_force_as_members_come_move_and_go) {
     }
 }
 
+static uint32_t load_by_payload(const void *loads, uint64_t payload) {
+    return ((const uint32_t *)loads)[payload];
+}
+
+static void check_narrowed_walk(trial *t, const uint32_t *loads) {
+    cw_vec3 centre = place(t);
+    double radius = below(t, 2) ? 60 : DBL_MAX;
+    uint32_t limit = 1 + below(t, 3);
+    const member *included = &t->members[below(t, 3)];
+    cw_grid_walk *plain = cw_grid_walk_create();
+    cw_grid_walk_begin(plain, t->grid, centre, radius);
+    cw_grid_walk_begin(t->walk, t->grid, centre, radius);
+    cw_grid_walk_narrow(t->walk, limit);
+    cw_grid_walk_include(t->walk, included->ticket);
+    cw_neighbour found;
+    bool agrees = true;
+    for (cw_neighbour next; agrees && cw_grid_walk_next(plain, &next);) {
+        if (loads[next.payload] < limit || &t->members[next.payload] == included) {
+            agrees = cw_grid_walk_next(t->walk, &found) && found.payload == next.payload;
+        }
+    }
+    cr_assert(agrees && !cw_grid_walk_next(t->walk, &found), "seed %d", (int)t->seed);
+    cw_grid_walk_destroy(plain);
+}
+
+Test(grid, a_narrowed_walk_skips_exactly_the_loaded_members) {
+    for (uint64_t seed = 0; seed < 45; seed++) {
+        trial t = {.seed = seed, .shape = seed % SHAPES, .walk = cw_grid_walk_create()};
+        t.grid = cw_grid_create(0);
+        uint32_t count = 3 + below(&t, MOST - 3);
+        uint32_t loads[MOST] = {0};
+        for (uint32_t i = 0; i < count; i++) {
+            change(&t, i, 0);
+            loads[i] = below(&t, 20);
+        }
+        cw_grid_settle(t.grid);
+        cw_grid_read_loads(t.grid, load_by_payload, loads);
+        for (uint32_t round = 0; round < 10; round++) {
+            uint32_t changed = below(&t, count);
+            loads[changed] = below(&t, 4);
+            cw_grid_set_load(t.grid, t.members[changed].ticket, loads[changed]);
+            check_narrowed_walk(&t, loads);
+        }
+        change(&t, 0, 0.5);
+        cr_assert_not(cw_grid_has_loads(t.grid));
+        cw_grid_walk_destroy(t.walk);
+        cw_grid_destroy(t.grid);
+    }
+}
+
 Test(grid, an_empty_grid_and_a_negative_radius_yield_nothing) {
     cw_grid *grid = cw_grid_create(0);
     cw_grid_walk *walk = cw_grid_walk_create();
