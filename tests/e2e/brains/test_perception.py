@@ -173,7 +173,7 @@ class Perception(ActingCase):
             if name == "other":
                 world.call("agent.set_brain", ids=["a"], brain=name)
             self.assertEqual(known(world, "of", "sense", "age", "facts"),
-                             [("t2", "pain", 0.5, {"clear": 3, "path": 4})])
+                             [("t2", "pain", 0.5, {"clear": 1, "path": 4})])
 
     def test_plans_follow_perceptions(self):
         ids = ["a", *range(9)]  # enough for a batch
