@@ -1,7 +1,11 @@
+set(layer_root ${PROJECT_SOURCE_DIR}/core)
+add_layer(nav RECURSE cw_base)
+
 set(layer_root ${CMAKE_CURRENT_SOURCE_DIR})
 add_layer(json cw_base PkgConfig::cjson)
 add_layer(reader RECURSE cw_json cw_brain)
-add_layer(wire cw_reader cw_world)
+add_layer(level cw_reader cw_nav)
+add_layer(wire cw_reader cw_level cw_world)
 add_layer(service/feed cw_wire)
 add_layer(service cw_service_feed)
 add_layer(session cw_service)

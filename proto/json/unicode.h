@@ -1,4 +1,4 @@
-// Encodings, private to this layer.
+// Encodings of text, and places in it.
 #pragma once
 
 #include "base/arena.h"

@@ -1,0 +1,209 @@
+// Finds the nodes that a point sees by triangular expansion (Bungiu et al., 2014): a cone of view
+// passes from triangle to triangle, and splits at each vertex inside it.
+#include "nav/index/index.h"
+
+enum { PRUNING_PASSES = 3 };
+
+// A body that stands between a circle and the polygon about it has no tangent to the polygon. It is
+// then within this many radii of the polygon's corner: the tangent of 15 degrees.
+#define INSIDE_POLYGON 0.27
+
+void cw_nav_make_portals(cw_nav_index *index) {
+    const cw_mesh *mesh = &index->level->geometry->floor;
+    const uint32_t *first_nodes = index->triangle_nodes.first;
+    cw_nav_portal *portals = index->portals = cw_allocate(mesh->starts.count, sizeof *portals);
+    for (uint32_t edge = 0; edge < mesh->starts.count; edge++) {
+        uint32_t apex = mesh->starts.items[edge_previous(edge)];
+        portals[edge] =
+            (cw_nav_portal){mesh->points.items[apex], edge_twin(mesh, edge_next(edge)),
+                            edge_twin(mesh, edge_previous(edge)), index->vertex_nodes[apex]};
+    }
+    // There is nothing to see in a dead end without nodes, such as each step of a grid's diagonal.
+    for (uint32_t i = 0; i < PRUNING_PASSES * 2 * mesh->starts.count; i++) {
+        cw_nav_portal *portal = &portals[i / 2 % mesh->starts.count];
+        uint32_t *next = i % 2 ? &portal->left : &portal->right;
+        if (*next != CW_NONE && portals[*next].node == CW_NONE &&
+            (portals[*next].right & portals[*next].left) == CW_NONE &&
+            (!first_nodes || first_nodes[*next / 3] == first_nodes[*next / 3 + 1])) {
+            *next = CW_NONE;
+        }
+    }
+}
+
+typedef struct {
+    const cw_nav_index *index;
+    cw_xz eye;
+    cw_bvh_box within;
+    cw_sightings *sightings;
+    int state; // of a new sighting
+} view;
+
+static bool is_inside_polygon(const cw_nav_index *index, const cw_nav_node *node, cw_xz offset) {
+    double near = INSIDE_POLYGON * index->clearance.door + 4 * CW_NAV_MARGIN;
+    return node->slack && (double)xz_dot(offset, offset) <= near * near;
+}
+
+// Whether a body that walks by `offset` would touch a wall's vertex on the way.
+static bool passes_too_near(const view *v, cw_xz offset, cw_xz vertex) {
+    int64_t ahead = xz_dot(vertex, offset);
+    int64_t whole = xz_dot(offset, offset);
+    double aside = (double)xz_cross(vertex, offset);
+    double least = v->index->clearance.wall - 1;
+    return least > 0 && ahead > 0 && ahead < whole && aside * aside < least * least * (double)whole;
+}
+
+// `cone` is NULL in the eye's own triangle.
+static void see_triangle(const view *v, uint32_t triangle, const cw_view_cone *cone) {
+    const cw_nav_lists *lists = &v->index->triangle_nodes;
+    for (uint32_t i = lists->first[triangle]; i < lists->first[triangle + 1]; i++) {
+        const cw_nav_node *node = &v->index->nodes.items[lists->values[i]];
+        cw_xz offset = xz_minus(node->at, v->eye);
+        if (cone && (xz_cross(cone->right, offset) | xz_cross(offset, cone->left)) < 0) {
+            continue;
+        }
+        if (!node_is_tangent(node, offset) && !is_inside_polygon(v->index, node, offset)) {
+            continue;
+        }
+        if (cone && ((!cone->right_open && passes_too_near(v, offset, cone->right)) ||
+                     (!cone->left_open && passes_too_near(v, offset, cone->left)))) {
+            continue;
+        }
+        CW_PUSH(*v->sightings,
+                (cw_sighting){.node = lists->values[i], .state = v->state, .offset = offset});
+    }
+}
+
+// Tangents are picked out afterwards, which spares the expansion a branch that it cannot predict.
+static inline void see_vertex(const view *v, uint32_t node, cw_xz offset) {
+    cw_sightings *sightings = v->sightings;
+    CW_RESERVE(*sightings, sightings->count + 1);
+    sightings->items[sightings->count].node = node;
+    sightings->items[sightings->count].offset = offset;
+    sightings->count += node < CW_NAV_OPEN_VERTEX;
+}
+
+static void keep_tangents(const view *v) {
+    cw_sighting *items = v->sightings->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < v->sightings->count; i++) {
+        cw_sighting seen = {.node = items[i].node, .state = v->state, .offset = items[i].offset};
+        const cw_nav_node *node = &v->index->nodes.items[seen.node];
+        items[kept] = seen;
+        kept += (node->slack != 0) | node_is_tangent(node, seen.offset);
+    }
+    v->sightings->count = kept;
+}
+
+static inline bool is_beyond(const cw_bvh_box *box, cw_xz a, cw_xz b) {
+    return (a.x < box->low.x && b.x < box->low.x) || (a.x > box->high.x && b.x > box->high.x) ||
+           (a.z < box->low.z && b.z < box->low.z) || (a.z > box->high.z && b.z > box->high.z);
+}
+
+CW_KERNEL void expand(const view *v, cw_nav_scratch *scratch, bool bounded, bool free_nodes) {
+    const cw_nav_portal *portals = v->index->portals;
+    const cw_mesh *mesh = &v->index->level->geometry->floor;
+    while (scratch->cones.count) {
+        cw_view_cone cone = scratch->cones.items[--scratch->cones.count];
+        while (cone.edge != CW_NONE) {
+            if (bounded &&
+                is_beyond(&v->within, edge_start(mesh, cone.edge), edge_end(mesh, cone.edge))) {
+                break;
+            }
+            if (free_nodes) {
+                see_triangle(v, cone.edge / 3, &cone);
+            }
+            const cw_nav_portal *portal = &portals[cone.edge];
+            cw_xz apex = xz_minus(portal->apex, v->eye);
+            int64_t from_right = xz_cross(cone.right, apex);
+            if (from_right + cone.right_open <= 0) {
+                cone.edge = portal->left;
+                continue;
+            }
+            if (xz_cross(apex, cone.left) > 0) {
+                bool open = portal->node == CW_NAV_OPEN_VERTEX;
+                see_vertex(v, portal->node, apex);
+                CW_RESERVE(scratch->cones, scratch->cones.count + 1);
+                scratch->cones.items[scratch->cones.count] =
+                    (cw_view_cone){apex, cone.left, portal->left, open, cone.left_open};
+                scratch->cones.count += portal->left != CW_NONE;
+                cone.left = apex;
+                cone.left_open = open;
+            }
+            cone.edge = from_right ? portal->right : CW_NONE;
+        }
+    }
+}
+
+static void start_in(const view *v, cw_nav_scratch *scratch, uint32_t triangle) {
+    const cw_mesh *mesh = &v->index->level->geometry->floor;
+    const uint32_t *vertex_nodes = v->index->vertex_nodes;
+    if (v->index->triangle_nodes.first) {
+        see_triangle(v, triangle, NULL);
+    }
+    for (uint32_t edge = 3 * triangle; edge < 3 * triangle + 3; edge++) {
+        cw_xz right = xz_minus(edge_start(mesh, edge), v->eye);
+        cw_xz left = xz_minus(edge_end(mesh, edge), v->eye);
+        uint32_t node = vertex_nodes[mesh->starts.items[edge]];
+        bool faces_eye = xz_cross(right, left) > 0;
+        // Of two triangles that hold the eye, only one reports a vertex that they share.
+        if (faces_eye || edge_twin(mesh, edge) == CW_NONE) {
+            see_vertex(v, node, right);
+        }
+        if (faces_eye) {
+            uint32_t next = vertex_nodes[mesh->starts.items[edge_next(edge)]];
+            CW_PUSH(scratch->cones,
+                    (cw_view_cone){right, left, edge_twin(mesh, edge), node == CW_NAV_OPEN_VERTEX,
+                                   next == CW_NAV_OPEN_VERTEX});
+        }
+    }
+}
+
+void cw_nav_look(const cw_nav_walker *walker, cw_spot from, const cw_bvh_box *within,
+                 cw_sightings *sightings) {
+    cw_nav_scratch *scratch = walker->body.scratch;
+    bool certain = walker->body.clearance.wall == 0 && !walker->body.closed;
+    view v = {walker->index, from.at, within ? *within : (cw_bvh_box){.top = 0}, sightings,
+              certain ? CW_SIGHTING_CLEAR : CW_SIGHTING_UNTESTED};
+    sightings->count = 0;
+    cw_mesh_triangles_at(walker->body.mesh, from, &scratch->seeds);
+    for (size_t i = 0; i < scratch->seeds.count; i++) {
+        start_in(&v, scratch, scratch->seeds.items[i]);
+    }
+    bool free_nodes = walker->index->triangle_nodes.first;
+    if (within) {
+        expand(&v, scratch, true, free_nodes);
+    } else if (free_nodes) {
+        expand(&v, scratch, false, true);
+    } else {
+        expand(&v, scratch, false, false);
+    }
+    keep_tangents(&v);
+}
+
+void cw_nav_look_from_node(const cw_nav_walker *walker, uint32_t node) {
+    const cw_nav_index *index = walker->index;
+    const cw_nav_node *own = &index->nodes.items[node];
+    cw_sightings *sightings = &walker->body.scratch->from_node;
+    cw_nav_look(walker, node_spot(own), NULL, sightings);
+    size_t kept = 0;
+    for (size_t i = 0; i < sightings->count; i++) {
+        cw_sighting seen = sightings->items[i];
+        // Like any other point, a link's end may lie inside a polygon.
+        bool leaves = node_is_tangent(own, seen.offset) ||
+                      (seen.node < link_nodes(index) && is_inside_polygon(index, own, seen.offset));
+        bool arrives = node < link_nodes(index) ||
+                       node_is_tangent(&index->nodes.items[seen.node], seen.offset);
+        sightings->items[kept] = seen;
+        kept += seen.node != node && leaves && arrives;
+    }
+    sightings->count = kept;
+}
+
+bool cw_nav_confirm(const cw_nav_walker *walker, cw_spot from, cw_sighting *sighting) {
+    if (sighting->state == CW_SIGHTING_UNTESTED) {
+        cw_xz to = walker->index->nodes.items[sighting->node].at;
+        sighting->state =
+            cw_nav_is_clear(&walker->body, from, to) ? CW_SIGHTING_CLEAR : CW_SIGHTING_BLOCKED;
+    }
+    return sighting->state == CW_SIGHTING_CLEAR;
+}
