@@ -11,6 +11,8 @@ int cw_command_run(char **arguments);
 int cw_command_plan(char **arguments);
 int cw_command_check(char **arguments);
 int cw_command_graph(char **arguments);
+int cw_command_level(char **arguments);
+int cw_command_path(char **arguments);
 int cw_command_call(char **arguments);
 int cw_command_load(char **arguments);
 int cw_command_replay(char **arguments);
