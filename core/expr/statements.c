@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { MOST_ARGUMENTS = 64 };
-
 typedef struct {
     CW_VECTOR(cw_statement) statements;
     uint32_t reads;
@@ -46,6 +44,56 @@ static const cw_expr *parse_place(cw_parser *parser) {
     return place;
 }
 
+// Constants are not compared: places that differ only in those count as one.
+static bool is_same(const cw_expr *left, const cw_expr *right) {
+    if (!left || !right) {
+        return left == right;
+    }
+    return left->op == right->op && left->index == right->index &&
+           is_same(left->operands[0], right->operands[0]) &&
+           is_same(left->operands[1], right->operands[1]) &&
+           is_same(left->operands[2], right->operands[2]);
+}
+
+static bool contains(const cw_expr *expr, const cw_expr *part) {
+    return expr && (is_same(expr, part) || contains(expr->operands[0], part) ||
+                    contains(expr->operands[1], part) || contains(expr->operands[2], part));
+}
+
+static bool reads_dt(const cw_expr *expr) {
+    return expr && (expr->reads & CW_READS_CLOCK) &&
+           (expr->op == CW_OP_DT || reads_dt(expr->operands[0]) || reads_dt(expr->operands[1]) ||
+            reads_dt(expr->operands[2]));
+}
+
+// Whether it is `place + …` or `place - …`, perhaps within bounds.
+static bool adds_to(const cw_expr *expr, const cw_expr *place) {
+    if (is_same(expr, place)) {
+        return true;
+    }
+    if (expr->op == CW_OP_ADD || expr->op == CW_OP_MIN || expr->op == CW_OP_MAX) {
+        return adds_to(expr->operands[0], place) || adds_to(expr->operands[1], place);
+    }
+    return (expr->op == CW_OP_SUBTRACT || expr->op == CW_OP_CLAMP) &&
+           adds_to(expr->operands[0], place);
+}
+
+// A number has one too, since its owner may declare it an int.
+static cw_fraction_rule fraction_rule(const cw_statement *assignment) {
+    const cw_expr *result = assignment->result;
+    bool sets = assignment->assignment == CW_SET;
+    if (!cw_is_numeric(assignment->place) || (sets && !contains(result, assignment->place))) {
+        return CW_FRACTION_DROPPED;
+    }
+    if (result->type.kind == CW_INT) {
+        return CW_FRACTION_KEPT;
+    }
+    if (reads_dt(assignment->value)) {
+        return CW_FRACTION_RATE;
+    }
+    return !sets || adds_to(result, assignment->place) ? CW_FRACTION_SUMMED : CW_FRACTION_KEPT;
+}
+
 static bool parse_assignment(cw_parser *parser, draft *out) {
     static const cw_op ops[] = {
         [CW_INCREASE] = CW_OP_ADD, [CW_DECREASE] = CW_OP_SUBTRACT, [CW_SCALE] = CW_OP_MULTIPLY};
@@ -71,6 +119,7 @@ static bool parse_assignment(cw_parser *parser, draft *out) {
     out->statement.place = place;
     out->statement.value = value;
     out->statement.result = result;
+    out->statement.fraction = fraction_rule(&out->statement);
     out->reads = place->reads | result->reads;
     return true;
 }
@@ -135,12 +184,12 @@ static const cw_expr *parse_percept(cw_parser *parser, const char *name_at, cw_a
 static bool parse_arguments(cw_parser *parser, draft *out, const char *whose,
                             const cw_expr *(*parse_value)(cw_parser *, const char *,
                                                           cw_argument *)) {
-    cw_argument arguments[MOST_ARGUMENTS] = {0};
+    cw_argument arguments[CW_MOST_ARGUMENTS] = {0};
     uint32_t count = 0;
     for (; cw_parser_accept(parser, CW_TOKEN_COMMA); count++) {
         const char *at = parser->token.start;
-        if (count == MOST_ARGUMENTS) {
-            return cw_parser_fail(parser, at, "%s has at most %d values", whose, MOST_ARGUMENTS);
+        if (count == CW_MOST_ARGUMENTS) {
+            return cw_parser_fail(parser, at, "%s has at most %d values", whose, CW_MOST_ARGUMENTS);
         }
         arguments[count].name = parse_argument_name(parser, arguments, count);
         arguments[count].value =

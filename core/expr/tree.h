@@ -66,6 +66,16 @@ typedef enum {
 
 typedef enum { CW_SET, CW_INCREASE, CW_DECREASE, CW_SCALE } cw_assignment;
 
+// What an assignment to an int does with the fraction that is kept beside the whole number.
+typedef enum {
+    CW_FRACTION_DROPPED, // the value is replaced
+    CW_FRACTION_KEPT,    // the whole number is worked out from itself
+    CW_FRACTION_SUMMED,  // fractions add up, and the whole number is their sum rounded down
+    CW_FRACTION_RATE, // the same with `dt`, rounded to the nearest, so that both directions agree
+} cw_fraction_rule;
+
+enum { CW_MOST_ARGUMENTS = 64 };
+
 typedef struct {
     const char *name;
     const cw_expr *value;
@@ -83,6 +93,7 @@ typedef struct {
 struct cw_statement {
     cw_verb verb;
     cw_assignment assignment;
+    cw_fraction_rule fraction;
     const cw_expr *place;  // assign: a FACT, WORLD or OTHER node
     const cw_expr *value;  // assign: the right side; if: the condition; send: the agent, or NULL
     const cw_expr *result; // assign: the new value before fitting, so `x + 1` for `x += 1`

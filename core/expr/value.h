@@ -26,6 +26,11 @@ typedef uint64_t cw_handle;
 typedef union {
     double number;
     cw_vec3 vector;
+    // A result of a ring or grid also says which point it is, in what would be padding.
+    struct {
+        cw_vec3 position;
+        float number; // from 1; a float, so that values are still passed in vector registers
+    } point;
 } cw_value;
 
 // The facts that every agent has, first among a brain's.

@@ -195,10 +195,12 @@ static span wanted_span(const cw_grid_walk *walk, uint32_t side, double radius, 
     span cells = {cw_cell_of(&grid->layout, low > least ? low : least),
                   cw_cell_of(&grid->layout, high < greatest ? high : greatest)};
     int32_t width = (int32_t)(1U << grid->layout.bits[side]);
-    if (cells.high - cells.low >= width) {
-        return (span){middle - width / 2, middle + (width - 1) / 2};
+    if (cells.high - cells.low < width) {
+        return cells;
     }
-    return cells;
+    // The slot opposite `middle` lies as many cells away on both sides: take it on the nearer.
+    int32_t below = walk->origin[side] - middle < 0.5 ? width / 2 : (width - 1) / 2;
+    return (span){middle - below, middle - below + width - 1};
 }
 
 void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius) {

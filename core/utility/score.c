@@ -141,17 +141,25 @@ static double recall_or_combine(const inquiry *asked, cw_consideration_report *r
     return combine(asked, reports);
 }
 
+static bool is_running_value(const inquiry *asked, uint32_t source) {
+    uint32_t local = asked->option->sources[source].local;
+    const uint16_t *points = asked->scores->chooser->running_points;
+    cw_value now = asked->scope->locals[local];
+    if (asked->scores->scorer->brain->locals[local].type.kind != CW_VEC3) {
+        return now.number == asked->outer[source].number;
+    }
+    if (points && points[source]) {
+        return now.point.number == (float)points[source];
+    }
+    return cw_distance(now.vector, asked->outer[source].vector) <= CW_CONTEXT_TOLERANCE;
+}
+
 static bool is_running(const inquiry *asked) {
     if (asked->index != asked->scores->chooser->running) {
         return false;
     }
     for (uint32_t i = 0; i < asked->option->source_count; i++) {
-        uint32_t local = asked->option->sources[i].local;
-        cw_value now = asked->scope->locals[local];
-        bool same = asked->scores->scorer->brain->locals[local].type.kind == CW_VEC3
-                        ? cw_distance(now.vector, asked->outer[i].vector) <= CW_CONTEXT_TOLERANCE
-                        : now.number == asked->outer[i].number;
-        if (!same) {
+        if (!is_running_value(asked, i)) {
             return false;
         }
     }

@@ -5,7 +5,7 @@
 #include "brain/brain.h"
 #include "expr/batch.h"
 
-// Points this close are the same context.
+// Points this close are the same context, unless they are known as points of a ring or grid.
 #define CW_CONTEXT_TOLERANCE 0.5
 
 // What a utility's scoring needs, worked out once. The brain must outlive it.
@@ -32,6 +32,8 @@ typedef struct {
     cw_scope *scope;
     uint32_t running; // an option, or CW_NONE
     double start_score, running_seconds;
+    // By source of the running option: the number of its point, or 0. May be NULL.
+    const uint16_t *running_points;
     const double *penalties, *biases; // by option, as they stand now; NULL when all are zero
     const bool *forced;               // by option, those that go before all others; or NULL
     uint32_t max_contexts;            // of one option

@@ -40,6 +40,7 @@ typedef struct {
             uint32_t count;
         } trail;
         cw_fields data;
+        double dropped;
     };
 } cw_event;
 

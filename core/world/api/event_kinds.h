@@ -54,7 +54,11 @@ enum { CW_NEVER_SAVED = 0 };
           "A chain of transitions was stopped at `limits.chain`.", \
         FIELD("machine", text, 1, "The machine's name.", &event->name) \
         FIELD("trail", names, 1, "The states that it went through.", \
-              &event->trail.states, &event->trail.count))
+              &event->trail.states, &event->trail.count)) \
+    EVENT(SEND_DROPPED, "send.dropped", 2, \
+          "Events that the agent sent were dropped at `limits.sends`.", \
+        FIELD("name", text, 2, "The last one's name.", &event->name) \
+        FIELD("count", number, 2, "How many, at least.", &event->dropped))
 // clang-format on
 
 #define CW_IGNORE_FIELD(...)

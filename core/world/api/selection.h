@@ -19,7 +19,7 @@ typedef struct {
 cw_handle *cw_agents_select(const cw_world *world, const cw_selector *selector, size_t most,
                             cw_arena *arena, size_t *count);
 
-// Makes a tag known before any agent holds it. It must have passed cw_world_check_tags.
+// Keeps a tag known while no agent holds it. It must have passed cw_world_check_tags.
 void cw_world_reserve_tag(cw_world *world, const char *tag);
-// Those that a brain names, that an agent has held or that are reserved.
+// Those that a brain names, that an agent holds or that are reserved, and perhaps some that were.
 const cw_names *cw_world_tags(const cw_world *world);

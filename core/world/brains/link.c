@@ -75,8 +75,31 @@ static bool check_size(const cw_brain *brain, cw_error *error) {
                    CW_UNSET);
 }
 
+// Whether each of its facts has the type that the world knows it by, if any.
+static bool agrees_with_world(const cw_world *world, const cw_brain *brain) {
+    const cw_shared_names *names = &world->names;
+    for (uint32_t index = 0; index < brain->all_fact_count; index++) {
+        const cw_fact *fact = &brain->facts[index];
+        uint32_t name = cw_names_find(&names->agent_facts, fact->name);
+        if (name != CW_NONE &&
+            !cw_type_equal(fact->type, names->agent_fact_uses.items[name].fact->type)) {
+            return false;
+        }
+    }
+    for (uint32_t index = 0; index < brain->world_fact_count; index++) {
+        const cw_fact *fact = &brain->world_facts[index];
+        uint32_t name = cw_names_find(&names->facts, fact->name);
+        const cw_fact *known = name == CW_NONE ? NULL : names->fact_values.items[name].fact;
+        if (known && !cw_type_equal(fact->type, known->type)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error *error) {
-    for (size_t index = 0; index < world->tables.count; index++) {
+    bool agrees = agrees_with_world(world, brain);
+    for (size_t index = 0; !agrees && index < world->tables.count; index++) {
         const cw_brain *other = world->tables.items[index]->brain;
         if (strcmp(other->name, brain->name) != 0 && !check_against(brain, other, error)) {
             return false;
@@ -133,13 +156,14 @@ static bool touches_only_itself(const cw_action *action) {
            !(action->effects.reads & (CW_READS_WORLD | CW_READS_OTHERS | CW_READS_QUERY));
 }
 
-static void find_what_others_see(cw_table *table, const bool *remote) {
+static void find_what_others_see(cw_table *table) {
+    const cw_fact_name *uses = table->world->names.agent_fact_uses.items;
     const cw_brain *brain = table->brain;
     bool exposed = table->writes_tags || table->claims_into_facts;
     table->has_shadow = false;
     table->watched = NULL;
     for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
-        bool seen = fact == CW_POSITION || remote[table->shared_names[fact]];
+        bool seen = fact == CW_POSITION || uses[table->shared_names[fact]].remote;
         table->shadowed[fact] = seen && brain->facts[fact].written;
         if (seen && fact >= CW_BUILT_IN_FACTS && !table->watched) {
             table->watched = &brain->facts[fact];
@@ -154,56 +178,108 @@ static void find_what_others_see(cw_table *table, const bool *remote) {
     }
 }
 
-static void index_shared_names(cw_table *table, size_t count) {
-    table->facts_by_shared_name.count = 0;
-    while (table->facts_by_shared_name.count < count) {
-        CW_PUSH(table->facts_by_shared_name, CW_NONE);
+static void index_shared_names(cw_table *table) {
+    size_t count = 8;
+    while (count < 2 * (size_t)table->brain->fact_count) {
+        count *= 2;
     }
+    table->facts_by_shared_name =
+        cw_reallocate(table->facts_by_shared_name, count, sizeof(cw_named_fact));
+    memset(table->facts_by_shared_name, UINT8_MAX, count * sizeof(cw_named_fact));
+    table->shared_name_mask = (uint32_t)count - 1;
     for (uint32_t fact = 0; fact < table->brain->fact_count; fact++) {
-        table->facts_by_shared_name.items[table->shared_names[fact]] = fact;
+        uint32_t name = table->shared_names[fact];
+        *cw_fact_bucket(table, name) = (cw_named_fact){name, fact};
     }
 }
 
-static void share_fact_names(cw_world *world) {
-    cw_names names = {0};
-    CW_VECTOR(bool) remote = {0};
+// `affected` gets the earlier tables, if any, one of whose facts this one is the first to read.
+static void share_fact_name(cw_table *table, uint32_t index, cw_outbox *affected) {
+    cw_shared_names *names = &table->world->names;
+    const cw_fact *fact = &table->brain->facts[index];
+    uint32_t name = table->shared_names[index] = cw_names_add(&names->agent_facts, fact->name);
+    if (name == names->agent_fact_uses.count) {
+        CW_PUSH(names->agent_fact_uses, (cw_fact_name){.fact = fact});
+    }
+    cw_fact_name *use = &names->agent_fact_uses.items[name];
+    for (size_t owner = 0; fact->remote && !use->remote && owner < use->owners.count; owner++) {
+        cw_table *other = use->owners.items[owner];
+        CW_PUSH(*affected, (cw_post){(uintptr_t)other, other});
+    }
+    use->remote |= fact->remote;
+    if (index < table->brain->fact_count) {
+        CW_PUSH(use->owners, table);
+    }
+}
+
+static void share_fact_names(cw_table *table) {
+    cw_outbox affected = {0};
+    cw_outbox spare = {0};
+    for (uint32_t fact = 0; fact < table->brain->all_fact_count; fact++) {
+        share_fact_name(table, fact, &affected);
+    }
+    index_shared_names(table);
+    find_what_others_see(table);
+    cw_outbox_sort(&affected, &spare); // only so that each is looked at once
+    for (size_t index = 0; index < affected.count; index++) {
+        if (!index || affected.items[index].key != affected.items[index - 1].key) {
+            find_what_others_see(affected.items[index].item);
+        }
+    }
+    CW_FREE_VECTOR(affected);
+    CW_FREE_VECTOR(spare);
+}
+
+// Of a world fact's declarations, the first of those with the widest type rules.
+static bool overrules(const cw_fact *later, const cw_fact *ruling) {
+    return !ruling || cw_type_is_wider(later->type, ruling->type);
+}
+
+void cw_links_add(cw_table *table) {
+    cw_world *world = table->world;
+    cw_links_enter(table);
+    CW_PUSH(world->tables, table);
+    cw_names_add(&world->names.brains, table->brain->name);
+    share_fact_names(table);
+    for (uint32_t fact = 0; fact < table->brain->world_fact_count; fact++) {
+        const cw_fact *declared = &table->brain->world_facts[fact];
+        uint32_t shared = table->world_facts[fact];
+        if (overrules(declared, world->names.fact_values.items[shared].fact)) {
+            cw_world_fact_declare(world, shared, declared);
+        }
+    }
+}
+
+void cw_links_free(cw_world *world) {
+    for (size_t name = 0; name < world->names.agent_fact_uses.count; name++) {
+        CW_FREE_VECTOR(world->names.agent_fact_uses.items[name].owners);
+    }
+    CW_FREE_VECTOR(world->names.agent_fact_uses);
+    cw_names_free(&world->names.agent_facts);
+}
+
+// By world fact, its ruling declaration or NULL. The caller frees the array.
+static const cw_fact **ruling_declarations(const cw_world *world) {
+    const cw_fact **rulings = cw_allocate(world->names.fact_values.count, sizeof *rulings);
     for (size_t index = 0; index < world->tables.count; index++) {
-        cw_table *table = world->tables.items[index];
-        for (uint32_t fact = 0; fact < table->brain->all_fact_count; fact++) {
-            uint32_t name = cw_names_add(&names, table->brain->facts[fact].name);
-            while (remote.count <= name) {
-                CW_PUSH(remote, false);
+        const cw_table *table = world->tables.items[index];
+        for (uint32_t fact = 0; fact < table->brain->world_fact_count; fact++) {
+            if (overrules(&table->brain->world_facts[fact], rulings[table->world_facts[fact]])) {
+                rulings[table->world_facts[fact]] = &table->brain->world_facts[fact];
             }
-            remote.items[name] |= table->brain->facts[fact].remote;
-            table->shared_names[fact] = name;
         }
     }
-    for (size_t index = 0; remote.items && index < world->tables.count; index++) {
-        index_shared_names(world->tables.items[index], names.count);
-        find_what_others_see(world->tables.items[index], remote.items);
-    }
-    CW_FREE_VECTOR(remote);
-    cw_names_free(&names);
-}
-
-// The first of those with the widest type.
-static const cw_fact *ruling_declaration(const cw_world *world, const char *name) {
-    const cw_fact *ruling = NULL;
-    for (size_t index = 0; index < world->tables.count; index++) {
-        const cw_brain *brain = world->tables.items[index]->brain;
-        uint32_t fact = cw_names_find(&brain->world_fact_names, name);
-        if (fact != CW_NONE &&
-            (!ruling || cw_type_is_wider(brain->world_facts[fact].type, ruling->type))) {
-            ruling = &brain->world_facts[fact];
-        }
-    }
-    return ruling;
+    return rulings;
 }
 
 void cw_links_refresh(cw_world *world) {
-    share_fact_names(world);
-    for (uint32_t fact = 0; fact < world->names.fact_values.count; fact++) {
-        const cw_fact *declared = ruling_declaration(world, world->names.facts.items[fact]);
-        cw_world_fact_declare(world, fact, declared);
+    cw_links_free(world);
+    for (size_t index = 0; index < world->tables.count; index++) {
+        share_fact_names(world->tables.items[index]);
     }
+    const cw_fact **rulings = ruling_declarations(world);
+    for (uint32_t fact = 0; fact < world->names.fact_values.count; fact++) {
+        cw_world_fact_declare(world, fact, rulings[fact]);
+    }
+    free((void *)rulings);
 }

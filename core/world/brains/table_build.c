@@ -171,7 +171,7 @@ void cw_table_destroy(cw_table *table) {
         CW_FREE_VECTOR(table->rounds[machine].list);
     }
     CW_FREE_VECTOR(table->roster);
-    CW_FREE_VECTOR(table->facts_by_shared_name);
+    free(table->facts_by_shared_name);
     cw_arena_free(&table->arena);
     cw_arena_free(&table->block_memory);
 

@@ -78,6 +78,7 @@ typedef struct {
     uint32_t from, to; // among the world's; `to` is CW_NONE if the new version lacks it
     cw_type type;
     cw_value value;
+    double fraction;
 } world_value;
 
 static bool is_declared_by_another(const cw_table *old, const char *name) {
@@ -104,7 +105,8 @@ static world_value *take_world_values(cw_name_map *map, const cw_table *old,
             to = CW_NONE;
         }
         const cw_world_fact *shared = &world->names.fact_values.items[from];
-        values[index] = (world_value){from, to, shared->fact->type, shared->value};
+        values[index] =
+            (world_value){from, to, shared->fact->type, shared->value, shared->fraction};
     }
     return values;
 }
@@ -123,8 +125,11 @@ static void restore_world_values(cw_world *world, const cw_brain *old, const wor
         world_value was = values[index];
         bool lost = overwritten[was.from];
         if (was.to != CW_NONE) {
+            double number = was.value.number;
             lost = !cw_value_translate(was.type, facts[was.to].fact, &was.value);
             facts[was.to].value = lost ? facts[was.to].fact->initial : was.value;
+            bool same_int = facts[was.to].fact->type.kind == CW_INT && was.value.number == number;
+            facts[was.to].fraction = !lost && same_int ? was.fraction : 0;
             cw_world_fact_give(&facts[was.from], (cw_external_value){.kind = CW_EXTERNAL_NULL});
         }
         if (lost) {

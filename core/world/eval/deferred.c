@@ -4,8 +4,10 @@
 
 // Within one commit, operations apply by rank, and then in their authors' spawn order.
 static const uint8_t ranks[] = {
-    [CW_DEFER_WRITE] = 0,   [CW_DEFER_SEND] = 0,  [CW_DEFER_END] = 1,
-    [CW_DEFER_RELEASE] = 1, [CW_DEFER_CLAIM] = 2,
+    [CW_DEFER_WRITE] = 0,
+    [CW_DEFER_END] = 1,
+    [CW_DEFER_RELEASE] = 1,
+    [CW_DEFER_CLAIM] = 2,
 };
 
 cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent) {

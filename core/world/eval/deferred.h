@@ -6,7 +6,6 @@
 
 typedef enum {
     CW_DEFER_WRITE,
-    CW_DEFER_SEND,
     CW_DEFER_END, // the running action's, as `result`
     CW_DEFER_RELEASE,
     CW_DEFER_CLAIM,
@@ -18,8 +17,8 @@ typedef struct {
     cw_result result;
     uint32_t run; // how many actions its author had started
     const cw_table *author;
-    const cw_statement *statement; // of a write or a send
-    const cw_value *values;        // the operand, or the arguments
+    const cw_statement *statement; // of a write
+    const cw_value *values;        // its operand
 } cw_deferred;
 
 // The deferred operation lives until the next tick begins.

@@ -1,9 +1,13 @@
-// Events between agents: `send` posts them, and they wait in the receiver's sparse state for its
-// next think.
+// Events between agents. `send` queues them in its worker, a commit posts them, and they wait in
+// the receiver's sparse state for its next think.
+//
+// Two limits keep a chain reaction small. One sender has an allowance for each commit, and the
+// world takes `max_sends` from a tick, in the senders' spawn order, and as many from the requests
+// between two ticks. Workers drop what lies beyond these as they go.
 #pragma once
 
-#include "world/eval/deferred.h"
+#include "world/store/worker.h"
 
 void cw_message_send(cw_worker *worker, const cw_statement *send);
-// Puts a sent event into the receiver's own terms. One that its brain does not name is dropped.
-void cw_message_post(cw_worker *worker, const cw_deferred *op);
+// Posts what has been sent since the last call, and tells the game of what was dropped.
+void cw_messages_post(cw_worker *worker);

@@ -4,6 +4,7 @@
 #include "world/eval/visibility.h"
 #include "world/store/claims.h"
 #include "world/store/sparse_state.h"
+#include "world/store/spatial_index.h"
 
 #include <assert.h>
 
@@ -70,7 +71,7 @@ static void list_points(cw_worker *worker, cursor *at) {
              place--) {
             points[place] = points[place - 1];
         }
-        points[place] = (cw_value){.vector = point};
+        points[place] = (cw_value){.point = {point, (float)(index + 1)}};
     }
     at->frame->results.count = query->value_count;
 }
@@ -108,6 +109,9 @@ static cursor open_source(cw_worker *worker, uint32_t index) {
                  .listed = query->kind != CW_QUERY_AGENTS,
                  .centre = own_vector(worker, CW_POSITION)};
     if (query->kind == CW_QUERY_AGENTS) {
+        if (worker == worker->world->request_worker) {
+            cw_spatial_settle(worker->world);
+        }
         double radius = radius_of(worker, query);
         const cw_grid *grid =
             worker->world->spatial.indexes.items[worker->table->queries[index].index].grid;
@@ -189,9 +193,11 @@ static void remember(cw_worker *worker, uint32_t index, const cw_query_frame *fr
     cw_sparse_remove(worker, CW_SPARSE_RESULT, index, CW_NONE);
     cw_sparse_put(worker, CW_SPARSE_CACHE, index, 0)->tick =
         worker->world->tick + worker->table->queries[index].cache;
+    bool points = worker->brain->queries[index].kind == CW_QUERY_POINTS;
     for (size_t result = 0; result < frame->results.count; result++) {
-        cw_sparse_add(worker->block, worker->lane, CW_SPARSE_RESULT, index, 0)->value =
-            frame->results.items[result];
+        cw_value value = frame->results.items[result];
+        uint32_t point = points ? (uint32_t)value.point.number : 0;
+        cw_sparse_add(worker->block, worker->lane, CW_SPARSE_RESULT, index, point)->value = value;
     }
 }
 
@@ -213,7 +219,9 @@ static cursor open_query(cw_worker *worker, uint32_t index) {
     const cw_sparse_item *sparse = cw_sparse_items(worker, &count);
     for (uint32_t item = 0; item < count; item++) {
         if (sparse[item].kind == CW_SPARSE_RESULT && sparse[item].subject == index) {
-            CW_PUSH(cached.frame->results, sparse[item].value);
+            cw_value value = sparse[item].value;
+            value.point.number = (float)sparse[item].detail; // a save holds only the detail
+            CW_PUSH(cached.frame->results, value);
         }
     }
     return cached;

@@ -5,6 +5,8 @@
 #include "world/eval/percept_statements.h"
 #include "world/eval/visibility.h"
 #include "world/store/claims.h"
+#include "world/store/fractions.h"
+#include "world/store/residues.h"
 #include "world/store/shared_types.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
@@ -61,10 +63,13 @@ static cw_handle store_column(cw_block *block, uint32_t lane, uint32_t index, cw
     if (index == CW_FACING) {
         value.vector = turn(cw_block_vectors(block, fact)[lane], value.vector);
     }
-    cw_column_store(column, fact->type.kind, lane, value);
     if (index == CW_POSITION) {
         block->moved |= cw_lane_bit(lane);
+        if (block->residues && cw_distance(cw_block_vectors(block, fact)[lane], value.vector) > 0) {
+            cw_residue_set(block, lane, (cw_vec3){0});
+        }
     }
+    cw_column_store(column, fact->type.kind, lane, value);
     return released;
 }
 
@@ -97,10 +102,42 @@ static void store(place at, cw_value value) {
     }
 }
 
+static void store_fraction(place at, double fraction) {
+    if (at.shared) {
+        at.shared->fraction = fraction;
+    } else {
+        cw_fraction_set(at.block, at.lane, at.index, fraction);
+    }
+}
+
+// Updates the int's fraction, and returns its new value for the caller to store.
+static cw_value carry(place at, const cw_statement *statement, double operand) {
+    double fraction = at.shared ? at.shared->fraction : cw_fraction_of(at.block, at.lane, at.index);
+    double whole = cw_assign_int(statement, at.fact, load(at).number, operand, &fraction);
+    store_fraction(at, fraction);
+    return (cw_value){.number = whole};
+}
+
+// Whether an assignment to an own fact may make or change a fraction in this block.
+static bool involves_fractions(const cw_block *block, const cw_statement *statement) {
+    return statement->place->type.kind == CW_INT &&
+           (statement->fraction >= CW_FRACTION_SUMMED ||
+            cw_has_fractions(block, statement->place->index));
+}
+
+static void assign_own_int(cw_block *block, uint32_t lane, const cw_statement *statement,
+                           double operand) {
+    uint32_t index = statement->place->index;
+    place at = {&block->table->brain->facts[index], NULL, block, lane, index};
+    cw_column_store(block->columns + at.fact->offset, CW_INT, lane, carry(at, statement, operand));
+}
+
 void cw_apply_deferred_write(const cw_deferred *op) {
     const cw_statement *statement = op->statement;
     place at = locate(op->author, statement->place, op->agent);
-    if (at.fact && !cw_lacks_label(at.fact->type, op->values[0])) {
+    if (at.fact && at.fact->type.kind == CW_INT) {
+        store(at, carry(at, statement, op->values[0].number));
+    } else if (at.fact && !cw_lacks_label(at.fact->type, op->values[0])) {
         cw_value value =
             cw_assign(statement->assignment, at.fact->type.kind, load(at), op->values[0]);
         cw_fact_fit(at.fact, &value);
@@ -118,6 +155,11 @@ static cw_handle owner_of(cw_worker *worker, const cw_expr *where) {
 
 static void assign(cw_worker *worker, const cw_statement *statement) {
     const cw_expr *where = statement->place;
+    if (where->op == CW_OP_FACT && involves_fractions(worker->block, statement)) {
+        double operand = cw_evaluate_number(statement->value, &worker->scope);
+        assign_own_int(worker->block, worker->lane, statement, operand);
+        return;
+    }
     if (where->op == CW_OP_FACT) {
         cw_value value = cw_evaluate(statement->result, &worker->scope);
         cw_fact_fit(&worker->brain->facts[where->index], &value);
@@ -174,13 +216,25 @@ static bool assigns_own_scalar(const cw_statement *statement) {
            statement->place->type.kind != CW_VEC3 && statement->place->type.kind != CW_AGENT;
 }
 
+static void assign_in_batch(cw_worker *worker, const cw_statement *statement, cw_lanes lanes) {
+    if (!involves_fractions(worker->block, statement)) {
+        cw_batch_assign(statement, &worker->brain->facts[statement->place->index], &worker->batch,
+                        lanes, worker->block->columns);
+        return;
+    }
+    cw_numbers operands;
+    cw_batch_evaluate(statement->value, &worker->batch, lanes, &operands);
+    CW_EACH_LANE (lane, lanes) {
+        assign_own_int(worker->block, lane, statement, operands.lane[lane]);
+    }
+}
+
 void cw_run_statements_on(cw_worker *worker, cw_statements statements, cw_lanes lanes) {
     for (uint32_t index = 0; lanes && index < statements.count; index++) {
         const cw_statement *statement = &statements.items[index];
         cw_batch_look_ahead(&worker->batch);
         if (assigns_own_scalar(statement)) {
-            cw_batch_assign(statement, &worker->brain->facts[statement->place->index],
-                            &worker->batch, lanes, worker->block->columns);
+            assign_in_batch(worker, statement, lanes);
         } else if (statement->verb == CW_DO_IF) {
             cw_run_statements_on(worker, statement->body,
                                  cw_batch_holds(statement->value, &worker->batch, lanes));
@@ -212,10 +266,14 @@ static void store_quietly(place at, cw_value value) {
 typedef struct {
     place at;
     cw_value before;
+    bool replaces; // so that an int loses its fraction
 } change;
 
 static void publish(cw_worker *worker, const change *made) {
     place at = made->at;
+    if (made->replaces) {
+        store_fraction(at, 0);
+    }
     if (at.shared) {
         return;
     }
@@ -261,7 +319,7 @@ bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
             }
             return false;
         }
-        changes[count++] = (change){at, load(at)};
+        changes[count++] = (change){at, load(at), effect->fraction == CW_FRACTION_DROPPED};
         store_quietly(at, value);
     }
     for (uint32_t index = 0; index < count; index++) {

@@ -20,5 +20,5 @@ bool cw_has_visible_tag(const cw_worker *worker, cw_handle agent, uint32_t tag);
 // The owner's index for one of the reader's facts, or CW_NONE if it lacks that.
 static inline uint32_t cw_owners_fact(const cw_table *reader, const cw_table *owner,
                                       uint32_t fact) {
-    return owner->facts_by_shared_name.items[reader->shared_names[fact]];
+    return cw_fact_bucket(owner, reader->shared_names[fact])->fact;
 }

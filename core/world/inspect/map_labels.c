@@ -40,11 +40,12 @@ const char *cw_label_name(const cw_table *table, cw_view_key by, uint32_t label)
 }
 
 static void label_by_tag(const cw_block *block, cw_lanes lanes, uint16_t *labels) {
-    for (size_t tag = 0; lanes && tag < block->tags.count && tag < CW_UNSET; tag++) {
-        CW_EACH_LANE (lane, lanes & block->tags.items[tag].held) {
-            labels[lane] = (uint16_t)tag;
+    for (size_t place = 0; lanes && place < block->tags.count; place++) {
+        const cw_tag_lanes *holders = &block->tags.items[place];
+        CW_EACH_LANE (lane, holders->tag < CW_UNSET ? lanes & holders->held : 0) {
+            labels[lane] = (uint16_t)holders->tag;
         }
-        lanes &= ~block->tags.items[tag].held;
+        lanes &= ~holders->held;
     }
 }
 

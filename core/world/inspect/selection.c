@@ -105,7 +105,8 @@ cw_handle *cw_agents_select(const cw_world *world, const cw_selector *selector, 
 }
 
 void cw_world_reserve_tag(cw_world *world, const char *tag) {
-    cw_tag_add(world, tag);
+    uint32_t index = cw_tag_add(world, tag);
+    world->names.tag_families.items[index].reserved = true;
 }
 
 const cw_names *cw_world_tags(const cw_world *world) {

@@ -4,6 +4,7 @@
 #include "world/store/claims.h"
 #include "world/store/ids.h"
 #include "world/store/running_tasks.h"
+#include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 
 #include <string.h>
@@ -60,11 +61,10 @@ static cw_lanes lanes_of_index(const cw_block *block, const cw_index *index) {
 // A block that waits for the next sync may lag behind, but never lists an agent that has gone.
 static const char *check_membership(const cw_block *block, size_t number, totals *sum) {
     const cw_index *index = &block->table->world->spatial.indexes.items[number];
-    const cw_membership *membership =
-        number < block->memberships.count ? block->memberships.items[number] : NULL;
+    const cw_membership *membership = cw_membership_of(block, (uint32_t)number);
+    bool synced = !block->unsynced && !block->table->world->spatial.indexes_added;
     cw_lanes members = membership ? membership->members : 0;
-    if ((members & ~block->alive) ||
-        (!block->unsynced && members != lanes_of_index(block, index))) {
+    if ((members & ~block->alive) || (synced && members != lanes_of_index(block, index))) {
         return "a spatial index has the wrong members";
     }
     const cw_vec3 *positions = cw_block_vectors(block, &block->table->brain->facts[CW_POSITION]);

@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "world/eval/deferred.h"
+#include "world/store/residues.h"
 
 static cw_vec3 *positions_of(const cw_block *block) {
     return cw_block_vectors(block, &block->table->brain->facts[CW_POSITION]);
@@ -78,31 +79,36 @@ typedef struct {
     double length;  // 0 leaves the walker where it is
     double inverse; // of the distance
     double left;    // how far it is from its range after a full step
+    bool far;       // it needs a residue, and the rest does not apply
 } step_measures;
 
-CW_KERNEL step_measures measure_step(const walkers *all, uint32_t lane) {
+CW_KERNEL step_measures measure_step(const walkers *all, size_t lane) {
     double distance = cw_distance(all->positions[lane], all->destinations[lane]);
     double range = all->ranges[lane];
     double stride = cw_stride_of(all->limits, all->speeds[lane]);
     double step = cw_min(stride, distance - range * CW_STOPPING_SHARE);
     return (step_measures){distance > range ? step : 0, 1 / (distance > 0 ? distance : 1),
-                           distance - stride - range};
+                           distance - stride - range,
+                           cw_beyond_near(all->positions[lane], stride) > 0};
 }
 
 // Every lane is worked out, without branches, so that the compiler can vectorise it.
 CW_KERNEL void measure_steps(const walkers *all, double *restrict steps, double *restrict inverses,
-                             double *restrict left) {
-    for (uint32_t lane = 0; lane < CW_LANES; lane++) {
+                             double *restrict left, cw_lanes *restrict far) {
+    cw_lanes found = 0;
+    for (uint64_t lane = 0; lane < CW_LANES; lane++) {
         step_measures step = measure_step(all, lane);
+        found |= (cw_lanes)step.far << lane;
         steps[lane] = step.length;
         inverses[lane] = step.inverse;
         left[lane] = step.left;
     }
+    *far = found;
 }
 
 CW_DISPATCH(measure, measure_steps,
-            (const walkers *all, double *steps, double *inverses, double *left),
-            (all, steps, inverses, left))
+            (const walkers *all, double *steps, double *inverses, double *left, cw_lanes *far),
+            (all, steps, inverses, left, far))
 
 static void take_step(const walkers *all, uint32_t lane, double step, double inverse) {
     cw_vec3 from = all->positions[lane];
@@ -112,6 +118,29 @@ static void take_step(const walkers *all, uint32_t lane, double step, double inv
     all->facings[lane] = (cw_vec3){(float)x, (float)y, (float)z};
     all->positions[lane] = (cw_vec3){(float)(from.x + x * step), (float)(from.y + y * step),
                                      (float)(from.z + z * step)};
+}
+
+// A step where a float is too coarse for it. Returns whether the walker is now within range.
+static bool take_far_step(const walkers *all, cw_block *block, uint32_t lane) {
+    cw_vec3 from = all->positions[lane];
+    cw_vec3 to = all->destinations[lane];
+    double range = all->ranges[lane];
+    if (cw_distance(from, to) <= range) {
+        return true;
+    }
+    cw_vec3 residue = cw_residue_of(block, lane);
+    double x = (double)to.x - from.x - residue.x;
+    double y = (double)to.y - from.y - residue.y;
+    double z = (double)to.z - from.z - residue.z;
+    double distance = sqrt(x * x + y * y + z * z);
+    // It stops so far inside its range that its rounded position is inside too.
+    double stop = cw_max(range * CW_STOPPING_SHARE - cw_magnitude(from) * FLT_EPSILON, 0);
+    double step = cw_min(cw_stride_of(all->limits, all->speeds[lane]), distance - stop);
+    if (step > 0) {
+        all->facings[lane] = cw_vec3_of(x / distance, y / distance, z / distance);
+        cw_move_by(block, lane, x / distance * step, y / distance * step, z / distance * step);
+    }
+    return cw_distance(all->positions[lane], to) <= range;
 }
 
 void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw_batch *batch) {
@@ -124,11 +153,13 @@ void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw
     double steps[CW_LANES];
     double inverses[CW_LANES];
     double left[CW_LANES];
+    cw_lanes far = 0;
     if (__builtin_popcountll(lanes) > CW_FEW_WALKERS) {
-        measure(world->options.portable, &all, steps, inverses, left);
+        measure(world->options.portable, &all, steps, inverses, left, &far);
     } else {
         CW_EACH_LANE (lane, lanes) {
             step_measures step = measure_step(&all, lane);
+            far |= (cw_lanes)step.far << lane;
             steps[lane] = step.length;
             inverses[lane] = step.inverse;
             left[lane] = step.left;
@@ -137,7 +168,10 @@ void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw
     cw_lanes arrived = 0;
     block->moved |= block->memberships.count ? lanes : 0;
     uint32_t walked = 0;
-    CW_EACH_LANE (lane, lanes) {
+    CW_EACH_LANE (lane, lanes & far) {
+        arrived |= (cw_lanes)take_far_step(&all, block, lane) << lane;
+    }
+    CW_EACH_LANE (lane, lanes & ~far) {
         if (walked++ % 4 == 0) {
             cw_batch_look_ahead(batch);
         }

@@ -35,21 +35,11 @@ static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
     }
 }
 
-// The new brain's index for one of the old one's facts, or CW_NONE.
-static uint32_t destination(const cw_migration *move, uint32_t fact) {
-    if (move->map) {
-        return move->map->facts[fact];
-    }
-    const cw_brain *brain = move->block->table->brain;
-    uint32_t index = cw_names_find(&brain->fact_names, move->old->table->brain->facts[fact].name);
-    return index < brain->fact_count ? index : CW_NONE;
-}
-
 // A value that does not convert leaves the default.
 static void migrate(const cw_migration *move) {
     const cw_brain *old = move->old->table->brain;
     for (uint32_t index = 0; index < old->fact_count; index++) {
-        uint32_t mapped = destination(move, index);
+        uint32_t mapped = cw_migrated_fact(move, index);
         if (mapped == CW_NONE) {
             continue;
         }

@@ -23,6 +23,16 @@ typedef struct {
     uint32_t old_lane, lane;
 } cw_migration;
 
+// The new brain's index for one of the old one's facts, or CW_NONE.
+static inline uint32_t cw_migrated_fact(const cw_migration *move, uint32_t fact) {
+    if (move->map) {
+        return move->map->facts[fact];
+    }
+    const cw_brain *brain = move->block->table->brain;
+    uint32_t index = cw_names_find(&brain->fact_names, move->old->table->brain->facts[fact].name);
+    return index < brain->fact_count ? index : CW_NONE;
+}
+
 typedef struct {
     // The bytes of its columns in one block; NULL for a part without columns.
     size_t (*size)(const cw_table *table);

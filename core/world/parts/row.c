@@ -1,5 +1,7 @@
 #include "world/parts/row.h"
 
+#include "world/store/fractions.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -99,6 +101,9 @@ static void free_block(cw_block *block) {
     CW_FREE_VECTOR(block->tags);
     CW_FREE_VECTOR(block->seen_tags);
     free(block->shadow);
+    free(block->residues);
+    free(block->sends);
+    cw_fractions_free(block);
 }
 
 void cw_table_free_blocks(cw_table *table) {

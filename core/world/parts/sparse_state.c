@@ -51,6 +51,7 @@ static void code_field(cw_codec *codec, const cw_table *table, cw_sparse_item *i
 }
 
 static void code_result(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
+    cw_codec_require(codec, item->detail <= table->brain->queries[item->subject].value_count);
     code_item_value(codec, table->brain->queries[item->subject].type, item);
 }
 

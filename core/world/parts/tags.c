@@ -2,14 +2,6 @@
 #include "world/store/tags.h"
 #include "world/parts/part.h"
 
-static void release(cw_block *block, uint32_t lane) {
-    for (size_t tag = 0; tag < block->tags.count; tag++) {
-        cw_set_lane(&block->tags.items[tag].held, lane, false);
-        cw_set_lane(&block->tags.items[tag].matched, lane, false);
-    }
-    block->tags_changed = true;
-}
-
 // Their indexes, and then none.
 static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
     uint32_t count = (uint32_t)codec->world->names.tags.count;
@@ -43,7 +35,7 @@ static const char *validate(const cw_block *block, uint32_t lane) {
 }
 
 const cw_part cw_tags_part = {
-    .release = release,
+    .release = cw_tags_clear,
     .code = code,
     .migrate = migrate,
     .outlives_brain = true,

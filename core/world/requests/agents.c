@@ -2,10 +2,11 @@
 
 #include "world/brains/rows.h"
 #include "world/eval/statements.h"
+#include "world/store/aim_index.h"
+#include "world/store/fractions.h"
 #include "world/store/ids.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
-#include "world/tasks/goal.h"
 #include "world/tick/commit.h"
 
 #include <assert.h>
@@ -55,16 +56,21 @@ void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max
     cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = point});
 }
 
+// Leaves its states, and ends its goals and actions, innermost first.
+static void cancel_tasks(cw_world *world, cw_handle agent) {
+    if (!cw_agent_brain(world, agent)->roots.count) {
+        return;
+    }
+    cw_worker *worker = cw_worker_for_request(world, agent);
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        cw_task_cancel(worker, worker->brain->roots.items[root]);
+    }
+    cw_commit(worker);
+}
+
 static void remove_one(cw_world *world, cw_handle agent) {
     cw_slot *slot = cw_living(world, agent);
     cw_block *block = slot->block;
-    if (block->goal_states && block->goal_states[slot->lane].goal != CW_UNSET) {
-        cw_goal_end(cw_worker_for_request(world, agent), CW_CANCELLED);
-        cw_commit(world->request_worker);
-    } else if (cw_has_lane(block->running, slot->lane)) {
-        cw_action_cancel(cw_worker_for_request(world, agent));
-        cw_commit(world->request_worker);
-    }
     slot->block = NULL;
     slot->holder = 0;
     cw_row_vacate(block, slot->lane);
@@ -76,58 +82,55 @@ static void remove_one(cw_world *world, cw_handle agent) {
     }
 }
 
-static void collect_aimless(cw_world *world, const cw_block *block, cw_outbox *found) {
-    CW_EACH_LANE (lane, block->running) {
-        cw_handle target = block->aims->target[lane];
-        if (target && !cw_slot_of(world, target)) {
-            CW_PUSH(*found, (cw_post){cw_entry_of(block, lane), NULL});
-        }
+static bool has_lost_its_target(const cw_world *world, cw_handle agent) {
+    const cw_slot *slot = cw_slot_of(world, agent);
+    if (!slot || !slot->block->aims || !cw_has_lane(slot->block->running, slot->lane)) {
+        return false;
     }
+    cw_handle target = slot->block->aims->target[slot->lane];
+    return target && !cw_slot_of(world, target);
 }
 
-static void cancel_aimless_actions(cw_world *world) {
-    cw_outbox found = {0};
-    for (size_t number = 0; number < world->tables.count; number++) {
-        const cw_table *table = world->tables.items[number];
-        for (size_t index = 0; table->aims && table->busy && index < table->blocks.count; index++) {
-            collect_aimless(world, table->blocks.items[index], &found);
+static void cancel_aimless_actions(cw_world *world, cw_outbox *aimers) {
+    cw_outbox_sort(aimers, &world->tick_scratch.spare);
+    for (size_t index = 0; index < aimers->count; index++) {
+        cw_handle agent = cw_entry_agent(world, NULL, aimers->items[index].key);
+        if (has_lost_its_target(world, agent)) {
+            cw_worker *worker = cw_worker_for_request(world, agent);
+            cw_action_end(worker, CW_CANCELLED);
+            cw_schedule_think(worker->block, worker->lane);
+            cw_commit(worker);
         }
     }
-    cw_outbox_sort(&found, &world->tick_scratch.spare);
-    for (size_t index = 0; index < found.count; index++) {
-        cw_worker *worker =
-            cw_worker_for_request(world, cw_entry_agent(world, NULL, found.items[index].key));
-        cw_action_end(worker, CW_CANCELLED);
-        cw_schedule_think(worker->block, worker->lane);
-        cw_commit(worker);
-    }
-    CW_FREE_VECTOR(found);
 }
 
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count) {
-    bool any_was_a_target = false;
     world->directory.removals++;
+    // All stay until the last has run its statements, which may read the others.
     for (size_t index = 0; index < count; index++) {
-        const cw_slot *slot = cw_slot_of(world, agents[index]);
-        if (slot) {
-            any_was_a_target |= atomic_load_explicit(&slot->block->targeted, memory_order_relaxed);
-            remove_one(world, agents[index]);
+        if (cw_slot_of(world, agents[index])) {
+            cancel_tasks(world, agents[index]);
         }
     }
-    if (any_was_a_target) {
-        cancel_aimless_actions(world);
+    cw_outbox aimers = {0};
+    for (size_t index = 0; index < count; index++) {
+        const cw_slot *slot = cw_slot_of(world, agents[index]);
+        if (!slot) {
+            continue;
+        }
+        if (atomic_load_explicit(&slot->block->targeted, memory_order_relaxed)) {
+            cw_list_aimers(world, agents[index], &aimers);
+        }
+        remove_one(world, agents[index]);
     }
+    cancel_aimless_actions(world, &aimers);
+    CW_FREE_VECTOR(aimers);
     cw_roster_tidy(&world->directory.roster, world, NULL);
 }
 
 void cw_agent_set_brain(cw_world *world, cw_handle agent, const cw_brain *brain) {
-    cw_table *table = cw_world_table(world, brain->name);
-    cw_worker *worker = cw_worker_for_request(world, agent);
-    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
-        cw_task_cancel(worker, worker->brain->roots.items[root]);
-    }
-    cw_commit(worker);
-    cw_row_move(world, agent, table, NULL);
+    cancel_tasks(world, agent);
+    cw_row_move(world, agent, cw_world_table(world, brain->name), NULL);
 }
 
 cw_handle cw_agents_next(const cw_world *world, uint64_t *cursor) {
@@ -145,5 +148,10 @@ cw_value cw_agent_get(const cw_world *world, cw_handle agent, uint32_t fact) {
 void cw_agent_set(cw_world *world, cw_handle agent, uint32_t fact, cw_value value) {
     const cw_slot *slot = cw_living(world, agent);
     assert(fact < slot->block->table->brain->fact_count);
+    // A game that writes back what it has read must not stop a rate.
+    if (cw_has_fractions(slot->block, fact) &&
+        cw_agent_get(world, agent, fact).number != value.number) {
+        cw_fraction_set(slot->block, slot->lane, fact, 0);
+    }
     cw_write_fact(slot->block, slot->lane, fact, value);
 }

@@ -5,6 +5,9 @@
 #include "world/brains/upgrade.h"
 #include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
+#include "world/store/aim_index.h"
+#include "world/store/spatial_index.h"
+#include "world/store/tags.h"
 #include "world/store/world_facts.h"
 #include "world/tick/long_searches.h"
 
@@ -61,12 +64,10 @@ static void destroy_names(cw_world *world) {
         cw_world_fact_give(&world->names.fact_values.items[index],
                            (cw_external_value){.kind = CW_EXTERNAL_NULL});
     }
-    for (size_t index = 0; index < world->spatial.indexes.count; index++) {
-        free(world->spatial.indexes.items[index].brain);
-        cw_grid_destroy(world->spatial.indexes.items[index].grid);
-    }
+    cw_spatial_free(&world->spatial);
+    cw_links_free(world);
+    cw_names_free(&world->names.brains);
     CW_FREE_VECTOR(world->names.fact_values);
-    CW_FREE_VECTOR(world->spatial.indexes);
     CW_FREE_VECTOR(world->names.tag_families);
     cw_names_free(&world->names.facts);
     cw_names_free(&world->names.tags);
@@ -86,12 +87,13 @@ static void destroy_working_memory(cw_world *world) {
     CW_FREE_VECTOR(world->searches.queue);
     CW_FREE_VECTOR(world->searches.long_running);
     CW_FREE_VECTOR(world->searches.spare);
-    CW_FREE_VECTOR(world->spatial.unsynced);
+    cw_aim_index_free(&world->aim_index);
     CW_FREE_VECTOR(world->tick_scratch.busy);
     CW_FREE_VECTOR(world->tick_scratch.pass);
     CW_FREE_VECTOR(world->tick_scratch.shadowed);
     CW_FREE_VECTOR(world->tick_scratch.events);
     CW_FREE_VECTOR(world->tick_scratch.deferred);
+    CW_FREE_VECTOR(world->tick_scratch.messages);
     CW_FREE_VECTOR(world->searches.requests);
     CW_FREE_VECTOR(world->tick_scratch.spare);
     CW_FREE_VECTOR(world->published.events);
@@ -178,13 +180,13 @@ void cw_world_upgrade(cw_world *world, const cw_brain *brain, const cw_renames *
     if (old && old->brain == brain) {
         return;
     }
+    cw_tags_tidy(world);
     cw_table *table = cw_table_create(world, brain);
-    cw_links_enter(table);
     if (old) {
+        cw_links_enter(table);
         cw_upgrade(old, table, renames, dropped);
     } else {
-        CW_PUSH(world->tables, table);
-        cw_links_refresh(world);
+        cw_links_add(table);
     }
 }
 

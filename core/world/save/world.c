@@ -5,6 +5,7 @@
 #include "world/brains/rows.h"
 #include "world/brains/table_build.h"
 #include "world/save/sections.h"
+#include "world/store/fractions.h"
 #include "world/store/ids.h"
 #include "world/store/running_tasks.h"
 #include "world/store/tags.h"
@@ -39,6 +40,9 @@ static void code_settings(cw_codec *codec) {
     CW_CODE(cw_code_future, codec, world->tick);
     CW_CODE(cw_code_number, codec, world->directory.last_serial, LAST_SERIAL);
     CW_CODE(cw_code_number, codec, world->directory.last_automatic_id, LAST_SERIAL);
+    if (codec->version >= 2) {
+        CW_CODE(cw_code_number, codec, world->sends_by_requests, settings->max_sends);
+    }
     cw_codec_require(codec, settings->tick_rate >= 1e-6 && settings->tick_rate <= 1e6 &&
                                 world->tick != CW_NEVER);
 }
@@ -46,17 +50,8 @@ static void code_settings(cw_codec *codec) {
 // Tags and world facts are numbered as they came, so their names go first.
 static void code_names(cw_codec *codec) {
     cw_world *world = codec->world;
-    cw_error ignored;
-    size_t count = cw_code_count(codec, world->names.tags.count);
-    for (size_t index = 0; index < count && !codec->failed; index++) {
-        const char *name =
-            cw_code_text(codec, codec->reading ? NULL : world->names.tags.items[index]);
-        if (codec->reading &&
-            cw_codec_require(codec, cw_world_check_tags(world, &name, 1, &ignored))) {
-            cw_codec_require(codec, cw_tag_add(world, name) == index);
-        }
-    }
-    count = cw_code_count(codec, world->names.facts.count);
+    cw_code_tag_names(codec);
+    size_t count = cw_code_count(codec, world->names.facts.count);
     for (size_t index = 0; index < count && !codec->failed; index++) {
         const char *name =
             cw_code_text(codec, codec->reading ? NULL : world->names.facts.items[index]);
@@ -69,9 +64,7 @@ static void read_brain(stream *in, const char *source) {
     const cw_brain *brain = in->compiler.compile(in->compiler.user, source, in->error);
     in->explained = !brain || !cw_world_check_brain(world, brain, in->error);
     if (cw_codec_require(&in->codec, !in->explained && !cw_world_table(world, brain->name))) {
-        cw_table *table = cw_table_create(world, brain);
-        CW_PUSH(world->tables, table);
-        cw_links_enter(table);
+        cw_links_add(cw_table_create(world, brain));
     }
     if (brain) {
         cw_brain_release(brain);
@@ -89,9 +82,6 @@ static void code_brains(stream *both) {
             read_brain(both, source);
         }
     }
-    if (codec->reading) {
-        cw_links_refresh(world);
-    }
 }
 
 static void code_world_facts(cw_codec *codec) {
@@ -99,6 +89,9 @@ static void code_world_facts(cw_codec *codec) {
         cw_world_fact *shared = &codec->world->names.fact_values.items[index];
         if (shared->fact) {
             cw_code_fact(codec, shared->fact, &shared->value);
+            if (codec->version >= 2 && shared->fact->type.kind == CW_INT) {
+                CW_CODE(cw_code_fraction, codec, shared->fraction);
+            }
         } else {
             cw_external_value given = cw_code_external(codec, shared->given);
             if (codec->reading) {

@@ -22,6 +22,7 @@ typedef struct cw_table cw_table;
 typedef struct cw_sparse_state cw_sparse_state;
 typedef struct cw_plan cw_plan;
 typedef struct cw_memory cw_memory;
+typedef struct cw_send_counts cw_send_counts;
 
 typedef struct {
     int64_t lane[CW_LANES];
@@ -90,6 +91,11 @@ typedef struct {
     cw_ticks started;
 } cw_choice_columns;
 
+// Which point of a ring or grid a running choice has bound, from 1; 0 for any other value.
+typedef struct {
+    uint16_t lane[CW_LANES];
+} cw_point_column;
+
 typedef struct {
     double amount[CW_LANES];
     cw_ticks since;
@@ -97,12 +103,15 @@ typedef struct {
 
 typedef struct {
     cw_lanes held, matched; // `matched` adds the holders of tags beneath it
+    uint32_t tag;
 } cw_tag_lanes;
 
+// In the order of the world's tags. It may list some that nobody matches any longer.
 typedef CW_VECTOR(cw_tag_lanes) cw_block_tags;
 
 typedef struct {
     cw_lanes members;
+    uint32_t index; // the spatial one
     uint32_t tickets[CW_LANES];
 } cw_membership;
 
@@ -127,11 +136,16 @@ typedef struct cw_block {
     cw_lanes has_sparse, searching;
     cw_lanes moved; // since the spatial indexes were last told
     bool tags_changed, unsynced;
+    bool enrolled;        // it has a membership of every index that its agents could belong to
     atomic_bool targeted; // some action may aim at one of its agents; any worker sets it
 
     unsigned char *shadow;
-    cw_block_tags tags, seen_tags;          // by the world's tag index
-    CW_VECTOR(cw_membership *) memberships; // by spatial index
+    // Each is NULL until an agent of the block needs it.
+    cw_vec3 *residues;  // by lane
+    double **fractions; // by fact and then lane; NULL for a fact that has had none
+    cw_send_counts *sends;
+    cw_block_tags tags, seen_tags;
+    CW_VECTOR(cw_membership *) memberships;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define CW_MEMBER(name, type) type *name;

@@ -22,4 +22,7 @@
     COLUMNS(goal_states, cw_goal_state)                                                            \
     STATE(sparse)                                                                                  \
     COLUMNS(history, unsigned char)                                                                \
-    COLUMNS(memories, cw_memory *)
+    COLUMNS(memories, cw_memory *)                                                                 \
+    STATE(residues)                                                                                \
+    STATE(fractions)                                                                               \
+    COLUMNS(context_points, cw_point_column)

@@ -14,7 +14,7 @@ typedef enum {
     CW_SPARSE_EVENT,    // event `subject` waits; a CW_SPARSE_FIELD follows for each of its fields
     CW_SPARSE_FIELD,    // field `detail` of event `subject`
     CW_SPARSE_CACHE,    // query `subject` is cached until `tick`
-    CW_SPARSE_RESULT,   // one of its results
+    CW_SPARSE_RESULT,   // one of its results; `detail` is a point's number
     CW_SPARSE_KINDS,
 } cw_sparse_kind;
 

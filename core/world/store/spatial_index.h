@@ -15,6 +15,15 @@ static inline void cw_spatial_touch(cw_block *block) {
     }
 }
 
+// Tells the indexes what has changed. Searches are then right, but may be slow until they settle.
+void cw_spatial_update(cw_world *world);
+// Adapts the changed grids, which may rebuild a whole crowd's tree. Requests leave this until one
+// of them searches.
+void cw_spatial_settle(cw_world *world);
+// Both of those.
 void cw_spatial_sync(cw_world *world);
+void cw_spatial_free(cw_spatial *spatial);
+// NULL when the block has had no agent in that index.
+const cw_membership *cw_membership_of(const cw_block *block, uint32_t index);
 // Takes a row that is about to close out of every index.
 void cw_spatial_forget(cw_block *block, uint32_t lane);

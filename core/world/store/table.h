@@ -44,6 +44,10 @@ typedef struct {
     double above, below;
 } cw_margins;
 
+typedef struct {
+    uint32_t name, fact; // both CW_NONE in an empty bucket
+} cw_named_fact;
+
 struct cw_table {
     cw_world *world;
     const cw_brain *brain;
@@ -81,7 +85,8 @@ struct cw_table {
     uint32_t *tags, *world_facts, *shared_names;
     cw_query_link *queries;
     cw_tier_link tiers;
-    CW_VECTOR(uint32_t) facts_by_shared_name;
+    cw_named_fact *facts_by_shared_name; // a hash table, by the name's low bits
+    uint32_t shared_name_mask;
     bool *shadowed; // by fact: the agent writes it as it thinks, and others read it
     bool has_shadow;
     const cw_fact *watched; // the first of its own that others read, or NULL; only to prefetch
@@ -89,10 +94,27 @@ struct cw_table {
     bool all_private;
 };
 
+// A block has a column of `context_points` for each binding, if any of its options binds a point.
+static inline uint16_t *cw_context_point(const cw_block *block, uint32_t lane, uint32_t local) {
+    return &block->context_points[local - block->table->brain->first_binding].lane[lane];
+}
+
 // `planner` is CW_UNSET for a goal that runs directly. NULL when the two never meet.
 static inline cw_domain **cw_table_domain(const cw_table *table, uint32_t planner, uint32_t goal) {
     size_t row = planner == CW_UNSET ? table->brain->planner_count : planner;
     return &table->domains[row * table->brain->goal_count + goal];
+}
+
+// The bucket that holds the table's own fact of that name, or the empty one that would.
+static inline cw_named_fact *cw_fact_bucket(const cw_table *table, uint32_t name) {
+    cw_named_fact *buckets = table->facts_by_shared_name;
+    uint32_t at = name & table->shared_name_mask;
+    // Names come in consecutive runs, which a stride of 1 would walk from end to end.
+    uint32_t stride = (name * 0x9E3779B1U) >> 16 | 1;
+    while (buckets[at].name != name && buckets[at].name != CW_NONE) {
+        at = (at + stride) & table->shared_name_mask;
+    }
+    return &buckets[at];
 }
 
 // Has the agent think in the next think phase or, if it sleeps beyond its tiers, when that ends. In

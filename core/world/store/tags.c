@@ -5,86 +5,46 @@
 
 #include <string.h>
 
-enum { LONGEST_TAG = 255 };
-
-// The name up to its last dot, which the caller frees; NULL when it has no parent.
-static char *parent_name(const char *name) {
-    const char *dot = strrchr(name, '.');
-    if (!dot) {
-        return NULL;
-    }
-    char *parent = cw_copy_text(name);
-    parent[dot - name] = '\0';
-    return parent;
-}
-
-uint32_t cw_tag_add(cw_world *world, const char *name) {
-    uint32_t tag = cw_names_find(&world->names.tags, name);
-    if (tag != CW_NONE) {
-        return tag;
-    }
-    char *above = parent_name(name);
-    cw_tag_family family = {above ? cw_tag_add(world, above) : CW_NONE, CW_NONE, CW_NONE};
-    free(above);
-    tag = cw_names_add(&world->names.tags, name);
-    if (family.parent != CW_NONE) {
-        family.next_sibling = world->names.tag_families.items[family.parent].first_child;
-        world->names.tag_families.items[family.parent].first_child = tag;
-    }
-    CW_PUSH(world->names.tag_families, family);
-    return tag;
-}
-
-// Adds to `fresh` the names that cw_tag_add would add to the world.
-static void collect_new(const cw_world *world, const char *name, cw_names *fresh) {
-    if (cw_names_find(&world->names.tags, name) != CW_NONE) {
-        return;
-    }
-    cw_names_add(fresh, name);
-    char *above = parent_name(name);
-    if (above) {
-        collect_new(world, above, fresh);
-    }
-    free(above);
-}
-
-static bool have_room(const cw_world *world, size_t fresh, cw_error *error) {
-    return !fresh || world->names.tags.count + fresh <= world->settings.max_tags ||
-           cw_fail(error, CW_OVER_LIMIT,
-                   "a world may have at most %u different tags (the limit 'tags')",
-                   world->settings.max_tags);
-}
-
-static bool check_spelling(const char *tag, cw_error *error) {
-    size_t length = strlen(tag);
-    if (length > LONGEST_TAG) {
-        return cw_fail(error, CW_OVER_LIMIT, "a tag may have at most %d bytes", LONGEST_TAG);
-    }
-    if (!length || tag[0] == '.' || tag[length - 1] == '.' || strstr(tag, "..")) {
-        return cw_fail(error, CW_INVALID, "tag '%s' is empty, or has an empty part", tag);
-    }
-    return true;
-}
-
-bool cw_world_check_tags(const cw_world *world, const char *const *tags, size_t count,
-                         cw_error *error) {
-    cw_names fresh = {0};
-    bool good = true;
-    for (size_t index = 0; good && index < count; index++) {
-        good = check_spelling(tags[index], error) || cw_fail_within(error, "[%zu]", index);
-        if (good) {
-            collect_new(world, tags[index], &fresh);
-            good = have_room(world, fresh.count, error);
+static void drop_unmatched(cw_block_tags *tags) {
+    size_t kept = 0;
+    for (size_t place = 0; place < tags->count; place++) {
+        if (tags->items[place].matched) {
+            tags->items[kept++] = tags->items[place];
         }
     }
-    cw_names_free(&fresh);
-    return good;
+    tags->count = kept;
 }
 
-static bool child_matches(const cw_block *block, uint32_t lane, uint32_t tag) {
+// NULL when the block does not list the tag.
+static cw_tag_lanes *find_lanes(const cw_block_tags *tags, uint32_t tag) {
+    size_t place = cw_tag_place(tags, tag);
+    return place < tags->count && tags->items[place].tag == tag ? &tags->items[place] : NULL;
+}
+
+static cw_tag_lanes *find_or_add_lanes(cw_block *block, uint32_t tag) {
+    cw_block_tags *tags = &block->tags;
+    cw_tag_lanes *lanes = find_lanes(tags, tag);
+    if (lanes) {
+        return lanes;
+    }
+    if (tags->count == tags->capacity) {
+        drop_unmatched(tags);
+    }
+    CW_RESERVE(*tags, tags->count + 1);
+    size_t place = cw_tag_place(tags, tag);
+    lanes = &tags->items[place];
+    memmove(lanes + 1, lanes, (tags->count++ - place) * sizeof *lanes);
+    *lanes = (cw_tag_lanes){.tag = tag};
+    block->enrolled &= !block->table->world->names.tag_families.items[tag].indexed;
+    return lanes;
+}
+
+// Children come after their parents.
+static bool child_matches(const cw_block *block, uint32_t lane, const cw_tag_lanes *parent) {
     const cw_tag_family *families = block->table->world->names.tag_families.items;
-    for (tag = families[tag].first_child; tag != CW_NONE; tag = families[tag].next_sibling) {
-        if (cw_has_lane(cw_tagged(&block->tags, tag), lane)) {
+    const cw_tag_lanes *end = block->tags.items + block->tags.count;
+    for (const cw_tag_lanes *other = parent + 1; other < end; other++) {
+        if (cw_has_lane(other->matched, lane) && families[other->tag].parent == parent->tag) {
             return true;
         }
     }
@@ -92,27 +52,32 @@ static bool child_matches(const cw_block *block, uint32_t lane, uint32_t tag) {
 }
 
 void cw_tag_set(cw_block *block, uint32_t lane, uint32_t tag, bool held) {
-    bool was_held = tag < block->tags.count && cw_has_lane(block->tags.items[tag].held, lane);
-    if (held == was_held) {
+    const cw_tag_lanes *known = find_lanes(&block->tags, tag);
+    if (held == (known && cw_has_lane(known->held, lane))) {
         return;
     }
-    while (block->tags.count <= tag) {
-        CW_PUSH(block->tags, (cw_tag_lanes){0});
-    }
-    cw_set_lane(&block->tags.items[tag].held, lane, held);
     const cw_tag_family *families = block->table->world->names.tag_families.items;
+    cw_set_lane(&find_or_add_lanes(block, tag)->held, lane, held);
     for (; tag != CW_NONE; tag = families[tag].parent) {
-        cw_tag_lanes *lanes = &block->tags.items[tag];
-        bool matched = held || cw_has_lane(lanes->held, lane) || child_matches(block, lane, tag);
+        cw_tag_lanes *lanes = find_or_add_lanes(block, tag);
+        bool matched = held || cw_has_lane(lanes->held, lane) || child_matches(block, lane, lanes);
         cw_set_lane(&lanes->matched, lane, matched);
     }
     block->tags_changed = true;
 }
 
+void cw_tags_clear(cw_block *block, uint32_t lane) {
+    for (size_t place = 0; place < block->tags.count; place++) {
+        cw_set_lane(&block->tags.items[place].held, lane, false);
+        cw_set_lane(&block->tags.items[place].matched, lane, false);
+    }
+    block->tags_changed = true;
+}
+
 uint32_t cw_tag_next_held(const cw_block *block, uint32_t lane, uint32_t tag) {
-    for (; tag < block->tags.count; tag++) {
-        if (cw_has_lane(block->tags.items[tag].held, lane)) {
-            return tag;
+    for (size_t place = cw_tag_place(&block->tags, tag); place < block->tags.count; place++) {
+        if (cw_has_lane(block->tags.items[place].held, lane)) {
+            return block->tags.items[place].tag;
         }
     }
     return CW_NONE;
@@ -120,16 +85,18 @@ uint32_t cw_tag_next_held(const cw_block *block, uint32_t lane, uint32_t tag) {
 
 void cw_agent_set_tag(cw_world *world, cw_handle agent, const char *tag, bool held) {
     const cw_slot *slot = cw_living(world, agent);
-    uint32_t index = held ? cw_tag_add(world, tag) : cw_names_find(&world->names.tags, tag);
+    uint32_t index = cw_names_find(&world->names.tags, tag);
+    if (held && index == CW_NONE) {
+        cw_tags_tidy(world);
+        index = cw_tag_add(world, tag);
+    }
     cw_tag_set(slot->block, slot->lane, index, held);
     cw_spatial_touch(slot->block);
 }
 
 void cw_agent_clear_tags(cw_world *world, cw_handle agent) {
     const cw_slot *slot = cw_living(world, agent);
-    for (uint32_t tag = 0; tag < slot->block->tags.count; tag++) {
-        cw_tag_set(slot->block, slot->lane, tag, false);
-    }
+    cw_tags_clear(slot->block, slot->lane);
     cw_spatial_touch(slot->block);
 }
 

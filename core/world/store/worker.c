@@ -19,6 +19,10 @@ void cw_worker_destroy(cw_worker *worker) {
     CW_FREE_VECTOR(worker->searches);
     CW_FREE_VECTOR(worker->traces);
     CW_FREE_VECTOR(worker->touched);
+    CW_FREE_VECTOR(worker->sends.messages);
+    CW_FREE_VECTOR(worker->sends.blocks);
+    CW_FREE_VECTOR(worker->sends.draft);
+    cw_arena_free(&worker->sends.arena);
     cw_arena_free(&worker->scratch);
     cw_arena_free(&worker->kept);
     cw_search_destroy(worker->search);
@@ -51,7 +55,7 @@ cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent) {
 
 cw_worker *cw_worker_for_request(cw_world *world, cw_handle agent) {
     assert(!world->tick_scratch.parallel && !world->request_worker->depth);
-    cw_spatial_sync(world);
+    cw_spatial_update(world);
     world->request_worker->read_only = false;
     return cw_worker_select(world->request_worker, agent);
 }

@@ -26,6 +26,15 @@ typedef struct {
     uint64_t signature;
 } cw_search_result;
 
+// What a worker's agents have sent since the last commit. Owned by eval/messages.c.
+typedef struct {
+    cw_outbox messages;
+    cw_arena arena;   // holds them
+    uint64_t events;  // in them
+    cw_blocks blocks; // whose first send this worker ran
+    CW_VECTOR(cw_value) draft;
+} cw_send_queue;
+
 struct cw_worker {
     cw_scope scope; // first, so that expressions' callbacks can find the worker
     cw_world *world;
@@ -61,6 +70,7 @@ struct cw_worker {
     cw_arena scratch; // reset between agents
     cw_arena kept;    // for posts; reset when the next tick begins
     cw_outbox events, deferred, searches, traces;
+    cw_send_queue sends;
     cw_blocks touched; // in this pass, for the spatial indexes to hear of
     cw_search *search;
     cw_plan_cache *cache;

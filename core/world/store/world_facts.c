@@ -32,6 +32,10 @@ void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact)
         shared->value = converted ? shared->value : fact->initial;
     }
     cw_world_fact_give(shared, fact ? (cw_external_value){.kind = CW_EXTERNAL_NULL} : external);
+    if (!fact || fact->type.kind != CW_INT || external.kind != CW_EXTERNAL_NUMBER ||
+        external.number != shared->value.number) {
+        shared->fraction = 0;
+    }
     shared->fact = fact;
 }
 
@@ -47,7 +51,9 @@ void cw_world_set_fact(cw_world *world, cw_field field) {
     cw_world_fact *shared = &world->names.fact_values.items[index];
     cw_error ignored;
     if (shared->fact) {
+        double before = shared->value.number;
         cw_world_convert(world, field.value, shared->fact, &shared->value, &ignored);
+        shared->fraction = shared->value.number == before ? shared->fraction : 0;
     } else {
         cw_world_fact_give(shared, field.value);
     }

@@ -27,18 +27,25 @@ typedef struct {
 typedef struct {
     const cw_fact *fact; // as the first brain that has it declares it, or NULL
     cw_value value;
+    double fraction;         // of an int, as in store/fractions.h
     cw_external_value given; // without a declaration; owns its text
 } cw_world_fact;
 
 typedef struct {
-    uint32_t parent, first_child, next_sibling;
+    uint32_t parent;
+    bool reserved; // a timeline names it
+    bool indexed;  // some spatial index has it
 } cw_tag_family;
+
+// A tag that has been forgotten. Nobody matches it.
+#define CW_GONE_TAG (CW_NONE - 1)
 
 // The agents that queries with one tag and brain look among.
 typedef struct {
-    uint32_t tag; // or CW_NONE
+    uint32_t tag; // CW_NONE for any, or CW_GONE_TAG
     char *brain;  // or NULL
     cw_grid *grid;
+    bool unsettled;
 } cw_index;
 
 typedef struct {
@@ -74,9 +81,20 @@ typedef struct {
     uint64_t removals; // requests that removed agents, any of which may have broken a plan
 } cw_directory;
 
-// The world facts and tags that all brains share, each numbered by its name. `store` owns them.
+// What the brains make of one name of agents' facts. Owned by brains/link.c.
+typedef struct {
+    const cw_fact *fact; // as the first brain that has it declares it
+    bool remote;         // some brain reads it on other agents
+    CW_VECTOR(cw_table *) owners;
+} cw_fact_name;
+
+// The names that all brains share, each numbered as it came.
 typedef struct {
     cw_names facts, tags;
+    cw_names brains;      // numbered as the tables
+    cw_names agent_facts; // of every brain
+    CW_VECTOR(cw_fact_name) agent_fact_uses;
+    uint32_t tags_after_sweep; // how many the last sweep left
     CW_VECTOR(cw_world_fact) fact_values;
     CW_VECTOR(cw_tag_family) tag_families;
 } cw_shared_names;
@@ -84,9 +102,24 @@ typedef struct {
 // Owned by store/spatial_index.c.
 typedef struct {
     CW_VECTOR(cw_index) indexes;
-    cw_blocks unsynced;     // changed since the indexes were last updated
-    bool still_agent_moved; // so every walker must read its target's position again
+    cw_names keys;                 // of the indexes: their tags and brains
+    CW_VECTOR(uint32_t) unsettled; // indexes changed since their grids were last settled
+    bool indexes_added;            // so every block must enrol again
+    cw_blocks unsynced;            // changed since the indexes were last updated
+    bool still_agent_moved;        // so every walker must read its target's position again
 } cw_spatial;
+
+typedef struct {
+    cw_entry entry;
+    uint32_t next; // with the same target: an index plus one, or 0
+} cw_aimer;
+
+// Owned by store/aim_index.c.
+typedef struct {
+    CW_VECTOR(uint32_t) firsts; // by the target's slot, as `next`
+    CW_VECTOR(cw_aimer) aimers;
+    int64_t good_until; // the tick that outdates it
+} cw_aim_index;
 
 // The searches that agents have asked for. Owned by the plan phase, in `tick`.
 typedef struct {
@@ -104,8 +137,7 @@ typedef struct {
     const cw_parallel *parallel;
     cw_blocks busy, pass, shadowed;
     cw_bodies *bodies; // NULL until there are any
-    cw_outbox events, deferred, spare;
-    uint32_t sends; // since the last tick began
+    cw_outbox events, deferred, messages, spare;
 } cw_tick_scratch;
 
 // What the last tick produced, and what the next is asked to produce. Owned by `tick`.
@@ -124,6 +156,7 @@ struct cw_world {
     cw_world_settings settings;
     cw_world_options options;
     int64_t tick;
+    uint32_t sends_by_requests; // events that they have caused `send` to post since that tick
     CW_VECTOR(uint64_t) epochs; // the last is the current one
     CW_VECTOR(cw_table *) tables;
     cw_pool pool; // of plans, sparse state and memories
@@ -131,6 +164,7 @@ struct cw_world {
     cw_directory directory;
     cw_shared_names names;
     cw_spatial spatial;
+    cw_aim_index aim_index;
     cw_searches searches;
     cw_tick_scratch tick_scratch;
     cw_published published;

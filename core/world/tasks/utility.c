@@ -83,6 +83,24 @@ static bool can_start(cw_scope *scope, const cw_option *option) {
     return can;
 }
 
+static bool yields_points(const cw_worker *worker, const cw_context_source *source) {
+    return worker->brain->queries[source->query].kind == CW_QUERY_POINTS;
+}
+
+static const uint16_t *running_points_of(cw_worker *worker, const cw_option *option) {
+    if (!worker->block->context_points) {
+        return NULL;
+    }
+    uint16_t *points = CW_NEW(&worker->scratch, uint16_t, option->source_count);
+    for (uint32_t index = 0; index < option->source_count; index++) {
+        const cw_context_source *source = &option->sources[index];
+        if (yields_points(worker, source)) {
+            points[index] = *cw_context_point(worker->block, worker->lane, source->local);
+        }
+    }
+    return points;
+}
+
 cw_chooser cw_chooser_of(cw_worker *worker, uint32_t utility) {
     const cw_choice_columns *columns = &worker->block->choices[utility];
     cw_chooser chooser = {.scope = &worker->scope,
@@ -95,6 +113,7 @@ cw_chooser cw_chooser_of(cw_worker *worker, uint32_t utility) {
                           .memo = &worker->memo,
                           .can_start = can_start};
     if (chooser.running != CW_NONE) {
+        chooser.running_points = running_points_of(worker, cw_running_option(worker, utility));
         chooser.start_score = columns->score[worker->lane];
         chooser.running_seconds =
             cw_fading_seconds(worker->world, columns->started.lane[worker->lane]);
@@ -111,6 +130,19 @@ bool cw_choice_is_possible(cw_worker *worker, uint32_t utility) {
     return choose(worker, utility).option != CW_NONE;
 }
 
+// Binds the context's points where they now are, and notes which they are. NULL unbinds them.
+static void bind_points(cw_worker *worker, const cw_option *option, const cw_value *context) {
+    for (uint32_t index = 0; index < option->source_count; index++) {
+        const cw_context_source *source = &option->sources[index];
+        if (yields_points(worker, source)) {
+            cw_value point = context ? context[index] : (cw_value){.point = {{0}, 0}};
+            cw_worker_bind(worker, source->local, point);
+            *cw_context_point(worker->block, worker->lane, source->local) =
+                (uint16_t)point.point.number;
+        }
+    }
+}
+
 // `context` is NULL to unbind the option's names.
 static void bind_context(cw_worker *worker, const cw_option *option, const cw_value *context) {
     for (uint32_t index = 0; index < option->source_count + option->param_count; index++) {
@@ -119,6 +151,7 @@ static void bind_context(cw_worker *worker, const cw_option *option, const cw_va
                              : option->params[index - option->source_count].local;
         cw_worker_bind(worker, local, context ? context[index] : (cw_value){.vector = {0}});
     }
+    bind_points(worker, option, context);
 }
 
 // The option's task has ended or been cancelled.
@@ -171,8 +204,12 @@ static void reconsider(cw_worker *worker, uint32_t utility) {
     }
     cw_choice choice = choose(worker, utility);
     bool chosen = choice.option != CW_NONE;
-    if (choice.same || (restraint == CW_URGENT_ONLY &&
-                        (!chosen || options[choice.option].group >= options[before].group))) {
+    if (choice.same) {
+        bind_points(worker, &options[before], choice.context);
+        return;
+    }
+    if (restraint == CW_URGENT_ONLY &&
+        (!chosen || options[choice.option].group >= options[before].group)) {
         return;
     }
     drop_choice(worker, utility);

@@ -14,9 +14,6 @@ static void apply(cw_worker *worker, const cw_deferred *op) {
     case CW_DEFER_WRITE:
         cw_apply_deferred_write(op);
         return;
-    case CW_DEFER_SEND:
-        cw_message_post(worker, op);
-        return;
     case CW_DEFER_RELEASE:
         cw_claim_review(worker->world, op->agent);
         return;
@@ -50,6 +47,7 @@ void cw_commit(cw_worker *worker) {
         }
         world->tick_scratch.deferred.count = 0;
     }
+    cw_messages_post(worker);
     worker->block = NULL;
 }
 

@@ -33,7 +33,7 @@ static void turn_over(cw_world *world) {
         cw_arena_reset(&world->workers.items[thread]->kept);
     }
     world->tick_scratch.events.count = 0;
-    world->tick_scratch.sends = 0;
+    world->sends_by_requests = 0;
     cw_outbox_gather(&world->tick_scratch.events, &world->request_worker->events);
 }
 

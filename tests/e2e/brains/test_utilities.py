@@ -246,7 +246,7 @@ class Contexts(ActingCase):
                           for option in world.call("agent.explain", id="a")["options"]],
                          [("poor", 1), ("rich", 1), ("rich", 2)])
 
-    def test_a_point_stays_the_same_context_within_the_tolerance(self):
+    def test_a_point_stays_the_same_context_as_its_ring_moves(self):
         world = self.stage(queries={"spots": {"ring": {"radius": 5, "count": 4}}},
                            actions={"go": {"target": "spot"}},
                            utilities={"mind": {"options": {"east": {
@@ -255,7 +255,10 @@ class Contexts(ActingCase):
         world.set("a", position=[0.25, 0, 0])
         self.assertEqual(world.step(3), [])
         world.set("a", position=[2, 0, 0])
-        self.assertEqual(world.step_until("action.start", limit=1)["position"], [7, 0, 0])
+        self.assertEqual(world.step(3), [])
+        self.assertEqual([option["context"]["spot"]
+                          for option in world.call("agent.explain", id="a")["options"]
+                          if option["verdict"] == "chosen"], [[7, 0, 0]])
 
     def test_a_removed_agent_takes_its_context_along(self):
         world = self.stage(queries={"trees": {"tag": "tree"}},

@@ -182,6 +182,11 @@ class Traffic(MethodCase):
                                  "sensors": {"idle": []}, "think": {"unless_tags": ["deaf"]}})
         call("agent.spawn", brain="listener", ids=["ear"])
         call("agent.perceive", perceptions=[{"id": "ear", "of": 3, "sense": "hearing"}])
+        call("brain.put", brain={
+            "name": "shouter", "sensors": {"shout": ["send(self, 'x')"] * 1025},
+            "machines": {"m": {"states": {"a": {"transitions": [{"on": "x"}]}}}}})
+        call("agent.spawn", brain="shouter", ids=["mouth"])
+        call("world.step")
         call("agent.get", id="ear")
         call("agent.forget", ids=["ear"])
         call("machine.set_list", machine="turn", ids=[4])
