@@ -184,7 +184,7 @@ class Traffic(MethodCase):
         call("agent.perceive", perceptions=[{"id": "ear", "of": 3, "sense": "hearing"}])
         call("brain.put", brain={
             "name": "shouter", "sensors": {"shout": ["send(self, 'x')"] * 1025},
-            "machines": {"m": {"states": {"a": {"transitions": [{"on": "x"}]}}}}})
+            "machines": {"m": {"states": {"a": {"transitions": [{"on": "x", "to": "a"}]}}}}})
         call("agent.spawn", brain="shouter", ids=["mouth"])
         call("world.step")
         call("agent.get", id="ear")
