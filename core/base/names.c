@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_COMPARED = 48 };
+enum { LONGEST_COMPARED = 48, MOST_EDITS = 4 };
 
 static uint32_t *bucket_of(const cw_names *names, const char *name) {
     size_t mask = names->bucket_count - 1;
@@ -89,9 +89,37 @@ static uint32_t edit_distance(const char *left, const char *right) {
     return edits[rows][columns];
 }
 
+// Whether a name with dots, such as agent.spawn, was given without its first part.
+static bool is_last_part(const char *wanted, const char *candidate) {
+    const char *dot = strrchr(candidate, '.');
+    return dot && strcmp(dot + 1, wanted) == 0;
+}
+
+// The edits between them if the candidate is near enough to offer, and else CW_NONE. It is near if
+// they change at most a third of the longer name, or one character, and not the whole of it.
+static uint32_t near_distance(const char *wanted, const char *candidate) {
+    size_t wanted_length = strlen(wanted);
+    size_t length = strlen(candidate);
+    size_t longer = wanted_length > length ? wanted_length : length;
+    size_t gap = 2 * longer - wanted_length - length;
+    size_t allowed = longer < 3 ? longer / 2 : least((uint32_t)(longer / 3), MOST_EDITS);
+    if (is_last_part(wanted, candidate)) {
+        return (uint32_t)gap;
+    }
+    if (gap > allowed) {
+        return CW_NONE;
+    }
+    size_t shared = 0; // so that long names are compared where they differ
+    while (wanted[shared] && wanted[shared] == candidate[shared]) {
+        shared++;
+    }
+    uint32_t distance = edit_distance(wanted + shared, candidate + shared);
+    return distance <= allowed ? distance : CW_NONE;
+}
+
 void cw_nearest_offer(cw_nearest *nearest, const char *candidate) {
-    uint32_t distance = edit_distance(nearest->wanted, candidate);
-    if (!nearest->best || distance < nearest->distance) {
+    uint32_t distance = near_distance(nearest->wanted, candidate);
+    if (distance != CW_NONE && (!nearest->best || distance < nearest->distance)) {
         nearest->best = candidate;
         nearest->distance = distance;
     }

@@ -16,11 +16,12 @@ typedef struct {
 uint32_t cw_names_find(const cw_names *names, const char *name);
 // The name's index, after adding it if it is new.
 uint32_t cw_names_add(cw_names *names, const char *name);
-// NULL when there are none.
+// NULL when none is near.
 const char *cw_names_nearest(const cw_names *names, const char *name);
 void cw_names_free(cw_names *names);
 
-// Start with {.wanted = name}, offer every valid name, then read `best`.
+// Start with {.wanted = name}, offer every valid name, then read `best`. It stays NULL unless a
+// name is near enough to be what was meant.
 typedef struct {
     const char *wanted, *best;
     uint32_t distance;

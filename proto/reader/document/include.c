@@ -104,8 +104,7 @@ static const cJSON *find_brain(merger *merge, const cJSON *entry) {
     for (const char *const *known = cw_built_in_brain_names; *known; known++) {
         cw_nearest_offer(&nearest, *known);
     }
-    cw_fail_unknown(&error, CW_NOT_FOUND, "brain", name,
-                    nearest.distance < 3 ? nearest.best : NULL);
+    cw_fail_unknown(&error, CW_NOT_FOUND, "brain", name, nearest.best);
     if (text) {
         json = cw_json_parse(&merge->document->arena, text, strlen(text), (cw_json_options){0},
                              &error);

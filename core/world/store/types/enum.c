@@ -18,8 +18,11 @@ bool cw_enum_import(const cw_world *world, cw_external_value external, const cw_
     for (uint32_t index = 0; index < labels->count; index++) {
         cw_nearest_offer(&nearest, labels->names[index]);
     }
+    if (!nearest.best) {
+        return cw_fail(error, CW_INVALID, "'%s' has no value '%s'", fact->name, external.text);
+    }
     return cw_fail(error, CW_INVALID, "'%s' has no value '%s'; did you mean '%s'?", fact->name,
-                   external.text, nearest.best ? nearest.best : "");
+                   external.text, nearest.best);
 }
 
 cw_external_value cw_enum_export(const cw_world *world, cw_type type, cw_value value) {
