@@ -5,9 +5,6 @@
 void cw_put_file_heading(cw_writer *writer, const char *description) {
     cw_put_text(writer, "$schema", "http://json-schema.org/draft-07/schema#");
     cw_put_text(writer, "description", description);
-    // Extensions of VS Code's JSON support, which other editors embed.
-    cw_put_bool(writer, "allowComments", true);
-    cw_put_bool(writer, "allowTrailingCommas", true);
 }
 
 void cw_put_schema_types(cw_writer *writer, uint32_t types) {

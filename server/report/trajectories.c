@@ -7,13 +7,22 @@ void cw_trajectories_begin(cw_output *output) {
     CW_WRITE_LITERAL(&output->pending, "tick,time,id,brain,action,x,y,z\n");
 }
 
+// A spreadsheet evaluates such a field, quoted or not. Those that begin with an apostrophe get one
+// more too, so that a program can always remove the first.
+static bool needs_apostrophe(const char *text) {
+    char first = text[strspn(text, " \t\r\n")];
+    return *text == '\'' || (first && strchr("=+-@", first));
+}
+
 static void write_field(cw_writer *rows, const char *text) {
-    size_t plain = strcspn(text, "\",\r\n ");
+    bool apostrophe = needs_apostrophe(text);
+    size_t plain = strcspn(text, "\",;\t\r\n ");
     if (!text[plain]) {
+        cw_write_bytes(rows, "'", apostrophe);
         cw_write_bytes(rows, text, plain);
         return;
     }
-    CW_WRITE_LITERAL(rows, "\"");
+    cw_write_bytes(rows, "\"'", apostrophe ? 2 : 1);
     for (; *text; text++) {
         cw_write_bytes(rows, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
     }

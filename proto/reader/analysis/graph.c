@@ -7,7 +7,9 @@
 #include "json/read.h"
 #include "json/writer.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <strings.h>
 
 typedef enum { SOLID, DASHED } stroke;
 
@@ -34,16 +36,35 @@ static node_id task_id(uint32_t task) {
     return id_of('t', task, CW_NONE);
 }
 
-static void write_label(drawing *draw, const char *text) {
+// Whether Mermaid would read the character at `at` as its own syntax, as HTML or as Markdown.
+static bool is_mermaid_markup(const char *label, const char *at) {
+    unsigned char before = at > label ? (unsigned char)at[-1] : ' ';
+    switch (*at) {
+    case '_': // emphasis, except within a word
+        return !isalnum(before) || !isalnum((unsigned char)at[1]);
+    case ' ':
+    case '-':
+    case '+': // indented code, a list or a rule
+        return at == label;
+    case '.':
+    case ')': // a numbered list, or a link that begins with "www."
+        return (at > label && label + strspn(label, "0123456789") == at) ||
+               (at - label >= 3 && strncasecmp(at - 3, "www", 3) == 0);
+    default:
+        return strchr("\"#&<>`|\\%$;:*~[]@", *at) != NULL;
+    }
+}
+
+static void write_label(drawing *draw, const char *label) {
     CW_WRITE_LITERAL(&draw->out, "\"");
-    for (; *text; text++) {
+    for (const char *text = label; *text; text++) {
         if ((unsigned char)*text < ' ') {
             CW_WRITE_LITERAL(&draw->out, " ");
         } else if (draw->dot && strchr("\"\\", *text)) {
             cw_write_format(&draw->out, "\\%c", *text);
         } else if (draw->dot && *text == '&') {
             CW_WRITE_LITERAL(&draw->out, "&amp;");
-        } else if (!draw->dot && strchr("\"#&<>`|\\%$;:", *text)) {
+        } else if (!draw->dot && is_mermaid_markup(label, text)) {
             cw_write_format(&draw->out, "#%d;", *text);
         } else {
             cw_write_bytes(&draw->out, text, 1);

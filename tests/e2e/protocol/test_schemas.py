@@ -77,6 +77,15 @@ class Files(Case):
                     if member is not True and not member.get("description")]
             self.assertEqual(bare, [])
 
+    def test_none_has_a_keyword_that_strict_validators_refuse(self):
+        for kind in "brain", "scenario", "config":
+            parts = [schema(kind)]
+            for part in parts:
+                self.assertLessEqual(set(part), set(Draft7Validator.META_SCHEMA["properties"]))
+                inner = [part.get(key) for key in ("items", "additionalProperties", "if", "then")]
+                parts += [each for each in [*inner, *part.get("properties", {}).values()]
+                          if isinstance(each, dict)]
+
     def test_every_shipped_file_is_valid(self):
         paths = [path for folder in ("config", "examples", "bench", "packaging", "docker")
                  for path in (ROOT / folder).rglob("*.json")]

@@ -34,6 +34,19 @@ Test(graph, as_dot) {
         "f3 -> t1 [label=\"wants\"];\n}\n"));
 }
 
+Test(graph, mermaid_labels_are_not_markdown) {
+    const cw_brain *brain = test_brain(BRAIN("actions": {
+        "a*b*c": {}, "__x__": {}, "1. first": {}, "- go": {}, "[a](b)": {}, "has_apple 1.5": {}}));
+    char *text = cw_brain_graph(brain, CW_GRAPH_MERMAID);
+    const char *const *labels = CW_KEYS("a#42;b#42;c", "#95;#95;x#95;#95;", "1#46; first", "#45; go",
+                                        "#91;a#93;(b)", "has_apple 1.5");
+    for (; *labels; labels++) {
+        cr_expect(strstr(text, *labels), "wanted %s in\n%s", *labels, text);
+    }
+    free(text);
+    cw_brain_release(brain);
+}
+
 Test(graph, as_mermaid) {
     expect_drawn(CW_GRAPH_MERMAID, CW_KEYS(
         "flowchart LR\n",
