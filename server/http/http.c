@@ -5,7 +5,6 @@
 #include "server/os/log.h"
 
 #include <assert.h>
-#include <strings.h>
 
 // Sockets that libwebsockets holds beyond the connections and requests: its own, and closing ones.
 enum { SPARE_SOCKETS = 4096 };
@@ -18,26 +17,25 @@ static void lose_parser(cw_http_request *request) {
     }
 }
 
-// An offer of HTTP/2, as Java's client makes by default, must be passed over and the request
-// answered. libwebsockets has no verdict for that, but does so if it no longer knows the name.
-static int on_upgrade(cw_http_request *request, char *protocol) {
-    if (strcasecmp(protocol, "websocket") != 0) {
-        protocol[0] = '-';
-        return 0;
-    }
-    return cw_route_upgrade(request) ? 0 : -1;
+// Only if the head is so malformed that the library finds other lines in it than head.c did.
+static bool expects_body(struct lws *parser) {
+    char length[4] = "";
+    lws_hdr_copy(parser, length, sizeof length, WSI_TOKEN_HTTP_CONTENT_LENGTH);
+    return strcmp(length, "0") != 0;
 }
 
-static int on_request_event(cw_http_request *request, enum lws_callback_reasons reason,
-                            void *detail) {
+static int on_request_event(cw_http_request *request, enum lws_callback_reasons reason) {
     switch (reason) {
     case LWS_CALLBACK_HTTP:
+        if (expects_body(request->parser)) {
+            return -1;
+        }
         if (cw_http_request_begin(request)) {
             cw_route_request(request);
         }
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE: // the headers are gone by the first message
-        return request->state == CW_REQUEST_READING ? on_upgrade(request, detail) : -1;
+        return request->state == CW_REQUEST_READING && cw_route_upgrade(request) ? 0 : -1;
     case LWS_CALLBACK_ESTABLISHED:
         return cw_websocket_open(request);
     case LWS_CALLBACK_CLOSED_HTTP:
@@ -73,6 +71,10 @@ static int on_websocket_event(cw_connection *connection, enum lws_callback_reaso
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *unused,
                     void *detail, size_t length) {
     (void)unused;
+    if (reason == LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED) {
+        cw_http_request_adopted(lws_context_user(lws_get_context(socket)), socket);
+        return 0;
+    }
     void *owner = socket ? lws_get_opaque_user_data(socket) : NULL;
     if (!owner) {
         return reason == LWS_CALLBACK_HTTP || reason == LWS_CALLBACK_HTTP_CONFIRM_UPGRADE ? -1 : 0;
@@ -84,7 +86,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
     if (upgraded && reason == LWS_CALLBACK_ESTABLISHED) {
         *upgraded = true;
     }
-    return on_request_event(owner, reason, detail);
+    return on_request_event(owner, reason);
 }
 
 // Any peer can make the library log an error, so its lines are logged only at the debug level.
@@ -109,6 +111,7 @@ static bool start_library(cw_http *http, cw_error *error) {
         .protocols = protocols,
         .foreign_loops = loops,
         .pcontext = &http->context,
+        .user = http,
         .gid = -1,
         .uid = -1,
         .retry_and_idle_policy = &no_pings,

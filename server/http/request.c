@@ -1,5 +1,8 @@
 #include "server/http/request.h"
 
+#include "server/http/head.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 
@@ -29,6 +32,7 @@ void cw_http_drop(struct lws *socket) {
 static void on_closed(uv_handle_t *handle) {
     cw_http_request *request = handle->data;
     if (!--request->open_handles) {
+        cw_writer_free(&request->head);
         cw_writer_free(&request->response);
         free(request);
     }
@@ -127,18 +131,64 @@ bool cw_http_request_begin(cw_http_request *request) {
     return request->state == CW_REQUEST_READING;
 }
 
-static bool start_parser(cw_http_request *request) {
+void cw_http_request_adopted(cw_http *http, struct lws *parser) {
+    http->adopting->parser = parser;
+    lws_set_opaque_user_data(parser, http->adopting);
+    http->adopting = NULL;
+}
+
+static void start_parser(cw_http_request *request) {
+    cw_http *http = request->http;
+    cw_writer *head = &request->head;
+    cw_http_head_rewrite(head);
     uv_os_fd_t descriptor = -1;
     uv_fileno((uv_handle_t *)&request->socket, &descriptor);
     int duplicate = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    request->parser =
-        duplicate < 0 ? NULL : lws_adopt_socket_vhost(request->http->vhost, duplicate);
-    if (!request->parser) {
-        cw_network_count_refusal(request->http->network, "too many open files");
-        return false;
+    http->adopting = request;
+    if (duplicate >= 0) {
+        lws_adopt_socket_vhost_readbuf(http->vhost, duplicate, head->bytes, head->length);
     }
-    lws_set_opaque_user_data(request->parser, request);
-    return true;
+    if (http->adopting) {
+        http->adopting = NULL;
+        cw_network_count_refusal(http->network, "too many open files");
+        cw_http_request_close(request);
+    }
+}
+
+// With no buffer, libuv only says that the socket is readable.
+static void offer_no_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)handle;
+    (void)suggested;
+    *buffer = uv_buf_init(NULL, 0);
+}
+
+// What follows the head, such as a WebSocket's first frame, stays in the socket.
+static void read_head(uv_stream_t *stream, ssize_t status, const uv_buf_t *buffer) {
+    (void)buffer;
+    cw_http_request *request = stream->data;
+    cw_writer *head = &request->head;
+    uv_os_fd_t descriptor = -1;
+    uv_fileno((uv_handle_t *)stream, &descriptor);
+    char *bytes = request->http->network->buffer;
+    size_t known = head->length;
+    ssize_t got = recv(descriptor, bytes, CW_HTTP_HEADER_BYTES + 1 - known, MSG_PEEK);
+    if (status == UV_ENOBUFS && got < 0 && errno == EAGAIN) {
+        return;
+    }
+    if (status != UV_ENOBUFS || got <= 0) {
+        cw_http_request_close(request);
+        return;
+    }
+    cw_write_bytes(head, bytes, (size_t)got);
+    size_t size = cw_http_head_size(head->bytes, head->length, known);
+    head->length = size ? size : head->length;
+    if (recv(descriptor, bytes, head->length - known, 0) < 0 ||
+        head->length > CW_HTTP_HEADER_BYTES) {
+        cw_http_request_close(request);
+    } else if (size) {
+        uv_read_stop(stream);
+        start_parser(request);
+    }
 }
 
 void cw_http_request_accept(cw_listener *listener) {
@@ -155,7 +205,7 @@ void cw_http_request_accept(cw_listener *listener) {
     uv_timer_init(&http->network->loop, &request->deadline);
     request->socket.data = request->deadline.data = request;
     request->open_handles = 2;
-    if (status < 0 || !start_parser(request)) {
+    if (status < 0 || uv_read_start(stream_of(request), offer_no_buffer, read_head) < 0) {
         cw_http_request_close(request);
     } else {
         cw_http_request_set_timeout(request, REQUEST_SECONDS);

@@ -1,7 +1,8 @@
 // One socket of the HTTP port, from its accept to its one response, or to its upgrade to a
 // WebSocket. Also the state that all requests share, which is private to this folder.
 //
-// libwebsockets parses the request, on a duplicate of the socket, and is then kept from reading.
+// libuv reads the request's head. libwebsockets parses it, with a duplicate of the socket, and is
+// then kept from reading.
 // The response goes out through libuv: the library would spin on pipelined input while it waits to
 // write, and would close without lingering, which can cost the peer the response.
 #pragma once
@@ -33,7 +34,7 @@ typedef struct cw_http_request {
     cw_http_request_state state;
     uint64_t round; // of the metrics request that it awaits
     bool head_only;
-    cw_writer response;
+    cw_writer head, response;
     char peer[CW_ADDRESS_TEXT_BYTES];
 } cw_http_request;
 
@@ -45,7 +46,8 @@ struct cw_http {
     struct cw_metrics_request *metrics_request;
     TAILQ_HEAD(, cw_http_request) requests; // oldest first
     size_t request_count;
-    uint64_t *file_hashes; // of each of the inspector's files
+    cw_http_request *adopting; // while libwebsockets is being given its socket
+    uint64_t *file_hashes;     // of each of the inspector's files
     unsigned char fragment[LWS_PRE + CW_FRAGMENT_BYTES];
 };
 
@@ -59,6 +61,8 @@ typedef struct {
 } cw_response;
 
 void cw_http_request_accept(cw_listener *listener);
+// libwebsockets has taken the socket of `adopting`, and may parse its head before it returns.
+void cw_http_request_adopted(cw_http *http, struct lws *parser);
 // Whether this is its first request, the only one that is answered. Stops the parser.
 bool cw_http_request_begin(cw_http_request *request);
 // After that long it is closed or, if it awaits the simulation, answered with 503.

@@ -126,6 +126,15 @@ class Files(WebCase):
         self.assertEqual(daemon.get("/rpc", "POST").status, 405)
         self.assertIn("--http-host", daemon.get("/", Host="other.test").text)
 
+    def test_an_unknown_offer_is_passed_over(self):
+        daemon = self.serve_web()
+        for offer in ["TLS/1.2", "TLS/1.0, HTTP/1.1", "websockets", "h2c, other", "", "x" * 5000]:
+            headers = {"Upgrade": offer, "Connection": "Upgrade"}
+            self.assertEqual(daemon.get("/healthz", **headers).text, "ok\n")
+            self.assertEqual(daemon.get("/metrics", **headers).status, 200)
+            self.assertEqual(daemon.get("/rpc", **headers).status, 426)
+        self.assertIn(b" 200 ", exchange(daemon, HEALTH[:-2] + b"uPGRADE:a\r\nUpgrade: b\r\n\r\n"))
+
     def test_an_offer_of_http_2_is_passed_over(self):
         daemon = self.serve_web()
         offer = {"Upgrade": "h2c", "Connection": "Upgrade, HTTP2-Settings",
@@ -197,6 +206,17 @@ class BadRequests(WebCase):
                 request = b"%s /healthz HTTP/1.1\r\nContent-Length: %s\r\n\r\n" % (method, length)
                 answer = exchange(daemon, request + b"12345" + HEALTH)
                 self.assertEqual(answer[9:12], status, request)
+
+    def test_no_way_of_declaring_a_body_stalls_the_port(self):
+        daemon = self.serve_web()
+        for method in [b"GET", b"POST", b"PATCH"]:
+            for line in [b"A: b", b"Transfer-Encoding: chunked", b"A: b\rContent-Length: 5",
+                         b"Content-Length: 5\r\nContent-Length: 7", b" Content-Length: 5",
+                         b"Content-Length : 5", b"\rContent-Length: 5"]:
+                for ending in [b"\r\n", b"\n", b"\r"]:
+                    exchange(daemon, b"%s /healthz HTTP/1.1%s%s\r\n\r\n12345"
+                             % (method, ending, line), hang_up=True)
+        self.assertEqual(daemon.get("/healthz").status, 200)
 
     def test_nonsense_gets_no_success_and_leaves_nothing_behind(self):
         daemon = self.serve_web()
