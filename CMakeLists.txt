@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(clockwork VERSION 0.1.0 LANGUAGES C)
 
 option(CLOCKWORK_LTO "Optimise across source files when linking" OFF)
+option(CLOCKWORK_JEMALLOC "Link the program with jemalloc (never in sanitizer builds)" ON)
 option(CLOCKWORK_WERROR "Treat compiler warnings as errors" OFF)
 set(CLOCKWORK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
@@ -45,7 +46,7 @@ pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
 
 # The program's allocator. A sanitizer brings its own.
 add_library(cw_allocator INTERFACE)
-if(NOT CLOCKWORK_SANITIZE)
+if(CLOCKWORK_JEMALLOC AND NOT CLOCKWORK_SANITIZE)
     pkg_check_modules(jemalloc REQUIRED jemalloc)
     # Link-time optimisation hides calls to malloc, so the linker would drop the library as unused.
     target_link_libraries(cw_allocator INTERFACE -Wl,--push-state,--no-as-needed
