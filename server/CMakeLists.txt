@@ -1,5 +1,3 @@
-option(CLOCKWORK_JEMALLOC "Link the program with jemalloc (never in sanitizer builds)" ON)
-
 add_subdirectory(inspector)
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/config
      ${PROJECT_SOURCE_DIR}/config/*/*.json)
@@ -7,7 +5,7 @@ add_embedded(cw_examples cw_example_files ${PROJECT_SOURCE_DIR}/config ${example
 
 set(layer_root ${PROJECT_SOURCE_DIR})
 add_layer(server/os cw_service Threads::Threads m)
-add_layer(server/config cw_server_os cw_methods cw_examples)
+add_layer(server/config cw_server_os cw_methods cw_examples PkgConfig::xxhash)
 add_layer(server/storage cw_server_config PkgConfig::xxhash PkgConfig::zstd)
 add_layer(server/sim cw_server_config PkgConfig::xxhash)
 add_layer(server/net cw_server_sim PkgConfig::uv)
@@ -21,7 +19,6 @@ target_link_libraries(cw_server INTERFACE cw_server_daemon cw_server_load)
 add_executable(clockwork)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c commands/*.h)
 target_sources(clockwork PRIVATE ${commands})
-target_link_libraries(clockwork PRIVATE cw_server)
-if(CLOCKWORK_JEMALLOC)
-    target_link_libraries(clockwork PRIVATE cw_allocator)
-endif()
+target_link_libraries(clockwork PRIVATE cw_server cw_allocator)
+# What `cmake --install` puts in place is built with the program.
+add_dependencies(clockwork clockwork_client)

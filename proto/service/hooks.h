@@ -21,7 +21,7 @@ typedef struct {
     // A monotonic clock, for statistics alone.
     uint64_t (*nanoseconds)(void);
     // Milliseconds since 1970, which keep leases in order over a restart. Without it they count up.
-    int64_t (*date)(void);
+    int64_t (*date)(void *user);
     // An epoch for run tokens that was never drawn before. Without it they count up.
     uint64_t (*draw_epoch)(void *user);
 
@@ -40,6 +40,8 @@ typedef struct {
     bool (*before_write)(void *user, const char *request, size_t length, cw_error *error);
     // That request has run; if it did not succeed, it changed nothing.
     void (*after_write)(void *user, bool succeeded);
+    // A subscription has begun, and its first cursor is about to be given out.
+    void (*after_subscribe)(void *user, cw_hosted *world);
     // Around every tick, real-time or stepped. Returning false refuses it.
     bool (*before_tick)(void *user, cw_hosted *world, cw_error *error);
     void (*after_tick)(void *user, cw_hosted *world);

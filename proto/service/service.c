@@ -68,6 +68,7 @@ cw_service *cw_service_create(const cw_service_options *options) {
     cw_service *service = cw_allocate(1, sizeof *service);
     service->options = *options;
     service->started = cw_service_now(service);
+    service->started_date = options->host.date ? options->host.date(options->host.user) : 0;
     for (const cw_rpc_method *const *method = options->methods; method && *method; method++) {
         cw_names_add(&service->method_names, (*method)->name);
     }
@@ -148,6 +149,7 @@ const cw_library_entry *cw_service_put_brain(cw_service *service, const cw_brain
     } else {
         INSERT_AT(service->library, index, entry);
     }
+    service->library_changes++;
     return &service->library.items[index];
 }
 
@@ -156,6 +158,7 @@ void cw_service_remove_brain(cw_service *service, const char *name) {
     if (search(service, brain_name, service->library.count, name, &index)) {
         free_entry(service->library.items[index]);
         REMOVE_AT(service->library, index);
+        service->library_changes++;
     }
 }
 

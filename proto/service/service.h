@@ -26,6 +26,7 @@ struct cw_hosted {
     bool manual, paused;   // the host ticks it while it is neither
     uint64_t game;         // the attached session's serial, or 0
     int64_t lease;         // the game's, or 0; a later game has a larger one
+    bool has_plain_leases; // from a journal of format 1, whose leases have no check bits
     cw_feed *feed;         // its subscriptions and recent events
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach
     const cw_timeline_hooks *timeline_hooks;
@@ -69,6 +70,8 @@ struct cw_service {
     CW_VECTOR(cw_hosted *) worlds;       // by name
     cw_service_stats stats;
     uint64_t started, last_serial;
+    int64_t started_date;     // by the host's `date`, or 0
+    uint64_t library_changes; // puts and removals so far
     cw_names method_names;
     cw_arena scratch; // a request's
 };

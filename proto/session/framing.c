@@ -54,13 +54,26 @@ void cw_message_free(cw_message *message) {
     }
 }
 
+// A token that comes from a file often has a line break after it, or a byte-order mark before it.
+// Moves `*token` past those and past white space, and returns the length that is left.
+static size_t trim_token(const char **token) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    *token += strncmp(*token, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    *token += strspn(*token, " \t\r\n");
+    size_t length = strlen(*token);
+    while (length && strchr(" \t\r\n", (*token)[length - 1])) {
+        length--;
+    }
+    return length;
+}
+
 // The time taken depends only on the guess, so it reveals nothing about the token.
 static bool is_token(const char *secret, const char *guess) {
-    if (!secret || !*secret) {
+    size_t secret_length = secret ? trim_token(&secret) : 0;
+    if (!secret_length) {
         return false;
     }
-    size_t secret_length = strlen(secret);
-    size_t length = strlen(guess);
+    size_t length = trim_token(&guess);
     volatile size_t difference = length ^ secret_length;
     for (size_t i = 0; i < length; i++) {
         difference |= (unsigned char)(guess[i] ^ secret[i % secret_length]);

@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "server/os/system.h"
+
 static const struct {
     const char *name, *summary;
     int (*run)(char **arguments);
@@ -58,6 +60,7 @@ static int dispatch(const char *name, char **arguments) {
 }
 
 int main(int argc, char **argv) {
+    cw_reserve_standard_descriptors();
     if (argc < 2) {
         print_help(stderr);
         return CW_EXIT_USAGE;

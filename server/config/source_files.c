@@ -175,7 +175,13 @@ static const cw_brain *load_scenario_brain(void *user, const char *name, cw_erro
         report(sources, document, cause, false);
         return NULL;
     }
-    return cw_sources_compile(sources, document);
+    const cw_brain *brain = cw_sources_compile(sources, document);
+    if (!brain || !sources->choose_brain) {
+        return brain;
+    }
+    const cw_brain *chosen = cw_brain_retain(sources->choose_brain(sources->user, brain));
+    cw_brain_release(brain);
+    return chosen;
 }
 
 static void report_scenario_error(void *user, const cw_error *error) {

@@ -10,7 +10,10 @@
 // Start with {.limits = ...}. It owns every document read through it.
 typedef struct {
     const cw_limits *limits;
-    bool warn;      // report warnings too
+    bool warn; // report warnings too
+    // Gives the brain that a scenario uses in place of one from a file, borrowed. May be NULL.
+    const cw_brain *(*choose_brain)(void *user, const cw_brain *brain);
+    void *user;
     cw_texts lines; // the reports, safe to print
     size_t errors, warnings;
     bool unreadable; // a file could not be read at all

@@ -5,6 +5,7 @@
 #include "server/os/files.h"
 #include "server/os/log.h"
 #include "server/os/system.h"
+#include "session/framing.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -37,7 +38,11 @@ static void sync_journal(void *user) {
 
 static bool check_config(const cw_config *config, cw_error *error) {
     cw_tokens tokens = config->tokens;
-    if (tokens.full && tokens.read && strcmp(tokens.read, tokens.full) == 0) {
+    if ((tokens.full && cw_tokens_check(tokens, tokens.full) == CW_RIGHTS_NONE) ||
+        (tokens.read && cw_tokens_check(tokens, tokens.read) == CW_RIGHTS_NONE)) {
+        return cw_fail(error, CW_INVALID, "a token must be more than white space");
+    }
+    if (tokens.read && cw_tokens_check(tokens, tokens.read) == CW_RIGHTS_FULL) {
         return cw_fail(error, CW_INVALID, "the read token must differ from the full one");
     }
     return !config->fsync || config->data || cw_fail(error, CW_INVALID, "--fsync needs --data");
@@ -67,19 +72,14 @@ static bool recover(cw_daemon *daemon, cw_error *error) {
         return true;
     }
     daemon->data_dir = cw_data_dir_open(daemon->config->data, error);
-    return daemon->data_dir && cw_data_dir_recover(daemon->data_dir, daemon->service, error);
+    return daemon->data_dir && cw_data_dir_recover(daemon->data_dir, daemon->service,
+                                                   &daemon->digests, &daemon->recovered, error);
 }
 
 // `recovered` is the last serial that a recovered world can have.
-static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *path,
+static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const cw_source_file *scenario,
                            uint64_t recovered) {
-    const cw_source_file *scenario = cw_sources_read(sources, path);
-    if (!scenario) {
-        return false;
-    }
-    if (daemon->reloader) {
-        cw_reloader_add_scenario(daemon->reloader, scenario);
-    }
+    const char *path = scenario->path;
     const char *name = cJSON_GetStringValue(cw_json_member(scenario->json, "world"));
     const cw_hosted *world = cw_service_world(daemon->service, name ? name : "default", NULL);
     if (world && world->serial <= recovered) {
@@ -96,14 +96,35 @@ static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const char *p
     return world != NULL;
 }
 
+static void store_digests(void *user) {
+    cw_daemon *daemon = user;
+    cw_input_log_store_digests(&daemon->input_log);
+}
+
 static bool start_scenarios(cw_daemon *daemon) {
     const cw_config *config = daemon->config;
+    cw_brain_files *files = &daemon->brain_files;
+    *files = (cw_brain_files){daemon->service, &daemon->digests, store_digests, .user = daemon};
     uint64_t recovered = daemon->service->last_serial;
-    cw_sources sources = {.limits = &config->limits};
+    cw_sources sources = {
+        .limits = &config->limits, .choose_brain = cw_brain_files_latest, .user = files};
+    size_t count = config->scenarios.count;
+    const cw_source_file **scenarios = CW_NEW(&sources.arena, const cw_source_file *, count);
     bool started = true;
-    for (size_t i = 0; started && i < config->scenarios.count; i++) {
-        started = start_scenario(daemon, &sources, config->scenarios.items[i], recovered);
+    for (size_t i = 0; started && i < count; i++) {
+        scenarios[i] = cw_sources_read(&sources, config->scenarios.items[i]);
+        started = scenarios[i] != NULL;
+        if (started && (config->data || config->watch)) {
+            cw_brain_files_add_scenario(files, scenarios[i]);
+        }
     }
+    if (started) {
+        cw_brain_files_load(files, daemon->recovered.length > 0);
+    }
+    for (size_t i = 0; started && i < count; i++) {
+        started = start_scenario(daemon, &sources, scenarios[i], recovered);
+    }
+    cw_brain_files_note_library(files);
     cw_sources_print(&sources, stderr);
     cw_sources_free(&sources);
     return started;
@@ -116,18 +137,30 @@ static bool is_same_file(const char *left, const char *right) {
            one.st_ino == other.st_ino;
 }
 
+// On a full disk a recovered daemon starts all the same, so that worlds can be read and deleted.
+static bool open_journal(cw_daemon *daemon, cw_error *error) {
+    const char *path = cw_data_dir_journal_path(daemon->data_dir);
+    cw_journal *journal = cw_journal_open(path, daemon->recovered);
+    if (!cw_input_log_open_journal(&daemon->input_log, journal, error)) {
+        if (!daemon->recovered.length) {
+            cw_journal_close(journal, NULL, error);
+            daemon->input_log.journal = NULL;
+            return cw_fail(error, error->code, "%s: %s", path, error->message);
+        }
+        cw_log_line(CW_LOG_ERROR,
+                    "%s: %s; changes other than world.delete are refused until there is room", path,
+                    error->message);
+    }
+    const char *record = daemon->config->record;
+    return !record || !is_same_file(path, record) ||
+           cw_fail(error, CW_INVALID, "--record names the journal of --data");
+}
+
 static bool open_files(cw_daemon *daemon, cw_error *error) {
     const cw_config *config = daemon->config;
     cw_input_log *input_log = &daemon->input_log;
-    if (daemon->data_dir) {
-        const char *path = cw_data_dir_journal_path(daemon->data_dir);
-        input_log->journal = cw_journal_create(path, cw_checkpoint_take(daemon->service), error);
-        if (!input_log->journal) {
-            return cw_fail(error, error->code, "%s: %s", path, error->message);
-        }
-        if (config->record && is_same_file(path, config->record)) {
-            return cw_fail(error, CW_INVALID, "--record names the journal of --data");
-        }
+    if (daemon->data_dir && !open_journal(daemon, error)) {
+        return false;
     }
     if (config->record) {
         input_log->recording =
@@ -142,21 +175,11 @@ static bool start(cw_daemon *daemon, cw_http **http) {
         !recover(daemon, &error)) {
         return fail(&error);
     }
-    if (daemon->config->watch) {
-        daemon->reloader = cw_reloader_create(daemon->simulation, daemon->service);
-    }
     if (!start_scenarios(daemon)) {
         return false;
     }
     cw_hooks_install(daemon);
     return open_files(daemon, &error) || fail(&error);
-}
-
-static void stop_watching(cw_daemon *daemon) {
-    if (daemon->reloader) {
-        cw_reloader_destroy(daemon->reloader);
-        daemon->reloader = NULL;
-    }
 }
 
 static void run(cw_daemon *daemon, const cw_http *http) {
@@ -165,8 +188,8 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
                 workers == 1 ? "" : "s");
     cw_simulation_start(daemon->simulation, daemon->service, cw_network_notify, daemon->network);
-    if (daemon->reloader) {
-        cw_reloader_start(daemon->reloader);
+    if (daemon->config->watch) {
+        daemon->reloader = cw_reloader_start(daemon->simulation, &daemon->brain_files);
     }
     cw_log_flush();
     printf("listening on %s\n", cw_network_address(daemon->network));
@@ -174,8 +197,11 @@ static void run(cw_daemon *daemon, const cw_http *http) {
         printf("http on http://%s/\n", cw_http_address(http));
     }
     (void)fflush(stdout);
+    clearerr(stdout); // a daemon whose output nobody reads has not failed
     cw_network_run(daemon->network);
-    stop_watching(daemon);
+    if (daemon->reloader) {
+        cw_reloader_stop(daemon->reloader);
+    }
     cw_simulation_stop(daemon->simulation);
 }
 
@@ -186,8 +212,10 @@ static bool close_files(cw_daemon *daemon) {
         cw_recording_close(input_log->recording, daemon->service);
     }
     cw_error error;
-    bool saved = !input_log->journal ||
-                 cw_journal_close(input_log->journal, cw_checkpoint_take(daemon->service), &error);
+    bool saved =
+        !input_log->journal ||
+        cw_journal_close(input_log->journal,
+                         cw_checkpoint_take(daemon->service, &daemon->digests, NULL), &error);
     if (!saved) {
         cw_log_line(CW_LOG_ERROR,
                     "no checkpoint was made, so the next start replays the journal: %s",
@@ -204,10 +232,12 @@ int cw_serve(cw_service *service, const cw_config *config) {
     // Both come back as errors from the call that caused them.
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGHUP, SIG_IGN); // its terminal may close
     cw_log_start_thread();
     cw_service_host own_host = service->options.host;
     cw_daemon daemon = {.config = config, .service = service};
-    daemon.input_log = (cw_input_log){.config = config, .service = service};
+    daemon.input_log =
+        (cw_input_log){.config = config, .service = service, .digests = &daemon.digests};
     uint32_t threads = cw_config_workers(config);
     daemon.simulation = cw_simulation_create(
         threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS, do_periodic_work,
@@ -217,7 +247,6 @@ int cw_serve(cw_service *service, const cw_config *config) {
     if (started) {
         run(&daemon, http);
     }
-    stop_watching(&daemon);
     bool saved = close_files(&daemon);
     if (http) {
         cw_http_destroy(http);
@@ -226,6 +255,8 @@ int cw_serve(cw_service *service, const cw_config *config) {
         cw_network_destroy(daemon.network);
     }
     cw_simulation_destroy(daemon.simulation);
+    cw_brain_files_free(&daemon.brain_files);
+    cw_file_digests_free(&daemon.digests);
     service->options.host = own_host;
     cw_log_stop_thread();
     if (!started) {

@@ -5,8 +5,15 @@
 static uint64_t draw_epoch(void *user) {
     cw_daemon *daemon = user;
     daemon->last_epoch = cw_entropy();
-    cw_input_log_drew_epoch(&daemon->input_log, daemon->last_epoch);
+    cw_input_log_drew(&daemon->input_log, daemon->last_epoch);
     return daemon->last_epoch;
+}
+
+static int64_t read_date(void *user) {
+    cw_daemon *daemon = user;
+    int64_t date = cw_date();
+    cw_input_log_drew(&daemon->input_log, (uint64_t)date);
+    return date;
 }
 
 static void wake(void *user, void *mailbox) {
@@ -45,7 +52,15 @@ static bool before_write(void *user, const char *request, size_t length, cw_erro
 }
 
 static void after_write(void *user, bool succeeded) {
-    cw_input_log_after_write(input_log_of(user), succeeded);
+    cw_daemon *daemon = user;
+    cw_input_log_after_write(&daemon->input_log, succeeded);
+    if (!daemon->config->watch) {
+        cw_brain_files_after_request(&daemon->brain_files);
+    }
+}
+
+static void after_subscribe(void *user, cw_hosted *world) {
+    cw_input_log_store_interest(input_log_of(user), world);
 }
 
 static bool before_tick(void *user, cw_hosted *world, cw_error *error) {
@@ -113,6 +128,7 @@ void cw_hooks_install(cw_daemon *daemon) {
     cw_service_host *host = &service->options.host;
     host->user = daemon;
     host->draw_epoch = draw_epoch;
+    host->date = read_date;
     host->wake = wake;
     host->unsent = unsent;
     host->start_background = start_background;
@@ -123,6 +139,7 @@ void cw_hooks_install(cw_daemon *daemon) {
     if (daemon->config->data || daemon->config->record) {
         host->before_write = before_write;
         host->after_write = after_write;
+        host->after_subscribe = after_subscribe;
         host->before_tick = before_tick;
         host->after_tick = after_tick;
     }

@@ -13,8 +13,11 @@ typedef struct {
     cw_service *service;
     cw_simulation *simulation;
     cw_network *network;
-    cw_data_dir *data_dir; // NULL without --data
-    cw_reloader *reloader; // NULL without --watch
+    cw_data_dir *data_dir;    // NULL without --data
+    cw_reloader *reloader;    // NULL without --watch
+    cw_journal_end recovered; // zero if nothing was
+    cw_file_digests digests;
+    cw_brain_files brain_files; // empty without --data or --watch
     cw_input_log input_log;
     cw_status_totals status;
     uint64_t last_epoch;

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { READ_BYTES = 16 << 10 };
@@ -58,7 +59,8 @@ bool cw_write_all(int descriptor, const void *bytes, size_t size) {
 bool cw_sync_parent(const char *path, cw_error *error) {
     cw_arena arena = {0};
     int descriptor = open(cw_path_beside(&arena, path, "."), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool done = (descriptor >= 0 && fsync(descriptor) == 0) ||
+    // Some shared folders cannot flush a directory, and say EINVAL.
+    bool done = (descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL)) ||
                 cw_fail_system(error, "cannot flush its directory");
     if (descriptor >= 0) {
         close(descriptor);
@@ -90,16 +92,49 @@ bool cw_replace_file(const char *path, const void *bytes, size_t size, cw_error 
     return done && cw_sync_parent(path, error);
 }
 
+static bool make_one_directory(const char *path, cw_error *error) {
+    if (mkdir(path, 0777) == 0) {
+        return cw_sync_parent(path, error);
+    }
+    return errno == EEXIST || cw_fail_system(error, "cannot create the directory");
+}
+
 bool cw_make_directory(const char *path, cw_error *error) {
     char *parent = cw_copy_text(path);
-    for (char *slash = strchr(parent, '/'); slash; slash = strchr(slash + 1, '/')) {
+    bool done = true;
+    for (char *slash = strchr(parent, '/'); done && slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(parent, 0777); // a failure that matters shows below
+        done = slash == parent || make_one_directory(parent, error);
         *slash = '/';
     }
     free(parent);
-    return mkdir(path, 0777) == 0 || errno == EEXIST ||
-           cw_fail_system(error, "cannot create the directory");
+    return done && make_one_directory(path, error);
+}
+
+static bool copy_file(const char *path, const char *copy, cw_error *error) {
+    cw_writer contents = {0};
+    bool done = cw_read_file(path, SIZE_MAX - 1, &contents, error) &&
+                cw_replace_file(copy, contents.bytes, contents.length, error);
+    cw_writer_free(&contents);
+    return done;
+}
+
+bool cw_keep_copy(const char *path, const char *copy, cw_error *error) {
+    // A link needs no room on the disk, but FAT, SMB and many mounted volumes have none.
+    return link(path, copy) == 0 ? cw_sync_parent(copy, error) : copy_file(path, copy, error);
+}
+
+const char *cw_unused_path(cw_arena *arena, const char *path, const char *infix) {
+    time_t now = time(NULL);
+    struct tm calendar;
+    char date[32];
+    (void)strftime(date, sizeof date, "%Y%m%dT%H%M%SZ", gmtime_r(&now, &calendar));
+    const char *unused = cw_arena_format(arena, "%s%s%s", path, infix, date);
+    struct stat status;
+    for (unsigned number = 2; lstat(unused, &status) == 0; number++) {
+        unused = cw_arena_format(arena, "%s%s%s-%u", path, infix, date, number);
+    }
+    return unused;
 }
 
 char *cw_arena_format(cw_arena *arena, const char *format, ...) {

@@ -16,8 +16,12 @@ bool cw_write_all(int descriptor, const void *bytes, size_t size);
 bool cw_replace_file(const char *path, const void *bytes, size_t size, cw_error *error);
 // Makes the creation or renaming of `path` durable.
 bool cw_sync_parent(const char *path, cw_error *error);
-// With its parents. One that exists is fine.
+// With its parents, and durably. One that exists is fine.
 bool cw_make_directory(const char *path, cw_error *error);
+// Durably keeps a file that is about to be replaced, and not written again, under a second name.
+bool cw_keep_copy(const char *path, const char *copy, cw_error *error);
+// The path, the infix and the time, with a number after that if such a file exists.
+const char *cw_unused_path(cw_arena *arena, const char *path, const char *infix);
 
 // What cw_replace_file appends to the name of a file that it is still writing.
 #define CW_UNFINISHED_SUFFIX ".tmp"

@@ -1,6 +1,9 @@
 #include "server/os/system.h"
 
+#include "server/os/cgroup.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -49,24 +52,12 @@ static bool read_line(const char *path, const char *prefix, char *rest, size_t s
     return found;
 }
 
-// The control group's quota in whole CPUs, rounded up, or 0 without one.
-static uint64_t quota_cpus(void) {
-    char line[128];
-    if (!read_line("/sys/fs/cgroup/cpu.max", "", line, sizeof line)) {
-        return 0;
-    }
-    char *rest = NULL;
-    uint64_t quota = strtoull(line, &rest, 10);
-    uint64_t period = strtoull(rest, NULL, 10);
-    return period ? (quota + period - 1) / period : 0;
-}
-
 uint32_t cw_usable_cpus(void) {
     cpu_set_t set;
     long cpus = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set)
                                                             : sysconf(_SC_NPROCESSORS_ONLN);
     uint32_t usable = cpus > 0 ? (uint32_t)cpus : 1;
-    uint64_t quota = quota_cpus();
+    uint64_t quota = cw_cgroup_read_limits("").cpus;
     return quota && quota < usable ? (uint32_t)quota : usable;
 }
 
@@ -86,11 +77,23 @@ uint64_t cw_available_bytes(void) {
         read_line("/proc/meminfo", "MemAvailable:", line, sizeof line)
             ? strtoull(line, NULL, 10) * KIBIBYTE
             : (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    bool contained =
-        read_line("/sys/fs/cgroup/memory.max", "", line, sizeof line) ||
-        read_line("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", line, sizeof line);
-    uint64_t limit = contained ? strtoull(line, NULL, 10) : 0; // "max" reads as none
-    return limit && limit < available ? limit : available;
+    uint64_t limit = cw_memory_limit_bytes();
+    return limit < available ? limit : available;
+}
+
+uint64_t cw_memory_limit_bytes(void) {
+    uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t limit = cw_cgroup_read_limits("").memory_bytes;
+    return limit && limit < installed ? limit : installed;
+}
+
+void cw_reserve_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0) {
+            // It gets the lowest free number. The wrong direction keeps any use of it an error.
+            (void)open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
 }
 
 uint64_t cw_entropy(void) {

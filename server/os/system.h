@@ -14,16 +14,22 @@
 uint64_t cw_now(void);
 // Milliseconds since 1970.
 int64_t cw_date(void);
-// The CPUs that this process may use: its affinity, less any container quota.
+// The CPUs that this process may use: its affinity, within its control groups' quota.
 uint32_t cw_usable_cpus(void);
 uint64_t cw_peak_resident_bytes(void);
-// The memory that the system could give, within any container's limit.
+// The most memory that this process may use: its control groups' limit, or else the machine's.
+uint64_t cw_memory_limit_bytes(void);
+// The memory that the system could give now, within that limit.
 uint64_t cw_available_bytes(void);
 // Processor time of all threads.
 uint64_t cw_cpu_nanoseconds(void);
 uint64_t cw_entropy(void);
 // A hint to the CPU, inside a loop that waits.
 void cw_relax(void);
+
+// Call it first. If standard input, output or error is closed, the next file or socket would take
+// its number, and log lines could be written into a journal.
+void cw_reserve_standard_descriptors(void);
 
 // The thread takes no signals. Aborts when the system has no more threads to give.
 pthread_t cw_thread_start(const char *name, void *(*run)(void *), void *argument);

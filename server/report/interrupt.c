@@ -25,6 +25,10 @@ void cw_catch_interrupts(void) {
     struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) { // as by nohup
+        sigaction(SIGHUP, &action, NULL);
+    }
 }
 
 bool cw_interrupted(void) {

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-// From now on the first SIGINT or SIGTERM is only noted. The second ends the program.
+// From now on the first SIGINT, SIGTERM or SIGHUP is only noted. The second ends the program.
 void cw_catch_interrupts(void);
 // From any thread.
 bool cw_interrupted(void);

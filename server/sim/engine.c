@@ -9,6 +9,11 @@ static void log_text(void *user, cw_log_level level, const char *text) {
     cw_log_line(level, "%s", text);
 }
 
+static int64_t read_date(void *user) {
+    (void)user;
+    return cw_date();
+}
+
 cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
 #ifdef CLOCKWORK_ALWAYS_VALIDATE
     options.validate = true;
@@ -20,7 +25,7 @@ cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
                                            .log = log_text,
                                            .log_level = config->log_level,
                                            .nanoseconds = cw_now,
-                                           .date = cw_date},
+                                           .date = read_date},
                                   .limits = config->limits,
                                   .tokens = config->tokens,
                                   .world_options = options,

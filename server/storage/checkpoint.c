@@ -1,7 +1,7 @@
 #include "server/storage/checkpoint.h"
 
 #include "scenario/timeline_reader.h"
-#include "server/os/files.h"
+#include "service/feed/recovery.h"
 #include "world/api/save.h"
 #include "json/read.h"
 
@@ -11,7 +11,10 @@
 enum { COMPRESSION_LEVEL = 1 };
 
 typedef struct {
+    char *name;
     cw_writer fields, stream, timeline;
+    cw_writer lease; // a whole record
+    cw_writer feed;
 } world_copy;
 
 struct cw_checkpoint {
@@ -24,17 +27,17 @@ static void write_start(cw_writer *writer, const cw_limits *limits) {
     cw_limits_write(&json, limits);
     cw_record_write_preamble(writer);
     size_t mark = cw_record_begin(writer);
-    cw_record_write_word(writer, CW_SIMULATION_VERSION);
-    cw_record_write_text(writer, cw_writer_text(&json));
+    cw_write_word(writer, CW_SIMULATION_VERSION);
+    cw_write_terminated(writer, cw_writer_text(&json));
     cw_record_end(writer, mark, CW_RECORD_START);
     cw_writer_free(&json);
 }
 
 static void write_brain(cw_writer *writer, const cw_library_entry *entry) {
     size_t mark = cw_record_begin(writer);
-    cw_record_write_word(writer, entry->version);
-    cw_record_write_text(writer, entry->brain->source);
-    cw_record_write_text(writer, entry->definition);
+    cw_write_word(writer, entry->version);
+    cw_write_terminated(writer, entry->brain->source);
+    cw_write_terminated(writer, entry->definition);
     cw_record_end(writer, mark, CW_RECORD_BRAIN);
 }
 
@@ -43,69 +46,97 @@ static void append(void *writer, const void *bytes, size_t size) {
 }
 
 static world_copy copy_world(const cw_hosted *hosted) {
-    world_copy copy = {0};
-    cw_record_write_text(&copy.fields, hosted->name);
-    cw_record_write_word(&copy.fields, hosted->manual);
-    cw_record_write_word(&copy.fields, hosted->paused);
-    cw_record_write_word(&copy.fields, hosted->epoch);
+    world_copy copy = {.name = cw_copy_text(hosted->name)};
+    cw_write_terminated(&copy.fields, hosted->name);
+    cw_write_word(&copy.fields, hosted->manual);
+    cw_write_word(&copy.fields, hosted->paused);
+    cw_write_word(&copy.fields, hosted->epoch);
     cw_world_save(hosted->world, (cw_sink){.user = &copy.stream, .write = append});
     if (hosted->timeline) {
-        cw_record_write_text(&copy.timeline, hosted->timeline->text);
+        cw_write_terminated(&copy.timeline, hosted->timeline->text);
     }
+    size_t mark = cw_record_begin(&copy.lease);
+    cw_write_terminated(&copy.lease, hosted->name);
+    cw_write_word(&copy.lease, (uint64_t)hosted->lease);
+    cw_write_word(&copy.lease, hosted->has_plain_leases);
+    cw_record_end(&copy.lease, mark, CW_RECORD_LEASE);
+    cw_feed_save(hosted->feed, &copy.feed);
     return copy;
 }
 
-cw_checkpoint *cw_checkpoint_take(const cw_service *service) {
+void cw_checkpoint_write_digests(cw_writer *records, const cw_file_digests *digests) {
+    size_t mark = cw_record_begin(records);
+    cw_file_digests_save(digests, records);
+    cw_record_end(records, mark, CW_RECORD_FILES);
+}
+
+cw_checkpoint *cw_checkpoint_take(const cw_service *service, const cw_file_digests *digests,
+                                  const cw_hosted *except) {
     cw_checkpoint *checkpoint = cw_allocate(1, sizeof *checkpoint);
     write_start(&checkpoint->records, &service->options.limits);
     for (size_t i = 0; i < service->library.count; i++) {
         write_brain(&checkpoint->records, &service->library.items[i]);
     }
+    if (digests) {
+        cw_checkpoint_write_digests(&checkpoint->records, digests);
+    }
     for (size_t i = 0; i < service->worlds.count; i++) {
-        CW_PUSH(checkpoint->worlds, copy_world(service->worlds.items[i]));
+        if (service->worlds.items[i] != except) {
+            CW_PUSH(checkpoint->worlds, copy_world(service->worlds.items[i]));
+        }
     }
     return checkpoint;
 }
 
-static bool write_world(cw_writer *writer, world_copy *copy, cw_error *error) {
-    size_t mark = cw_record_begin(writer);
-    cw_write_bytes(writer, copy->fields.bytes, copy->fields.length);
-    size_t room = ZSTD_compressBound(copy->stream.length);
-    size_t size = ZSTD_compress(cw_writer_reserve(writer, room), room, copy->stream.bytes,
-                                copy->stream.length, COMPRESSION_LEVEL);
+static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error) {
+    size_t room = ZSTD_compressBound(plain->length);
+    size_t size = ZSTD_compress(cw_writer_reserve(writer, room), room, plain->bytes, plain->length,
+                                COMPRESSION_LEVEL);
     if (ZSTD_isError(size)) {
         return cw_fail(error, CW_INTERNAL, "cannot compress: %s", ZSTD_getErrorName(size));
     }
     writer->length += size;
-    cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
-    cw_record_end(writer, mark, CW_RECORD_WORLD);
     return true;
 }
 
-bool cw_checkpoint_write(cw_checkpoint *checkpoint, int descriptor, uint64_t *size,
-                         cw_error *error) {
-    cw_writer *records = &checkpoint->records;
-    bool done = true;
-    for (size_t i = 0; done && i < checkpoint->worlds.count; i++) {
-        done = write_world(records, &checkpoint->worlds.items[i], error);
+static bool write_world(cw_writer *writer, const world_copy *copy, cw_error *error) {
+    size_t mark = cw_record_begin(writer);
+    cw_write_bytes(writer, copy->fields.bytes, copy->fields.length);
+    if (!compress(writer, &copy->stream, error)) {
+        return false;
     }
-    cw_record_end(records, cw_record_begin(records), CW_RECORD_READY);
-    done = done && (cw_write_all(descriptor, records->bytes, records->length) ||
-                    cw_fail_system(error, "cannot write"));
-    *size = records->length;
-    cw_checkpoint_free(checkpoint);
-    return done;
+    cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
+    cw_record_end(writer, mark, CW_RECORD_WORLD);
+    cw_write_bytes(writer, copy->lease.bytes, copy->lease.length);
+    mark = cw_record_begin(writer);
+    cw_write_terminated(writer, copy->name);
+    if (!compress(writer, &copy->feed, error)) {
+        return false;
+    }
+    cw_record_end(writer, mark, CW_RECORD_FEED);
+    return true;
 }
 
-void cw_checkpoint_free(cw_checkpoint *checkpoint) {
+static void free_copy(world_copy *copy) {
+    free(copy->name);
+    cw_writer_free(&copy->fields);
+    cw_writer_free(&copy->stream);
+    cw_writer_free(&copy->timeline);
+    cw_writer_free(&copy->lease);
+    cw_writer_free(&copy->feed);
+}
+
+bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error) {
+    *records = checkpoint->records;
+    bool done = true;
     for (size_t i = 0; i < checkpoint->worlds.count; i++) {
-        cw_writer_free(&checkpoint->worlds.items[i].fields);
-        cw_writer_free(&checkpoint->worlds.items[i].stream);
-        cw_writer_free(&checkpoint->worlds.items[i].timeline);
+        done = done && write_world(records, &checkpoint->worlds.items[i], error);
+        free_copy(&checkpoint->worlds.items[i]);
     }
+    cw_record_end(records, cw_record_begin(records), CW_RECORD_READY);
     CW_FREE_VECTOR(checkpoint->worlds);
-    cw_writer_free(&checkpoint->records);
     free(checkpoint);
+    return done;
 }
 
 static bool fail_corrupt(cw_error *error) {
@@ -217,12 +248,51 @@ static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *erro
     return true;
 }
 
-bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_checkpoint_info *info,
-                           cw_error *error) {
+static bool restore_lease(cw_cursor *fields, cw_service *service, cw_error *error) {
+    cw_hosted *world = cw_service_world(service, cw_cursor_text(fields), NULL);
+    uint64_t lease = cw_cursor_word(fields);
+    bool plain = cw_cursor_word(fields);
+    if (!world || fields->overrun || lease > (uint64_t)CW_JSON_MAX_INTEGER) {
+        return fail_corrupt(error);
+    }
+    world->lease = (int64_t)lease;
+    world->has_plain_leases = plain;
+    return true;
+}
+
+static bool restore_feed(cw_cursor *fields, cw_service *service, cw_error *error) {
+    const cw_hosted *world = cw_service_world(service, cw_cursor_text(fields), NULL);
+    cw_writer feed = {0};
+    bool valid = world && decompress(fields, &feed) &&
+                 cw_feed_load(world->feed, &(cw_cursor){.next = feed.bytes, .left = feed.length});
+    cw_writer_free(&feed);
+    return valid || fail_corrupt(error);
+}
+
+static bool restore_record(cw_record_kind kind, cw_cursor *fields, cw_service *service,
+                           cw_file_digests *digests, cw_error *error) {
+    switch (kind) {
+    case CW_RECORD_BRAIN:
+        return restore_brain(fields, service, error);
+    case CW_RECORD_FILES:
+        return cw_file_digests_load(digests, fields) || fail_corrupt(error);
+    case CW_RECORD_WORLD:
+        return restore_world(fields, service, error);
+    case CW_RECORD_LEASE:
+        return restore_lease(fields, service, error);
+    case CW_RECORD_FEED:
+        return restore_feed(fields, service, error);
+    default:
+        return fail_corrupt(error);
+    }
+}
+
+bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_file_digests *digests,
+                           cw_checkpoint_info *info, cw_error *error) {
     assert(!service->worlds.count && !service->library.count);
     cw_record_kind kind = CW_RECORD_END;
     cw_cursor fields;
-    if (!cw_record_read_preamble(file, error)) {
+    if (!cw_record_read_preamble(file, &info->format, error)) {
         return false;
     }
     if (!cw_record_next(file, &kind, &fields) || kind != CW_RECORD_START) {
@@ -230,13 +300,10 @@ bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_checkpoint_i
     }
     bool valid = read_start(&fields, info, error);
     while (valid && cw_record_next(file, &kind, &fields)) {
-        if (kind == CW_RECORD_BRAIN) {
-            valid = restore_brain(&fields, service, error);
-        } else if (kind == CW_RECORD_WORLD) {
-            valid = restore_world(&fields, service, error);
-        } else {
-            return kind == CW_RECORD_READY || fail_corrupt(error);
+        if (kind == CW_RECORD_READY) {
+            return true;
         }
+        valid = restore_record(kind, &fields, service, digests, error);
     }
     return valid && fail_corrupt(error);
 }

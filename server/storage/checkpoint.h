@@ -2,22 +2,25 @@
 // that ticks resume soon; any thread may then compress and write it.
 #pragma once
 
+#include "server/config/file_digests.h"
 #include "server/storage/record.h"
 #include "service/service.h"
 
 typedef struct cw_checkpoint cw_checkpoint;
 
-cw_checkpoint *cw_checkpoint_take(const cw_service *service);
-// Writes the start of a file, and frees the checkpoint. `size` gets the bytes written.
-bool cw_checkpoint_write(cw_checkpoint *checkpoint, int descriptor, uint64_t *size,
-                         cw_error *error);
-void cw_checkpoint_free(cw_checkpoint *checkpoint);
+// It leaves out the world `except`. That and `digests` may be NULL.
+cw_checkpoint *cw_checkpoint_take(const cw_service *service, const cw_file_digests *digests,
+                                  const cw_hosted *except);
+// Gives the start of a file, which the caller frees even after a failure. Frees the checkpoint.
+bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error);
+// Appends a whole FILES record.
+void cw_checkpoint_write_digests(cw_writer *records, const cw_file_digests *digests);
 
 typedef struct {
-    uint64_t simulation_version;
+    uint64_t format, simulation_version;
     cw_limits limits; // that its inputs ran under
 } cw_checkpoint_info;
 
 // Reads the start of a file into an empty service. After a failure the service may hold part of it.
-bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_checkpoint_info *info,
-                           cw_error *error);
+bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_file_digests *digests,
+                           cw_checkpoint_info *info, cw_error *error);

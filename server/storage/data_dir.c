@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LONGEST_SAVE_NAME = 128 };
@@ -67,9 +66,10 @@ const char *cw_data_dir_journal_path(const cw_data_dir *data_dir) {
 // The journal is about to be replaced, and what follows the damage may be worth having.
 static bool keep_damaged(const char *path, const cw_replay_report *report, cw_error *error) {
     cw_arena arena = {0};
-    const char *copy = cw_arena_format(&arena, "%s.damaged-%lld", path, (long long)time(NULL));
-    bool kept = link(path, copy) == 0 || errno == EEXIST ||
-                cw_fail_system(error, "it is damaged, and cannot be set aside");
+    const char *copy = cw_unused_path(&arena, path, ".damaged-");
+    bool kept =
+        cw_keep_copy(path, copy, error) ||
+        cw_fail(error, error->code, "it is damaged, and cannot be set aside: %s", error->message);
     if (kept) {
         cw_log_line(
             CW_LOG_ERROR,
@@ -81,6 +81,19 @@ static bool keep_damaged(const char *path, const cw_replay_report *report, cw_er
     return kept;
 }
 
+// The build that wrote it can still recover it exactly.
+static void keep_diverged(const char *path) {
+    cw_arena arena = {0};
+    cw_error error;
+    const char *copy = cw_unused_path(&arena, path, ".diverged-");
+    if (cw_keep_copy(path, copy, &error)) {
+        cw_log_line(CW_LOG_WARN, "%s: kept the file as %s", path, copy);
+    } else {
+        cw_log_line(CW_LOG_WARN, "%s: kept no copy: %s", path, error.message);
+    }
+    cw_arena_free(&arena);
+}
+
 static void log_recovery(const char *path, const cw_service *service,
                          const cw_replay_report *report) {
     if (report->tail == CW_TAIL_TORN) {
@@ -90,6 +103,12 @@ static void log_recovery(const char *path, const cw_service *service,
         cw_log_line(CW_LOG_WARN,
                     "%s is from a build that simulates differently: the run may have diverged",
                     path);
+    }
+    if (report->rematched_reports) {
+        cw_log_line(CW_LOG_WARN,
+                    "%s: %" PRIu64
+                    " reports were applied although their run tokens no longer match",
+                    path, report->rematched_reports);
     }
     if (report->differences) {
         cw_log_line(CW_LOG_ERROR,
@@ -103,17 +122,24 @@ static void log_recovery(const char *path, const cw_service *service,
         report->requests == 1 ? "" : "s", report->ticks, report->ticks == 1 ? "" : "s");
 }
 
-bool cw_data_dir_recover(const cw_data_dir *data_dir, cw_service *service, cw_error *error) {
+bool cw_data_dir_recover(const cw_data_dir *data_dir, cw_service *service, cw_file_digests *digests,
+                         cw_journal_end *end, cw_error *error) {
     const char *path = data_dir->journal;
+    *end = (cw_journal_end){0};
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         return true;
     }
+    cw_replay_options options = {.persist = true, .digests = digests};
     cw_replay_report report;
-    if (!cw_replay_file(path, service, &(cw_replay_options){.persist = true}, &report, error) ||
+    if (!cw_replay_file(path, service, &options, &report, error) ||
         (report.tail == CW_TAIL_DAMAGED && !keep_damaged(path, &report, error))) {
         return fail_in(path, error);
     }
     log_recovery(path, service, &report);
+    if (report.tail != CW_TAIL_DAMAGED && cw_replay_may_have_diverged(&report)) {
+        keep_diverged(path);
+    }
+    *end = (cw_journal_end){report.tail_offset, report.tail, report.tail_size};
     return true;
 }
 

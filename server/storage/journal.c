@@ -10,11 +10,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { RESERVED_AHEAD = 1 << 20, COPY_BYTES = 64 << 10, RETRY_SECONDS = 5 };
+enum {
+    RESERVED_AHEAD = 1 << 20,
+    DELETION_BYTES = 16 << 10, // of reserved room that only deletions may use
+    SPARE_BYTES = 64 << 10,    // held back, besides the size of the last checkpoint
+    COPY_BYTES = 64 << 10,
+    RETRY_SECONDS = 5,
+};
 
 typedef struct {
-    int descriptor; // its position is at `length`
-    uint64_t length, reserved;
+    int descriptor;    // its position is at `length`
+    uint64_t length;   // of its records
+    uint64_t reserved; // its size; zeroes follow the records
+    uint64_t spare;    // disk space to hold beyond its size, for the next checkpoint
+    cw_tail tail;      // what a recovered file has after its records
+    size_t tail_size;
 } open_file;
 
 struct cw_journal {
@@ -30,6 +40,7 @@ struct cw_journal {
     cw_checkpoint *checkpoint;
     uint64_t checkpoint_offset; // the file's length when it was taken
     uint64_t checkpoints;
+    bool writing_checkpoint; // on the journal's thread
     bool compacting, stopping;
 };
 
@@ -52,14 +63,57 @@ static bool reserve_up_to(open_file *file, uint64_t length) {
     return true;
 }
 
+// Allocates blocks past the end of the file. False only if the disk has no room for them: a file
+// system that cannot do this at all holds nothing back.
+static bool hold_spare(const open_file *file, uint64_t size) {
+    return fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)file->reserved,
+                     (off_t)(size - file->reserved + file->spare)) == 0 ||
+           (errno != ENOSPC && errno != EDQUOT);
+}
+
+static bool grow(open_file *file, uint64_t size) {
+    return hold_spare(file, size) && reserve_up_to(file, size);
+}
+
 bool cw_journal_reserve(cw_journal *journal, size_t bytes, cw_error *error) {
     cw_monitor_enter(&journal->monitor);
     open_file *file = &journal->file;
-    uint64_t wanted = file->length + bytes;
-    bool room = wanted <= file->reserved || reserve_up_to(file, wanted + RESERVED_AHEAD) ||
-                reserve_up_to(file, wanted) || cw_fail_system(error, "cannot write the journal");
+    assert(file->descriptor >= 0 && file->tail == CW_TAIL_CLEAN);
+    uint64_t wanted = file->length + bytes + DELETION_BYTES;
+    bool room = wanted <= file->reserved || grow(file, wanted + RESERVED_AHEAD) ||
+                grow(file, wanted) || cw_fail_system(error, "cannot write the journal");
     if (room) {
-        journal->promised = wanted;
+        journal->promised = file->length + bytes;
+    }
+    cw_monitor_leave(&journal->monitor);
+    return room;
+}
+
+// Writes zeroes over a torn tail, and over the bytes to come: a recovered file's room was reserved
+// by another process, which may have had other limits.
+static bool clear_room(open_file *file, size_t bytes) {
+    size_t size = file->tail_size > bytes ? file->tail_size : bytes;
+    char *zeroes = cw_allocate(size, 1);
+    errno = ENOSPC; // for a short write
+    bool done = pwrite(file->descriptor, zeroes, size, (off_t)file->length) == (ssize_t)size;
+    free(zeroes);
+    if (done) {
+        file->tail = CW_TAIL_CLEAN;
+        file->tail_size = 0;
+    }
+    return done;
+}
+
+bool cw_journal_reserve_for_deletion(cw_journal *journal, size_t bytes, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    open_file *file = &journal->file;
+    // A damaged file has been kept under a second name, which may be a link to the same bytes.
+    bool room = file->tail == CW_TAIL_DAMAGED
+                    ? cw_fail(error, CW_INTERNAL, "cannot write the journal, which is damaged")
+                    : (reserve_up_to(file, file->length + bytes) && clear_room(file, bytes)) ||
+                          cw_fail_system(error, "cannot write the journal");
+    if (room) {
+        journal->promised = file->length + bytes;
     }
     cw_monitor_leave(&journal->monitor);
     return room;
@@ -73,6 +127,7 @@ void cw_journal_append(cw_journal *journal, const cw_writer *records) {
         exit_on_failure(journal, &error);
     }
     journal->file.length += records->length;
+    assert(journal->file.length <= journal->file.reserved);
     if (journal->sync_due == CW_NEVER) {
         journal->sync_due = cw_now() + CW_SECOND;
         cw_monitor_wake(&journal->monitor);
@@ -146,16 +201,17 @@ static bool switch_files(cw_journal *journal, uint64_t offset, open_file *fresh,
 
 // The new file is the checkpoint and the old file's records from `offset` on. No sync may fall
 // between its last flush and its name being durable, or a power cut could undo that sync.
-static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t offset,
-                    cw_error *error) {
+static bool write_new_file(cw_journal *journal, const cw_writer *checkpoint, uint64_t offset,
+                           cw_error *error) {
     int flags = O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW;
-    open_file fresh = {.descriptor = open(journal->unfinished_path, flags, 0666)};
+    open_file fresh = {.descriptor = open(journal->unfinished_path, flags, 0666),
+                       .length = checkpoint->length,
+                       .spare = checkpoint->length + SPARE_BYTES};
     if (fresh.descriptor < 0) {
-        cw_fail_system(error, "cannot write");
-        cw_checkpoint_free(checkpoint);
-        return false;
+        return cw_fail_system(error, "cannot write");
     }
-    bool done = cw_checkpoint_write(checkpoint, fresh.descriptor, &fresh.length, error) &&
+    bool done = (cw_write_all(fresh.descriptor, checkpoint->bytes, checkpoint->length) ||
+                 cw_fail_system(error, "cannot write")) &&
                 catch_up(journal, &offset, &fresh, error);
     pthread_mutex_lock(&journal->syncing);
     done = done && catch_up(journal, &offset, &fresh, error) &&
@@ -170,6 +226,29 @@ static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t off
     if (fresh.descriptor >= 0) {
         close(fresh.descriptor);
     }
+    return done;
+}
+
+// Truncating a file to its own size frees the blocks past its end.
+static bool release_spare(cw_journal *journal) {
+    cw_monitor_enter(&journal->monitor);
+    const open_file *file = &journal->file;
+    assert(file->descriptor < 0 || file->length <= file->reserved);
+    bool done = file->descriptor >= 0 && ftruncate(file->descriptor, (off_t)file->reserved) == 0;
+    cw_monitor_leave(&journal->monitor);
+    return done;
+}
+
+static bool replace(cw_journal *journal, cw_checkpoint *checkpoint, uint64_t offset,
+                    cw_error *error) {
+    cw_writer records = {0};
+    bool done = cw_checkpoint_encode(checkpoint, &records, error) &&
+                (write_new_file(journal, &records, offset, error) ||
+                 (release_spare(journal) && write_new_file(journal, &records, offset, error)));
+    cw_writer_free(&records);
+    cw_monitor_enter(&journal->monitor);
+    hold_spare(&journal->file, journal->file.reserved);
+    cw_monitor_leave(&journal->monitor);
     return done;
 }
 
@@ -196,9 +275,12 @@ static void *run_journal_thread(void *argument) {
             cw_monitor_enter(&journal->monitor);
         } else if (checkpoint) {
             journal->checkpoint = NULL;
+            journal->writing_checkpoint = true;
             cw_monitor_leave(&journal->monitor);
             bool done = compact(journal, checkpoint, offset);
             cw_monitor_enter(&journal->monitor);
+            journal->writing_checkpoint = false;
+            cw_monitor_wake(&journal->monitor);
             retry_at = done ? 0 : cw_now() + RETRY_SECONDS * CW_SECOND;
         } else if (cw_now() >= retry_at) {
             journal->compacting = false;
@@ -222,20 +304,41 @@ static void destroy(cw_journal *journal) {
     free(journal);
 }
 
-cw_journal *cw_journal_create(const char *path, cw_checkpoint *checkpoint, cw_error *error) {
+// Its descriptor is -1 if there is no such file, or it cannot be written.
+static open_file open_recovered(const char *path, cw_journal_end end) {
+    open_file file = {.descriptor = open(path, O_RDWR | O_CLOEXEC),
+                      .length = end.length,
+                      .spare = SPARE_BYTES,
+                      .tail = end.tail,
+                      .tail_size = end.tail_size};
+    if (file.descriptor >= 0) {
+        file.reserved = (uint64_t)lseek(file.descriptor, 0, SEEK_END);
+        lseek(file.descriptor, (off_t)file.length, SEEK_SET);
+    }
+    return file;
+}
+
+cw_journal *cw_journal_open(const char *path, cw_journal_end end) {
     cw_journal *journal = cw_allocate(1, sizeof *journal);
     journal->path = cw_arena_format(&journal->arena, "%s", path);
     journal->unfinished_path = cw_arena_format(&journal->arena, "%s" CW_UNFINISHED_SUFFIX, path);
-    journal->file.descriptor = -1;
+    journal->file = open_recovered(path, end);
     journal->sync_due = CW_NEVER;
     pthread_mutex_init(&journal->syncing, NULL);
     cw_monitor_init(&journal->monitor);
-    if (!replace(journal, checkpoint, 0, error)) {
-        destroy(journal);
-        return NULL;
-    }
     journal->thread = cw_thread_start("cw-journal", run_journal_thread, journal);
     return journal;
+}
+
+bool cw_journal_checkpoint(cw_journal *journal, cw_checkpoint *checkpoint, cw_error *error) {
+    cw_monitor_enter(&journal->monitor);
+    while (journal->checkpoint || journal->writing_checkpoint) {
+        cw_monitor_wait(&journal->monitor, CW_NEVER);
+    }
+    uint64_t offset = journal->file.length;
+    journal->promised = 0;
+    cw_monitor_leave(&journal->monitor);
+    return replace(journal, checkpoint, offset, error);
 }
 
 bool cw_journal_close(cw_journal *journal, cw_checkpoint *last, cw_error *error) {
@@ -245,7 +348,7 @@ bool cw_journal_close(cw_journal *journal, cw_checkpoint *last, cw_error *error)
     cw_monitor_wake(&journal->monitor);
     pthread_join(journal->thread, NULL);
     journal->promised = 0;
-    bool done = replace(journal, last, journal->file.length, error);
+    bool done = !last || replace(journal, last, journal->file.length, error);
     if (!done) {
         cw_journal_sync(journal);
     }

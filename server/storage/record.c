@@ -1,28 +1,13 @@
 #include "server/storage/record.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <xxhash.h>
 
 enum { WORD_BYTES = 8, KIND_BITS = 8, KIND_MASK = 0xFF };
 
-static void store_word(char *place, uint64_t word) {
-    uint64_t little = htole64(word);
-    memcpy(place, &little, sizeof little);
-}
-
-void cw_record_write_word(cw_writer *writer, uint64_t word) {
-    store_word(cw_writer_reserve(writer, WORD_BYTES), word);
-    writer->length += WORD_BYTES;
-}
-
-void cw_record_write_text(cw_writer *writer, const char *text) {
-    cw_write_bytes(writer, text, strlen(text) + 1);
-}
-
 void cw_record_write_preamble(cw_writer *writer) {
     CW_WRITE_LITERAL(writer, CW_JOURNAL_MAGIC);
-    cw_record_write_word(writer, CW_JOURNAL_FORMAT);
+    cw_write_word(writer, CW_JOURNAL_FORMAT);
 }
 
 size_t cw_record_begin(cw_writer *writer) {
@@ -36,53 +21,29 @@ void cw_record_end(cw_writer *writer, size_t mark, cw_record_kind kind) {
     char *record = writer->bytes + mark;
     size_t size = writer->length - mark - CW_RECORD_OVERHEAD;
     uint64_t head = (uint64_t)size << KIND_BITS | kind;
-    store_word(record, head);
-    store_word(record + WORD_BYTES, XXH3_64bits_withSeed(record + CW_RECORD_OVERHEAD, size, head));
+    cw_store_word(record, head);
+    cw_store_word(record + WORD_BYTES,
+                  XXH3_64bits_withSeed(record + CW_RECORD_OVERHEAD, size, head));
 }
 
 void cw_record_write_progress(cw_writer *writer, cw_record_kind kind, const char *world,
                               uint64_t value) {
     size_t mark = cw_record_begin(writer);
-    cw_record_write_text(writer, world);
-    cw_record_write_word(writer, value);
+    cw_write_terminated(writer, world);
+    cw_write_word(writer, value);
     cw_record_end(writer, mark, kind);
 }
 
-const char *cw_cursor_take(cw_cursor *cursor, uint64_t size) {
-    if (size > cursor->left) {
-        cursor->overrun = true;
-        return NULL;
-    }
-    const char *taken = cursor->next;
-    cursor->next += size;
-    cursor->left -= size;
-    return taken;
-}
-
-uint64_t cw_cursor_word(cw_cursor *cursor) {
-    uint64_t little = 0;
-    const char *bytes = cw_cursor_take(cursor, WORD_BYTES);
-    if (bytes) {
-        memcpy(&little, bytes, sizeof little);
-    }
-    return le64toh(little);
-}
-
-const char *cw_cursor_text(cw_cursor *cursor) {
-    const char *text = cw_cursor_take(cursor, strnlen(cursor->next, cursor->left) + 1);
-    return text ? text : "";
-}
-
-bool cw_record_read_preamble(cw_cursor *file, cw_error *error) {
+bool cw_record_read_preamble(cw_cursor *file, uint64_t *format, cw_error *error) {
     const char *magic = cw_cursor_take(file, sizeof CW_JOURNAL_MAGIC - 1);
-    uint64_t format = cw_cursor_word(file);
-    if (!magic || !format || memcmp(magic, CW_JOURNAL_MAGIC, sizeof CW_JOURNAL_MAGIC - 1) != 0) {
+    *format = cw_cursor_word(file);
+    if (!magic || !*format || memcmp(magic, CW_JOURNAL_MAGIC, sizeof CW_JOURNAL_MAGIC - 1) != 0) {
         return cw_fail(error, CW_INVALID, "not a Clockwork journal or recording");
     }
-    if (format > CW_JOURNAL_FORMAT) {
+    if (*format > CW_JOURNAL_FORMAT) {
         return cw_fail(error, CW_INVALID,
                        "its format, %" PRIu64 ", is newer than the %d that this build reads",
-                       format, CW_JOURNAL_FORMAT);
+                       *format, CW_JOURNAL_FORMAT);
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "world/api/save.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -16,33 +17,60 @@ struct cw_recording {
     cw_writer scratch;
 };
 
-static bool empty_if_recording(int descriptor, cw_error *error) {
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-        return cw_fail(error, CW_EXISTS, "another daemon is writing it");
+// -1 on failure. The lock keeps a second daemon out.
+static int open_locked(const char *path, cw_error *error) {
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        cw_fail_system(error, "cannot write");
+    } else if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+        cw_fail(error, CW_EXISTS, "another daemon is writing it");
+        close(descriptor);
+        return -1;
     }
+    return descriptor;
+}
+
+static bool set_aside(const char *path, cw_error *error) {
+    cw_arena arena = {0};
+    const char *kept = cw_unused_path(&arena, path, ".");
+    bool done = rename(path, kept) == 0 || cw_fail_system(error, "cannot keep the last recording");
+    if (done) {
+        cw_log_line(CW_LOG_INFO, "kept the last recording as %s", kept);
+    }
+    cw_arena_free(&arena);
+    return done;
+}
+
+static int open_empty(const char *path, cw_error *error) {
+    int descriptor = open_locked(path, error);
     char magic[sizeof CW_JOURNAL_MAGIC] = "";
-    if (pread(descriptor, magic, sizeof magic - 1, 0) > 0 && strcmp(magic, CW_JOURNAL_MAGIC) != 0) {
-        return cw_fail(error, CW_EXISTS, "will not overwrite a file that is not a recording");
+    ssize_t length = descriptor < 0 ? 0 : pread(descriptor, magic, sizeof magic - 1, 0);
+    if (!length) {
+        return descriptor;
     }
-    return ftruncate(descriptor, 0) == 0 || cw_fail_system(error, "cannot write");
+    bool is_recording = length > 0 && strcmp(magic, CW_JOURNAL_MAGIC) == 0;
+    bool kept = is_recording ? set_aside(path, error)
+                             : cw_fail(error, CW_EXISTS,
+                                       "will not overwrite a file that is not a recording");
+    close(descriptor);
+    return kept ? open_locked(path, error) : -1;
 }
 
 cw_recording *cw_recording_open(const char *path, int64_t hash_every, const cw_service *service,
                                 cw_error *error) {
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    uint64_t size = 0;
-    if ((descriptor >= 0 || cw_fail_system(error, "cannot write")) &&
-        empty_if_recording(descriptor, error) &&
-        cw_checkpoint_write(cw_checkpoint_take(service), descriptor, &size, error)) {
-        cw_recording *recording = cw_allocate(1, sizeof *recording);
-        *recording = (cw_recording){.descriptor = descriptor, .hash_every = hash_every};
-        return recording;
-    }
+    cw_writer start = {0};
+    cw_recording *recording = NULL;
+    bool encoded = cw_checkpoint_encode(cw_checkpoint_take(service, NULL, NULL), &start, error);
+    int descriptor = encoded ? open_empty(path, error) : -1;
     if (descriptor >= 0) {
-        close(descriptor);
+        recording = cw_allocate(1, sizeof *recording);
+        *recording = (cw_recording){.descriptor = descriptor, .hash_every = hash_every};
+        cw_recording_append(recording, &start);
+    } else {
+        cw_fail(error, error->code, "%s: %s", path, error->message);
     }
-    cw_fail(error, error->code, "%s: %s", path, error->message);
-    return NULL;
+    cw_writer_free(&start);
+    return recording;
 }
 
 void cw_recording_append(cw_recording *recording, const cw_writer *records) {

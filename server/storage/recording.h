@@ -6,7 +6,8 @@
 
 typedef struct cw_recording cw_recording;
 
-// Starts with a checkpoint. It replaces an earlier recording, but no other kind of file.
+// Starts with a checkpoint. An earlier recording is first renamed to PATH.TIME; any other kind of
+// file is refused.
 cw_recording *cw_recording_open(const char *path, int64_t hash_every, const cw_service *service,
                                 cw_error *error);
 void cw_recording_append(cw_recording *recording, const cw_writer *records);

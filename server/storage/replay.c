@@ -1,7 +1,10 @@
 #include "server/storage/replay.h"
 
 #include "server/os/files.h"
+#include "server/os/system.h"
 #include "server/storage/checkpoint.h"
+#include "server/storage/diverged_reports.h"
+#include "service/feed/recovery.h"
 #include "service/method.h"
 #include "world/api/save.h"
 
@@ -15,12 +18,19 @@ typedef struct {
     cw_service *service;
     const cw_replay_options *options;
     cw_replay_report *report;
-    cw_cursor epochs, save; // of the request being played
+    cw_file_digests *digests;
+    cw_diverged_reports diverged;
+    cw_cursor draws, save; // of the request being played
 } playback;
 
 static uint64_t recorded_epoch(void *user) {
     playback *replay = user;
-    return cw_cursor_word(&replay->epochs);
+    return cw_cursor_word(&replay->draws);
+}
+
+static int64_t recorded_date(void *user) {
+    playback *replay = user;
+    return (int64_t)cw_cursor_word(&replay->draws);
 }
 
 static bool recorded_save(void *user, const char *name, cw_writer *bytes, cw_error *error) {
@@ -37,13 +47,17 @@ static cw_cursor take_section(cw_cursor *fields, uint64_t unit) {
 }
 
 static bool play_request(playback *replay, cw_cursor *fields, cw_error *error) {
-    replay->epochs = take_section(fields, sizeof(uint64_t));
+    replay->draws = take_section(fields, sizeof(uint64_t));
     replay->save = take_section(fields, 1);
     uint64_t number = ++replay->report->requests;
     if (fields->overrun) {
         return cw_fail(error, CW_INVALID, "request %" PRIu64 " is malformed", number);
     }
-    return cw_service_apply(replay->service, fields->next, fields->left, NULL, error) ||
+    bool done = replay->report->other_simulation
+                    ? cw_diverged_apply(&replay->diverged, replay->service, fields->next,
+                                        fields->left, error)
+                    : cw_service_apply(replay->service, fields->next, fields->left, NULL, error);
+    return done ||
            cw_fail(error, error->code, "request %" PRIu64 " succeeded once and now fails: %s",
                    number, error->message);
 }
@@ -84,6 +98,21 @@ static bool compare_hash(playback *replay, cw_cursor *fields, cw_error *error) {
                                        world->name, cw_world_tick(world->world), recorded, hash);
 }
 
+static bool play_interest(playback *replay, cw_cursor *fields, cw_error *error) {
+    const cw_hosted *world = cw_service_world(replay->service, cw_cursor_text(fields), error);
+    return world && (cw_feed_load_interest(world->feed, fields) ||
+                     cw_fail(error, CW_INVALID, "a subscription's record is malformed"));
+}
+
+// The world may have come from a scenario while the disk was full, and so not be in the file.
+static bool play_delete(playback *replay, cw_cursor *fields) {
+    cw_hosted *world = cw_service_world(replay->service, cw_cursor_text(fields), NULL);
+    if (world) {
+        cw_service_remove_world(replay->service, world);
+    }
+    return true;
+}
+
 static bool play_record(playback *replay, cw_record_kind kind, cw_cursor *fields, cw_error *error) {
     switch (kind) {
     case CW_RECORD_REQUEST:
@@ -92,6 +121,13 @@ static bool play_record(playback *replay, cw_record_kind kind, cw_cursor *fields
         return play_ticks(replay, fields, error);
     case CW_RECORD_HASH:
         return compare_hash(replay, fields, error);
+    case CW_RECORD_INTEREST:
+        return play_interest(replay, fields, error);
+    case CW_RECORD_DELETE:
+        return play_delete(replay, fields);
+    case CW_RECORD_FILES:
+        return cw_file_digests_load(replay->digests, fields) ||
+               cw_fail(error, CW_INVALID, "the record of brain files is malformed");
     case CW_RECORD_END:
         replay->report->ended = true;
         return true;
@@ -124,30 +160,69 @@ static bool play_inputs(playback *replay, cw_cursor *file) {
     return !report->stopped;
 }
 
+bool cw_replay_may_have_diverged(const cw_replay_report *report) {
+    return report->differences || (report->other_simulation && (report->requests || report->ticks));
+}
+
+static void play_under_limits(playback *replay, cw_cursor *file, const cw_limits *limits) {
+    cw_service *service = replay->service;
+    cw_service_options own = service->options;
+    service->options.limits = *limits;
+    service->options.host = (cw_service_host){.user = replay,
+                                              .parallel = own.host.parallel,
+                                              .log = own.host.log,
+                                              .log_level = own.host.log_level,
+                                              .date = recorded_date,
+                                              .draw_epoch = recorded_epoch,
+                                              .read_save = recorded_save};
+    if (play_inputs(replay, file)) {
+        replay->report->tail = cw_record_tail(*file, &replay->report->tail_size);
+    }
+    service->options = own;
+}
+
+// Format 1 has neither leases nor digests.
+static void migrate_format_1(playback *replay) {
+    replay->digests->unknown = true;
+    for (size_t i = 0; i < replay->service->worlds.count; i++) {
+        replay->service->worlds.items[i]->lease = 0;
+        replay->service->worlds.items[i]->has_plain_leases = true;
+    }
+}
+
+static bool play_file(playback *replay, cw_cursor *file, cw_error *error) {
+    cw_service *service = replay->service;
+    cw_checkpoint_info info;
+    if (!cw_checkpoint_restore(file, service, replay->digests, &info, error)) {
+        return false;
+    }
+    replay->report->other_simulation = info.simulation_version != CW_SIMULATION_VERSION;
+    play_under_limits(replay, file, &info.limits);
+    if (info.format == 1) {
+        migrate_format_1(replay);
+    }
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        cw_feed_restart(service->worlds.items[i]->feed, cw_entropy(),
+                        !cw_replay_may_have_diverged(replay->report));
+    }
+    return true;
+}
+
 bool cw_replay(const char *bytes, size_t size, cw_service *service,
                const cw_replay_options *options, cw_replay_report *report, cw_error *error) {
     *report = (cw_replay_report){0};
     cw_cursor file = {.next = bytes, .left = size};
-    cw_checkpoint_info info;
-    if (!cw_checkpoint_restore(&file, service, &info, error)) {
-        return false;
-    }
-    report->other_simulation = info.simulation_version != CW_SIMULATION_VERSION;
-    playback replay = {.service = service, .options = options, .report = report};
-    cw_service_options own = service->options;
-    service->options.limits = info.limits;
-    service->options.host = (cw_service_host){.user = &replay,
-                                              .parallel = own.host.parallel,
-                                              .log = own.host.log,
-                                              .log_level = own.host.log_level,
-                                              .draw_epoch = recorded_epoch,
-                                              .read_save = recorded_save};
-    if (play_inputs(&replay, &file)) {
-        report->tail = cw_record_tail(file, &report->tail_size);
-        report->tail_offset = size - file.left;
-    }
-    service->options = own;
-    return true;
+    cw_file_digests unwanted = {0};
+    playback replay = {.service = service,
+                       .options = options,
+                       .report = report,
+                       .digests = options->digests ? options->digests : &unwanted};
+    bool played = play_file(&replay, &file, error);
+    report->tail_offset = size - file.left;
+    report->rematched_reports = replay.diverged.rematched;
+    cw_diverged_reports_free(&replay.diverged);
+    cw_file_digests_free(&unwanted);
+    return played;
 }
 
 bool cw_replay_file(const char *path, cw_service *service, const cw_replay_options *options,

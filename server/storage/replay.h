@@ -2,6 +2,7 @@
 // limits and with the run tokens that they had.
 #pragma once
 
+#include "server/config/file_digests.h"
 #include "server/storage/record.h"
 #include "service/service.h"
 
@@ -12,11 +13,13 @@ typedef struct {
     bool stop;
     const char *world;
     int64_t tick;
+    cw_file_digests *digests; // gets those of the file, unless it is NULL
 } cw_replay_options;
 
 typedef struct {
     uint64_t requests, ticks, hashes; // played, and compared
     bool other_simulation;            // it was written by a build that simulates differently
+    uint64_t rematched_reports;       // see diverged_reports.h
     uint64_t differences;
     cw_error first_difference;
     bool stopped; // at the tick that was asked for
@@ -24,6 +27,9 @@ typedef struct {
     cw_tail tail; // what could not be read, and was passed over
     size_t tail_offset, tail_size;
 } cw_replay_report;
+
+// Whether the worlds may not be as they were when the file was written.
+bool cw_replay_may_have_diverged(const cw_replay_report *report);
 
 // Fails when the checkpoint cannot be restored. The bytes may be anything.
 bool cw_replay(const char *bytes, size_t size, cw_service *service,

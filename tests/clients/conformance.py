@@ -476,9 +476,9 @@ class Conformance:
         self.go_down()
         self.proxy.stalled, self.proxy.down = None, False
         events = game.frame(0)
-        self.assertEqual((ended(events), started(events)), ([("work", "unknown")], ["work"]))
+        self.assertEqual((ended(events), started(events)), ([("work", "done")], ["work"]))
         self.assertEqual(self.facts("ada")["made"], 1)
-        self.assertEqual(game.state(), {"attached": True, "tick": 4, "gaps": 1})
+        self.assertEqual(game.state(), {"attached": True, "tick": 4, "gaps": 0})
         game.report(7)
         self.assertEqual(ended(game.frame()), [("work", "done")])
 

@@ -10,9 +10,9 @@ enum { LAST_TICK = 40 };
 static void write_start(cw_writer *journal) {
     cw_record_write_preamble(journal);
     size_t mark = cw_record_begin(journal);
-    cw_record_write_word(journal, CW_SIMULATION_VERSION);
-    cw_record_write_text(journal, "{\"agents\":80,\"sends\":80,\"search_nodes\":200,\"worlds\":4,"
-                                  "\"step_ticks\":16,\"contexts\":16,\"save_bytes\":1000000}");
+    cw_write_word(journal, CW_SIMULATION_VERSION);
+    cw_write_terminated(journal, "{\"agents\":80,\"sends\":80,\"search_nodes\":200,\"worlds\":4,"
+                                 "\"step_ticks\":16,\"contexts\":16,\"save_bytes\":1000000}");
     cw_record_end(journal, mark, CW_RECORD_START);
 }
 
@@ -23,7 +23,8 @@ static bool is_wanted(cw_record_kind kind, cw_cursor fields) {
 
 static void copy_records(cw_writer *journal, cw_cursor input) {
     cw_error error;
-    cw_record_read_preamble(&input, &error);
+    uint64_t format = 0;
+    cw_record_read_preamble(&input, &format, &error);
     for (;;) {
         cw_cursor rest = input;
         uint64_t head = cw_cursor_word(&rest);

@@ -7,6 +7,15 @@
 // Ends the running action as CW_DONE or CW_FAILED. False, and no change, when the token is stale.
 bool cw_agent_report(cw_world *world, cw_handle agent, cw_run run, cw_result result);
 
+typedef enum {
+    CW_RUN_FOREIGN, // of another agent, or of an epoch that the world does not know
+    CW_RUN_ENDED,
+    CW_RUN_OPEN,
+    CW_RUN_FUTURE, // the agent has not started so many actions
+} cw_run_status;
+
+cw_run_status cw_agent_run_status(const cw_world *world, cw_handle agent, cw_run run);
+
 // Delivers an event now. `fields` has a value for each of the event's fields.
 void cw_agent_deliver(cw_world *world, cw_handle agent, uint32_t event, const cw_value *fields);
 

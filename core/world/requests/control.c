@@ -32,6 +32,28 @@ bool cw_agent_report(cw_world *world, cw_handle agent, cw_run run, cw_result res
     return true;
 }
 
+static bool knows_epoch(const cw_world *world, uint64_t epoch) {
+    for (size_t i = world->epochs.count; i-- > 0;) {
+        if (world->epochs.items[i] == epoch) {
+            return true;
+        }
+    }
+    return false;
+}
+
+cw_run_status cw_agent_run_status(const cw_world *world, cw_handle agent, cw_run run) {
+    const cw_slot *slot = cw_living(world, agent);
+    const cw_block *block = slot->block;
+    if (run.agent != block->serial[slot->lane] || !knows_epoch(world, run.epoch)) {
+        return CW_RUN_FOREIGN;
+    }
+    if (run.number > block->runs[slot->lane]) {
+        return CW_RUN_FUTURE;
+    }
+    bool open = run.number == block->runs[slot->lane] && cw_has_lane(block->running, slot->lane);
+    return open ? CW_RUN_OPEN : CW_RUN_ENDED;
+}
+
 void cw_agent_deliver(cw_world *world, cw_handle agent, uint32_t event, const cw_value *fields) {
     cw_worker *worker = cw_worker_for_request(world, agent);
     cw_message_deliver(worker, event, fields);

@@ -1,5 +1,6 @@
 // world.attach: which connection is a world's game.
 #include "methods/handlers.h"
+#include "methods/worlds/lease.h"
 #include "session/session_state.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
@@ -22,26 +23,6 @@ static void become_game(cw_call *call) {
     for (size_t i = 0; i < count; i++) {
         CW_PUSH(session->attached, serials[i]);
     }
-}
-
-static int64_t new_lease(const cw_call *call) {
-    const cw_service_host *host = &call->service->options.host;
-    int64_t date = host->date ? host->date() : 0;
-    return date > call->world->lease ? date : call->world->lease + 1;
-}
-
-// Leases are not stored, so after a restart a world learns the latest from the games that return.
-static bool choose_lease(const cw_call *call, int64_t *lease, cw_error *error) {
-    *lease = new_lease(call);
-    if (!cw_json_get_integer(call->params, "lease", 1, CW_JSON_MAX_INTEGER, lease, error)) {
-        return false;
-    }
-    if (*lease < call->world->lease) {
-        cw_fail(error, CW_FENCED, "this game is fenced: another has attached to world '%s' since",
-                call->world->name);
-        return cw_fail_within(error, "lease");
-    }
-    return true;
 }
 
 static int compare_handles(const void *left, const void *right) {
@@ -98,14 +79,14 @@ static void put_running(cw_call *call) {
 static bool attach(cw_call *call, cw_error *error) {
     const cJSON *roster = cw_json_member(call->params, "roster");
     int64_t lease = 0;
-    if (!choose_lease(call, &lease, error) || (roster && !apply_roster(call, roster, error))) {
+    if (!cw_choose_lease(call, &lease, error) || (roster && !apply_roster(call, roster, error))) {
         return false;
     }
     if (call->session) {
         become_game(call);
-        call->world->lease = lease;
-        cw_put_integer(call->result, "lease", lease);
     }
+    call->world->lease = lease;
+    cw_put_integer(call->result, "lease", lease);
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
     put_running(call);
     return true;

@@ -183,6 +183,10 @@ static bool subscribe(cw_call *call, cw_error *error) {
     subscription->watch = facts && facts->child ? create_watch(scope, facts, named) : NULL;
     add_keys(subscription, audience);
     cw_subscription_begin(subscription, audience);
+    const cw_service_host *host = &call->service->options.host;
+    if (host->after_subscribe) {
+        host->after_subscribe(host->user, call->world);
+    }
     cw_put_integer(call->result, "subscription", subscription->number);
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
     cw_write_key(call->result, "cursor");

@@ -64,6 +64,10 @@ void cw_backlog_record(cw_backlog *backlog, const cw_world *world, const cw_inte
             CW_PUSH(tick->entries, (cw_kept_event){key, start, tick->text.length, events[i]->kind});
         }
     }
+    cw_backlog_append(backlog, tick);
+}
+
+void cw_backlog_append(cw_backlog *backlog, cw_kept_tick *tick) {
     *(backlog->oldest ? &backlog->newest->next : &backlog->oldest) = tick;
     backlog->newest = tick;
     backlog->ticks++;

@@ -29,6 +29,8 @@ typedef struct {
 
 // Appends those of the last tick's events that are of interest.
 void cw_backlog_record(cw_backlog *backlog, const cw_world *world, const cw_interest *interest);
+// Takes over the tick, which must follow the newest.
+void cw_backlog_append(cw_backlog *backlog, cw_kept_tick *tick);
 void cw_backlog_trim(cw_backlog *backlog, const cw_limits *limits);
 // Empties it, and frees its memory.
 void cw_backlog_clear(cw_backlog *backlog);

@@ -1,21 +1,10 @@
 #include "service/feed/feed.h"
 
-#include "service/feed/backlog.h"
+#include "service/feed/feed_state.h"
 #include "wire/hex_triple.h"
 
 #include <assert.h>
 #include <inttypes.h>
-
-struct cw_feed {
-    cw_world *world;
-    const char *name;
-    const cw_limits *limits;
-    uint64_t key;
-    CW_VECTOR(cw_subscription *) subscriptions;
-    cw_interest interest;
-    uint64_t lingering; // ticks that it still records if nobody subscribes
-    cw_backlog backlog;
-};
 
 int cw_compare_keys(const void *left, const void *right) {
     uint64_t first = *(const uint64_t *)left;
@@ -55,15 +44,27 @@ void cw_feed_write_cursor(const cw_feed *feed, cw_writer *writer, cw_position po
     cw_write_triple(writer, (cw_triple){{feed->key, (uint64_t)position.tick, position.events}});
 }
 
+static bool is_own_cursor(const cw_feed *feed, cw_triple cursor) {
+    for (size_t i = 0; i < feed->earlier_keys.count; i++) {
+        const cw_earlier_key *earlier = &feed->earlier_keys.items[i];
+        if (earlier->key == cursor.parts[0]) {
+            uint64_t last = (uint64_t)earlier->last_tick;
+            return cursor.parts[1] < last || (cursor.parts[1] == last && !cursor.parts[2]);
+        }
+    }
+    return cursor.parts[0] == feed->key;
+}
+
 bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience audience,
                          cw_position *position, cw_error *error) {
     cw_triple triple;
     if (!cw_parse_triple(cursor, &triple)) {
         return cw_fail(error, CW_INVALID, "cannot resume: '%s' is not a cursor", cursor);
     }
-    if (triple.parts[0] != feed->key) {
+    if (!is_own_cursor(feed, triple)) {
         return cw_fail(error, CW_WRONG_STATE,
-                       "cannot resume: the cursor is of another world, or from before a restart");
+                       "cannot resume: the cursor is of another world, or of ticks that a restart "
+                       "did not recover");
     }
     uint64_t now = (uint64_t)cw_world_tick(feed->world);
     const cw_kept_tick *next = triple.parts[1] < now
@@ -96,6 +97,7 @@ void cw_subscription_begin(cw_subscription *subscription, cw_audience audience) 
         cw_interest_hold(&feed->interest, audience, cw_world_tick(feed->world) + 1);
     CW_PUSH(subscriber->subscriptions, subscription);
     CW_PUSH(feed->subscriptions, subscription);
+    feed->interest_changed = true;
     ++*subscriber->subscription_count;
     subscriber->resuming = true;
 }
@@ -116,6 +118,7 @@ void cw_subscription_end(cw_subscription *subscription) {
     unlist(subscriber->subscriptions.items, &subscriber->subscriptions.count, subscription);
     unlist(feed->subscriptions.items, &feed->subscriptions.count, subscription);
     feed->lingering = feed->limits->backlog_ticks;
+    feed->interest_changed = true;
     cw_interest_release(&feed->interest, subscription->holds_everyone, subscription->id_keys.items,
                         subscription->id_keys.count,
                         cw_world_tick(feed->world) + (int64_t)feed->lingering);
@@ -212,7 +215,7 @@ void cw_subscriber_close(cw_subscriber *subscriber) {
 }
 
 void cw_feed_publish(cw_feed *feed) {
-    if (!feed->subscriptions.count && !feed->lingering) {
+    if (!feed->subscriptions.count && !feed->had_subscriptions && !feed->lingering) {
         cw_backlog_clear(&feed->backlog);
         return;
     }
@@ -239,5 +242,6 @@ void cw_feed_destroy(cw_feed *feed) {
     cw_backlog_clear(&feed->backlog);
     cw_interest_free(&feed->interest);
     CW_FREE_VECTOR(feed->subscriptions);
+    CW_FREE_VECTOR(feed->earlier_keys);
     free(feed);
 }

@@ -13,8 +13,8 @@ void cw_interest_free(cw_interest *interest) {
     CW_FREE_VECTOR(interest->followed);
 }
 
-static bool lasts(cw_lease lease, int64_t tick) {
-    return lease.holders || tick <= lease.last_tick;
+static bool lasts(cw_hold hold, int64_t tick) {
+    return hold.holders || tick <= hold.last_tick;
 }
 
 // Where the key is, or would go.
@@ -37,7 +37,7 @@ static cw_followed *find(const cw_interest *interest, uint64_t key) {
     return found ? &interest->followed.items[place] : NULL;
 }
 
-static cw_followed *follow(cw_interest *interest, cw_id id, int64_t tick) {
+cw_followed *cw_interest_follow(cw_interest *interest, cw_id id, int64_t tick) {
     uint64_t key = cw_id_key(id);
     cw_followed *followed = find(interest, key);
     if (!followed) {
@@ -61,7 +61,7 @@ bool cw_interest_hold(cw_interest *interest, cw_audience audience, int64_t tick)
         return true;
     }
     for (size_t i = 0; i < audience.count; i++) {
-        follow(interest, audience.ids[i], tick)->lease.holders++;
+        cw_interest_follow(interest, audience.ids[i], tick)->hold.holders++;
     }
     return false;
 }
@@ -69,8 +69,21 @@ bool cw_interest_hold(cw_interest *interest, cw_audience audience, int64_t tick)
 void cw_interest_release(cw_interest *interest, bool everyone, const uint64_t *keys, size_t count,
                          int64_t last_tick) {
     for (size_t i = 0; i < (everyone ? 1 : count); i++) {
-        cw_lease *lease = everyone ? &interest->everyone : &find(interest, keys[i])->lease;
-        *lease = (cw_lease){lease->holders - 1, last_tick};
+        cw_hold *hold = everyone ? &interest->everyone : &find(interest, keys[i])->hold;
+        *hold = (cw_hold){hold->holders - 1, last_tick};
+    }
+}
+
+static void release_all(cw_hold *hold, int64_t last_tick) {
+    if (hold->holders) {
+        *hold = (cw_hold){0, last_tick};
+    }
+}
+
+void cw_interest_release_all(cw_interest *interest, int64_t last_tick) {
+    release_all(&interest->everyone, last_tick);
+    for (size_t i = 0; i < interest->followed.count; i++) {
+        release_all(&interest->followed.items[i].hold, last_tick);
     }
 }
 
@@ -78,7 +91,7 @@ static void forget_lapsed(cw_interest *interest, int64_t tick) {
     size_t kept = 0;
     for (size_t i = 0; i < interest->followed.count; i++) {
         cw_followed followed = interest->followed.items[i];
-        if (lasts(followed.lease, tick)) {
+        if (lasts(followed.hold, tick)) {
             interest->followed.items[kept++] = followed;
         } else {
             free((char *)followed.id.text);

@@ -15,18 +15,18 @@ typedef struct {
 typedef struct {
     uint32_t holders;
     int64_t last_tick; // that it lasts for without them
-} cw_lease;
+} cw_hold;
 
 typedef struct {
     uint64_t key;
     cw_id id; // owns its text
     int64_t first_tick;
-    cw_lease lease;
+    cw_hold hold;
 } cw_followed;
 
 // Empty when zeroed.
 typedef struct {
-    cw_lease everyone;
+    cw_hold everyone;
     CW_VECTOR(cw_followed) followed; // sorted by key
 } cw_interest;
 
@@ -37,6 +37,10 @@ bool cw_interest_hold(cw_interest *interest, cw_audience audience, int64_t tick)
 // Ends a hold on everyone, or on the ids with those keys, once `last_tick` has run.
 void cw_interest_release(cw_interest *interest, bool everyone, const uint64_t *keys, size_t count,
                          int64_t last_tick);
+// Ends every hold, once `last_tick` has run.
+void cw_interest_release_all(cw_interest *interest, int64_t last_tick);
+// The entry of that id. A new one is followed from `tick` on, and has no holders.
+cw_followed *cw_interest_follow(cw_interest *interest, cw_id id, int64_t tick);
 
 // Call before each tick: has the world build the events that are of interest.
 void cw_interest_listen(cw_interest *interest, cw_world *world);

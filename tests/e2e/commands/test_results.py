@@ -108,11 +108,18 @@ class Running(Results):
         self.assertEqual(clockwork("run", self.village, "--ticks", 20).stderr, "")
 
     def test_an_interrupt_keeps_what_there_is(self):
+        self.check_interrupt(signal.SIGINT)
+
+    def test_so_does_a_closed_terminal(self):
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
+        self.check_interrupt(signal.SIGHUP)
+
+    def check_interrupt(self, number):
         rows, report = self.out / "t.csv", self.out / "r.html"
         process = self.launch(self.village, "--seconds", 1e8, "--json", "--report", report,
                               "--trajectories", rows, "--sample-every", 0, stderr=subprocess.PIPE)
         wait_for(lambda: rows.exists() and rows.stat().st_size)
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         printed, errors = process.communicate(timeout=PATIENCE)
         result = json.loads(printed)
         self.assertEqual((process.returncode, result["interrupted"]), (1, True))
@@ -184,6 +191,17 @@ class Trajectories(Results):
         ids = ["a,b", 'say "hi"', "two\nlines", "cr\r", " padded ", "ünï", "[", "x:", -7]
         rows = self.rows(self.markers(spawn=[{"brain": "marker", "ids": ids}]), "--ticks", 0)
         self.assertEqual([(row["id"], row["z"]) for row in rows], [(str(i), "0") for i in ids])
+
+    def test_no_text_becomes_a_spreadsheets_formula(self):
+        ids = ["=1+1", "+a", "-a", "@SUM(A1)", '=A("x",1)', " =1", "\t=1", "\r-1", "'=1", "'"]
+        brain = self.write("b.json", {"name": "=b", "actions": {"@act": {"duration": 9}},
+                                      "machines": {"m": {"states": {"s": {"run": "@act"}}}}})
+        scenario = self.write("s.json", {"brains": [str(brain)],
+                                         "spawn": [{"brain": "=b", "ids": [*ids, "a;=1"]}]})
+        rows = self.rows(scenario, "--seconds", 1)[-len(ids) - 1:]
+        self.assertEqual([row["id"] for row in rows], ["'" + i for i in ids] + ["a;=1"])
+        self.assertEqual({(row["brain"], row["action"]) for row in rows}, {("'=b", "'@act")})
+        self.assertIn('"a;=1"', (self.out / "t.csv").read_text())
 
     def test_agents_come_and_go(self):
         rows = self.rows(self.markers(timeline=[{"rate": 2, "spawn": {"brain": "marker"}},

@@ -7,7 +7,7 @@ import shutil
 import struct
 import threading
 
-from harness import ROOT, Case, RpcError, World, clockwork, result_of, wait_for
+from harness import ROOT, Case, Daemon, RpcError, World, clockwork, result_of, wait_for
 
 FIXTURE = ROOT / "tests" / "fixtures" / "journal-1"
 FREE_PORT = ["--listen", "127.0.0.1:0"]
@@ -255,6 +255,68 @@ class FullDisk(DataCase):
         client.call("world.pause", world="live")
         before = state(client)
         (self.data / "journal.tmp").rmdir()
+        self.assertEqual(state(self.crash_and_start()), before)
+
+    def start_limited(self, size, *flags):
+        """As on a disk that has no room for a file larger than `size`."""
+        self.daemon = Daemon("--data", self.data, "--workers", 1, *flags,
+                             wrapper=["prlimit", f"--fsize={size}:unlimited"])
+        self.addCleanup(self.daemon.stop)
+        return self.daemon.connect()
+
+    def populate_with_a_large_world(self):
+        client = self.start()
+        world = self.populate(client)
+        for name in ["large", "larger"]:
+            client.call("world.create", world=name, clock="manual")
+            client.call("agent.spawn", world=name, brain="worker", count=5000,
+                        area={"min": [0, 0, 0], "max": [99, 99, 99]})
+        return world
+
+    def test_without_room_for_a_checkpoint_it_starts_reads_and_deletes(self):
+        world = self.populate_with_a_large_world()
+        world.step(3)
+        before, length = state(world.client), self.journal_length(world.client)
+        self.daemon.kill()
+        with open(self.journal, "r+b") as journal:
+            journal.seek(length)
+            journal.write(b"\x05\xff" + b"\0" * 6 + b"torn" * 30)
+        world.client = self.start_limited(20000)
+        self.assertEqual(state(world.client), before)
+        self.assertTrue(world.client.call("server.stats")["journal"]["full"])
+        self.assertEqual(world.error("world.step").code, -32603)
+        self.assertEqual(world.error("agent.remove", ids=["a"]).code, -32603)
+        world.client.call("world.delete", world="large")
+        self.daemon.kill()
+
+        world.client = self.start_limited(20000)
+        self.assertNotIn("torn", self.daemon.log())
+        self.assertEqual(state(world.client)[0], [before[0][0], before[0][2]])
+        world.client.call("world.delete", world="larger")
+        world.step(2)
+        before = state(world.client)
+        self.assertEqual(state(self.crash_and_start()), before)
+
+    def test_a_deletion_that_cannot_be_appended_goes_into_a_checkpoint(self):
+        self.populate_with_a_large_world().client.call("world.delete", world="larger")
+        self.daemon.stop()
+        client = self.start_limited(20000)
+        self.assertEqual(client.error("world.delete").code, -32603)
+        client.call("world.delete", world="large")
+        self.assertEqual([world["world"] for world in state(self.crash_and_start())[0]],
+                         ["default"])
+
+    def test_a_daemon_that_started_full_goes_on_once_there_is_room(self):
+        world = self.populate_with_a_large_world()
+        world.client.call("world.create", world="live", tick_rate=200)
+        self.daemon.kill()
+        client = self.start_limited(20000, "--record", self.folder() / "recording")
+        live = client.call("world.get", world="live")["tick"]
+        wait_for(lambda: client.call("world.get", world="live")["tick"] > live + 5)
+        self.limit_files(resource.RLIM_INFINITY)
+        wait_for(lambda: attempt(client, "world.pause", {"world": "live"})
+                 or client.call("world.get", world="live")["paused"])
+        before = state(client)
         self.assertEqual(state(self.crash_and_start()), before)
 
     def test_a_save_that_does_not_fit_leaves_the_old_one(self):

@@ -79,7 +79,17 @@ class Replay(Case):
         self.assertIn("damaged at byte", clockwork("replay", self.path, status=2).stderr)
         self.assertIn("not a Clockwork", clockwork("replay", SCENARIO, status=2).stderr)
 
-    def test_recording_overwrites_only_recordings(self):
+    def test_earlier_recordings_are_kept(self):
+        kept = [self.path.read_bytes()]
+        for mark in range(3):
+            daemon = self.serve("--record", self.path)
+            daemon.connect().call("world.create", world=f"w{mark}", clock="manual")
+            daemon.kill()
+            kept.append(self.path.read_bytes())
+        files = list(self.path.parent.glob(self.path.name + "*"))
+        self.assertCountEqual([file.read_bytes() for file in files], kept)
+
+    def test_recording_replaces_only_recordings(self):
         other = self.write("brain.json", GAMBLER)
         clockwork("serve", "--record", other, "--listen", "127.0.0.1:0", status=2)
         self.assertEqual(json.loads(other.read_text()), GAMBLER)

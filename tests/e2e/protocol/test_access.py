@@ -46,6 +46,14 @@ class Access(Case):
         self.assertEqual(daemon.connect().error("server.info").code, -32003)
         self.assertEqual(self.connect(daemon, READ).error("world.create").code, -32003)
 
+    def test_a_token_from_a_file_works_with_or_without_its_line_break(self):
+        for stored in [FULL + "\n", FULL + "\r\n", "\ufeff" + FULL + " \n", FULL]:
+            client = self.serve(env={"CLOCKWORK_TOKEN": stored}).connect()
+            for given in [FULL, FULL + "\n", stored]:
+                self.assertEqual(client.call("server.auth", token=given)["access"], "full")
+            for wrong in ["\n", FULL[:-1] + "\n", FULL + "\nx"]:
+                self.assertEqual(client.error("server.auth", token=wrong).code, -32003)
+
     def test_without_tokens_any_will_do(self):
         self.assertEqual(self.client.call("server.auth", token="any"), {"access": "full"})
 

@@ -61,6 +61,17 @@ class Attach(Case):
         self.assertTrue(self.new.step())
         self.assertEqual(returned.error("world.attach", lease=0).path, "lease")
 
+    def test_a_lease_that_was_never_issued_is_refused(self):
+        unattached = self.world(WORKER, name="other")
+        unattached.spawn("worker", "ann")
+        for world, leases in [(self.new, [self.lease + 1]), (unattached, [self.lease])]:
+            for lease in [*leases, 1, 12345, 1700000000000, 2 ** 53 - 1]:
+                error = world.error("world.attach", lease=lease, roster=[])
+                self.assertEqual((error.code, error.path), (-32005, "lease"))
+            self.assertGreater(world.call("world.get")["agents"], 0)
+        self.old.call("world.delete")
+        self.assertEqual(self.world().error("world.attach", lease=self.lease).code, -32005)
+
     def test_after_a_restart_the_later_lease_wins(self):
         later = self.new.call("world.attach")["lease"]
         self.daemon.kill()

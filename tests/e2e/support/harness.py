@@ -191,8 +191,10 @@ class Client:
 class Daemon:
     """`clockwork serve` on a free port of the loopback interface."""
 
-    def __init__(self, *arguments: Argument, env: Optional[dict[str, str]] = None) -> None:
-        command = [str(BINARY), "serve", *map(str, arguments)]
+    def __init__(self, *arguments: Argument, env: Optional[dict[str, str]] = None,
+                 wrapper: Iterable[str] = ()) -> None:
+        """`wrapper` is a command that executes the rest of its arguments, such as prlimit."""
+        command = [*wrapper, str(BINARY), "serve", *map(str, arguments)]
         if "--listen" not in command:
             command += ["--listen", "127.0.0.1:0"]
         self.log_file = tempfile.TemporaryFile()

@@ -84,13 +84,14 @@ static bool begin(cwc_game *game, const clockwork_json *world, const char *curso
     game->asked = 0;
     game->gap = false;
     if (!game->cursor.length) {
-        if (!cwc_inbox_reconcile(&game->inbox, clockwork_json_get(world, "running"), game->tick,
-                                 &game->changes.reports)) {
+        if (!cwc_inbox_reconcile(&game->inbox, clockwork_json_get(world, "running"), game->tick)) {
             return false;
         }
         cwc_inbox_release(&game->inbox);
     }
-    return cwc_inbox_set_missing(&game->inbox, clockwork_json_get(world, "missing"), game->tick) &&
+    // After a power cut, the daemon may have forgotten a report that it acknowledged.
+    return cwc_inbox_repeat_reports(&game->inbox, &game->changes.reports) &&
+           cwc_inbox_set_missing(&game->inbox, clockwork_json_get(world, "missing"), game->tick) &&
            set_text(&game->cursor, cursor);
 }
 

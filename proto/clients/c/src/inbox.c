@@ -166,8 +166,7 @@ static clockwork_json *end_list(cwc_buffer *list) {
     return events;
 }
 
-bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick,
-                         cwc_buffer *reports) {
+bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick) {
     for (const clockwork_json *start = clockwork_json_at(running, 0); start;
          start = clockwork_json_next(start)) {
         action **place = find_run(inbox, cwc_text_of(start, "agent"), cwc_text_of(start, "run"));
@@ -176,13 +175,9 @@ bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long l
         }
     }
     cwc_buffer list = {0};
-    size_t reported = reports->length;
     for (size_t index = 0; index < inbox->bucket_count; index++) {
         for (action *open = inbox->buckets[index]; open; open = open->next) {
-            if (open->running) {
-                // After a power cut, the daemon may have forgotten a report that it acknowledged.
-                cwc_append(reports, open->report.bytes, open->report.length);
-            } else {
+            if (!open->running) {
                 begin_event(&list, "action.end", tick, open->agent, open->numbered);
                 cwc_write(&list, ",\"action\":\"%s\",\"run\":\"%s\",\"result\":\"unknown\"}",
                           open->name, open->run);
@@ -190,10 +185,19 @@ bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long l
             open->running = false;
         }
     }
-    bool queued = cwc_commit(reports, reported);
     clockwork_json *ends = end_list(&list);
     return ends && cwc_inbox_keep(inbox, ends) && cwc_inbox_add(inbox, ends) &&
-           cwc_inbox_add(inbox, running) && queued;
+           cwc_inbox_add(inbox, running);
+}
+
+bool cwc_inbox_repeat_reports(const cwc_inbox *inbox, cwc_buffer *reports) {
+    size_t reported = reports->length;
+    for (size_t index = 0; index < inbox->bucket_count; index++) {
+        for (const action *open = inbox->buckets[index]; open; open = open->next) {
+            cwc_append(reports, open->report.bytes, open->report.length);
+        }
+    }
+    return cwc_commit(reports, reported);
 }
 
 bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick) {

@@ -17,9 +17,10 @@ typedef struct {
 // Takes over a message, which then lasts as long as its events. Frees it if it fails.
 bool cwc_inbox_keep(cwc_inbox *inbox, clockwork_json *message);
 bool cwc_inbox_add(cwc_inbox *inbox, const clockwork_json *events);
-// Makes up for events that are gone. Appends to `reports` those made of actions that still run.
-bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick,
-                         cwc_buffer *reports);
+// Appends to `reports` those that were made of actions whose end has not arrived.
+bool cwc_inbox_repeat_reports(const cwc_inbox *inbox, cwc_buffer *reports);
+// Makes up for events that are gone.
+bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick);
 bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick);
 // Appends a report to `reports`, if it is the first of an open action.
 bool cwc_inbox_report(cwc_inbox *inbox, const char *agent, const char *run, const char *result,

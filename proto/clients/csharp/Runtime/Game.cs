@@ -140,9 +140,9 @@ namespace Clockwork
             {
                 Inbox.Reconcile(state["running"], Tick);
                 Inbox.Release();
-                // After a power cut, the daemon may have forgotten a report that it acknowledged.
-                Changes.Reports.AddRange(Inbox.Reports.Values.Except(Changes.Reports).ToList());
             }
+            // After a power cut, the daemon may have forgotten a report that it acknowledged.
+            Changes.Reports.AddRange(Inbox.Reports.Values.Except(Changes.Reports).ToList());
             Inbox.SetMissing(state["missing"], Tick);
             cursor = newCursor;
         }

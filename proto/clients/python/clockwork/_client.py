@@ -215,8 +215,8 @@ class Client:
         if not self._cursor:
             self._inbox.reconcile(world["running"], self._tick)
             self._inbox.release()
-            # After a power cut, the daemon may have forgotten a report that it acknowledged.
-            self._changes.reports = {**self._inbox.reports, **self._changes.reports}
+        # After a power cut, the daemon may have forgotten a report that it acknowledged.
+        self._changes.reports = {**self._inbox.reports, **self._changes.reports}
         self._inbox.missing = [{"type": "agent.missing", "tick": self._tick, "agent": agent}
                                for agent in world.get("missing", [])]
         self._cursor = cursor
