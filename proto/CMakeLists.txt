@@ -1,6 +1,3 @@
-set(layer_root ${PROJECT_SOURCE_DIR}/core)
-add_layer(nav RECURSE cw_base)
-
 set(layer_root ${CMAKE_CURRENT_SOURCE_DIR})
 add_layer(json cw_base PkgConfig::cjson)
 add_layer(reader RECURSE cw_json cw_brain)

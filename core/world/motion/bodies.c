@@ -1,30 +1,35 @@
 #include "world/motion/bodies.h"
 
 #include "base/random.h"
-#include "space/ground.h"
+#include "crowd/crowd.h"
+#include "crowd/planar.h"
 #include "world/motion/movement.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
+#include "world/store/residues.h"
 #include "world/store/spatial_index.h"
 
 // A slow world takes several steps a tick, since steps that are long clog a crowd.
 enum { FEWEST_STEPS_A_SECOND = 15, MOST_STEPS_A_TICK = 30, BLOCKS_PER_JOB = 16 };
 
-// A block's living rows are consecutive bodies on the ground.
+// Within this many radii of the origin, rounding moves a body by less than 1/10,000 of one.
+enum { NEAR_RADII = 1024 };
+
+// A block's living rows are consecutive bodies of the crowd.
 typedef struct {
     cw_block *block;
     size_t first;
 } cw_body_block;
 
 struct cw_bodies {
-    cw_ground ground;
+    cw_crowd crowd;
     CW_VECTOR(cw_body_block) blocks;
     double seconds; // of a step
 };
 
 void cw_bodies_destroy(cw_bodies *bodies) {
     if (bodies) {
-        cw_ground_free(&bodies->ground);
+        cw_crowd_free(&bodies->crowd);
         CW_FREE_VECTOR(bodies->blocks);
         free(bodies);
     }
@@ -56,19 +61,22 @@ static cw_step_limits limits_of(const cw_bodies *bodies, const cw_table *table) 
 // A walker on a slope is its shadow on the ground plane, with a shorter stride.
 static void aim(cw_body *body, const cw_block *block, uint32_t lane, cw_vec3 from) {
     cw_vec3 to = block->aims->destination[lane];
-    cw_planar offset = {(double)to.x - from.x, (double)to.z - from.z};
+    cw_planar offset = {to.x - body->x, to.z - body->z};
     double level = sqrt(cw_planar_dot(offset, offset));
-    double distance = to.y == from.y ? level : cw_distance(from, to);
+    double rise = (double)to.y - from.y;
+    double distance = rise == 0 ? level : sqrt(level * level + rise * rise);
     double range = block->aims->range[lane];
-    if (distance <= range || level == 0 || body->stride == 0) {
+    // Arrival is judged by the rounded position.
+    if (cw_distance_squared(from, to) <= range * range || level == 0 || body->stride == 0) {
         return;
     }
-    double share = to.y == from.y ? 1 : level / distance;
+    double share = rise == 0 ? 1 : level / distance;
+    double stop = cw_max(range * CW_STOPPING_SHARE - cw_magnitude(from) * FLT_EPSILON, 0);
     offset = cw_planar_scale(offset, 1 / level);
     body->heading_x = (float)offset.x + 0.0F;
     body->heading_z = (float)offset.z + 0.0F;
-    body->remaining = cw_narrow((distance - range * CW_STOPPING_SHARE) * share);
-    body->range = (float)(range * CW_STOPPING_SHARE * share);
+    body->remaining = cw_narrow(cw_max((distance - stop) * share, FLT_MIN));
+    body->range = (float)(stop * share);
     body->stride = (float)cw_max(body->stride * share, FLT_MIN);
     cw_handle target = block->aims->target[lane];
     body->target = target ? (uint32_t)(target & CW_SLOT_MASK) : CW_NONE;
@@ -93,33 +101,38 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     const cw_vec3 *facings = vectors_of(block, CW_FACING);
     const double *speeds = speeds_of(block);
     float radius = (float)brain->body_radius;
-    const cw_tiles *tiles = cw_ground_tiles(&bodies->ground, radius);
+    const cw_tiles *tiles = cw_crowd_tiles(&bodies->crowd, radius);
     // A brain that can never walk makes fixtures.
     cw_step_limits limits = block->aims ? limits_of(bodies, block->table) : (cw_step_limits){0, 0};
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
-        cw_body *body = &bodies->ground.bodies.items[index];
+        cw_body *body = &bodies->crowd.bodies.items[index];
+        cw_vec3 residue = cw_residue_of(block, lane);
         *body = (cw_body){.rank = block->serial[lane],
-                          .x = positions[lane].x,
-                          .z = positions[lane].z,
+                          .x = (double)positions[lane].x + residue.x,
+                          .z = (double)positions[lane].z + residue.z,
+                          .y = positions[lane].y,
                           .radius = radius,
                           .stride = (float)cw_stride_of(limits, speeds[lane]),
                           .facing_x = (float)cw_max(cw_min(facings[lane].x, 1), -1),
                           .facing_z = (float)cw_max(cw_min(facings[lane].z, 1), -1),
                           .name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK),
                           .target = CW_NONE};
+        if (block->steering && cw_has_lane(block->steering->in_crowd, lane)) {
+            body->state = block->steering->states[lane];
+        }
         if (block->aims && cw_has_lane(block->walking, lane)) {
             aim(body, block, lane, positions[lane]);
         }
-        cw_ground_put(&bodies->ground, tiles, index++);
+        cw_crowd_put(&bodies->crowd, tiles, index++);
     }
 }
 
 // A walker climbs towards its destination as it nears it on the ground plane.
-static float height_after(const cw_body *body, const cw_footing *footing, float from, float to) {
-    cw_planar move = {(double)footing->x - body->x, (double)footing->z - body->z};
-    double share =
-        cw_planar_dot(move, cw_heading_of(body)) / ((double)body->remaining + body->range);
+static float height_after(const cw_body *body, const cw_body_move *move, float from, float to) {
+    cw_planar moved = {move->x - body->x, move->z - body->z};
+    cw_planar heading = {body->heading_x, body->heading_z};
+    double share = cw_planar_dot(moved, heading) / ((double)body->remaining + body->range);
     return (float)(from + ((double)to - from) * cw_max(cw_min(share, 1), 0)) + 0.0F;
 }
 
@@ -127,7 +140,7 @@ static float height_after(const cw_body *body, const cw_footing *footing, float 
 // Returns whether that has brought it within range of its destination's.
 static bool climb(const cw_bodies *bodies, const cw_body *body, cw_block *block, uint32_t lane) {
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
-    cw_planar move = {(double)position->x - body->x, (double)position->z - body->z};
+    cw_planar move = {position->x - body->x, position->z - body->z};
     double stride = cw_stride_of(limits_of(bodies, block->table), speeds_of(block)[lane]);
     double rise = sqrt(cw_max(stride * stride - cw_planar_dot(move, move), 0));
     double left = (double)block->aims->destination[lane].y - position->y;
@@ -138,25 +151,39 @@ static bool climb(const cw_bodies *bodies, const cw_body *body, cw_block *block,
     return beyond <= rise;
 }
 
+// Far from the origin a body keeps what its position loses to rounding, or it would stick to its
+// neighbours and drift into them.
+static void place(cw_block *block, uint32_t lane, const cw_body *body, const cw_body_move *move) {
+    cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
+    position->x = cw_narrow(move->x) + 0.0F;
+    position->z = cw_narrow(move->z) + 0.0F;
+    cw_vec3 residue = {0};
+    if (cw_magnitude(*position) > NEAR_RADII * body->radius ||
+        cw_beyond_near(*position, body->stride) > 0) {
+        residue = cw_vec3_of(move->x - position->x, 0, move->z - position->z);
+    }
+    cw_residue_set(block, lane, residue);
+}
+
 static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block, uint32_t lane) {
-    const cw_ground *ground = &bodies->ground;
-    const cw_body *body = &ground->bodies.items[index];
-    const cw_footing *footing = &ground->footings.items[index];
-    cw_verdict verdict = ground->verdicts.items[index];
+    const cw_crowd *crowd = &bodies->crowd;
+    const cw_body *body = &crowd->bodies.items[index];
+    const cw_body_move *move = &crowd->moves.items[index];
+    cw_body_outcome outcome = crowd->outcomes.items[index];
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
     cw_vec3 destination = block->aims->destination[lane];
-    if (body->remaining > 0 && verdict != CW_DISPLACED) {
-        vectors_of(block, CW_FACING)[lane] = (cw_vec3){footing->facing_x, 0, footing->facing_z};
-        if (position->y != destination.y && verdict != CW_REACHED) {
-            position->y = height_after(body, footing, position->y, destination.y);
+    if (body->remaining > 0 && outcome != CW_DISPLACED) {
+        vectors_of(block, CW_FACING)[lane] = (cw_vec3){move->facing_x, 0, move->facing_z};
+        if (position->y != destination.y && outcome != CW_REACHED) {
+            position->y = height_after(body, move, position->y, destination.y);
         }
     }
-    position->x = footing->x;
-    position->z = footing->z;
+    place(block, lane, body, move);
+    block->steering->states[lane] = move->state;
     block->moved |= block->memberships.count ? cw_lane_bit(lane) : 0;
     double range = block->aims->range[lane];
     if (cw_has_lane(block->walking, lane) &&
-        (verdict == CW_REACHED ? climb(bodies, body, block, lane)
+        (outcome == CW_REACHED ? climb(bodies, body, block, lane)
                                : cw_distance_squared(*position, destination) <= range * range)) {
         cw_movement_arrive(block, lane);
     }
@@ -164,15 +191,19 @@ static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block,
 
 static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batch) {
     cw_block *block = at.block;
-    cw_lanes straight = block->walking;
+    cw_lanes steered = 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
-        if (bodies->ground.verdicts.items[index] != CW_UNHINDERED) {
-            straight &= ~cw_lane_bit(lane);
+        if (bodies->crowd.outcomes.items[index] != CW_UNHINDERED) {
+            steered |= cw_lane_bit(lane);
             move_steered(bodies, index, block, lane);
         }
         index++;
     }
+    if (block->steering) {
+        block->steering->in_crowd = steered;
+    }
+    cw_lanes straight = block->walking & ~steered;
     if (straight) {
         cw_movement_walk(block, straight, limits_of(bodies, block->table), batch);
     }
@@ -207,8 +238,8 @@ static void move_blocks(void *context, size_t job, uint32_t thread) {
 }
 
 static void list_table(cw_bodies *bodies, const cw_table *table) {
-    size_t first = bodies->ground.count;
-    cw_ground_reserve(&bodies->ground, (float)table->brain->body_radius, table->agent_count);
+    size_t first = bodies->crowd.count;
+    cw_crowd_reserve(&bodies->crowd, (float)table->brain->body_radius, table->agent_count);
     for (size_t index = 0; index < table->blocks.count; index++) {
         cw_block *block = table->blocks.items[index];
         if (block->alive) {
@@ -233,15 +264,14 @@ static cw_bodies *list_bodies(cw_world *world) {
                                      ? world->tick_scratch.bodies
                                      : cw_allocate(1, sizeof *world->tick_scratch.bodies);
     world->tick_scratch.bodies->blocks.count = 0;
-    world->tick_scratch.bodies->ground.portable = world->options.portable;
-    cw_ground_clear(&world->tick_scratch.bodies->ground);
+    cw_crowd_clear(&world->tick_scratch.bodies->crowd);
     for (size_t index = 0; index < world->tables.count; index++) {
         const cw_table *table = world->tables.items[index];
         if (cw_has_bodies(table) && table->agent_count) {
             list_table(world->tick_scratch.bodies, table);
         }
     }
-    cw_ground_lay(&world->tick_scratch.bodies->ground);
+    cw_crowd_allocate(&world->tick_scratch.bodies->crowd);
     return world->tick_scratch.bodies;
 }
 
@@ -252,12 +282,18 @@ void cw_bodies_advance(cw_world *world) {
     cw_bodies *bodies = list_bodies(world);
     double rate = world->settings.tick_rate;
     uint32_t steps = (uint32_t)cw_min(ceil(FEWEST_STEPS_A_SECOND / rate), MOST_STEPS_A_TICK);
-    uint64_t mood = cw_hash_combine(world->settings.seed, (uint64_t)((double)world->tick / rate));
+    uint64_t second = (uint64_t)((double)world->tick / rate);
+    cw_crowd_settings settings = {.seed = cw_hash_combine(world->settings.seed, second),
+                                  .new_second =
+                                      (uint64_t)((double)(world->tick + 1) / rate) != second,
+                                  .portable = world->options.portable};
     size_t jobs = (bodies->blocks.count + BLOCKS_PER_JOB - 1) / BLOCKS_PER_JOB;
     bodies->seconds = 1 / rate / steps;
     for (uint32_t step = 0; step < steps; step++) {
+        cw_crowd_configure(&bodies->crowd, settings, (uint32_t)world->workers.count);
         cw_parallel_for(world->tick_scratch.parallel, put_blocks, world, jobs);
-        cw_ground_step(&bodies->ground, mood, world->tick_scratch.parallel);
+        cw_crowd_step(&bodies->crowd, world->tick_scratch.parallel);
+        settings.new_second = false;
         cw_parallel_for(world->tick_scratch.parallel, move_blocks, world, jobs);
     }
     for (size_t at = 0; at < bodies->blocks.count; at++) {

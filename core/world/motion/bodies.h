@@ -1,5 +1,5 @@
-// The part of the advance phase that moves agents with a body. They have no state of their own:
-// each step is worked out from positions, facings, speeds and actions.
+// The part of the advance phase that moves agents with a body. It copies them into a crowd
+// (core/crowd), has that take a step, and writes the results back.
 #pragma once
 
 #include "world/store/world_state.h"

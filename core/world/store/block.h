@@ -3,6 +3,7 @@
 #pragma once
 
 #include "brain/brain.h"
+#include "crowd/body.h"
 #include "world/store/part_list.h"
 
 #include <stdatomic.h>
@@ -57,6 +58,11 @@ typedef struct {
     cw_vec3 destination[CW_LANES];
     float range[CW_LANES];
 } cw_aim_columns;
+
+typedef struct {
+    cw_lanes in_crowd; // were steered in the last step; only these have a state
+    cw_steering_state states[CW_LANES];
+} cw_steering_columns;
 
 enum {
     CW_GOAL_FLAG_ACTIVATED = 1 << 0,    // by `agent.activate`

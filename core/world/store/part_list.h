@@ -23,6 +23,7 @@
     STATE(sparse)                                                                                  \
     COLUMNS(history, unsigned char)                                                                \
     COLUMNS(memories, cw_memory *)                                                                 \
+    COLUMNS(steering, cw_steering_columns)                                                         \
     STATE(residues)                                                                                \
     STATE(fractions)                                                                               \
     COLUMNS(context_points, cw_point_column)

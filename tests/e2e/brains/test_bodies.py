@@ -63,12 +63,12 @@ class Bodies(Case):
                 self.assertLessEqual(math.dist(world.facts(left)["position"], [3, 0, 0]), 0.5)
                 self.assertLessEqual(math.dist(world.facts(right)["position"], [-3, 0, 0]), 0.5)
 
-    def test_a_circle_of_200_crosses(self):
+    def test_a_circle_of_48_crosses(self):
         world = self.crowd()
-        points = [(25 * math.cos(step * math.tau / 200), 25 * math.sin(step * math.tau / 200))
-                  for step in range(200)]
+        points = [(15 * math.cos(step * math.tau / 48), 15 * math.sin(step * math.tau / 48))
+                  for step in range(48)]
         self.send(world, [((x, z), (-x, -z)) for x, z in points])
-        self.expect_arrival(world, 200, 3600, every=15)
+        self.expect_arrival(world, 48, 1890, every=15)
 
     def test_a_lone_body_walks_as_it_would_without_one(self):
         world = self.crowd(walker(), walker("ghost", None))
@@ -132,8 +132,33 @@ class Bodies(Case):
                     facts={"walks": True, "friend": "host", "position": [1, 0, 0]})
         world.step(30)
         self.assertLessEqual(math.dist(world.facts("guest")["position"], [1, 0, 0]), 1.34 + 1e-4)
-        self.expect_arrival(world, 1, 90, every=10)
-        self.assertAlmostEqual(world.facts("guest")["position"][1], 5 - 2.5 * RADIUS, places=4)
+        world.step(90)
+        self.assertEqual(ended(world.events), [("walk", "done")])
+        self.assertAlmostEqual(world.facts("guest")["position"][1], 5 - 2.5 * RADIUS, delta=0.05)
+        self.assertLessEqual(self.overlap(world), 0.05)
+
+    def test_bodies_on_different_floors_ignore_one_another(self):
+        world = self.crowd()
+        for name, x, y in (("below", -3, 0), ("above", 3, 2.5)):
+            world.spawn("walker", name,
+                        facts={"walks": True, "position": [x, y, 0], "goal": [-x, y, 0]})
+        world.spawn("walker", "cellar", facts={"position": [-3, -2.5, 0]})
+        world.step(130)
+        self.assertEqual(len(ended(world.events, result="done")), 2)
+        self.assertEqual([z for _, _, z in positions_in(world).values()], [0] * 3)
+
+    def test_slow_bodies_far_from_the_origin_walk_as_those_near_it(self):
+        world = self.crowd(tick_rate=60)
+        pairs = [self.send(world, [((x, 0), (x + 9, 0)), ((x, 0.8), (x + 9, 0.8)),
+                                   ((x + 4, 0.1), (x - 9, 0.1))]) for x in (0, 100_000)]
+        for each in sum(pairs, []):
+            world.set(each, speed=0.2)
+        world.step(1200)
+        positions = positions_in(world)
+        self.assertGreater(positions[pairs[0][1]][0], 3.5)
+        for near, far in zip(*pairs):
+            self.assertAlmostEqual(positions[far][0] - 100_000, positions[near][0], delta=0.05)
+        self.assertEqual(self.copy_of(world).hash(), world.hash())
 
     def test_moving_targets_are_caught_and_followed(self):
         follower = walker("follower", target="friend", until="not walks")

@@ -1,0 +1,214 @@
+#include "crowd/crowd.h"
+
+#include "crowd/separation.h"
+#include "crowd/steering.h"
+
+#include <string.h>
+
+enum { BODIES_PER_JOB = 1024, FEWEST_SLOTS = 64, LOOK_AHEAD = 16, MOST_SORTED = 256 };
+
+void cw_crowd_free(cw_crowd *crowd) {
+    for (size_t worker = 0; worker < crowd->workers.count; worker++) {
+        CW_FREE_VECTOR(crowd->workers.items[worker].contacts);
+        cw_nav_scratch_destroy(crowd->workers.items[worker].walls.scratch);
+        for (size_t lane = 0; lane < CW_WIDEST_SIMD; lane++) {
+            CW_FREE_VECTOR(crowd->workers.items[worker].neighbours[lane]);
+        }
+    }
+    CW_FREE_VECTOR(crowd->workers);
+    CW_FREE_VECTOR(crowd->bodies);
+    CW_FREE_VECTOR(crowd->outcomes);
+    CW_FREE_VECTOR(crowd->moves);
+    CW_FREE_VECTOR(crowd->sizes);
+    CW_FREE_VECTOR(crowd->slots);
+    CW_FREE_VECTOR(crowd->starts);
+    CW_FREE_VECTOR(crowd->summaries);
+    CW_FREE_VECTOR(crowd->xs);
+    CW_FREE_VECTOR(crowd->ys);
+    CW_FREE_VECTOR(crowd->zs);
+    CW_FREE_VECTOR(crowd->radii);
+    CW_FREE_VECTOR(crowd->order);
+}
+
+void cw_crowd_clear(cw_crowd *crowd) {
+    crowd->count = crowd->sizes.count = 0;
+}
+
+void cw_crowd_reserve(cw_crowd *crowd, float radius, size_t count) {
+    if (!cw_crowd_tiles(crowd, radius)) {
+        CW_PUSH(crowd->sizes, (cw_tiles){.largest = radius});
+    }
+    cw_tiles *tiles = cw_crowd_tiles(crowd, radius);
+    tiles->largest = radius > tiles->largest ? radius : tiles->largest;
+    tiles->count += (uint32_t)count;
+    crowd->count += count;
+}
+
+void cw_crowd_allocate(cw_crowd *crowd) {
+    uint32_t used = 0;
+    for (size_t index = 0; index < crowd->sizes.count; index++) {
+        cw_tiles *tiles = &crowd->sizes.items[index];
+        uint32_t slots = FEWEST_SLOTS;
+        while (slots < 2 * tiles->count) {
+            slots *= 2;
+        }
+        tiles->inverse_size = 1 / ((CW_BODY_VIEW + 2.0) * tiles->largest);
+        tiles->first_slot = used;
+        tiles->mask = slots - 1;
+        tiles->pitch = (uint32_t)sqrt(slots) | 1;
+        used += slots;
+    }
+    crowd->starts.count = (size_t)used + 2;
+    CW_RESERVE(crowd->starts, crowd->starts.count);
+    CW_RESERVE(crowd->bodies, crowd->count);
+    CW_RESERVE(crowd->outcomes, crowd->count);
+    CW_RESERVE(crowd->moves, crowd->count);
+    CW_RESERVE(crowd->slots, crowd->count);
+    CW_RESERVE(crowd->summaries, crowd->count);
+    CW_RESERVE(crowd->order, crowd->count);
+    // The search for neighbours reads past the last body.
+    size_t padded = crowd->count + CW_WIDEST_SIMD;
+    CW_RESERVE(crowd->xs, padded);
+    CW_RESERVE(crowd->ys, padded);
+    CW_RESERVE(crowd->zs, padded);
+    CW_RESERVE(crowd->radii, padded);
+}
+
+// A stable counting sort by slot.
+static void sort_bodies(cw_crowd *crowd) {
+    uint32_t *starts = crowd->starts.items;
+    const uint32_t *slots = crowd->slots.items;
+    size_t count = crowd->count;
+    memset(starts, 0, crowd->starts.count * sizeof *starts);
+    for (size_t index = 0; index < count; index++) {
+        starts[slots[index] + 2]++;
+    }
+    uint32_t total = 0;
+    for (size_t slot = 0; slot < crowd->starts.count; slot++) {
+        starts[slot] = total += starts[slot];
+    }
+    for (size_t index = 0; index < count; index++) {
+        crowd->order.items[starts[slots[index] + 1]++] = (uint32_t)index;
+    }
+}
+
+static size_t end_of_job(const cw_crowd *crowd, size_t job) {
+    size_t end = (job + 1) * BODIES_PER_JOB;
+    return end < crowd->count ? end : crowd->count;
+}
+
+static cw_body_summary summary_of(const cw_body *body) {
+    const cw_steering_state *state = &body->state;
+    bool pushes = state->push_x != 0 || state->push_z != 0;
+    float x = (float)body->x;
+    float z = (float)body->z;
+    return (cw_body_summary){.x = x,
+                             .z = z,
+                             .rest_x = (float)(body->x - x),
+                             .rest_z = (float)(body->z - z),
+                             .radius = body->radius,
+                             .stride = body->stride,
+                             .heading_x = body->heading_x,
+                             .heading_z = body->heading_z,
+                             .push_x = pushes ? state->push_x : body->heading_x,
+                             .push_z = pushes ? state->push_z : body->heading_z,
+                             .priority = body->stride > 0 ? state->priority : 0,
+                             .name = body->name,
+                             .urgency = state->urgency,
+                             .view = state->view > 0 ? state->view : CW_BODY_VIEW,
+                             .veer = state->veer,
+                             .remaining = body->remaining};
+}
+
+// The first place of a slot that is at or after `place`.
+static size_t next_slot_start(const cw_crowd *crowd, size_t place) {
+    size_t low = 0;
+    for (size_t high = crowd->starts.count - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (crowd->starts.items[middle] < place) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return crowd->starts.items[low];
+}
+
+// Sorts each slot's bodies by rank. That fixes the order in which a body sums over its neighbours,
+// however they are stored. They are nearly sorted already, and a heap is not worth sorting.
+static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
+    const cw_body *bodies = crowd->bodies.items;
+    uint32_t *order = crowd->order.items;
+    for (size_t place = first; place < end; place++) {
+        if (place + LOOK_AHEAD < end) {
+            cw_prefetch(&bodies[order[place + LOOK_AHEAD]]);
+            cw_prefetch(&bodies[order[place + LOOK_AHEAD]].state.triangle);
+            cw_prefetch(&crowd->slots.items[order[place + LOOK_AHEAD]]);
+        }
+        uint32_t index = order[place];
+        size_t at = place;
+        if (place > first && bodies[order[place - 1]].rank > bodies[index].rank) {
+            size_t start = crowd->starts.items[crowd->slots.items[index]];
+            for (; at > start && place - start < MOST_SORTED &&
+                   bodies[order[at - 1]].rank > bodies[index].rank;
+                 at--) {
+                order[at] = order[at - 1];
+            }
+        }
+        order[at] = index;
+    }
+}
+
+// A job takes whole slots.
+static void place_bodies(void *context, size_t job, uint32_t worker) {
+    (void)worker;
+    cw_crowd *crowd = context;
+    size_t first = next_slot_start(crowd, job * BODIES_PER_JOB);
+    size_t end = next_slot_start(crowd, end_of_job(crowd, job));
+    sort_by_rank(crowd, first, end);
+    for (size_t place = first; place < end; place++) {
+        const cw_body *body = &crowd->bodies.items[crowd->order.items[place]];
+        crowd->summaries.items[place] = summary_of(body);
+        crowd->xs.items[place] = (float)body->x;
+        crowd->ys.items[place] = body->y;
+        crowd->zs.items[place] = (float)body->z;
+        crowd->radii.items[place] = body->stride > 0 ? body->radius : -body->radius;
+    }
+}
+
+static void steer_bodies(void *context, size_t job, uint32_t worker) {
+    cw_crowd *crowd = context;
+    uint32_t first = (uint32_t)(job * BODIES_PER_JOB);
+    uint32_t end = (uint32_t)end_of_job(crowd, job);
+    if (cw_use_avx2(crowd->settings.portable)) {
+        cw_steer_avx2(crowd, worker, first, end);
+    } else {
+        cw_steer(crowd, worker, first, end);
+    }
+}
+
+void cw_crowd_configure(cw_crowd *crowd, cw_crowd_settings settings, uint32_t workers) {
+    crowd->settings = settings;
+    while (crowd->workers.count < workers) {
+        CW_PUSH(crowd->workers, (cw_crowd_worker){.walls.scratch = cw_nav_scratch_create()});
+    }
+    for (size_t worker = 0; worker < crowd->workers.count; worker++) {
+        crowd->workers.items[worker].walls.level = settings.level;
+        crowd->workers.items[worker].walls.closed = settings.closed;
+    }
+}
+
+void cw_crowd_step(cw_crowd *crowd, const cw_parallel *parallel) {
+    sort_bodies(crowd);
+    size_t jobs = (crowd->count + BODIES_PER_JOB - 1) / BODIES_PER_JOB;
+    cw_parallel_for(parallel, place_bodies, crowd, jobs);
+    cw_parallel_for(parallel, steer_bodies, crowd, jobs);
+    size_t displaced = 0;
+    for (size_t worker = 0; worker < crowd->workers.count; worker++) {
+        displaced += crowd->workers.items[worker].displaced;
+        crowd->workers.items[worker].displaced = 0;
+    }
+    if (displaced) {
+        cw_separate_bodies(crowd);
+    }
+}

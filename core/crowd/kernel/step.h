@@ -1,0 +1,144 @@
+// Gathers the bodies that have neighbours into batches, and takes each batch through the model.
+#pragma once
+
+#include "base/vec3.h"
+#include "crowd/kernel/collision.h"
+#include "crowd/kernel/direction.h"
+#include "crowd/kernel/neighbours.h"
+#include "crowd/kernel/priority.h"
+#include "crowd/kernel/speed.h"
+
+// A walker shortens its view, down to this gap, while it sees more than the first number of bodies,
+// and lengthens it while it sees fewer than the second. A dense crowd then stays cheap.
+static const float SHORTEST_VIEW = 1.5F, TOO_MANY = 9, TOO_FEW = 7;
+static const float AGAINST_WALL = 0.3F; // a gap
+
+typedef struct {
+    vectors move, facing;
+    mask unhindered, reached;
+} decision;
+
+STAGE void update_view(batch *self, ints neighbours) {
+    floats seen = __builtin_convertvector(neighbours, floats);
+    if (any(self->sees_fixture)) {
+        EACH_NEIGHBOUR (other, self) {
+            seen -= only(other->fixture, all(1));
+        }
+    }
+    floats factor = pick(seen > TOO_MANY, all(0.85F), pick(seen < TOO_FEW, all(1.15F), all(1)));
+    self->view = pick(self->walks, clamp(self->view * factor, SHORTEST_VIEW, CW_BODY_VIEW),
+                      all(CW_BODY_VIEW));
+}
+
+STAGE mask has_reached(const batch *self) {
+    mask reached = {0};
+    EACH_NEIGHBOUR (other, self) {
+        // It may close only half of the gap in a step, so one that walks away stays two strides off.
+        floats lead = only(other->walks, 2 * other->stride);
+        reached |= other->goal & (other->gap <= at_least(lead, (float)CW_WITHIN_REACH));
+    }
+    return reached;
+}
+
+STAGE mask is_against_wall(const batch *self) {
+    mask against = {0};
+    for (const contact *other = self->contacts; other < self->end; other++) {
+        against |= ~other->mobile & (other->gap < AGAINST_WALL);
+    }
+    return against;
+}
+
+STAGE decision decide(batch *self, bool new_second) {
+    decision made = {.reached = any(self->sees_goal) ? has_reached(self) : (mask){0}};
+    mask arrives = self->walks & ~self->turns & ~made.reached & (self->remaining <= self->stride);
+    if (any(arrives)) {
+        arrives &= is_allowed(self, scaled(self->heading, self->remaining));
+    }
+    update_own_priority(self);
+    update_urgency(self);
+    vectors free_way = free_direction(self);
+    take_priority_of_followers(self, free_way);
+    push pushed = strongest_push(self, free_way);
+    update_veer(self, free_way);
+    made.facing = choose_direction(self, free_way);
+    mask held_up = (self->delay > PATIENCE) | (pushed.priority > 0);
+    if (any(held_up)) {
+        // Against a wall its way is the only one, and those in it must know that they are.
+        made.facing = pick_vectors(held_up & is_against_wall(self), free_way, made.facing);
+    }
+    floats length = only(self->walks & ~made.reached, step_length(self, made.facing));
+    self->push = pick_vectors(pushed.backs_off, pushed.retreat, made.facing);
+    length = pick(pushed.backs_off, pushed.pressure * at_most(self->stride, PERSONAL_SPACE), length);
+    made.move = confine(self, added(keep_distance(self), self->push, length));
+    update_priority(self, &pushed, dot(made.move, free_way), new_second);
+    mask rests = ~self->walks & ~pushed.backs_off & (made.move.x == 0) & (made.move.z == 0);
+    made.unhindered = arrives | rests;
+    return made;
+}
+
+STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self, const decision *made) {
+    // Adding zero turns -0 into 0. Which of them a sum gives depends on how a batch was padded.
+    vectors move = added((vectors){0}, made->move, self->radius);
+    vectors facing = added((vectors){0}, made->facing, all(1));
+    vectors pushing = added((vectors){0}, self->push, all(1));
+    uint32_t steered = ~bits_of(made->unhindered) & self->may_move;
+    CW_EACH_LANE (lane, steered) {
+        uint32_t index = crowd->order.items[self->places[lane]];
+        const cw_body *body = &crowd->bodies.items[index];
+        crowd->outcomes.items[index] = made->reached[lane] ? CW_REACHED : CW_STEERED;
+        crowd->moves.items[index] = (cw_body_move){
+            .x = body->x + move.x[lane],
+            .y = body->y,
+            .z = body->z + move.z[lane],
+            .facing_x = facing.x[lane],
+            .facing_z = facing.z[lane],
+            .state = {pushing.x[lane], pushing.z[lane], self->own_priority[lane],
+                      self->priority[lane], self->delay[lane], self->standstill[lane],
+                      self->urgency[lane], self->view[lane], self->veer[lane], 0}};
+        if (walls->level && (!walls->level->flat || self->near_walls >> lane & 1)) {
+            cw_walls_confine(walls, body, self->floor[lane], &crowd->moves.items[index]);
+        } else if (walls->level) {
+            crowd->moves.items[index].state.triangle = self->floor[lane].triangle + 1;
+        }
+    }
+}
+
+CW_PACK_TARGET __attribute__((noinline)) static void steer_batch(cw_crowd *crowd, cw_crowd_worker *worker,
+                                                                 batch *self) {
+    load_bodies(self, crowd);
+    ints neighbours = load_neighbours(self, crowd, worker);
+    if (worker->walls.level) {
+        load_walls(self, crowd, &worker->walls);
+    }
+    update_view(self, neighbours);
+    decision made = decide(self, crowd->settings.new_second);
+    store_moves(crowd, &worker->walls, self, &made);
+    self->count = 0;
+}
+
+CW_PACKED void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, uint32_t end) {
+    cw_crowd_worker *worker = &crowd->workers.items[number];
+    batch self = {0};
+    for (uint32_t place = first; place < end; place++) {
+        if (crowd->radii.items[place] < 0) {
+            continue;
+        }
+        uint32_t index = crowd->order.items[place];
+        finding found = find_neighbours(crowd, place, worker, self.count);
+        if (found == FOUND_OVERLAP) {
+            crowd->outcomes.items[index] = CW_DISPLACED;
+            worker->displaced++;
+        } else if (found == FOUND_NEIGHBOURS) {
+            cw_prefetch(&crowd->bodies.items[index].remaining);
+            cw_prefetch(&crowd->bodies.items[index].state.triangle);
+            cw_prefetch(&crowd->moves.items[index]);
+            self.places[self.count++] = place;
+            if (self.count == WIDTH) {
+                steer_batch(crowd, worker, &self);
+            }
+        }
+    }
+    if (self.count) {
+        steer_batch(crowd, worker, &self);
+    }
+}

@@ -1,0 +1,12 @@
+// Steers bodies among their neighbours, by the collision-free speed model of Tordeux, Chraibi and
+// Seyfried: neighbours bend a walker's direction, and the spacing ahead sets its speed. Added to
+// the model are detours, priorities that break deadlocks, and a bound that keeps steps of any
+// length free of collisions. docs/crowds.md describes each.
+#pragma once
+
+#include "crowd/storage.h"
+
+// Gives an outcome, and perhaps a move, to the bodies from place `first` up to `end`.
+void cw_steer(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
+// The same to the bit, for a CPU with AVX2.
+void cw_steer_avx2(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);

@@ -1,0 +1,74 @@
+// A crowd's arrays. They keep only memory between steps: a step is a pure function of the bodies,
+// in the order given.
+#pragma once
+
+#include "base/memory.h"
+#include "crowd/tiles.h"
+#include "crowd/walls.h"
+
+#include <math.h>
+
+// The most floats in one register, on any CPU.
+enum { CW_WIDEST_SIMD = 8 };
+
+// What others need to know of a body, in one cache line. Steering loads it four members at a time.
+typedef struct {
+    float x, z, rest_x, rest_z; // the position, and what rounding it to floats left over
+    float radius, stride, heading_x, heading_z;
+    float push_x, push_z;
+    int32_t priority;
+    uint32_t name;
+    float urgency, view, veer, remaining;
+} cw_body_summary;
+
+typedef struct {
+    CW_VECTOR(uint32_t) neighbours[CW_WIDEST_SIMD]; // the places that each body of a batch sees
+    CW_VECTOR(unsigned char) contacts;              // see contacts.h
+    cw_walls walls; // it owns the scratch
+    size_t displaced;
+    char apart[64]; // from the next worker's cache line
+} cw_crowd_worker;
+
+// What holds for all bodies in one step.
+typedef struct {
+    uint64_t seed;             // breaks ties; change it once a second
+    bool new_second;           // priorities age in this step
+    bool portable;             // use no AVX2
+    const cw_level *level; // NULL on an open plain
+    const cw_door_set *closed;
+} cw_crowd_settings;
+
+// Empty when zeroed.
+typedef struct {
+    size_t count;
+    // By index. The last two are the results of a step.
+    CW_VECTOR(cw_body) bodies;
+    CW_VECTOR(uint8_t) outcomes;
+    CW_VECTOR(cw_body_move) moves;
+
+    CW_VECTOR(cw_tiles) sizes;  // so that one giant does not make everybody's tiles large
+    CW_VECTOR(uint32_t) slots;  // by index
+    CW_VECTOR(uint32_t) starts; // by slot, its first place
+    // By place, which is the order of slots. A fixture's radius is negated in `radii`.
+    CW_VECTOR(cw_body_summary) summaries;
+    CW_VECTOR(float) xs, ys, zs, radii;
+    CW_VECTOR(uint32_t) order; // the body's index
+    CW_VECTOR(cw_crowd_worker) workers;
+    cw_crowd_settings settings;
+} cw_crowd;
+
+// Radii share tiles if they lie between the same two of ..., 1/8, 1/2, 2, 8, ...
+static inline int cw_size_class(float radius) {
+    return (ilogbf(radius) + 1025) / 2;
+}
+
+// The tiles of a radius, or NULL if none like it was reserved.
+static inline cw_tiles *cw_crowd_tiles(const cw_crowd *crowd, float radius) {
+    for (size_t index = 0; index < crowd->sizes.count; index++) {
+        cw_tiles *tiles = &crowd->sizes.items[index];
+        if (tiles->largest == radius || cw_size_class(tiles->largest) == cw_size_class(radius)) {
+            return tiles;
+        }
+    }
+    return NULL;
+}

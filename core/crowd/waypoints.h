@@ -1,0 +1,17 @@
+// Keeps a path of use to a body that its neighbours have taken off it.
+#pragma once
+
+#include "crowd/walls.h"
+
+typedef enum {
+    CW_WAYPOINT_STANDS,
+    CW_WAYPOINT_PASSED, // the body should make for the next one
+    CW_WAYPOINT_HIDDEN, // it needs a new path
+} cw_waypoint_status;
+
+// `next` is NULL if the body must reach the waypoint itself: it is the goal, or a link starts
+// there. Lines are traced only if `thorough` is set, which a body in a crowd needs a few times a
+// second, and before it walks on alone.
+cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body,
+                                      cw_nav_point waypoint, const cw_nav_point *next,
+                                      bool thorough);
