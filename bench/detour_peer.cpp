@@ -134,7 +134,8 @@ std::vector<unsigned short> quantise(const floor_plan &plan, dtNavMeshCreatePara
             params.bmin[axis] = std::min(params.bmin[axis], v[axis]);
             params.bmax[axis] = std::max(params.bmax[axis], v[axis]);
         }
-        params.cs = params.ch = std::max(params.cs, (params.bmax[axis] - params.bmin[axis]) / 60000);
+        params.cs = params.ch =
+            std::max(params.cs, (params.bmax[axis] - params.bmin[axis]) / 60000);
     }
     std::vector<unsigned short> cells;
     for (const vertex &v : plan.vertices) {

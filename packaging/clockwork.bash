@@ -11,8 +11,8 @@ _clockwork_words() {
         case $previous in
         call) "$program" schema openrpc | sed -n '/"x-notifications": \[/q
             s/^      "name": "\(.*\)",$/\1/p' ;;
-        schema) echo brain scenario config openrpc ;;
-        --format) echo dot mermaid ;;
+        schema) echo brain scenario config level openrpc ;;
+        --format) if [[ $command == level ]]; then echo json svg; else echo dot mermaid; fi ;;
         --log-level) echo error warn info debug trace ;;
         esac
     fi

@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.e2e.support.harness import ROOT, clockwork
 from tools import man_page, reference
 
-SCHEMAS = ("brain", "scenario", "config", "openrpc")
+SCHEMAS = ("brain", "scenario", "config", "level", "openrpc")
 PAGES = ("protocol.md", "events.md")
 
 

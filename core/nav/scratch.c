@@ -17,7 +17,7 @@ void cw_nav_scratch_destroy(cw_nav_scratch *scratch) {
         scratch->opened.stamps,      scratch->finishing.stamps, scratch->regions.stamps,
         scratch->region_stack.items, scratch->open.items,       scratch->nearest.items,
         scratch->candidates.items,   scratch->route.items,      scratch->waypoints.items,
-        scratch->sloped.items,
+        scratch->sloped.items,       scratch->corners.items,
     };
     for (size_t i = 0; i < CW_COUNT_OF(arrays); i++) {
         free(arrays[i]);

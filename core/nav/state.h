@@ -89,6 +89,7 @@ struct cw_nav_scratch {
     CW_VECTOR(cw_nav_segment) segments;
 
     CW_VECTOR(cw_view_cone) cones;
+    cw_nav_numbers corners;
     cw_sightings from_start, from_goal, from_node;
     CW_VECTOR(uint64_t) hubs; // all ones between queries
     CW_VECTOR(cw_search_node) searched;

@@ -1,6 +1,8 @@
 #include "commands.h"
 
+#include "level/reader.h"
 #include "scenario/scenario.h"
+#include "server/config/level_files.h"
 
 static void check_config(cw_sources *sources, const cw_source_file *document) {
     cw_config config = cw_default_config();
@@ -18,7 +20,9 @@ static void check_config(cw_sources *sources, const cw_source_file *document) {
 }
 
 static void check_document(cw_sources *sources, const cw_source_file *document) {
-    if (cw_is_config(document->json)) {
+    if (cw_is_level(document->json)) {
+        cw_level_release(cw_sources_load_level(sources, document->path));
+    } else if (cw_is_config(document->json)) {
         check_config(sources, document);
     } else if (cw_is_scenario(document->json)) {
         cw_sources_check_scenario(sources, document);
@@ -33,7 +37,12 @@ static void check_document(cw_sources *sources, const cw_source_file *document) 
 // A brain may be reached through several files, and is reported once.
 static int check_file(const cw_limits *limits, const char *path, bool strict, cw_names *printed) {
     cw_sources sources = {.limits = limits, .warn = true};
-    const cw_source_file *document = cw_sources_read(&sources, path);
+    const cw_source_file *document = NULL;
+    if (cw_is_foreign_level(path)) {
+        cw_level_release(cw_sources_load_level(&sources, path));
+    } else {
+        document = cw_sources_read(&sources, path);
+    }
     int status = sources.unreadable ? CW_EXIT_USAGE : CW_EXIT_SUCCESS;
     if (document) {
         check_document(&sources, document);
@@ -73,8 +82,8 @@ int cw_command_check(char **arguments) {
     const cw_cli_usage usage = {
         "check",
         "FILE...",
-        "Print every error and warning in brains, scenarios and configs, and "
-        "in the files\nthat they name. Exits with 1 when there is an error.",
+        "Print every error and warning in brains, scenarios, levels and configs, and in\n"
+        "the files that they name. Exits with 1 when there is an error.",
         .min_operands = 1,
         .max_operands = SIZE_MAX,
         .flags = flags,

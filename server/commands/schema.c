@@ -14,15 +14,15 @@ static int print_schema(cw_invocation *invocation, void *options) {
             return CW_EXIT_SUCCESS;
         }
     }
-    return cw_complain("schema takes brain, scenario, config or openrpc, not '%s'", name);
+    return cw_complain("schema takes brain, scenario, config, level or openrpc, not '%s'", name);
 }
 
 int cw_command_schema(char **arguments) {
     cw_invocation invocation;
     const cw_cli_usage usage = {
         "schema", "KIND",
-        "Print the JSON Schema of a brain, a scenario or a config, or with openrpc the\n"
-        "description of the protocol.",
+        "Print the JSON Schema of a brain, a scenario, a config or a level, or with\n"
+        "openrpc the description of the protocol.",
         .min_operands = 1, .max_operands = 1};
     return cw_invoke(&invocation, &usage, arguments, print_schema, NULL);
 }

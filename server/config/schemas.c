@@ -2,6 +2,7 @@
 
 #include "describe/openrpc.h"
 #include "describe/schema.h"
+#include "level/reader.h"
 #include "methods/table.h"
 #include "scenario/scenario.h"
 #include "server/config/settings.h"
@@ -9,7 +10,7 @@
 
 #include <inttypes.h>
 
-const char *const cw_schema_names[] = {"brain", "scenario", "config", "openrpc", NULL};
+const char *const cw_schema_names[] = {"brain", "scenario", "config", "level", "openrpc", NULL};
 
 typedef CW_VECTOR(cw_rpc_param) param_list;
 
@@ -57,6 +58,11 @@ static void put_members(cw_writer *writer, cw_schema_kind kind, cw_arena *arena)
         break;
     case CW_SCHEMA_OF_CONFIG:
         put_config(writer, arena);
+        break;
+    case CW_SCHEMA_OF_LEVEL:
+        cw_put_file_heading(writer,
+                            "A Clockwork level: a floor, with doors, links, zones and lines.");
+        cw_put_shape_schema(writer, &cw_level_shape);
         break;
     case CW_SCHEMA_OF_PROTOCOL:
         cw_put_openrpc(writer, cw_methods);

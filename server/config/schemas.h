@@ -8,6 +8,7 @@ typedef enum {
     CW_SCHEMA_OF_BRAIN,
     CW_SCHEMA_OF_SCENARIO,
     CW_SCHEMA_OF_CONFIG,
+    CW_SCHEMA_OF_LEVEL,
     CW_SCHEMA_OF_PROTOCOL,
 } cw_schema_kind;
 

@@ -70,6 +70,7 @@ struct cw_nav_index {
     cw_clearance clearance;
     atomic_uint references;
     bool plain;         // for a point, with no doors or links: all its paths are pulled taut
+    bool open_vertices; // the mesh has some that no wall touches
     bool one_way;       // some link is
     double least_ratio; // of a link's cost to its length; at most 1
 
@@ -87,11 +88,12 @@ struct cw_nav_index {
     cw_nav_labels labels;      // zero without labels
 };
 
-// Which side of a line with this heading through the node its obstacle is on: positive for the
-// left, negative for the right, and 0 if the line runs along a straight wall or enters the
-// obstacle.
+// Which side of a tangent with this heading the node's wall is on: 1 for the left, -1 for the
+// right. It is 0 at a straight wall, and at the end of one without thickness, such as a ramp's
+// side.
 static inline int node_side(const cw_nav_node *node, cw_xz heading) {
-    return sign_of(xz_cross(heading, node->before)) + sign_of(xz_cross(heading, node->after));
+    int side = sign_of(xz_cross(heading, node->before) + xz_cross(heading, node->after));
+    return side * (xz_cross(node->before, node->after) != 0);
 }
 
 static inline bool node_is_tangent(const cw_nav_node *node, cw_xz heading) {

@@ -32,7 +32,7 @@ static void relax(cw_labeller *labeller, uint32_t from) {
     if (index->plain && reached.parent != CW_NONE) {
         heading = xz_minus(nodes[from].at, nodes[reached.parent].at);
     }
-    int side = sign_of(node_side(&nodes[from], heading));
+    int side = node_side(&nodes[from], heading);
     labeller->work -= index->first_edges[from + 1] - index->first_edges[from];
     for (uint32_t i = index->first_edges[from]; i < index->first_edges[from + 1]; i++) {
         const cw_nav_edge *edge = &index->edges[i];

@@ -33,10 +33,10 @@ static size_t choose_entries(const cw_nav_index *index, cw_sightings *sightings)
             half += side > 0;
             seen->first = half->entry;
             seen->end = half->entry + 1;
-            cw_xz heading = side > 0 ? seen->offset : xz_minus((cw_xz){0}, seen->offset);
+            cw_xz heading = {seen->offset.x * side, seen->offset.z * side};
             const cw_label_group *group = &labels->groups[half->group];
             const cw_label_group *end = &labels->groups[half[1].group];
-            for (; group < end && xz_cross(heading, group->direction) >= 0; group++) {
+            for (; ((end - group - 1) | xz_cross(heading, group->direction)) >= 0; group++) {
                 seen->end = group->end;
             }
         }

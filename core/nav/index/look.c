@@ -2,7 +2,7 @@
 // passes from triangle to triangle, and splits at each vertex inside it.
 #include "nav/index/index.h"
 
-enum { PRUNING_PASSES = 3 };
+enum { PRUNING_PASSES = 3, STEPS_AT_ONCE = 256 };
 
 // A body that stands between a circle and the polygon about it has no tangent to the polygon. It is
 // then within this many radii of the polygon's corner: the tangent of 15 degrees.
@@ -17,6 +17,7 @@ void cw_nav_make_portals(cw_nav_index *index) {
         portals[edge] =
             (cw_nav_portal){mesh->points.items[apex], edge_twin(mesh, edge_next(edge)),
                             edge_twin(mesh, edge_previous(edge)), index->vertex_nodes[apex]};
+        index->open_vertices |= portals[edge].node == CW_NAV_OPEN_VERTEX;
     }
     // There is nothing to see in a dead end without nodes, such as each step of a grid's diagonal.
     for (uint32_t i = 0; i < PRUNING_PASSES * 2 * mesh->starts.count; i++) {
@@ -73,25 +74,17 @@ static void see_triangle(const view *v, uint32_t triangle, const cw_view_cone *c
     }
 }
 
-// Tangents are picked out afterwards, which spares the expansion a branch that it cannot predict.
-static inline void see_vertex(const view *v, uint32_t node, cw_xz offset) {
+static void add_tangent_corners(const view *v, const cw_nav_numbers *corners) {
     cw_sightings *sightings = v->sightings;
-    CW_RESERVE(*sightings, sightings->count + 1);
-    sightings->items[sightings->count].node = node;
-    sightings->items[sightings->count].offset = offset;
-    sightings->count += node < CW_NAV_OPEN_VERTEX;
-}
-
-static void keep_tangents(const view *v) {
-    cw_sighting *items = v->sightings->items;
-    size_t kept = 0;
-    for (size_t i = 0; i < v->sightings->count; i++) {
-        cw_sighting seen = {.node = items[i].node, .state = v->state, .offset = items[i].offset};
-        const cw_nav_node *node = &v->index->nodes.items[seen.node];
-        items[kept] = seen;
-        kept += (node->slack != 0) | node_is_tangent(node, seen.offset);
+    CW_RESERVE(*sightings, sightings->count + corners->count + 1);
+    cw_sighting *seen = sightings->items + sightings->count;
+    for (size_t i = 0; i < corners->count; i++) {
+        const cw_nav_node *node = &v->index->nodes.items[corners->items[i]];
+        cw_xz offset = xz_minus(node->at, v->eye);
+        *seen = (cw_sighting){.node = corners->items[i], .state = v->state, .offset = offset};
+        seen += node_is_tangent(node, offset);
     }
-    v->sightings->count = kept;
+    sightings->count = (size_t)(seen - sightings->items);
 }
 
 static inline bool is_beyond(const cw_bvh_box *box, cw_xz a, cw_xz b) {
@@ -99,37 +92,72 @@ static inline bool is_beyond(const cw_bvh_box *box, cw_xz a, cw_xz b) {
            (a.z < box->low.z && b.z < box->low.z) || (a.z > box->high.z && b.z > box->high.z);
 }
 
-CW_KERNEL void expand(const view *v, cw_nav_scratch *scratch, bool bounded, bool free_nodes) {
+// Without a branch, which a compiler would otherwise choose.
+static inline cw_xz pick(bool first, cw_xz a, cw_xz b) {
+    uint64_t bits[2];
+    memcpy(&bits[0], &a, sizeof a);
+    memcpy(&bits[1], &b, sizeof b);
+    bits[1] ^= (bits[0] ^ bits[1]) & -(uint64_t)first;
+    memcpy(&b, &bits[1], sizeof b);
+    return b;
+}
+
+// Which way a cone goes cannot be predicted. So each step writes both parts of it and the vertex,
+// and counts those that exist; and the cones wait in a queue, so that steps overlap.
+CW_KERNEL size_t expand_some(const view *v, cw_nav_scratch *scratch, size_t next, bool bounded,
+                             bool free_nodes, bool open_vertices) {
     const cw_nav_portal *portals = v->index->portals;
     const cw_mesh *mesh = &v->index->level->geometry->floor;
-    while (scratch->cones.count) {
-        cw_view_cone cone = scratch->cones.items[--scratch->cones.count];
-        while (cone.edge != CW_NONE) {
-            if (bounded &&
-                is_beyond(&v->within, edge_start(mesh, cone.edge), edge_end(mesh, cone.edge))) {
-                break;
-            }
-            if (free_nodes) {
-                see_triangle(v, cone.edge / 3, &cone);
-            }
-            const cw_nav_portal *portal = &portals[cone.edge];
-            cw_xz apex = xz_minus(portal->apex, v->eye);
-            int64_t from_right = xz_cross(cone.right, apex);
-            if (from_right + cone.right_open <= 0) {
-                cone.edge = portal->left;
-                continue;
-            }
-            if (xz_cross(apex, cone.left) > 0) {
-                bool open = portal->node == CW_NAV_OPEN_VERTEX;
-                see_vertex(v, portal->node, apex);
-                CW_RESERVE(scratch->cones, scratch->cones.count + 1);
-                scratch->cones.items[scratch->cones.count] =
-                    (cw_view_cone){apex, cone.left, portal->left, open, cone.left_open};
-                scratch->cones.count += portal->left != CW_NONE;
-                cone.left = apex;
-                cone.left_open = open;
-            }
-            cone.edge = from_right ? portal->right : CW_NONE;
+    CW_RESERVE(scratch->cones, scratch->cones.count + 2 * STEPS_AT_ONCE);
+    CW_RESERVE(scratch->corners, scratch->corners.count + STEPS_AT_ONCE);
+    const cw_view_cone *cone = scratch->cones.items + next;
+    const cw_view_cone *last = cone + STEPS_AT_ONCE;
+    cw_view_cone *end = scratch->cones.items + scratch->cones.count;
+    uint32_t *corner = scratch->corners.items + scratch->corners.count;
+    cw_xz eye = v->eye;
+    for (; cone < end && cone < last; cone++) {
+        if (bounded &&
+            is_beyond(&v->within, edge_start(mesh, cone->edge), edge_end(mesh, cone->edge))) {
+            continue;
+        }
+        if (free_nodes) {
+            see_triangle(v, cone->edge / 3, cone);
+        }
+        cw_nav_portal portal = portals[cone->edge];
+        cw_prefetch(&portals[portal.right + (portal.right == CW_NONE)]);
+        cw_prefetch(&portals[portal.left + (portal.left == CW_NONE)]);
+        cw_xz apex = xz_minus(portal.apex, eye);
+        cw_xz right = cone->right;
+        cw_xz left = cone->left;
+        bool right_open = open_vertices && cone->right_open;
+        bool left_open = open_vertices && cone->left_open;
+        int64_t from_right = xz_cross(right, apex);
+        bool goes_left = xz_cross(apex, left) > 0;
+        bool seen = goes_left & (from_right + right_open > 0);
+        bool open = open_vertices && portal.node == CW_NAV_OPEN_VERTEX;
+        *corner = portal.node;
+        corner += seen & (portal.node < CW_NAV_OPEN_VERTEX);
+        *end = (cw_view_cone){right, pick(seen, apex, left), portal.right, right_open,
+                              (seen & open) | (!seen & left_open)};
+        end += (from_right > 0) & (portal.right != CW_NONE);
+        *end = (cw_view_cone){pick(seen, apex, right), left, portal.left,
+                              (seen & open) | (!seen & right_open), left_open};
+        end += goes_left & (portal.left != CW_NONE);
+    }
+    scratch->cones.count = (size_t)(end - scratch->cones.items);
+    scratch->corners.count = (size_t)(corner - scratch->corners.items);
+    return (size_t)(cone - scratch->cones.items);
+}
+
+static void expand(const view *v, cw_nav_scratch *scratch, bool bounded) {
+    bool free_nodes = v->index->triangle_nodes.first;
+    for (size_t next = 0; next < scratch->cones.count;) {
+        if (bounded || free_nodes) {
+            next = expand_some(v, scratch, next, bounded, free_nodes, true);
+        } else if (v->index->open_vertices) {
+            next = expand_some(v, scratch, next, false, false, true);
+        } else {
+            next = expand_some(v, scratch, next, false, false, false);
         }
     }
 }
@@ -146,10 +174,10 @@ static void start_in(const view *v, cw_nav_scratch *scratch, uint32_t triangle) 
         uint32_t node = vertex_nodes[mesh->starts.items[edge]];
         bool faces_eye = xz_cross(right, left) > 0;
         // Of two triangles that hold the eye, only one reports a vertex that they share.
-        if (faces_eye || edge_twin(mesh, edge) == CW_NONE) {
-            see_vertex(v, node, right);
+        if (node < CW_NAV_OPEN_VERTEX && (faces_eye || edge_twin(mesh, edge) == CW_NONE)) {
+            CW_PUSH(scratch->corners, node);
         }
-        if (faces_eye) {
+        if (faces_eye && edge_twin(mesh, edge) != CW_NONE) {
             uint32_t next = vertex_nodes[mesh->starts.items[edge_next(edge)]];
             CW_PUSH(scratch->cones,
                     (cw_view_cone){right, left, edge_twin(mesh, edge), node == CW_NAV_OPEN_VERTEX,
@@ -164,20 +192,13 @@ void cw_nav_look(const cw_nav_walker *walker, cw_spot from, const cw_bvh_box *wi
     bool certain = walker->body.clearance.wall == 0 && !walker->body.closed;
     view v = {walker->index, from.at, within ? *within : (cw_bvh_box){.top = 0}, sightings,
               certain ? CW_SIGHTING_CLEAR : CW_SIGHTING_UNTESTED};
-    sightings->count = 0;
+    sightings->count = scratch->cones.count = scratch->corners.count = 0;
     cw_mesh_triangles_at(walker->body.mesh, from, &scratch->seeds);
     for (size_t i = 0; i < scratch->seeds.count; i++) {
         start_in(&v, scratch, scratch->seeds.items[i]);
     }
-    bool free_nodes = walker->index->triangle_nodes.first;
-    if (within) {
-        expand(&v, scratch, true, free_nodes);
-    } else if (free_nodes) {
-        expand(&v, scratch, false, true);
-    } else {
-        expand(&v, scratch, false, false);
-    }
-    keep_tangents(&v);
+    expand(&v, scratch, within);
+    add_tangent_corners(&v, &scratch->corners);
 }
 
 void cw_nav_look_from_node(const cw_nav_walker *walker, uint32_t node) {

@@ -37,7 +37,7 @@ static void sort_draft(packer *p, uint32_t node) {
     p->sorted.count = 0;
     for (uint32_t i = 0; i + 1 < draft->count; i++) {
         cw_xz direction = xz_minus(index->nodes.items[draft->items[i].parent].at, own->at);
-        int side = index->plain ? sign_of(node_side(own, direction)) : 0;
+        int side = index->plain ? node_side(own, direction) : 0;
         CW_PUSH(p->sorted, (sorted_entry){side ? direction : (cw_xz){0}, side > 0 ? 1 : -1, i});
     }
     if (index->plain && p->sorted.count) {
@@ -102,6 +102,7 @@ cw_nav_labels cw_labeller_pack(const cw_labeller *labeller) {
             step->entry = find_entry(&p, step->node, p.labels.entries[i].hub);
         }
     }
+    CW_PUSH(p.groups, (cw_label_group){.end = 0}); // queries read one past a half's last
     p.labels.groups = cw_reallocate(p.groups.items, p.groups.count, sizeof(cw_label_group));
     CW_FREE_VECTOR(p.sorted);
     CW_FREE_VECTOR(p.firsts);

@@ -5,6 +5,9 @@
 // straight line. Near is a part of the level's size.
 #define NEAR_DETOUR 1.5
 #define NEAR_PART (1.0 / 16)
+#define OPEN_DETOUR 1.2
+
+enum { MANY_SIGHTINGS = 24 };
 
 typedef struct {
     const cw_nav_walker *walker;
@@ -147,16 +150,51 @@ static void look_from_both(const cw_nav_walker *walker, cw_spot from, cw_spot to
     cw_nav_look(walker, to, within, &walker->body.scratch->from_goal);
 }
 
-static void drop_detours(const cw_nav_index *index, cw_sightings *sightings, cw_xz other,
-                         double limit) {
+// Puts first the sightings through which a way could cost at most the limit, and counts them.
+static size_t put_near_first(cw_sightings *sightings, cw_xz to_other, double limit) {
+    cw_sighting *items = sightings->items;
     size_t kept = 0;
     for (size_t i = 0; i < sightings->count; i++) {
-        cw_sighting seen = sightings->items[i];
-        sightings->items[kept] = seen;
-        kept +=
-            xz_length(seen.offset) + xz_distance(index->nodes.items[seen.node].at, other) <= limit;
+        // |offset| + |offset - to_other| <= limit, squared twice.
+        cw_xzf offset = xzf_of(items[i].offset);
+        double bound = (limit * limit - (double)xz_dot(to_other, to_other)) / 2 +
+                       xzf_dot(offset, xzf_of(to_other));
+        bool near = limit * limit * xzf_dot(offset, offset) <= bound * fabs(bound);
+        cw_sighting moved = items[i];
+        items[i] = items[kept];
+        items[kept] = moved;
+        kept += near;
     }
-    sightings->count = kept;
+    return kept;
+}
+
+// The result is the best there is if it is within the limit.
+static double join_within(const cw_nav_walker *walker, cw_spot from, cw_spot to, double limit) {
+    cw_nav_scratch *scratch = walker->body.scratch;
+    size_t from_start = scratch->from_start.count;
+    size_t from_goal = scratch->from_goal.count;
+    if (limit < INFINITY) {
+        scratch->from_start.count =
+            put_near_first(&scratch->from_start, xz_minus(to.at, from.at), limit);
+        scratch->from_goal.count =
+            put_near_first(&scratch->from_goal, xz_minus(from.at, to.at), limit);
+    }
+    double cost = join_confirmed(walker, from, to);
+    scratch->from_start.count = from_start;
+    scratch->from_goal.count = from_goal;
+    return cost;
+}
+
+// On open ground many nodes are in sight, but the way is seldom far from straight.
+static double join_all(const cw_nav_walker *walker, cw_spot from, cw_spot to) {
+    const cw_nav_scratch *scratch = walker->body.scratch;
+    if (walker->index->least_ratio < 1 ||
+        scratch->from_start.count + scratch->from_goal.count < MANY_SIGHTINGS) {
+        return join_confirmed(walker, from, to);
+    }
+    double limit = OPEN_DETOUR * xz_distance(from.at, to.at);
+    double cost = join_within(walker, from, to, limit);
+    return cost <= limit ? cost : join_within(walker, from, to, cost * (1 + 1e-5));
 }
 
 // No way of at most the limit leaves the square of that side round the spots' middle.
@@ -172,9 +210,7 @@ static bool route_nearby(const cw_nav_walker *walker, cw_spot from, cw_spot to) 
     cw_bvh_box within = {.low = xz_round(xzf_along(middle, (cw_xzf){1, 1}, -limit / 2)),
                          .high = xz_round(xzf_along(middle, (cw_xzf){1, 1}, limit / 2))};
     look_from_both(walker, from, to, &within);
-    drop_detours(walker->index, &walker->body.scratch->from_start, to.at, limit);
-    drop_detours(walker->index, &walker->body.scratch->from_goal, from.at, limit);
-    return join_confirmed(walker, from, to) <= limit && check_route(walker);
+    return join_within(walker, from, to, limit) <= limit && check_route(walker);
 }
 
 bool cw_nav_route(const cw_nav_walker *walker, cw_spot from, cw_spot to) {
@@ -194,7 +230,7 @@ bool cw_nav_route(const cw_nav_walker *walker, cw_spot from, cw_spot to) {
     double straight = direct ? xz_distance(from.at, to.at) : INFINITY;
     look_from_both(walker, from, to, NULL);
     if (index->labels.halves) {
-        if (join_confirmed(walker, from, to) >= straight) {
+        if (join_all(walker, from, to) >= straight) {
             scratch->route.count = 0;
             return direct;
         }
