@@ -8,7 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import bodies, crowds, daemon, inspector, levels, planning, streams, tiers
+from bench import bodies, crowds, daemon, inspector, levels, planning, proportion, streams, tiers
 from bench.runner import Runner
 from bench.table import HEADING
 from tests.e2e.support.harness import BINARY, clockwork
@@ -18,6 +18,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
     crowds.allocator, levels.paths,
+    proportion.proportion,
     inspector.inspector)}
 
 

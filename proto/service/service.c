@@ -245,6 +245,24 @@ void cw_service_remove_world(cw_service *service, cw_hosted *world) {
     free_world(world);
 }
 
+// A chain reaction drops sends in every tick, so this writes at most a line a simulated minute.
+static void log_dropped_sends(const cw_service *service, cw_hosted *world) {
+    int64_t tick = cw_world_tick(world->world);
+    if (tick < world->next_drop_log) {
+        return;
+    }
+    uint64_t dropped = cw_world_get_stats(world->world).total.sends_dropped;
+    if (dropped > world->logged_drops) {
+        cw_service_log(service, CW_LOG_WARN,
+                       "world '%s' dropped %llu or more events from `send` at limits.sends; its "
+                       "send.dropped events name the senders",
+                       world->name, (unsigned long long)(dropped - world->logged_drops));
+        world->logged_drops = dropped;
+        world->next_drop_log =
+            tick + (int64_t)(60 * cw_world_get_settings(world->world)->tick_rate);
+    }
+}
+
 static void log_searches(const cw_service *service, const cw_hosted *world) {
     size_t count = 0;
     const cw_search_trace *traces = cw_world_traces(world->world, &count);
@@ -291,6 +309,7 @@ bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_erro
     if (service->options.world_options.validate) {
         validate(world);
     }
+    log_dropped_sends(service, world);
     if (tracing) {
         log_searches(service, world);
     }

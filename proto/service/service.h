@@ -31,6 +31,8 @@ struct cw_hosted {
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach
     const cw_timeline_hooks *timeline_hooks;
     cw_histogram tick_time;
+    uint64_t logged_drops; // of sends, in all
+    int64_t next_drop_log; // the first tick at which more may be logged
     // The host's, and zero at first.
     uint64_t epoch, overruns;
     void *user;

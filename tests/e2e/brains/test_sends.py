@@ -28,6 +28,8 @@ class Sends(Case):
         events = world.step()
         self.assertEqual(len(of_type(events, "state")), 20 * 1024)
         self.assertEqual(len(of_type(events, "send.dropped", name="alarm")), 20)
+        self.daemon.stop()
+        self.assertEqual(self.daemon.log().count("limits.sends"), 1)
 
     def test_the_first_in_spawn_order_are_delivered_at_any_worker_count(self):
         hashes = set()
