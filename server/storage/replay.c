@@ -164,10 +164,19 @@ bool cw_replay_may_have_diverged(const cw_replay_report *report) {
     return report->differences || (report->other_simulation && (report->requests || report->ticks));
 }
 
-static void play_under_limits(playback *replay, cw_cursor *file, const cw_limits *limits) {
+static void drop_fractions(const cw_service *service, bool dropping) {
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        cw_world_drop_fractions(service->worlds.items[i]->world, dropping);
+    }
+}
+
+// Under the limits that the inputs had, and with the rounding of their simulation.
+static void play_as_recorded(playback *replay, cw_cursor *file, const cw_checkpoint_info *info) {
     cw_service *service = replay->service;
     cw_service_options own = service->options;
-    service->options.limits = *limits;
+    service->options.limits = info->limits;
+    service->options.world_options.drops_fractions = info->simulation_version == 1;
+    drop_fractions(service, info->simulation_version == 1);
     service->options.host = (cw_service_host){.user = replay,
                                               .parallel = own.host.parallel,
                                               .log = own.host.log,
@@ -178,6 +187,7 @@ static void play_under_limits(playback *replay, cw_cursor *file, const cw_limits
     if (play_inputs(replay, file)) {
         replay->report->tail = cw_record_tail(*file, &replay->report->tail_size);
     }
+    drop_fractions(service, false);
     service->options = own;
 }
 
@@ -197,7 +207,7 @@ static bool play_file(playback *replay, cw_cursor *file, cw_error *error) {
         return false;
     }
     replay->report->other_simulation = info.simulation_version != CW_SIMULATION_VERSION;
-    play_under_limits(replay, file, &info.limits);
+    play_as_recorded(replay, file, &info);
     if (info.format == 1) {
         migrate_format_1(replay);
     }

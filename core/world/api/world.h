@@ -22,13 +22,14 @@ typedef struct {
     uint32_t max_tags;     // different tags
 } cw_world_settings;
 
-// What never changes its course.
+// What a save does not hold. Only `drops_fractions` changes the world's course.
 typedef struct {
     uint64_t epoch; // for run tokens; draw a new one for every create and load
     bool portable;  // no AVX2
     bool scalar;    // no batches at all
     bool no_plan_cache;
-    bool validate; // its owner calls cw_world_validate after every tick
+    bool validate;        // its owner calls cw_world_validate after every tick
+    bool drops_fractions; // see cw_world_drop_fractions
 } cw_world_options;
 
 cw_world_settings cw_world_default_settings(void);
@@ -37,6 +38,9 @@ void cw_world_destroy(cw_world *world);
 const cw_world_settings *cw_world_get_settings(const cw_world *world);
 // Actions that start from now on get tokens of this epoch.
 void cw_world_set_epoch(cw_world *world, uint64_t epoch);
+// Has every assignment to an int round down, as simulation version 1 did. A replay of that
+// version's inputs needs it to reach the facts and the actions that the game was told of.
+void cw_world_drop_fractions(cw_world *world, bool dropping);
 
 // `parallel` may be NULL, to run on the calling thread.
 void cw_world_step(cw_world *world, const cw_parallel *parallel);

@@ -111,9 +111,12 @@ static void store_fraction(place at, double fraction) {
 }
 
 // Updates the int's fraction, and returns its new value for the caller to store.
-static cw_value carry(place at, const cw_statement *statement, double operand) {
+static cw_value carry(const cw_world *world, place at, const cw_statement *statement,
+                      double operand) {
     double fraction = at.shared ? at.shared->fraction : cw_fraction_of(at.block, at.lane, at.index);
-    double whole = cw_assign_int(statement, at.fact, load(at).number, operand, &fraction);
+    cw_fraction_rule rule =
+        world->options.drops_fractions ? CW_FRACTION_DROPPED : statement->fraction;
+    double whole = cw_assign_int(statement, rule, at.fact, load(at).number, operand, &fraction);
     store_fraction(at, fraction);
     return (cw_value){.number = whole};
 }
@@ -129,14 +132,15 @@ static void assign_own_int(cw_block *block, uint32_t lane, const cw_statement *s
                            double operand) {
     uint32_t index = statement->place->index;
     place at = {&block->table->brain->facts[index], NULL, block, lane, index};
-    cw_column_store(block->columns + at.fact->offset, CW_INT, lane, carry(at, statement, operand));
+    cw_column_store(block->columns + at.fact->offset, CW_INT, lane,
+                    carry(block->table->world, at, statement, operand));
 }
 
 void cw_apply_deferred_write(const cw_deferred *op) {
     const cw_statement *statement = op->statement;
     place at = locate(op->author, statement->place, op->agent);
     if (at.fact && at.fact->type.kind == CW_INT) {
-        store(at, carry(at, statement, op->values[0].number));
+        store(at, carry(op->author->world, at, statement, op->values[0].number));
     } else if (at.fact && !cw_lacks_label(at.fact->type, op->values[0])) {
         cw_value value =
             cw_assign(statement->assignment, at.fact->type.kind, load(at), op->values[0]);

@@ -149,6 +149,10 @@ const cw_event *const *cw_world_events(const cw_world *world, size_t *count) {
     return world->published.events.items;
 }
 
+void cw_world_drop_fractions(cw_world *world, bool dropping) {
+    world->options.drops_fractions = dropping;
+}
+
 void cw_world_trace(cw_world *world, bool tracing) {
     world->published.tracing = tracing;
 }

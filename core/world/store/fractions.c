@@ -19,15 +19,15 @@ void cw_fractions_free(cw_block *block) {
     free((void *)block->fractions);
 }
 
-double cw_assign_int(const cw_statement *statement, const cw_fact *fact, double whole,
-                     double operand, double *fraction) {
+double cw_assign_int(const cw_statement *statement, cw_fraction_rule rule, const cw_fact *fact,
+                     double whole, double operand, double *fraction) {
     double result = cw_assign(statement->assignment, CW_INT, (cw_value){.number = whole},
                               (cw_value){.number = operand})
                         .number;
     double carried = statement->assignment == CW_SCALE ? *fraction * operand : *fraction;
     double exact = cw_saturate(result + carried);
     double rounded = floor(result);
-    switch (statement->fraction) {
+    switch (rule) {
     case CW_FRACTION_DROPPED:
         exact = rounded;
         break;

@@ -27,6 +27,6 @@ static inline void cw_fraction_set(cw_block *block, uint32_t lane, uint32_t fact
 
 // What the assignment makes of an int that has this whole number and fraction. Returns the new
 // whole number, which is in the fact's range.
-double cw_assign_int(const cw_statement *statement, const cw_fact *fact, double whole,
-                     double operand, double *fraction);
+double cw_assign_int(const cw_statement *statement, cw_fraction_rule rule, const cw_fact *fact,
+                     double whole, double operand, double *fraction);
 double cw_code_fraction(cw_codec *codec, double fraction);

@@ -156,3 +156,13 @@ class FormatOne(DataCase):
         self.assertEqual(world.error("world.attach", lease=lease - 1).code, -32005)
         world.call("world.attach")
         self.assertEqual(world.error("world.attach", lease=lease).code, -32005)
+
+    def test_rates_on_ints_replay_as_they_were_rounded(self):
+        """In this journal `hp -= 2 * dt` took a point in every tick. The game reported each `heal`,
+        which gave one `gold`. The facts are those that 0.1.0 last answered with."""
+        self.data.mkdir(parents=True)
+        shutil.copy(ROOT / "tests" / "fixtures" / "journal-1-rates", self.journal)
+        world = World(self.start(), "default")
+        self.assertEqual([world.facts("a")[name] for name in ("hp", "gold")], [95, 3])
+        world.step(60)
+        self.assertEqual(world.facts("a")["hp"], 91)
