@@ -13,7 +13,8 @@ add_layer(planner/model cw_planner_api)
 add_layer(planner/compile cw_planner_model)
 add_layer(planner/input cw_planner_compile)
 add_layer(planner/heuristic cw_planner_input)
-add_layer(planner/search cw_planner_heuristic)
+add_layer(planner/counting cw_planner_heuristic)
+add_layer(planner/search cw_planner_counting)
 
 # What the layers above get of the planner: all of its code, and the headers of planner/api alone.
 add_library(cw_planner INTERFACE)

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-// The count is the one part of a brain that changes after it is compiled.
+// The count and the domains are the only parts of a brain that change after it is compiled.
 static _Atomic uint32_t *references_of(const cw_brain *brain) {
     return &((cw_brain *)brain)->references;
 }
@@ -19,12 +19,30 @@ void cw_brain_release(const cw_brain *brain) {
         return;
     }
     cw_brain *owned = (cw_brain *)brain;
+    if (owned->domains) {
+        owned->destroy_domains(owned->domains);
+    }
     cw_names_free(&owned->fact_names);
     cw_names_free(&owned->world_fact_names);
     cw_names_free(&owned->task_names);
     cw_names_free(&owned->event_names);
     cw_arena_free(&owned->arena);
     free(owned);
+}
+
+void *cw_brain_domains(const cw_brain *brain) {
+    return atomic_load_explicit(&((cw_brain *)brain)->domains, memory_order_acquire);
+}
+
+void *cw_brain_keep_domains(const cw_brain *brain, void *domains, void (*destroy)(void *domains)) {
+    cw_brain *owned = (cw_brain *)brain;
+    void *earlier = NULL;
+    if (!atomic_compare_exchange_strong(&owned->domains, &earlier, domains)) {
+        destroy(domains);
+        return earlier;
+    }
+    owned->destroy_domains = destroy; // read only when the last reference goes
+    return domains;
 }
 
 uint32_t cw_sense_find(const cw_brain *brain, const char *name) {

@@ -102,6 +102,9 @@ typedef struct cw_brain {
     cw_names fact_names, world_fact_names, task_names, event_names;
     cw_arena arena;
     _Atomic uint32_t references;
+    // The planner's compiled goals, which it adds when they are first needed.
+    _Atomic(void *) domains;
+    void (*destroy_domains)(void *domains);
 } cw_brain;
 
 const cw_brain *cw_brain_retain(const cw_brain *brain);
@@ -109,6 +112,10 @@ void cw_brain_release(const cw_brain *brain);
 // The task that is `index` among those of its kind, and how many of those there are.
 uint32_t cw_task_of(const cw_brain *brain, cw_task_kind kind, uint32_t index);
 uint32_t cw_task_count(const cw_brain *brain, cw_task_kind kind);
+// NULL until some are kept.
+void *cw_brain_domains(const cw_brain *brain);
+// Keeps them for the brain's life, unless another thread was first. Returns the ones kept.
+void *cw_brain_keep_domains(const cw_brain *brain, void *domains, void (*destroy)(void *domains));
 // Each gives an index, or CW_NONE.
 uint32_t cw_sense_find(const cw_brain *brain, const char *name);
 uint32_t cw_pair_fact_find(const cw_brain *brain, const char *name);

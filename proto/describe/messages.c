@@ -20,6 +20,7 @@ const cw_rpc_param cw_event_fields[] = {
 #define SCHEMA_run REQUIRED(CW_IS_TEXT)
 #define SCHEMA_result                                                                              \
     REQUIRED(CW_IS_TEXT), .choices = CW_KEYS("done", "failed", "cancelled", "timeout")
+#define SCHEMA_boolean REQUIRED(CW_IS_BOOL)
 #define SCHEMA_plan_status REQUIRED(CW_IS_TEXT), .choices = CW_KEYS("impossible", "budget")
 #define SCHEMA_names REQUIRED(CW_IS_ARRAY), .items = CW_IS_TEXT
 #define SCHEMA_optional_id .types = CW_IS_ID

@@ -29,6 +29,11 @@ FIELD_WRITER write_number(cw_writer *writer, literal key, const double *number) 
     cw_write_number(writer, *number);
 }
 
+FIELD_WRITER write_boolean(cw_writer *writer, literal key, const bool *value) {
+    write_key(writer, key);
+    cw_write_bool(writer, *value);
+}
+
 FIELD_WRITER write_run(cw_writer *writer, literal key, const cw_run *run) {
     write_key(writer, key);
     cw_write_run(writer, *run);

@@ -70,6 +70,7 @@ static void print_text(const cw_brain *brain, uint32_t goal, const cw_outcome *o
     cw_write_format(&text, ": %s", cw_plan_status_text(outcome->status));
     if (outcome->status == CW_PLAN_FOUND) {
         cw_write_format(&text, ", cost %.12g", outcome->cost);
+        cw_write_format(&text, "%s", outcome->optimal ? "" : " (not proved optimal)");
     }
     cw_write_format(&text, ", %u state%s expanded", outcome->expanded,
                     outcome->expanded == 1 ? "" : "s");

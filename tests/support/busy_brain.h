@@ -11,8 +11,8 @@ static const char busy_brain[] = BUSY_JSON({
   "facts": {
     "a": {"type": "int", "min": 0, "max": 9}, "b": {"type": "int", "min": 0, "max": 9},
     "c": {"type": "int", "min": 0, "max": 9}, "heat": 0, "calm": true, "held": {"type": "agent"},
-    "wet": {"type": "int", "min": 0, "max": 99}, "mode": {"type": "enum", "values": ["work", "rest"]}},
-  "other_facts": {"wet": {"type": "int", "min": 0, "max": 99}},
+    "wet": {"type": "int", "min": 0, "max": 9999}, "mode": {"type": "enum", "values": ["work", "rest"]}},
+  "other_facts": {"wet": {"type": "int", "min": 0, "max": 9999}},
   "world_facts": {"total": 0},
   "events": {"hail": {"by": {"type": "agent"}}},
   "queries": {"peers": {"within": 9, "limit": 2, "cache": 0.3}, "spots": {"ring": {"radius": 1, "count": 3}},

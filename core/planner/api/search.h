@@ -8,12 +8,24 @@
 typedef enum { CW_PLAN_FOUND, CW_PLAN_IMPOSSIBLE, CW_PLAN_BUDGET } cw_plan_status;
 
 typedef struct {
-    uint32_t action; // the brain's index
-    double cost;     // with the travel to its target
+    uint32_t action;  // the brain's index
+    uint32_t binding; // among the frozen `targets`; CW_NONE without a target, or with an open one
+    double cost;      // with the travel to its target
 } cw_step;
+
+// Agents with equal inputs share an outcome, and each binds its steps to its own targets.
+static inline cw_plan_step cw_bind_step(cw_step step, const cw_value *targets) {
+    cw_plan_step bound = {
+        .cost = step.cost, .action = step.action, .bound = step.binding != CW_NONE};
+    if (bound.bound) {
+        bound.target = targets[step.binding];
+    }
+    return bound;
+}
 
 typedef struct {
     cw_plan_status status;
+    bool optimal; // of a plan: it is proved that none is cheaper, with any targets
     double cost;
     const cw_step *steps;
     uint32_t step_count;

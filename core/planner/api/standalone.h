@@ -16,4 +16,4 @@ void cw_standalone_set_world(cw_standalone *agent, uint32_t world_fact, cw_value
 // What that fact reads as on every other agent.
 void cw_standalone_set_other(cw_standalone *agent, uint32_t fact, cw_value value);
 // With the default planner keys.
-cw_situation cw_standalone_situation(cw_standalone *agent);
+cw_situation cw_standalone_situation(cw_standalone *agent, cw_arena *scratch);

@@ -1,4 +1,8 @@
-#include "planner/model/model.h"
+#include "planner/compile/stages.h"
+
+// A domain is widened no further than this many operators, or than this width if a formula has to
+// choose among all the agents that a fact could hold.
+enum { MOST_OPERATORS = 8192, GREATEST_WIDTH_WITH_AGENT_FACTS = 128 };
 
 typedef CW_VECTOR(uint32_t) index_list;
 
@@ -8,19 +12,17 @@ static cw_indexes keep_indexes(cw_domain *domain, index_list *list) {
     return indexes;
 }
 
+static bool is_always_asked(const cw_action *action) {
+    return action->has_target || action->needs;
+}
+
 static void index_operators(cw_domain *domain) {
-    uint32_t *operator_of = CW_NEW(&domain->arena, uint32_t, domain->brain->action_count);
-    for (uint32_t i = 0; i < domain->brain->action_count; i++) {
-        operator_of[i] = CW_NONE;
-    }
     index_list offered = {0};
     index_list priced = {0};
     domain->least_cost = DBL_MAX;
     for (uint32_t i = 0; i < domain->operator_count; i++) {
         const cw_operator *op = &domain->operators[i];
-        const cw_action *action = &domain->brain->actions[op->action];
-        operator_of[op->action] = i;
-        if (action->has_target || action->needs) {
+        if (is_always_asked(&domain->brain->actions[op->action])) {
             CW_PUSH(offered, i);
         }
         if (op->cost.word) {
@@ -29,7 +31,6 @@ static void index_operators(cw_domain *domain) {
             domain->least_cost = fmin(domain->least_cost, op->cost.factor);
         }
     }
-    domain->operator_of = operator_of;
     domain->offered = keep_indexes(domain, &offered);
     domain->priced = keep_indexes(domain, &priced);
 }
@@ -88,34 +89,112 @@ static void index_writers(cw_domain *domain) {
     domain->writers = writers;
 }
 
-cw_domain *cw_domain_create(const cw_brain *brain, uint32_t goal, const cw_indexes *actions) {
-    const cw_expr *wants = brain->goals[goal].wants;
-    cw_domain *domain = cw_allocate(1, sizeof *domain);
-    domain->brain = brain;
-    domain->relevance = cw_relevance_find(&domain->arena, brain, wants, actions);
-    cw_compile_operators(domain, wants);
+static void compile_at_width(cw_domain *domain, uint32_t width) {
+    domain->width = width;
+    cw_compile_operators(domain);
     cw_pack_domain(domain);
     index_operators(domain);
     index_values(domain);
     index_flags(domain);
     index_writers(domain);
-    domain->signature = cw_signature_compile(domain, wants);
-    domain->plan_check = cw_plan_check_compile(domain, wants);
+}
+
+static void index_sources(cw_domain *domain) {
+    index_list asked = {0};
+    for (uint32_t i = 0; i < domain->relevance.actions.count; i++) {
+        if (is_always_asked(&domain->brain->actions[domain->sources[i].action])) {
+            CW_PUSH(asked, i);
+        }
+        domain->targets_vary |= domain->sources[i].target_varies;
+    }
+    domain->asked = keep_indexes(domain, &asked);
+}
+
+static uint32_t greatest_width(const cw_domain *domain) {
+    uint32_t most = 1U << CW_MOST_WIDTH_DOUBLINGS;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        most = domain->variables[i].kind == CW_AGENT ? GREATEST_WIDTH_WITH_AGENT_FACTS : most;
+    }
+    uint32_t width = 1;
+    for (uint32_t count = domain->operator_count; width < most; width *= 2) {
+        uint32_t wider = cw_count_operators(domain, width * 2);
+        if (wider == count || wider > MOST_OPERATORS) {
+            break;
+        }
+        count = wider;
+    }
+    return width;
+}
+
+cw_domain *cw_domain_create(const cw_brain *brain, uint32_t goal, const cw_indexes *actions) {
+    cw_domain *domain = cw_allocate(1, sizeof *domain);
+    domain->brain = brain;
+    domain->narrowest = domain;
+    domain->wider = CW_NEW(&domain->arena, _Atomic(cw_domain *), CW_MOST_WIDTH_DOUBLINGS);
+    domain->wants = brain->goals[goal].wants;
+    domain->relevance = cw_relevance_find(&domain->arena, brain, domain->wants, actions);
+    cw_compile_cases(domain);
+    index_sources(domain);
+    compile_at_width(domain, 1);
+    domain->greatest_width = greatest_width(domain);
+    cw_signature_compile(domain);
+    cw_plan_check_compile(domain);
+    return domain;
+}
+
+cw_domain *cw_domain_create_wider(const cw_domain *narrowest, uint32_t width) {
+    cw_domain *domain = cw_allocate(1, sizeof *domain);
+    *domain = (cw_domain){
+        .brain = narrowest->brain,
+        .narrowest = narrowest,
+        .greatest_width = narrowest->greatest_width,
+        .wants = narrowest->wants,
+        .relevance = narrowest->relevance,
+        .sources = narrowest->sources,
+        .cases = narrowest->cases,
+        .case_count = narrowest->case_count,
+        .asked = narrowest->asked,
+        .targets_vary = narrowest->targets_vary,
+        .signature = narrowest->signature,
+        .plan_check = narrowest->plan_check,
+    };
+    compile_at_width(domain, width);
     return domain;
 }
 
 void cw_domain_destroy(cw_domain *domain) {
-    if (domain) {
-        cw_names_free(&domain->names);
-        cw_arena_free(&domain->arena);
-        free(domain);
+    if (!domain) {
+        return;
     }
+    for (uint32_t i = 0; domain->wider && i < CW_MOST_WIDTH_DOUBLINGS; i++) {
+        cw_domain_destroy(domain->wider[i]);
+    }
+    cw_names_free(&domain->names);
+    cw_arena_free(&domain->arena);
+    free(domain);
 }
 
 cw_indexes cw_domain_actions(const cw_domain *domain) {
     return domain->relevance.actions;
 }
 
+bool cw_domain_target_varies(const cw_domain *domain, uint32_t action) {
+    const cw_action *declared = &domain->brain->actions[action];
+    return cw_target_is_plannable(declared) && cw_varies(&domain->relevance, declared->target);
+}
+
 size_t cw_domain_input_words(const cw_domain *domain) {
     return domain->input.words;
+}
+
+uint32_t cw_domain_binding_count(const cw_domain *domain) {
+    return domain->stop_count ? domain->operator_count : 0;
+}
+
+uint32_t cw_domain_binding_action(const cw_domain *domain, uint32_t binding) {
+    return domain->operators[binding].action;
+}
+
+uint32_t cw_domain_width(const cw_domain *domain) {
+    return domain->width;
 }

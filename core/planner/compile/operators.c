@@ -1,5 +1,6 @@
-// Compiles the relevant actions and the goal into operators: checks and effects on variables.
+// Compiles the cases and the goal into operators: checks and effects on variables.
 #include "planner/compile/rewrite.h"
+#include "planner/compile/stages.h"
 
 #include <stdio.h>
 
@@ -72,7 +73,8 @@ static bool compile_test(compiler *state, cw_literal literal, uint32_t owner, cw
 }
 
 static cw_check compile_check(compiler *state, cw_literal literal, uint32_t owner) {
-    cw_check check = {.truth = literal.truth};
+    cw_check check = {.truth = literal.truth,
+                      .reads_target = literal.expr->reads & CW_READS_TARGET};
     if (!cw_varies(&state->domain->relevance, literal.expr)) {
         check.kind = CW_CHECK_GATE;
         check.subject = cw_terms_add(&state->gates, literal.expr, owner);
@@ -105,15 +107,18 @@ static void compile_atoms(compiler *state, cw_literal literal, uint32_t owner, c
     CW_FREE_VECTOR(atoms);
 }
 
-static void compile_condition(compiler *state, const cw_expr *condition, uint32_t owner) {
+static void compile_condition(compiler *state, const cw_expr *guard, const cw_expr *condition,
+                              uint32_t owner) {
     cw_operator *op = &state->domain->operators[owner];
     cw_literals conjuncts = {0};
+    cw_split_conjuncts((cw_literal){guard, true}, &conjuncts);
+    op->guard_count = (uint32_t)conjuncts.count;
     cw_split_conjuncts((cw_literal){condition, true}, &conjuncts);
     op->checks = CW_NEW(&state->domain->arena, cw_check, conjuncts.count);
     for (size_t i = 0; i < conjuncts.count; i++) {
         cw_check *check = &op->checks[op->check_count++];
         *check = compile_check(state, conjuncts.items[i], owner);
-        if (check->kind == CW_CHECK_GATE) {
+        if (check->kind == CW_CHECK_GATE && i >= op->guard_count) {
             CW_PUSH(state->gate_uses, (gate_use){check->subject, owner, check->truth});
         } else if (check->kind == CW_CHECK_FORMULA) {
             compile_atoms(state, conjuncts.items[i], owner, check);
@@ -147,28 +152,68 @@ static cw_effect compile_effect(compiler *state, const cw_statement *statement, 
     return effect;
 }
 
-static void compile_action(compiler *state, uint32_t owner) {
+static void compile_cost(compiler *state, uint32_t owner) {
     cw_domain *domain = state->domain;
     cw_operator *op = &domain->operators[owner];
-    op->action = domain->relevance.actions.items[owner];
-    const cw_action *action = &domain->brain->actions[op->action];
-    compile_condition(state, action->requires, owner);
-    op->effects = CW_NEW(&domain->arena, cw_effect, action->effects.count);
-    for (uint32_t i = 0; i < action->effects.count; i++) {
-        if (cw_effect_matters(&domain->relevance, &action->effects.items[i])) {
-            op->effects[op->effect_count++] =
-                compile_effect(state, &action->effects.items[i], owner);
-        }
-    }
-    if (action->cost->op == CW_OP_CONSTANT) {
-        op->cost = (cw_operand){fmax(action->cost->constant.number, 0), 0};
+    const cw_case *form = op->form;
+    if (form->least_cost->op == CW_OP_CONSTANT) {
+        op->cost = (cw_operand){fmax(form->least_cost->constant.number, 0), 0};
     } else {
         op->cost = (cw_operand){1, domain->input.words++};
     }
-    cw_kind aim = action->target_type.kind;
-    if (action->has_target && (aim == CW_AGENT || aim == CW_VEC3)) {
+    if (form->cost != form->least_cost) {
+        cw_formula formula = cw_rewrite_formula(&state->rewriter, form->cost, owner);
+        op->cost_formula = cw_arena_copy(&domain->arena, &formula, sizeof formula);
+    }
+}
+
+static void compile_operator(compiler *state, uint32_t owner) {
+    cw_domain *domain = state->domain;
+    cw_operator *op = &domain->operators[owner];
+    const cw_case *form = op->form;
+    compile_condition(state, form->guard, form->requires, owner);
+    op->effects = CW_NEW(&domain->arena, cw_effect, form->effects.count);
+    for (uint32_t i = 0; i < form->effects.count; i++) {
+        if (cw_effect_matters(&domain->relevance, &form->effects.items[i])) {
+            cw_effect effect = compile_effect(state, &form->effects.items[i], owner);
+            domain->has_quantities |= effect.kind == CW_EFFECT_ADD;
+            op->effects[op->effect_count++] = effect;
+        }
+    }
+    compile_cost(state, owner);
+    if (domain->brain->actions[op->action].has_target && !form->open) {
         op->stop = ++domain->stop_count;
     }
+}
+
+static uint32_t binding_count(const cw_domain *domain, const cw_case *form, uint32_t width) {
+    uint32_t most = form->open ? 1 : domain->sources[form->source].most_targets;
+    return most < width ? most : width;
+}
+
+uint32_t cw_count_operators(const cw_domain *domain, uint32_t width) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < domain->case_count; i++) {
+        count += binding_count(domain, &domain->cases[i], width);
+    }
+    return count;
+}
+
+// Nearer targets come first, so the variables of those that a search lacks are last in a state.
+static void list_operators(cw_domain *domain) {
+    domain->operator_count = cw_count_operators(domain, domain->width);
+    domain->operators = CW_NEW(&domain->arena, cw_operator, domain->operator_count + 1);
+    cw_operator *next = domain->operators;
+    for (uint32_t rank = 0; rank < domain->width; rank++) {
+        for (uint32_t i = 0; i < domain->case_count; i++) {
+            const cw_case *form = &domain->cases[i];
+            if (rank < binding_count(domain, form, domain->width)) {
+                *next++ = (cw_operator){
+                    .action = domain->sources[form->source].action, .rank = rank, .form = form};
+            }
+        }
+    }
+    domain->goal = next;
 }
 
 static void finish_gates(compiler *state) {
@@ -193,22 +238,20 @@ static void finish_gates(compiler *state) {
     domain->gate_count = (uint32_t)state->gates.count;
 }
 
-void cw_compile_operators(cw_domain *domain, const cw_expr *wants) {
-    uint32_t count = domain->relevance.actions.count;
+void cw_compile_operators(cw_domain *domain) {
+    list_operators(domain);
+    uint32_t count = domain->operator_count;
     uint32_t words = cw_words_for(count + 1);
-    domain->operator_count = count;
-    domain->operators = CW_NEW(&domain->arena, cw_operator, count + 1);
-    domain->goal = &domain->operators[count];
     domain->input = (cw_input_layout){
         .available = 1, .waived = 1 + words, .enabled = 1 + 2 * words, .words = 1 + 3 * words};
     compiler state = {.domain = domain, .rewriter = {.domain = domain}};
-    cw_rewriter_find_agents(&state.rewriter, wants);
+    cw_rewriter_find_agents(&state.rewriter);
     for (uint32_t i = 0; i <= count; i++) {
         state.rewriter.nodes = 0;
         if (i < count) {
-            compile_action(&state, i);
+            compile_operator(&state, i);
         } else {
-            compile_condition(&state, wants, i);
+            compile_condition(&state, NULL, domain->wants, i);
         }
         cw_operator *op = &domain->operators[i];
         op->work = (state.rewriter.nodes + NODES_PER_WORK - 1) / NODES_PER_WORK;
@@ -216,6 +259,9 @@ void cw_compile_operators(cw_domain *domain, const cw_expr *wants) {
     }
     finish_gates(&state);
     cw_rewriter_finish(&state.rewriter);
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        domain->variables[i].name = mention_of(domain, domain->variables[i].place).name;
+    }
     cw_terms_free(&state.gates);
     CW_FREE_VECTOR(state.gate_uses);
     CW_FREE_VECTOR(state.mentions);

@@ -1,5 +1,5 @@
 // Lays out states and inputs, and turns the simple checks and effects into masks and tables.
-#include "planner/model/model.h"
+#include "planner/compile/stages.h"
 
 enum { WIDEST_MASKED_FIELD = 0xFF, SLOW_PARTS_PER_WORK = 4, WORDS_PER_WORK = 6 };
 
@@ -52,12 +52,17 @@ static uint32_t width_of(const cw_variable *variable) {
     return may_be_any_int(variable) ? 32 : bits_for(value_count(variable->fact));
 }
 
+static bool belongs_to_further_target(const cw_domain *domain, const cw_variable *variable) {
+    return variable->owner != CW_NONE && domain->operators[variable->owner].rank;
+}
+
 static void lay_out_state(cw_domain *domain) {
     uint32_t used = 0;
     for (uint32_t wide = 0; wide < 2; wide++) {
         for (uint32_t i = 0; i < domain->variable_count; i++) {
             cw_variable *variable = &domain->variables[i];
-            if ((width_of(variable) >= 32) == wide) {
+            if ((width_of(variable) >= 32) == wide &&
+                !belongs_to_further_target(domain, variable)) {
                 variable->field = take_field(&used, width_of(variable));
             }
         }
@@ -65,36 +70,32 @@ static void lay_out_state(cw_domain *domain) {
             domain->last_stop = take_field(&used, bits_for(domain->stop_count + 1));
         }
     }
+    domain->narrow_words = used ? cw_words_for(used) : 1;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        cw_variable *variable = &domain->variables[i];
+        if (belongs_to_further_target(domain, variable)) {
+            variable->field = take_field(&used, width_of(variable));
+        }
+    }
     domain->state_words = used ? cw_words_for(used) : 1;
 }
 
 // Returns whether any variable may be stored elsewhere than in its own field.
 static bool describe_variables(cw_domain *domain) {
-    uint32_t *latest = cw_allocate(domain->relevance.key_count, sizeof *latest);
     bool routed = false;
     domain->state_bound = domain->stop_count + 1;
-    // The agent's own come first among twins, so that masks never need a route.
-    for (uint32_t others = 0; others < 2; others++) {
-        for (uint32_t i = 0; i < domain->variable_count; i++) {
-            cw_variable *variable = &domain->variables[i];
-            const cw_usage *usage = &domain->relevance.usage[variable->key];
-            if ((variable->role != 0) != others) {
-                continue;
-            }
-            if (variable->kind == CW_INT) {
-                variable->base =
-                    may_be_any_int(variable) ? INT32_MIN : (int32_t)variable->fact->min;
-            }
-            variable->counter = variable->kind == CW_INT && !usage->read && !usage->overwritten;
-            variable->twin = latest[variable->key] - 1;
-            latest[variable->key] = i + 1;
-            routed |= variable->counter || others;
-            if (!variable->counter) {
-                domain->state_bound *= value_count(variable->fact) + may_be_any_int(variable);
-            }
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        cw_variable *variable = &domain->variables[i];
+        const cw_usage *usage = &domain->relevance.usage[variable->key];
+        if (variable->kind == CW_INT) {
+            variable->base = may_be_any_int(variable) ? INT32_MIN : (int32_t)variable->fact->min;
+        }
+        variable->counter = variable->kind == CW_INT && !usage->read && !usage->overwritten;
+        routed |= variable->counter || variable->role;
+        if (!variable->counter) {
+            domain->state_bound *= value_count(variable->fact) + may_be_any_int(variable);
         }
     }
-    free(latest);
     return routed;
 }
 
@@ -108,8 +109,9 @@ static void lay_out_input(cw_domain *domain, bool routed) {
         input->words += domain->variable_count;
     }
     if (domain->stop_count) {
-        input->travel = input->words;
-        input->words += 1 + 2 * (domain->stop_count + 1);
+        input->bounds = input->words;
+        input->travel = input->bounds + 2;
+        input->words = input->travel + 1 + 2 * (domain->stop_count + 1);
     }
 }
 
@@ -199,7 +201,8 @@ static void mask_checks(cw_domain *domain, cw_operator *op, mask_list *masks) {
     masks->count = 0;
     for (uint32_t i = 0; i < op->check_count; i++) {
         cw_check check = op->checks[i];
-        if (check.kind != CW_CHECK_GATE && !mask_check(domain, &check, masks)) {
+        if (i < op->guard_count ||
+            (check.kind != CW_CHECK_GATE && !mask_check(domain, &check, masks))) {
             op->checks[i] = op->checks[op->slow_checks];
             op->checks[op->slow_checks++] = check;
         }
@@ -285,7 +288,8 @@ void cw_pack_domain(cw_domain *domain) {
         cw_operator *op = &domain->operators[i];
         mask_checks(domain, op, &masks);
         mask_effects(domain, op, &masks);
-        domain->plain &= !op->slow_checks && !op->slow_effects && !op->stop && !op->cost.word;
+        domain->plain &= !op->slow_checks && !op->slow_effects && !op->stop && !op->cost.word &&
+                         !op->cost_formula;
         op->work += (op->slow_checks + op->slow_effects) / SLOW_PARTS_PER_WORK;
         op->work += i < domain->operator_count ? 1 + domain->state_words / WORDS_PER_WORK : 0;
     }

@@ -1,7 +1,7 @@
 // Runs the rest of a plan forward from a live agent's facts, changing nothing. Own and world facts
 // that vary are copied into locals; writes to other agents go to an overlay, which a host in front
 // of the live one consults.
-#include "planner/model/model.h"
+#include "planner/compile/stages.h"
 
 enum { LOCALS_ON_STACK = 256, CELLS_ON_STACK = 64 };
 
@@ -15,13 +15,17 @@ typedef struct {
     double amount, min, max; // the amount is whole for an int
 } checked_effect;
 
-typedef struct {
+typedef struct checked_action checked_action;
+
+struct checked_action {
     const cw_expr *requires;
+    const cw_expr *guard;       // that its target expression yields the planned agent
+    const checked_action *open; // the action while its target is not bound, or NULL
     const checked_effect *effects;
     uint32_t effect_count;
     bool aims_at_agent;
-    bool unknowable; // an effect reads a target that a plan does not keep
-} checked_action;
+    bool unknowable; // an effect reads a point, which may be another when the step starts
+};
 
 struct cw_plan_check {
     const checked_action *actions; // by the brain's index
@@ -86,27 +90,23 @@ static checked_effect compile_effect(compiler *state, const cw_statement *statem
     return effect;
 }
 
-static bool reads_target(const void *context, cw_literal atom) {
-    (void)context;
-    return atom.expr->reads & CW_READS_TARGET;
-}
-
-static checked_action compile_action(compiler *state, const cw_action *action) {
+static checked_action compile_case(compiler *state, const cw_action *action, const cw_case *form) {
     cw_domain *domain = state->domain;
-    checked_effect *effects = CW_NEW(&domain->arena, checked_effect, action->effects.count);
+    checked_effect *effects = CW_NEW(&domain->arena, checked_effect, form->effects.count);
     checked_action compiled = {
-        .requires = action->requires,
+        .requires = form->requires,
         .effects = effects,
-        .aims_at_agent = action->has_target && action->target_type.kind == CW_AGENT,
+        .aims_at_agent = action->has_target && action->target_type.kind == CW_AGENT && !form->open,
     };
-    if (action->has_target && !compiled.aims_at_agent) {
-        compiled.requires = cw_relax_condition(&domain->arena, (cw_literal){action->requires, true},
-                                               reads_target, NULL);
+    if (compiled.aims_at_agent) {
+        compiled.guard = redirect(state, form->guard);
+    } else if (action->has_target) {
+        compiled.requires = cw_relax_target(&domain->arena, form->requires);
     }
     compiled.requires = redirect(state, compiled.requires);
     uint32_t cells = 0;
-    for (uint32_t i = 0; i < action->effects.count; i++) {
-        const cw_statement *statement = &action->effects.items[i];
+    for (uint32_t i = 0; i < form->effects.count; i++) {
+        const cw_statement *statement = &form->effects.items[i];
         if (cw_effect_matters(&domain->relevance, statement)) {
             effects[compiled.effect_count++] = compile_effect(state, statement);
             cells += statement->place->op == CW_OP_OTHER;
@@ -120,7 +120,19 @@ static checked_action compile_action(compiler *state, const cw_action *action) {
     return compiled;
 }
 
-const cw_plan_check *cw_plan_check_compile(cw_domain *domain, const cw_expr *wants) {
+static checked_action compile_action(compiler *state, const cw_source *source) {
+    const cw_action *action = &state->domain->brain->actions[source->action];
+    cw_case whole = {
+        .requires = action->requires, .guard = source->guard, .effects = action->effects};
+    checked_action compiled = compile_case(state, action, &whole);
+    if (source->open) {
+        checked_action open = compile_case(state, action, source->open);
+        compiled.open = cw_arena_copy(&state->domain->arena, &open, sizeof open);
+    }
+    return compiled;
+}
+
+void cw_plan_check_compile(cw_domain *domain) {
     const cw_brain *brain = domain->brain;
     cw_plan_check *plan_check = CW_NEW(&domain->arena, cw_plan_check, 1);
     checked_action *actions = CW_NEW(&domain->arena, checked_action, brain->action_count);
@@ -128,15 +140,14 @@ const cw_plan_check *cw_plan_check_compile(cw_domain *domain, const cw_expr *wan
     plan_check->first_local = brain->local_count;
     plan_check->local_of = CW_NEW(&domain->arena, uint32_t, domain->relevance.key_count);
     compiler state = {.domain = domain, .plan_check = plan_check};
-    plan_check->wants = redirect(&state, wants);
-    for (uint32_t i = 0; i < domain->operator_count; i++) {
-        uint32_t action = domain->operators[i].action;
-        actions[action] = compile_action(&state, &brain->actions[action]);
+    plan_check->wants = redirect(&state, domain->wants);
+    for (uint32_t i = 0; i < domain->relevance.actions.count; i++) {
+        actions[domain->sources[i].action] = compile_action(&state, &domain->sources[i]);
     }
     plan_check->places = CW_KEEP(&domain->arena, state.places);
     plan_check->place_count = (uint32_t)state.places.count;
     cw_terms_free(&state.places);
-    return plan_check;
+    domain->plan_check = plan_check;
 }
 
 typedef struct {
@@ -247,27 +258,30 @@ static bool apply_effect(simulation *run, const checked_effect *effect, cw_handl
            cw_fact_fit(effect->fact, place);
 }
 
-static bool requires_met(simulation *run, const cw_remainder *steps, uint32_t step) {
-    uint32_t action = steps->actions[step];
-    return (step == 0 && steps->first_running) ||
-           cw_holds(run->plan_check->actions[action].requires, &run->scope) ||
-           (steps->waived && steps->waived(run->live, action));
+static bool may_start(simulation *run, const cw_remainder *rest, const cw_plan_step *step,
+                      const checked_action *action) {
+    return cw_holds(action->guard, &run->scope) &&
+           (cw_holds(action->requires, &run->scope) ||
+            (rest->waived && rest->waived(run->live, step->action)));
 }
 
-static bool run_steps(simulation *run, const cw_remainder *steps) {
+static bool run_steps(simulation *run, const cw_remainder *rest) {
     cw_handle target = 0;
     run->scope.locals[CW_LOCAL_TARGET].number = 0;
-    for (uint32_t step = 0; step < steps->count; step++) {
-        const checked_action *action = &run->plan_check->actions[steps->actions[step]];
-        if (action->aims_at_agent && steps->targets[step] != target) {
-            target = steps->targets[step];
+    for (const cw_plan_step *step = rest->steps; step < rest->steps + rest->count; step++) {
+        const checked_action *action = &run->plan_check->actions[step->action];
+        action = action->open && !step->bound ? action->open : action;
+        if (action->aims_at_agent &&
+            step->target.number != run->scope.locals[CW_LOCAL_TARGET].number) {
+            target = (cw_handle)(int64_t)step->target.number;
             if (target && !run->live->host->exists(run->live, target)) {
                 return false;
             }
-            run->scope.locals[CW_LOCAL_TARGET].number = (double)(int64_t)target;
-            run->live->locals[CW_LOCAL_TARGET].number = (double)(int64_t)target;
+            run->scope.locals[CW_LOCAL_TARGET].number = step->target.number;
+            run->live->locals[CW_LOCAL_TARGET].number = step->target.number;
         }
-        if (!requires_met(run, steps, step)) {
+        bool running = step == rest->steps && rest->first_running;
+        if (!running && !may_start(run, rest, step, action)) {
             return false;
         }
         if (action->unknowable) {
@@ -282,8 +296,8 @@ static bool run_steps(simulation *run, const cw_remainder *steps) {
     return cw_holds(run->plan_check->wants, &run->scope);
 }
 
-static bool simulate_plan(const cw_plan_check *plan_check, cw_scope *live,
-                          const cw_remainder *steps, cw_value *locals, cell *cells) {
+static bool simulate_plan(const cw_plan_check *plan_check, cw_scope *live, const cw_remainder *rest,
+                          cw_value *locals, cell *cells) {
     simulation run = {*live, live, plan_check, cells, 0};
     run.scope.host = &simulated_host;
     run.scope.locals = locals;
@@ -299,21 +313,21 @@ static bool simulate_plan(const cw_plan_check *plan_check, cw_scope *live,
             local->number = cw_evaluate_number(place, live);
         }
     }
-    return run_steps(&run, steps);
+    return run_steps(&run, rest);
 }
 
-bool cw_domain_plan_holds(const cw_domain *domain, cw_scope *scope, const cw_remainder *steps) {
+bool cw_domain_plan_holds(const cw_domain *domain, cw_scope *scope, const cw_remainder *rest) {
     const cw_plan_check *plan_check = domain->plan_check;
     size_t local_count = (size_t)plan_check->first_local + plan_check->place_count;
-    size_t cell_count = (size_t)plan_check->most_cells * steps->count;
+    size_t cell_count = (size_t)plan_check->most_cells * rest->count;
     if (local_count <= LOCALS_ON_STACK && cell_count <= CELLS_ON_STACK) {
         cw_value locals[LOCALS_ON_STACK];
         cell cells[CELLS_ON_STACK];
-        return simulate_plan(plan_check, scope, steps, locals, cells);
+        return simulate_plan(plan_check, scope, rest, locals, cells);
     }
     cw_value *locals = cw_allocate(local_count, sizeof *locals);
     cell *cells = cw_allocate(cell_count + 1, sizeof *cells);
-    bool holds = simulate_plan(plan_check, scope, steps, locals, cells);
+    bool holds = simulate_plan(plan_check, scope, rest, locals, cells);
     free(locals);
     free(cells);
     return holds;

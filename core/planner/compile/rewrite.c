@@ -50,17 +50,19 @@ static void follow_links(cw_rewriter *rewriter) {
     }
 }
 
-void cw_rewriter_find_agents(cw_rewriter *rewriter, const cw_expr *wants) {
-    const cw_relevance *relevance = &rewriter->domain->relevance;
-    rewriter->subject = cw_term_local(&rewriter->domain->arena, (cw_type){CW_AGENT, NULL},
-                                      rewriter->domain->local_count++);
-    find_agents(rewriter, wants, CW_NONE, false);
-    for (uint32_t owner = 0; owner < relevance->actions.count; owner++) {
-        const cw_action *action = &relevance->brain->actions[relevance->actions.items[owner]];
-        find_agents(rewriter, action->requires, owner, false);
-        for (uint32_t i = 0; i < action->effects.count; i++) {
-            const cw_statement *effect = &action->effects.items[i];
-            if (cw_effect_matters(relevance, effect)) {
+void cw_rewriter_find_agents(cw_rewriter *rewriter) {
+    cw_domain *domain = rewriter->domain;
+    rewriter->subject =
+        cw_term_local(&domain->arena, (cw_type){CW_AGENT, NULL}, domain->local_count++);
+    find_agents(rewriter, domain->wants, CW_NONE, false);
+    for (uint32_t owner = 0; owner < domain->operator_count; owner++) {
+        const cw_case *form = domain->operators[owner].form;
+        find_agents(rewriter, form->guard, owner, false);
+        find_agents(rewriter, form->requires, owner, false);
+        find_agents(rewriter, form->cost, owner, false);
+        for (uint32_t i = 0; i < form->effects.count; i++) {
+            const cw_statement *effect = &form->effects.items[i];
+            if (cw_effect_matters(&domain->relevance, effect)) {
                 find_agents(rewriter, effect->place, owner, false);
                 find_agents(rewriter, effect->result, owner, true);
             }
@@ -113,6 +115,7 @@ static uint32_t variable_of(cw_rewriter *rewriter, const cw_expr *place, uint32_
         .place = place,
         .key = cw_key_of(domain->brain, place),
         .local = domain->local_count++,
+        .owner = rewriter->places.items[index].owner,
     };
     if (place->op == CW_OP_OTHER) {
         cw_expr self = {.op = CW_OP_SELF, .type.kind = CW_AGENT};

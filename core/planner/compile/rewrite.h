@@ -31,7 +31,7 @@ typedef struct {
 } cw_rewriter;
 
 // Finds the reachable agents. Comes before any rewriting.
-void cw_rewriter_find_agents(cw_rewriter *rewriter, const cw_expr *wants);
+void cw_rewriter_find_agents(cw_rewriter *rewriter);
 // Hands the variables and slots to the domain, and frees the rest.
 void cw_rewriter_finish(cw_rewriter *rewriter);
 

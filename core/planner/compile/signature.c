@@ -1,12 +1,10 @@
 // What can be said of a live agent without simulating a plan: its signature, and which targets are
 // worth planning for.
-#include "planner/model/model.h"
+#include "planner/compile/stages.h"
 
 struct cw_signature {
     const cw_term *conditions, *costs;
     uint32_t condition_count, cost_count;
-    const cw_expr *
-        *target_filters; // by action: its `requires`, granted whatever a plan might bring about
 };
 
 static void add_condition(cw_terms *terms, const cw_expr *condition) {
@@ -20,18 +18,24 @@ static void add_condition(cw_terms *terms, const cw_expr *condition) {
     CW_FREE_VECTOR(atoms);
 }
 
-// That an int has room for an increment is a condition too.
-static void add_range(cw_domain *domain, cw_terms *terms, const cw_statement *effect) {
+// The condition that an int has room for a constant increment; NULL for any other effect.
+static const cw_expr *room_for(cw_domain *domain, const cw_statement *effect) {
     const cw_fact *fact = cw_fact_of(domain->brain, effect->place);
     double amount = 0;
-    if (fact->type.kind != CW_INT || (effect->place->reads & CW_READS_TARGET) ||
-        !cw_as_constant_increment(effect, &amount)) {
-        return;
+    if (fact->type.kind != CW_INT || !cw_as_constant_increment(effect, &amount)) {
+        return NULL;
     }
     double limit = (amount > 0 ? fact->max : fact->min) - floor(amount);
     const cw_expr *bound = cw_term_constant(&domain->arena, (cw_type){CW_NUMBER, NULL}, limit);
     cw_op op = amount > 0 ? CW_OP_LESS_EQUAL : CW_OP_GREATER_EQUAL;
-    cw_terms_add(terms, cw_term_logic(&domain->arena, op, effect->place, bound), CW_NONE);
+    return cw_term_logic(&domain->arena, op, effect->place, bound);
+}
+
+static void add_range(cw_domain *domain, cw_terms *terms, const cw_statement *effect) {
+    const cw_expr *room = effect->place->reads & CW_READS_TARGET ? NULL : room_for(domain, effect);
+    if (room) {
+        cw_terms_add(terms, room, CW_NONE);
+    }
 }
 
 // Adds the largest parts of a cost that neither a target nor mere movement decides.
@@ -64,9 +68,18 @@ static bool could_become_true(const void *context, cw_literal atom) {
 
 // Conjuncts that ignore the target cannot tell targets apart. Leaving them out keeps the action
 // available, so that `blocked_by` goes on to name them.
-static const cw_expr *compile_target_filter(cw_domain *domain, const cw_expr *requires) {
+static const cw_expr *compile_target_filter(cw_domain *domain, const cw_action *action) {
     cw_literals conjuncts = {0};
-    cw_split_conjuncts((cw_literal){requires, true}, &conjuncts);
+    cw_split_conjuncts((cw_literal){action->requires, true}, &conjuncts);
+    for (uint32_t i = 0; i < action->effects.count; i++) {
+        const cw_statement *effect = &action->effects.items[i];
+        bool on_target =
+            effect->place->op == CW_OP_OTHER && cw_is_target(effect->place->operands[0]);
+        const cw_expr *room = on_target ? room_for(domain, effect) : NULL;
+        if (room) {
+            CW_PUSH(conjuncts, (cw_literal){room, true});
+        }
+    }
     const cw_expr *filter = NULL;
     for (size_t i = 0; i < conjuncts.count; i++) {
         const cw_expr *part = NULL;
@@ -82,22 +95,19 @@ static const cw_expr *compile_target_filter(cw_domain *domain, const cw_expr *re
     return filter;
 }
 
-const cw_signature *cw_signature_compile(cw_domain *domain, const cw_expr *wants) {
-    const cw_brain *brain = domain->brain;
+void cw_signature_compile(cw_domain *domain) {
     cw_signature *signature = CW_NEW(&domain->arena, cw_signature, 1);
     cw_terms conditions = {0};
     cw_terms costs = {0};
-    signature->target_filters = CW_NEW(&domain->arena, const cw_expr *, brain->action_count);
-    add_condition(&conditions, wants);
-    for (uint32_t i = 0; i < domain->operator_count; i++) {
-        const cw_action *action = &brain->actions[domain->operators[i].action];
+    add_condition(&conditions, domain->wants);
+    for (uint32_t i = 0; i < domain->relevance.actions.count; i++) {
+        const cw_action *action = &domain->brain->actions[domain->sources[i].action];
         add_condition(&conditions, action->requires);
         add_cost(&costs, action->cost);
         for (uint32_t effect = 0; effect < action->effects.count; effect++) {
             add_range(domain, &conditions, &action->effects.items[effect]);
         }
-        signature->target_filters[domain->operators[i].action] =
-            compile_target_filter(domain, action->requires);
+        domain->sources[i].target_filter = compile_target_filter(domain, action);
     }
     signature->conditions = CW_KEEP(&domain->arena, conditions);
     signature->condition_count = (uint32_t)conditions.count;
@@ -105,11 +115,7 @@ const cw_signature *cw_signature_compile(cw_domain *domain, const cw_expr *wants
     signature->cost_count = (uint32_t)costs.count;
     cw_terms_free(&conditions);
     cw_terms_free(&costs);
-    return signature;
-}
-
-bool cw_domain_could_hold(const cw_domain *domain, uint32_t action, cw_scope *scope) {
-    return cw_holds(domain->signature->target_filters[action], scope);
+    domain->signature = signature;
 }
 
 uint64_t cw_domain_signature(const cw_domain *domain, cw_scope *scope) {

@@ -92,7 +92,7 @@ static void scan_operator(cw_projections *all, uint32_t index) {
         most += op->checks[i].formula.variables.count;
     }
     all->touches[index].items = CW_NEW(all->arena, cw_touch, most);
-    for (uint32_t i = 0; i < op->check_count && !cw_problem_waives(all->problem, index); i++) {
+    for (uint32_t i = 0; i < cw_checks_in_force(all->problem, index); i++) {
         scan_check(all, index, &op->checks[i]);
     }
     for (uint32_t i = 0; i < op->effect_count; i++) {
@@ -191,7 +191,7 @@ void cw_projections_begin(cw_projections *all, cw_problem *problem, cw_arena *ar
 static bool simulate(cw_projections *all, const cw_touch *entry) {
     cw_problem *problem = all->problem;
     const cw_operator *op = &problem->domain->operators[entry->operator_index];
-    uint32_t checks = cw_problem_waives(problem, entry->operator_index) ? 0 : op->check_count;
+    uint32_t checks = cw_checks_in_force(problem, entry->operator_index);
     for (uint32_t i = 0; i < checks; i++) {
         if (checked_variable(problem, &op->checks[i]) == entry->variable &&
             !cw_check_holds(problem, &op->checks[i], all->scratch)) {

@@ -1,60 +1,82 @@
 // Reads everything that a search needs from a live agent into an input.
-#include "planner/model/model.h"
-
-enum { WORDS_ON_STACK = 512, TARGETS_ON_STACK = 256 };
+#include "planner/input/candidates.h"
 
 typedef struct {
     const cw_domain *domain;
+    const cw_situation *situation;
     cw_scope *scope;
     uint64_t *input;
-    cw_value *targets;
+    cw_value *targets; // by operator
 } freezer;
+
+typedef struct {
+    uint64_t key[2];
+    uint32_t first; // plus one; 0 in a free entry
+} first_seen;
+
+// Remembers which of a run of items was the first with each key.
+typedef struct {
+    first_seen *entries;
+    size_t mask;
+} first_index;
+
+static first_index index_for(const freezer *frozen, size_t items) {
+    size_t size = (size_t)1 << (64 - __builtin_clzll(items + items / 2 + 1));
+    return (first_index){CW_NEW(frozen->situation->scratch, first_seen, size), size - 1};
+}
+
+static uint32_t first_with(first_index index, uint64_t high, uint64_t low, uint32_t item) {
+    for (uint64_t at = cw_mix(high ^ low * 0x9E3779B97F4A7C15U);; at++) {
+        first_seen *entry = &index.entries[at & index.mask];
+        if (!entry->first) {
+            *entry = (first_seen){{high, low}, item + 1};
+        }
+        if (entry->key[0] == high && entry->key[1] == low) {
+            return entry->first - 1;
+        }
+    }
+}
 
 static void put_stop(const freezer *frozen, uint32_t stop, cw_vec3 position) {
     cw_words_store(frozen->input + frozen->domain->input.travel + 1 + (size_t)2 * stop, CW_VEC3,
                    (cw_value){.vector = position});
 }
 
-static cw_vec3 own_position(const freezer *frozen) {
-    const cw_scope *scope = frozen->scope;
-    const unsigned char *column = scope->columns + frozen->domain->brain->facts[CW_POSITION].offset;
-    return cw_column_load(column, CW_VEC3, scope->lane).vector;
+static bool is_available(const cw_operator *op, const cw_candidates *list) {
+    if (op->form->open) {
+        return list->open;
+    }
+    return list->availability != CW_UNAVAILABLE && (!op->stop || op->rank < list->count);
 }
 
-static void take_offer(const freezer *frozen, const cw_situation *situation, uint32_t index) {
+static void bind_operator(const freezer *frozen, const cw_candidates *lists, uint32_t index) {
     const cw_domain *domain = frozen->domain;
     const cw_operator *op = &domain->operators[index];
-    cw_offer offer = situation->offer(frozen->scope, domain, op->action);
-    if (!offer.available) {
+    const cw_candidates *list = &lists[op->form->source];
+    if (!is_available(op, list)) {
         cw_clear_bit(frozen->input + domain->input.available, index);
         cw_clear_bit(frozen->input + domain->input.enabled, index);
-        memset(&offer.target, 0, sizeof offer.target);
-    } else if (offer.waived) {
+        return;
+    }
+    if (list->availability == CW_WAIVED) {
         cw_set_bit(frozen->input + domain->input.waived, index);
     }
-    if (domain->brain->actions[op->action].has_target) {
-        frozen->targets[op->action] = offer.target;
-    }
     if (op->stop) {
-        put_stop(frozen, op->stop, offer.available ? offer.position : own_position(frozen));
+        frozen->targets[index] = list->items[op->rank].target;
+        put_stop(frozen, op->stop, list->items[op->rank].position);
     }
 }
 
-static void take_offers(const freezer *frozen, const cw_situation *situation) {
+static void bind_operators(const freezer *frozen, const cw_candidates *lists) {
     const cw_domain *domain = frozen->domain;
     for (uint32_t i = 0; i < domain->group_count; i++) {
         frozen->input[domain->input.available + i] = domain->groups[i].members;
         frozen->input[domain->input.enabled + i] = domain->groups[i].members;
     }
     cw_set_bit(frozen->input + domain->input.enabled, domain->operator_count);
-    if (situation->restricted) {
-        for (uint32_t i = 0; i < domain->operator_count; i++) {
-            take_offer(frozen, situation, i);
-        }
-    } else {
-        for (uint32_t i = 0; i < domain->offered.count; i++) {
-            take_offer(frozen, situation, domain->offered.items[i]);
-        }
+    bool all = frozen->situation->restricted;
+    for (uint32_t i = 0; lists && i < (all ? domain->operator_count : domain->offered.count); i++) {
+        bind_operator(frozen, lists, all ? i : domain->offered.items[i]);
     }
 }
 
@@ -67,9 +89,8 @@ static bool aim(const freezer *frozen, uint32_t owner) {
     if (!cw_bit(frozen->input + domain->input.available, owner)) {
         return false;
     }
-    uint32_t action = domain->operators[owner].action;
-    if (domain->brain->actions[action].has_target) {
-        frozen->scope->locals[CW_LOCAL_TARGET] = frozen->targets[action];
+    if (domain->operators[owner].stop) {
+        frozen->scope->locals[CW_LOCAL_TARGET] = frozen->targets[owner];
     }
     return true;
 }
@@ -108,30 +129,36 @@ static void read_costs(const freezer *frozen) {
         uint32_t index = domain->priced.items[i];
         const cw_operator *op = &domain->operators[index];
         if (cw_bit(frozen->input + domain->input.enabled, index) && aim(frozen, index)) {
-            double cost =
-                cw_evaluate_number(domain->brain->actions[op->action].cost, frozen->scope);
+            double cost = cw_evaluate_number(op->form->least_cost, frozen->scope);
             frozen->input[op->cost.word] = cw_number_bits(cost > 0 ? cost : 0);
         }
     }
 }
 
-// The first variable that holds the same fact of the same agent.
-static uint32_t route_of(const freezer *frozen, uint32_t index) {
+// Each variable is stored in the first that holds the same fact of the same agent, and in the
+// agent's own if there is one.
+static void find_routes(const freezer *frozen) {
     const cw_domain *domain = frozen->domain;
-    const cw_variable *variables = domain->variables;
-    if (!variables[index].role) {
-        return index;
+    uint64_t *routes = frozen->input + domain->input.routes;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        routes[i] = i;
     }
-    uint64_t agent = frozen->input[variables[index].role];
-    if (!agent) {
-        return CW_NONE;
+    if (!domain->self_word) {
+        return;
     }
-    for (uint32_t at = variables[index].twin; at != CW_NONE; at = variables[at].twin) {
-        if (frozen->input[variables[at].role ? variables[at].role : domain->self_word] == agent) {
-            index = at;
+    first_index holders = index_for(frozen, domain->variable_count);
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        if (!domain->variables[i].role) {
+            first_with(holders, frozen->input[domain->self_word], domain->variables[i].key, i);
         }
     }
-    return index;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        const cw_variable *variable = &domain->variables[i];
+        if (variable->role) {
+            uint64_t agent = frozen->input[variable->role];
+            routes[i] = agent ? first_with(holders, agent, variable->key, i) : CW_NONE;
+        }
+    }
 }
 
 static void read_variable(const freezer *frozen, const cw_variable *variable) {
@@ -189,8 +216,8 @@ static void read_flags(const freezer *frozen) {
 static void read_state(const freezer *frozen, uint32_t max_nodes) {
     const cw_domain *domain = frozen->domain;
     uint64_t *routes = frozen->input + domain->input.routes;
-    for (uint32_t i = 0; domain->input.routes && i < domain->variable_count; i++) {
-        routes[i] = route_of(frozen, i);
+    if (domain->input.routes) {
+        find_routes(frozen);
     }
     read_flags(frozen);
     for (uint32_t i = 0; i < domain->unflagged.count; i++) {
@@ -207,13 +234,13 @@ static void read_state(const freezer *frozen, uint32_t max_nodes) {
 // A search only compares agents, so each is numbered by where it first appears.
 static void anonymise_agents(const freezer *frozen) {
     const cw_indexes *words = &frozen->domain->agent_words;
-    for (uint32_t i = words->count; i-- > 0;) {
+    if (!words->count) {
+        return;
+    }
+    first_index agents = index_for(frozen, words->count);
+    for (uint32_t i = 0; i < words->count; i++) {
         uint64_t *agent = &frozen->input[words->items[i]];
-        uint32_t first = 0;
-        while (frozen->input[words->items[first]] != *agent) {
-            first++;
-        }
-        *agent = *agent ? cw_number_bits(first + 1) : 0;
+        *agent = *agent ? cw_number_bits(first_with(agents, *agent, 0, i) + 1) : 0;
     }
 }
 
@@ -222,82 +249,96 @@ static void forget_route(const freezer *frozen) {
     memset(frozen->input + layout->travel, 0, (layout->words - layout->travel) * sizeof(uint64_t));
 }
 
-static void finish_route(const freezer *frozen, double distance_cost) {
-    uint64_t *travel = frozen->input + frozen->domain->input.travel;
-    put_stop(frozen, 0, own_position(frozen));
+// Returns the first stop at the same position.
+static uint32_t number_stop(const freezer *frozen, first_index places, uint32_t index) {
+    uint64_t *words = frozen->input + frozen->domain->input.travel + 1 + (size_t)2 * index;
+    cw_stop stop;
+    memcpy(&stop, words, sizeof stop);
+    stop.first = first_with(places, words[0], words[1], index);
+    memcpy(words, &stop, sizeof stop);
+    return stop.first;
+}
+
+static void finish_route(const freezer *frozen) {
+    const cw_domain *domain = frozen->domain;
+    double distance_cost = frozen->situation->distance_cost;
+    first_index places = index_for(frozen, domain->stop_count + 1);
+    put_stop(frozen, 0, cw_own_position(domain, frozen->scope));
+    number_stop(frozen, places, 0);
     bool moves = false;
-    for (size_t i = frozen->domain->stop_count; i > 0; i--) {
-        uint64_t *words = travel + 1 + 2 * i;
-        cw_stop stop;
-        memcpy(&stop, words, sizeof stop);
-        while (memcmp(travel + 1 + (size_t)2 * stop.first, words, sizeof stop) != 0) {
-            stop.first++;
+    for (uint32_t i = 0; i < domain->offered.count; i++) {
+        uint32_t index = domain->offered.items[i];
+        uint32_t stop = domain->operators[index].stop;
+        if (stop && cw_bit(frozen->input + domain->input.available, index)) {
+            moves |= number_stop(frozen, places, stop) != 0;
         }
-        memcpy(words, &stop, sizeof stop);
-        moves |= stop.first != 0;
     }
-    *travel = cw_number_bits(distance_cost);
+    frozen->input[domain->input.travel] = cw_number_bits(distance_cost);
     if (!moves || distance_cost <= 0) {
         forget_route(frozen);
     }
 }
 
 // All but costs and the route.
-static void read_facts(const freezer *frozen, const cw_situation *situation) {
-    memset(frozen->input, 0, frozen->domain->input.words * sizeof *frozen->input);
-    frozen->input[0] = situation->max_nodes;
-    take_offers(frozen, situation);
-    read_gates(frozen);
-    read_slots(frozen);
-    read_state(frozen, situation->max_nodes);
-    anonymise_agents(frozen);
+static freezer read_facts(const cw_domain *domain, const cw_situation *situation,
+                          const cw_candidates *lists) {
+    freezer frozen = {domain, situation, situation->scope, NULL, NULL};
+    size_t bytes = domain->input.words * sizeof *frozen.input;
+    frozen.input = memset(cw_arena_take(situation->scratch, bytes), 0, bytes);
+    if (domain->stop_count) {
+        frozen.targets = CW_NEW(situation->scratch, cw_value, domain->operator_count);
+    }
+    frozen.input[0] = situation->max_nodes;
+    bind_operators(&frozen, lists);
+    read_gates(&frozen);
+    read_slots(&frozen);
+    read_state(&frozen, situation->max_nodes);
+    anonymise_agents(&frozen);
+    return frozen;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): written through the freezer
-void cw_domain_freeze(const cw_domain *domain, const cw_situation *situation, uint64_t *input,
-                      cw_value *targets) {
-    freezer frozen = {domain, situation->scope, input, targets};
-    read_facts(&frozen, situation);
+cw_frozen cw_domain_freeze(const cw_domain *domain, const cw_situation *situation,
+                           cw_target_limits limits) {
+    cw_candidate_lists lists = {.horizon = INFINITY};
+    if (domain->asked.count || situation->restricted) {
+        lists = cw_list_candidates(domain, situation, limits, false);
+        domain = cw_domain_widen(domain, lists.longest);
+    }
+    freezer frozen = read_facts(domain, situation, lists.by_source);
     read_costs(&frozen);
-    if (domain->input.travel) {
-        finish_route(&frozen, situation->distance_cost);
+    if (domain->stop_count) {
+        finish_route(&frozen);
+        frozen.input[domain->input.bounds] = cw_number_bits(lists.horizon);
+        frozen.input[domain->input.bounds + 1] = cw_number_bits(limits.ceiling);
     }
+    bool partial = lists.horizon != INFINITY && limits.most < domain->greatest_width;
+    return (cw_frozen){domain, frozen.input, frozen.targets, partial};
 }
 
-static uint64_t hash_retry_digest(const freezer *frozen) {
-    const cw_domain *domain = frozen->domain;
-    uint32_t words = domain->input.travel ? domain->input.travel : domain->input.words;
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < words; i++) {
-        hash = cw_hash_combine(hash, frozen->input[i]);
-    }
-    for (uint32_t i = 0; i < domain->offered.count; i++) {
-        uint32_t index = domain->operators[domain->offered.items[i]].action;
-        const cw_action *action = &domain->brain->actions[index];
-        if (action->has_target && action->target_type.kind != CW_VEC3) {
-            hash = cw_hash_combine(hash, cw_number_bits(frozen->targets[index].number));
+cw_retry_digest cw_domain_retry_digest(const cw_domain *domain, const cw_situation *situation) {
+    cw_candidate_lists lists =
+        cw_list_candidates(domain, situation, (cw_target_limits){UINT32_MAX, INFINITY}, true);
+    for (uint32_t i = 0; i < domain->asked.count; i++) {
+        uint32_t source = domain->asked.items[i];
+        if (domain->brain->actions[domain->sources[source].action].target_type.kind == CW_AGENT) {
+            cw_candidates_sort_by_agent(&lists.by_source[source]);
         }
     }
-    return hash;
-}
-
-uint64_t cw_domain_retry_digest(const cw_domain *domain, const cw_situation *situation) {
-    uint64_t words[WORDS_ON_STACK];
-    cw_value targets[TARGETS_ON_STACK];
-    freezer frozen = {domain, situation->scope, words, targets};
-    if (domain->input.words > WORDS_ON_STACK) {
-        frozen.input = cw_allocate(domain->input.words, sizeof *words);
+    domain = cw_domain_widen(domain, lists.longest);
+    freezer frozen = read_facts(domain, situation, lists.by_source);
+    cw_retry_digest digest = {0};
+    uint32_t words = domain->stop_count ? domain->input.bounds : domain->input.words;
+    for (uint32_t i = 0; i < words; i++) {
+        digest.hash = cw_hash_combine(digest.hash, frozen.input[i]);
     }
-    if (domain->brain->action_count > TARGETS_ON_STACK) {
-        frozen.targets = cw_allocate(domain->brain->action_count, sizeof *targets);
+    for (uint32_t i = 0; i < domain->offered.count; i++) {
+        uint32_t index = domain->offered.items[i];
+        const cw_operator *op = &domain->operators[index];
+        if (op->stop && domain->brain->actions[op->action].target_type.kind == CW_AGENT) {
+            digest.hash =
+                cw_hash_combine(digest.hash, cw_number_bits(frozen.targets[index].number));
+        }
+        digest.targets += op->rank && cw_bit(frozen.input + domain->input.available, index);
     }
-    read_facts(&frozen, situation);
-    uint64_t hash = hash_retry_digest(&frozen);
-    if (frozen.input != words) {
-        free(frozen.input);
-    }
-    if (frozen.targets != targets) {
-        free(frozen.targets);
-    }
-    return hash;
+    return digest;
 }

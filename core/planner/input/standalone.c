@@ -154,6 +154,36 @@ static void scan_targets(cw_standalone *agent) {
     }
 }
 
+static bool effects_only_clear(const cw_brain *brain, const cw_expr *place) {
+    bool cleared = false;
+    for (uint32_t i = 0; i < brain->action_count; i++) {
+        const cw_statements *effects = &brain->actions[i].effects;
+        for (uint32_t at = 0; at < effects->count; at++) {
+            if (cw_term_equal(effects->items[at].place, place)) {
+                if (effects->items[at].result->op != CW_OP_CONSTANT) {
+                    return false;
+                }
+                cleared = true;
+            }
+        }
+    }
+    return cleared;
+}
+
+// A search reads a target that effects assign from its state, so the stand-in has to be there,
+// unless an effect can supply an agent.
+static void fill_target_facts(cw_standalone *agent) {
+    const cw_brain *brain = agent->brain;
+    for (uint32_t i = 0; i < brain->action_count; i++) {
+        const cw_expr *target = brain->actions[i].target;
+        if (target && target->op == CW_OP_FACT && target->type.kind == CW_AGENT &&
+            effects_only_clear(brain, target)) {
+            cw_value stand_in = {.number = (double)action_stand_in(agent, agent->aim[i])};
+            cw_standalone_set(agent, target->index, stand_in);
+        }
+    }
+}
+
 cw_standalone *cw_standalone_create(const cw_brain *brain) {
     cw_standalone *agent = cw_allocate(1, sizeof *agent);
     cw_arena *arena = &agent->arena;
@@ -176,6 +206,7 @@ cw_standalone *cw_standalone_create(const cw_brain *brain) {
         agent->world[i] = brain->world_facts[i].initial;
     }
     scan_targets(agent);
+    fill_target_facts(agent);
     return agent;
 }
 
@@ -207,40 +238,43 @@ void cw_standalone_set_other(cw_standalone *agent, uint32_t fact, cw_value value
     agent->others[fact] = value;
 }
 
-// The first result for which `requires` can hold; failing that the first, so that `blocked_by` can
-// say what is wrong with it.
-static cw_value pick_result(cw_scope *scope, const cw_domain *domain, uint32_t action) {
-    uint32_t count = 0;
-    uint32_t query = agent_of(scope)->brain->actions[action].target_query;
-    const cw_value *results = host_query(scope, query, UINT32_MAX, &count);
-    for (uint32_t i = 0; count > 1 && i < count; i++) {
-        scope->locals[CW_LOCAL_TARGET] = results[i];
-        if (cw_domain_could_hold(domain, action, scope)) {
-            return results[i];
-        }
-    }
-    return count ? results[0] : (cw_value){.vector = {0, 0, 0}};
+static cw_availability always_available(cw_scope *scope, uint32_t action) {
+    (void)scope;
+    (void)action;
+    return CW_AVAILABLE;
 }
 
-static cw_offer make_offer(cw_scope *scope, const cw_domain *domain, uint32_t index) {
+static bool locate(cw_scope *scope, uint32_t action, cw_value target, cw_vec3 *position) {
+    const cw_standalone *agent = agent_of(scope);
+    *position = own_fact(agent, CW_POSITION).vector;
+    return agent->brain->actions[action].target_type.kind != CW_AGENT || target.number != 0;
+}
+
+static void list_targets(cw_scope *scope, uint32_t index, cw_candidates *candidates) {
     cw_standalone *agent = agent_of(scope);
     const cw_action *action = &agent->brain->actions[index];
-    cw_offer offer = {.available = true, .position = own_fact(agent, CW_POSITION).vector};
+    cw_vec3 here = own_fact(agent, CW_POSITION).vector;
     if (action->target) {
-        offer.target = cw_evaluate(action->target, scope);
-        if (action->target_type.kind == CW_AGENT && offer.target.number == 0) {
-            offer.target.number = (double)action_stand_in(agent, agent->aim[index]);
+        cw_value target = cw_evaluate(action->target, scope);
+        if (action->target_type.kind == CW_AGENT && target.number == 0) {
+            target.number = (double)action_stand_in(agent, agent->aim[index]);
         }
-    } else if (action->has_target) {
-        offer.target = pick_result(scope, domain, index);
+        cw_candidates_add(candidates, target, here);
+        return;
     }
-    return offer;
+    uint32_t count = 0;
+    const cw_value *results = host_query(scope, action->target_query, UINT32_MAX, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        cw_candidates_add(candidates, results[i], here);
+    }
 }
 
-cw_situation cw_standalone_situation(cw_standalone *agent) {
+cw_situation cw_standalone_situation(cw_standalone *agent, cw_arena *scratch) {
+    static const cw_surroundings surroundings = {always_available, list_targets, locate};
     return (cw_situation){
         .scope = &agent->scope,
-        .offer = make_offer,
+        .surroundings = &surroundings,
+        .scratch = scratch,
         .distance_cost = CW_DEFAULT_DISTANCE_COST,
         .max_nodes = CW_DEFAULT_MAX_NODES,
     };

@@ -77,6 +77,12 @@ static bool travel_is_valid(const cw_domain *domain, const uint64_t *input) {
             return false;
         }
     }
+    for (uint32_t i = 0; i < 2; i++) {
+        uint64_t bound = input[domain->input.bounds + i];
+        if (!is_amount(bound) && bound != cw_number_bits(INFINITY)) {
+            return false;
+        }
+    }
     return is_amount(*travel) && !cw_field_get(domain->last_stop, input + domain->input.state);
 }
 

@@ -4,9 +4,6 @@
 
 #include "planner/model/model.h"
 
-// The hot paths take the size of a state as an argument, so that callers can make it a constant.
-#define CW_INLINE static inline __attribute__((always_inline))
-
 typedef struct {
     double cost, estimate;
     uint32_t parent;
@@ -29,14 +26,6 @@ CW_INLINE cw_node *cw_node_at(const cw_nodes *nodes, uint32_t index, uint32_t wo
     return (cw_node *)(nodes->memory.items + (size_t)index * (CW_NODE_WORDS + words));
 }
 
-CW_INLINE bool cw_states_equal(const uint64_t *left, const uint64_t *right, uint32_t words) {
-    uint64_t difference = 0;
-    for (uint32_t i = 0; i < words; i++) {
-        difference |= left[i] ^ right[i];
-    }
-    return !difference;
-}
-
 CW_INLINE size_t cw_home_bucket(const cw_nodes *nodes, const uint64_t *state, uint32_t words) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < words; i++) {
@@ -48,7 +37,6 @@ CW_INLINE size_t cw_home_bucket(const cw_nodes *nodes, const uint64_t *state, ui
 
 // The bucket that holds the state's node, or the free one where it belongs.
 CW_INLINE uint32_t *cw_nodes_find(const cw_nodes *nodes, const uint64_t *state, uint32_t words) {
-
     for (size_t at = cw_home_bucket(nodes, state, words);;
          at = (at + 1) & ((size_t)nodes->room * 2 - 1)) {
         uint32_t *bucket = &nodes->buckets.items[at];

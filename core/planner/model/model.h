@@ -1,13 +1,21 @@
 // Internal: what a domain is made of. Everything lives in the domain's arena.
 //
 // A variable is a fact that a plan can change, packed into a state. A slot is a value that it
-// cannot, frozen into the input; a gate is such a condition. An operator is a relevant action.
+// cannot, frozen into the input; a gate is such a condition. A source is a relevant action, which
+// has one or more cases. An operator is a case with one binding: the nearest target, the second
+// nearest, and so on up to the domain's width.
 #pragma once
 
 #include "planner/api/domain.h"
 #include "planner/model/relevance.h"
 
+#include <assert.h>
 #include <string.h>
+
+// The hot paths take the size of a state as an argument, so that callers can make it a constant.
+#define CW_INLINE static inline __attribute__((always_inline))
+
+enum { CW_MOST_WIDTH_DOUBLINGS = 10 };
 
 // Copies a vector's items into an arena.
 #define CW_KEEP(arena, vector)                                                                     \
@@ -29,8 +37,9 @@ typedef struct {
     const cw_expr *place;
     uint32_t key;
     uint32_t role;  // for another agent's fact, the input word that holds the agent; else 0
-    uint32_t twin;  // the variable before it with the same key, or CW_NONE
     uint32_t local; // where formulas read it
+    uint32_t owner; // the operator whose target decides whose fact it is, or CW_NONE
+    uint32_t name;  // as `blocked_by` gives it
     bool counter;   // an int that matters only by staying in its range
 } cw_variable;
 
@@ -83,6 +92,7 @@ struct cw_check {
     uint32_t subject; // the gate, or the tested variable
     uint32_t orders;  // of a test
     bool truth;       // that a gate or a formula must have
+    bool reads_target;
     cw_operand bound;
     cw_formula formula;
     const cw_check *atoms; // of a formula with alternatives; only `blocked_by` reads them
@@ -105,20 +115,47 @@ typedef struct {
     uint64_t mask, bits;
 } cw_mask;
 
+// One form of an action: with a branch of its cost, and with a target or an open one.
+typedef struct {
+    uint32_t source;
+    bool open; // its target is bound only when the step starts
+    const cw_expr *requires;
+    const cw_expr *guard; // when this case applies; unlike `requires`, it is never waived
+    const cw_expr *cost;
+    const cw_expr *least_cost; // does not vary; the same as `cost` if that does not
+    cw_statements effects;
+} cw_case;
+
+typedef struct {
+    uint32_t action;
+    uint32_t most_targets;
+    bool target_varies;           // effects change what its target expression yields
+    bool target_matters;          // to more than the cost
+    double least_cost;            // at any target
+    const cw_expr *guard;         // that a target which varies is the one that was bound
+    const cw_expr *target_filter; // its `requires`, granted whatever a plan might bring about
+    const cw_expr *observations;  // the predicted ones that `requires` waits for, or NULL
+    const cw_case *open;          // with those, the action without its target
+} cw_source;
+
 // The goal is an operator too, the last, without effects.
 typedef struct {
     cw_mask first_set, first_need; // those of word 0, which may be empty
     uint32_t set_count;            // this and `need_count` are of the other words
-    uint32_t stop; // its target among the stops of a route, from 1; 0 when it goes nowhere
-    cw_operand cost;
+    uint32_t stop;   // its target among the stops of a route, from 1; 0 when it goes nowhere
+    cw_operand cost; // with a formula, the least that it can yield
+    const cw_formula *cost_formula; // NULL unless the cost depends on the state
     // The first `slow_checks` and `slow_effects` are those that no mask or gate covers.
     uint32_t slow_checks, slow_effects;
+    uint32_t guard_count; // the first of the slow checks
     uint32_t action;
     uint32_t work; // of trying it
     cw_check *checks;
     cw_effect *effects;
     cw_mask *needs, *sets;
     uint32_t check_count, effect_count, need_count;
+    uint32_t rank; // which of its action's targets it has, from 0 for the nearest
+    const cw_case *form;
 } cw_operator;
 
 // Two sets of operators: those whose needs are met, and those whose sets would change nothing.
@@ -146,6 +183,9 @@ typedef struct {
     // For each variable, the one that stores it: facts of one agent share storage whichever way
     // they are reached. CW_NONE reads as zero and ignores writes. 0 when each stores itself.
     uint32_t routes;
+    // With targets: the least cost of a plan with one that was left out, then the cost of a known
+    // plan. Either may be infinite. Else 0.
+    uint32_t bounds;
     uint32_t travel; // `distance_cost`, then a cw_stop for the origin and each stop; or 0
     uint32_t words;
 } cw_input_layout;
@@ -178,6 +218,7 @@ struct cw_domain {
     const cw_operator_group *groups;
     uint32_t operator_count, variable_count, slot_count, gate_count, group_count;
     uint32_t state_words, stop_count, local_count, nibble_count;
+    uint32_t narrow_words; // of a state, without the facts of targets beyond the nearest
     bool plain; // one word and one group: masks do everything, at constant costs, without travel
     const cw_flag *flags;
     uint32_t flag_count;
@@ -185,7 +226,7 @@ struct cw_domain {
     cw_bit_field last_stop;
     cw_input_layout input;
     const uint64_t *identity_routes;
-    cw_indexes offered;     // operators that are always asked for an offer
+    cw_indexes offered;     // the operators of the `asked` sources
     cw_indexes priced;      // operators whose cost is in the input
     cw_indexes agent_words; // of the input
     uint32_t self_word;     // the slot of `self`, if a variable can be another agent's
@@ -193,20 +234,26 @@ struct cw_domain {
     double state_bound;     // how many states there can be, counters aside
     uint32_t size;          // operators, checks and effects in all
 
+    bool has_quantities;       // an effect adds to an int or a number
+    const cw_writers *writers; // by key
+    cw_names names;            // of mentions
+    uint32_t width;
+
+    // The rest, but for the arena, belong to the narrowest domain. Wider ones borrow them.
+    const cw_domain *narrowest;
+    _Atomic(cw_domain *) *wider; // by doubling, each compiled when it is first needed
+    uint32_t greatest_width;
+    const cw_expr *wants;
     cw_relevance relevance;
-    const uint32_t *operator_of; // by action, or CW_NONE
-    const cw_writers *writers;   // by key
-    cw_names names;              // of mentions
+    cw_source *sources; // in step with the relevant actions
+    const cw_case *cases;
+    uint32_t case_count;
+    cw_indexes asked; // the sources whose availability is always asked about
+    bool targets_vary;
     const cw_signature *signature;
     const cw_plan_check *plan_check;
     cw_arena arena;
 };
-
-// The stages of cw_domain_create, in order.
-void cw_compile_operators(cw_domain *domain, const cw_expr *wants);
-void cw_pack_domain(cw_domain *domain);
-const cw_signature *cw_signature_compile(cw_domain *domain, const cw_expr *wants);
-const cw_plan_check *cw_plan_check_compile(cw_domain *domain, const cw_expr *wants);
 
 static inline uint32_t cw_words_for(uint32_t bits) {
     return (bits + 63) / 64;
@@ -253,6 +300,14 @@ static inline cw_value cw_words_load(const uint64_t *words, cw_kind kind) {
         memcpy(&value.vector, words, sizeof value.vector);
     }
     return value;
+}
+
+CW_INLINE bool cw_states_equal(const uint64_t *left, const uint64_t *right, uint32_t words) {
+    uint64_t difference = 0;
+    for (uint32_t i = 0; i < words; i++) {
+        difference |= left[i] ^ right[i];
+    }
+    return !difference;
 }
 
 static inline uint64_t cw_field_get(cw_bit_field field, const uint64_t *state) {

@@ -1,5 +1,8 @@
 #include "planner/model/problem.h"
 
+// States wider than this count as several against `max_nodes`, so that it bounds memory too.
+enum { WORDS_PER_NODE = 64, MOST_NODES = 1 << 30 };
+
 static bool anyone_exists(cw_scope *scope, cw_handle agent) {
     (void)scope;
     return agent != 0;
@@ -14,6 +17,17 @@ static cw_value report_lost(cw_scope *scope, uint32_t fact) {
 // Formulas read nothing else from outside their locals.
 static const cw_host formula_host = {.exists = anyone_exists, .world_fact = report_lost};
 
+static uint32_t words_in_use(const cw_problem *problem) {
+    const cw_domain *domain = problem->domain;
+    uint32_t words = domain->narrow_words;
+    for (uint32_t i = 0; words < domain->state_words && i < domain->variable_count; i++) {
+        const cw_variable *variable = &domain->variables[i];
+        uint32_t end = variable->field.word + (variable->kind == CW_VEC3 ? 2 : 1);
+        words = problem->routes[i] == i && end > words ? end : words;
+    }
+    return words;
+}
+
 void cw_problem_begin(cw_problem *problem, const cw_domain *domain, const uint64_t *input,
                       cw_value *locals) {
     problem->scope.host = &formula_host;
@@ -22,6 +36,13 @@ void cw_problem_begin(cw_problem *problem, const cw_domain *domain, const uint64
     problem->input = input;
     problem->routes = domain->input.routes ? input + domain->input.routes : domain->identity_routes;
     problem->lost = false;
+    problem->state_words = words_in_use(problem);
+    problem->max_nodes = input[0] < MOST_NODES ? (uint32_t)input[0] : MOST_NODES;
+    if (problem->state_words > WORDS_PER_NODE) {
+        problem->max_nodes =
+            1 + (uint32_t)((uint64_t)problem->max_nodes * WORDS_PER_NODE / problem->state_words);
+    }
+    problem->distance_cost = domain->input.travel ? cw_bits_number(input[domain->input.travel]) : 0;
     for (uint32_t i = 0; i < domain->slot_count; i++) {
         const cw_input_slot *slot = &domain->slots[i];
         locals[slot->local] = cw_words_load(input + slot->word, slot->term.expr->type.kind);

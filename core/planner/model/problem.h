@@ -7,7 +7,10 @@ typedef struct {
     cw_scope scope; // of formulas; first, so that their host can find the rest
     const cw_domain *domain;
     const uint64_t *input, *routes;
-    bool lost; // a formula reached an agent that the input does not cover
+    uint32_t state_words; // the first so many hold every variable that is in use
+    uint32_t max_nodes;
+    double distance_cost; // 0 when no step travels
+    bool lost;            // a formula reached an agent that the input does not cover
 } cw_problem;
 
 // `locals` has room for the domain's `local_count`.
@@ -65,6 +68,12 @@ static inline bool cw_problem_waives(const cw_problem *problem, uint32_t operato
     return cw_bit(problem->input + problem->domain->input.waived, operator_index);
 }
 
-// Follows `requires` back from `wants` to the facts that nothing supplies. The names go in `arena`.
-const char *const *cw_find_blockers(cw_problem *problem, cw_arena *arena, uint32_t *count,
-                                    uint64_t *work);
+// How many of the operator's checks, from the first, must hold.
+static inline uint32_t cw_checks_in_force(const cw_problem *problem, uint32_t operator_index) {
+    const cw_operator *op = &problem->domain->operators[operator_index];
+    return cw_problem_waives(problem, operator_index) ? op->guard_count : op->check_count;
+}
+
+static inline const uint64_t *cw_initial_state(const cw_problem *problem) {
+    return problem->input + problem->domain->input.state;
+}

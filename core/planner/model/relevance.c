@@ -147,6 +147,10 @@ static void include_action(analysis *state, uint32_t index) {
     const cw_action *action = &state->result.brain->actions[index];
     state->relevant[index] = true;
     want_condition(state, action->requires);
+    want_any_value(state, action->cost);
+    if (cw_target_is_plannable(action)) {
+        want_any_value(state, action->target);
+    }
     for (uint32_t i = 0; i < action->effects.count; i++) {
         follow_effect(state, &state->writers.items[state->first_of_action[index] + i]);
     }

@@ -69,6 +69,15 @@ const cw_expr *cw_relax_condition(cw_arena *arena, cw_literal literal,
     return left ? left : right;
 }
 
+static bool reads_target(const void *context, cw_literal atom) {
+    (void)context;
+    return atom.expr->reads & CW_READS_TARGET;
+}
+
+const cw_expr *cw_relax_target(cw_arena *arena, const cw_expr *condition) {
+    return cw_relax_condition(arena, (cw_literal){condition, true}, reads_target, NULL);
+}
+
 static uint32_t orders_of(cw_op op) {
     switch (op) {
     case CW_OP_EQUAL:
@@ -162,6 +171,22 @@ const cw_expr *cw_term_other(cw_arena *arena, const cw_brain *brain, const cw_ex
     cw_expr shape = {.op = CW_OP_OTHER, .index = fact, .type = brain->facts[fact].type};
     shape.operands[0] = agent;
     return cw_expr_build(arena, shape);
+}
+
+const cw_expr *cw_term_replace(cw_arena *arena, const cw_expr *expr, cw_replacer *replace,
+                               const void *context) {
+    const cw_expr *replacement = replace(arena, context, expr);
+    if (replacement) {
+        return replacement;
+    }
+    cw_expr shape = *expr;
+    bool changed = false;
+    for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands) && expr->operands[i]; i++) {
+        shape.operands[i] = cw_term_replace(arena, expr->operands[i], replace, context);
+        changed |= shape.operands[i] != expr->operands[i];
+    }
+    shape.reads = 0;
+    return changed ? cw_expr_build(arena, shape) : expr;
 }
 
 static bool constants_equal(const cw_expr *left, const cw_expr *right) {

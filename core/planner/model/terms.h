@@ -19,6 +19,8 @@ void cw_split_atoms(cw_literal literal, cw_literals *out);
 const cw_expr *cw_relax_condition(cw_arena *arena, cw_literal literal,
                                   bool (*lenient)(const void *context, cw_literal atom),
                                   const void *context);
+// The same for the atoms that read the target.
+const cw_expr *cw_relax_target(cw_arena *arena, const cw_expr *condition);
 
 // A set of the ways in which a value can stand to a bound.
 enum { CW_BELOW = 1, CW_LEVEL = 2, CW_ABOVE = 4, CW_ANY_ORDER = 7 };
@@ -49,6 +51,15 @@ static inline bool cw_is_distance(const cw_expr *expr) {
     return expr->op == CW_OP_DISTANCE || expr->op == CW_OP_DISTANCE_2D;
 }
 
+static inline bool cw_is_target(const cw_expr *expr) {
+    return expr->op == CW_OP_LOCAL && expr->index == CW_LOCAL_TARGET;
+}
+
+// Whether a search can work out the action's target expression for itself.
+static inline bool cw_target_is_plannable(const cw_action *action) {
+    return action->target && !(action->target->reads & CW_READS_RANDOM);
+}
+
 const cw_expr *cw_term_constant(cw_arena *arena, cw_type type, double number);
 const cw_expr *cw_term_local(cw_arena *arena, cw_type type, uint32_t local);
 // An operation that yields a bool. `right` may be NULL.
@@ -57,6 +68,10 @@ const cw_expr *cw_term_choose(cw_arena *arena, const cw_expr *condition, const c
                               const cw_expr *no);
 const cw_expr *cw_term_other(cw_arena *arena, const cw_brain *brain, const cw_expr *agent,
                              uint32_t fact);
+// What to put in a node's place, or NULL to keep it and look at its operands.
+typedef const cw_expr *cw_replacer(cw_arena *arena, const void *context, const cw_expr *expr);
+const cw_expr *cw_term_replace(cw_arena *arena, const cw_expr *expr, cw_replacer *replace,
+                               const void *context);
 bool cw_term_equal(const cw_expr *left, const cw_expr *right);
 
 // An expression, and the operator whose target it reads (or CW_NONE).

@@ -8,10 +8,6 @@ enum {
     WORDS_IN_REGISTERS = 2,
 };
 
-// Sums of the same costs in another order differ in their last bits. Costs within this factor count
-// as equal, or a search would try every order of some independent steps for the sake of rounding.
-static const double nearly = 1 - 1e-13;
-
 typedef struct {
     uint32_t words; // of a state
     bool plain;     // the domain is, and there is no heuristic
@@ -31,15 +27,6 @@ CW_INLINE void copy_state(uint64_t *to, const uint64_t *from, shape task) {
     }
 }
 
-CW_INLINE bool slow_checks_hold(cw_problem *problem, const cw_operator *op, const uint64_t *state) {
-    for (uint32_t i = 0; i < op->slow_checks; i++) {
-        if (!cw_check_holds(problem, &op->checks[i], state)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 CW_INLINE bool is_goal(cw_astar *astar, const uint64_t *state, shape task) {
     const cw_operator *goal = astar->problem.domain->goal;
     if ((state[0] & goal->first_need.mask) != goal->first_need.bits) {
@@ -54,7 +41,7 @@ CW_INLINE bool is_goal(cw_astar *astar, const uint64_t *state, shape task) {
         return true;
     }
     astar->work += goal->work;
-    return slow_checks_hold(&astar->problem, goal, state);
+    return cw_slow_checks_hold(&astar->problem, astar->problem.domain->operator_count, goal, state);
 }
 
 // For a state that is no goal; infinite for a dead end.
@@ -63,7 +50,7 @@ CW_INLINE double estimate_of(cw_astar *astar, const uint64_t *state, shape task)
         return astar->least_cost;
     }
     astar->work += astar->heuristic->work;
-    double estimate = cw_heuristic_estimate(astar->heuristic, state);
+    double estimate = cw_estimate(astar->heuristic, state);
     return estimate > astar->least_cost ? estimate : astar->least_cost;
 }
 
@@ -71,7 +58,7 @@ CW_INLINE double estimate_of(cw_astar *astar, const uint64_t *state, shape task)
 // the goal, and then the newest.
 CW_INLINE void enqueue(cw_astar *astar, uint32_t index, double total, double estimate, double layer,
                        shape task) {
-    double priority = total * nearly <= layer ? layer : total;
+    double priority = total * CW_NEARLY <= layer ? layer : total;
     uint64_t tie = index;
     if (!task.plain && astar->heuristic) {
         tie = (cw_number_bits(estimate) & ~(uint64_t)UINT32_MAX) | (uint32_t)~index;
@@ -89,7 +76,7 @@ CW_INLINE void reach(cw_astar *astar, const uint64_t *state, arrival way, shape 
     bool known = *bucket;
     uint32_t index = known ? *bucket - 1 : nodes->count;
     cw_node *node = cw_node_at(nodes, index, task.words);
-    if (known && way.cost >= node->cost * nearly) {
+    if (known && way.cost >= node->cost * CW_NEARLY) {
         return;
     }
     bool goal = is_goal(astar, state, task);
@@ -101,14 +88,14 @@ CW_INLINE void reach(cw_astar *astar, const uint64_t *state, arrival way, shape 
     if (total >= astar->bound || (!task.plain && estimate == INFINITY)) {
         return;
     }
-    if (index >= astar->max_nodes) {
+    if (index >= astar->problem.max_nodes) {
         astar->full = true;
         return;
     }
     *node = (cw_node){way.cost, estimate, way.parent, way.operator_index};
     if (goal) {
         astar->best = index;
-        astar->bound = way.cost * nearly;
+        astar->bound = way.cost <= astar->enough ? 0 : way.cost * CW_NEARLY;
     } else {
         enqueue(astar, index, total, estimate, way.layer, task);
     }
@@ -121,33 +108,17 @@ CW_INLINE void reach(cw_astar *astar, const uint64_t *state, arrival way, shape 
     }
 }
 
-// False when the step cannot be taken, or changes no fact: a detour never shortens a route.
-CW_INLINE bool take_step(cw_astar *astar, const cw_operator *op, uint32_t index,
-                         const uint64_t *from, uint64_t *to, shape task) {
+// The cost of getting to `to` by the step. Negative when it cannot be taken or leads nowhere
+// useful.
+CW_INLINE double take_step(cw_astar *astar, uint32_t index, double cost, const uint64_t *from,
+                           uint64_t *to, shape task) {
     cw_problem *problem = &astar->problem;
-    if (!task.plain && !slow_checks_hold(problem, op, from) && !cw_problem_waives(problem, index)) {
-        return false;
+    const cw_operator *op = &problem->domain->operators[index];
+    if (!cw_slow_checks_hold(problem, index, op, from)) {
+        return -1;
     }
-    copy_state(to, from, task);
-    to[0] = (from[0] & ~op->first_set.mask) | op->first_set.bits;
-    for (uint32_t i = 0; task.words > 1 && i < op->set_count; i++) {
-        to[op->sets[i].word] = (to[op->sets[i].word] & ~op->sets[i].mask) | op->sets[i].bits;
-    }
-    if (task.plain) {
-        return true;
-    }
-    for (uint32_t i = 0; i < op->slow_effects; i++) {
-        if (!cw_effect_apply(problem, &op->effects[i], to)) {
-            return false;
-        }
-    }
-    if (cw_states_equal(from, to, task.words)) {
-        return false;
-    }
-    if (cw_step_travels(astar, op)) {
-        cw_field_put(problem->domain->last_stop, to, cw_stop_at(problem, op->stop).first);
-    }
-    return true;
+    cost = cw_saturated_cost(cost + cw_step_cost(problem, op, from));
+    return cost < astar->bound && cw_apply_operator(problem, op, from, to, task.words) ? cost : -1;
 }
 
 // The operators of a group that no mask or gate bars, and that could change the state.
@@ -180,11 +151,19 @@ CW_INLINE void expand(cw_astar *astar, uint32_t parent, double layer, shape task
         for (; tried && astar->bound > layer; tried &= tried - 1) {
             uint32_t index = group * 64 + (uint32_t)__builtin_ctzll(tried);
             const cw_operator *op = &domain->operators[index];
+            if (!task.plain && index >= astar->operator_count) {
+                break;
+            }
             work += task.plain ? 1 : op->work + misses;
-            if (take_step(astar, op, index, from, to, task)) {
-                double step = task.plain ? op->cost.factor : cw_step_cost(astar, op, from);
-                reach(astar, to, (arrival){parent, index, cw_saturated_cost(cost + step), layer},
-                      task);
+            arrival way = {parent, index, 0, layer};
+            if (task.plain) {
+                cw_apply_masks(op, from, to, 1);
+                way.cost = cw_saturated_cost(cost + op->cost.factor);
+            } else {
+                way.cost = take_step(astar, index, cost, from, to, task);
+            }
+            if (task.plain || way.cost >= 0) {
+                reach(astar, to, way, task);
             }
         }
     }
@@ -214,7 +193,7 @@ CW_INLINE bool run_shaped(cw_astar *astar, uint64_t work, shape task) {
 
 // Kept apart so that the smallest tasks do not pay for the others' registers and stack.
 __attribute__((noinline)) static bool run_general(cw_astar *astar, uint64_t work) {
-    uint32_t words = astar->problem.domain->state_words;
+    uint32_t words = astar->problem.state_words;
     if (words == 1) {
         return run_shaped(astar, work, (shape){1, false});
     }
@@ -233,22 +212,22 @@ bool cw_astar_run(cw_astar *astar, uint64_t work) {
     return is_plain(astar) ? run_shaped(astar, work, (shape){1, true}) : run_general(astar, work);
 }
 
-void cw_astar_restart(cw_astar *astar) {
+void cw_astar_restart(cw_astar *astar, double bound) {
     const cw_domain *domain = astar->problem.domain;
-    cw_nodes_clear(&astar->nodes, domain->state_words);
+    cw_nodes_clear(&astar->nodes, astar->problem.state_words);
     cw_open_clear(&astar->open);
     astar->best = CW_NONE;
-    astar->bound = INFINITY;
+    astar->bound = bound;
     astar->full = false;
-    if (!cw_problem_enables(&astar->problem, domain->operator_count) ||
-        (astar->heuristic && astar->heuristic->unsolvable)) {
+    if (!cw_problem_enables(&astar->problem, domain->operator_count)) {
         return;
     }
     const uint64_t *root = astar->problem.input + domain->input.state;
     if (is_plain(astar)) {
         reach(astar, root, (arrival){.parent = CW_NONE}, (shape){1, true});
     } else {
-        reach(astar, root, (arrival){.parent = CW_NONE}, (shape){domain->state_words, false});
+        reach(astar, root, (arrival){.parent = CW_NONE},
+              (shape){astar->problem.state_words, false});
     }
 }
 

@@ -1,5 +1,6 @@
-// Explains a search without a plan by the facts that are needed and that nothing supplies.
-#include "planner/model/problem.h"
+#include "planner/search/blockers.h"
+
+#include "planner/heuristic/relaxed_plan.h"
 
 enum { WRITERS_PER_WORK = 4 };
 
@@ -21,8 +22,7 @@ static void enqueue(tracer *trace, uint32_t operator_index) {
 }
 
 // Whether the effect can bring an unmet test nearer to holding.
-static bool serves(const tracer *trace, const cw_effect *effect, const cw_check *test) {
-    const cw_problem *problem = trace->problem;
+static bool serves(const cw_problem *problem, const cw_effect *effect, const cw_check *test) {
     if (effect->variable == CW_NONE) {
         return true;
     }
@@ -37,13 +37,20 @@ static bool serves(const tracer *trace, const cw_effect *effect, const cw_check 
                cw_accepts(test->orders, operand.number, bound);
     }
     if (effect->kind == CW_EFFECT_ADD) {
-        double value = cw_problem_read(problem, test->subject, trace->start);
+        double value = cw_problem_read(problem, test->subject, cw_initial_state(problem));
         if (operand.number > 0) {
             return value < bound || (test->orders & CW_ABOVE);
         }
         return operand.number < 0 && (value > bound || (test->orders & CW_BELOW));
     }
     return true;
+}
+
+static void add_name(tracer *trace, uint32_t name) {
+    if (!trace->named[name]) {
+        trace->named[name] = true;
+        trace->names[trace->name_count++] = trace->problem->domain->names.items[name];
+    }
 }
 
 // Without a test, any change to the fact might help.
@@ -54,15 +61,14 @@ static void need(tracer *trace, cw_mention mention, const cw_check *test) {
     for (uint32_t i = 0; i < writers->count; i++) {
         cw_writer writer = writers->items[i];
         if (cw_bit(trace->problem->input + domain->input.available, writer.operator_index) &&
-            (!test || serves(trace, writer.effect, test))) {
+            (!test || serves(trace->problem, writer.effect, test))) {
             supplied = true;
             enqueue(trace, writer.operator_index);
         }
     }
     trace->looks += 1 + writers->count;
-    if (!supplied && !trace->named[mention.name]) {
-        trace->named[mention.name] = true;
-        trace->names[trace->name_count++] = domain->names.items[mention.name];
+    if (!supplied) {
+        add_name(trace, mention.name);
     }
 }
 
@@ -101,8 +107,21 @@ static void trace_range(tracer *trace, const cw_effect *effect) {
     }
 }
 
-const char *const *cw_find_blockers(cw_problem *problem, cw_arena *arena, uint32_t *count,
-                                    uint64_t *work) {
+// Adds the quantities that nothing replenishes and that a rough plan runs out of.
+static void trace_shortages(tracer *trace, const cw_levels *levels, cw_arena *arena,
+                            uint64_t *work) {
+    cw_relaxed_plan plan;
+    cw_relaxed_plan_begin(&plan, levels, arena, work);
+    cw_relaxed_plan_make(&plan, trace->start, work);
+    for (uint32_t i = 0; i < levels->count; i++) {
+        if (plan.exhausted[i] && cw_level_is_quantity(levels, i)) {
+            add_name(trace, cw_level_variable(levels, i)->name);
+        }
+    }
+}
+
+const char *const *cw_find_blockers(cw_problem *problem, const cw_levels *levels, cw_arena *arena,
+                                    uint32_t *count, uint64_t *work) {
     const cw_domain *domain = problem->domain;
     tracer trace = {
         .problem = problem,
@@ -115,15 +134,77 @@ const char *const *cw_find_blockers(cw_problem *problem, cw_arena *arena, uint32
     enqueue(&trace, domain->operator_count);
     for (uint32_t at = 0; at < trace.queue_count; at++) {
         const cw_operator *op = &domain->operators[trace.queue[at]];
-        for (uint32_t i = 0; i < op->check_count && !cw_problem_waives(problem, trace.queue[at]);
-             i++) {
+        for (uint32_t i = 0; i < cw_checks_in_force(problem, trace.queue[at]); i++) {
             trace_check(&trace, &op->checks[i]);
         }
         for (uint32_t i = 0; i < op->effect_count; i++) {
             trace_range(&trace, &op->effects[i]);
         }
     }
+    if (levels) {
+        trace_shortages(&trace, levels, arena, work);
+    }
     *work += 1 + trace.looks / WRITERS_PER_WORK;
     *count = trace.name_count;
     return trace.names;
+}
+
+// Whether the check could hold at some target, if only the `usable` operators ever run.
+static bool could_hold(cw_problem *problem, const cw_check *check, const bool *usable,
+                       uint64_t *looks) {
+    const cw_domain *domain = problem->domain;
+    if (check->reads_target || check->kind == CW_CHECK_FORMULA ||
+        cw_check_holds(problem, check, cw_initial_state(problem))) {
+        return true;
+    }
+    if (check->kind == CW_CHECK_GATE) {
+        return false;
+    }
+    const cw_variable *subject = &domain->variables[check->subject];
+    const cw_writers *writers = &domain->writers[subject->key];
+    *looks += writers->count;
+    for (const cw_writer *writer = writers->items; writer < writers->items + writers->count;
+         writer++) {
+        const cw_effect *effect = writer->effect;
+        bool depends_on_target = effect->operand.word || effect->variable == CW_NONE ||
+                                 domain->variables[effect->variable].role || subject->role;
+        if (usable[writer->operator_index] &&
+            (depends_on_target || serves(problem, effect, check))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool could_run(cw_problem *problem, uint32_t index, const bool *usable, uint64_t *looks) {
+    const cw_domain *domain = problem->domain;
+    const cw_operator *op = &domain->operators[index];
+    if (op != domain->goal && !cw_bit(problem->input + domain->input.available, index)) {
+        // Further targets of other actions could give this one a target.
+        return domain->sources[op->form->source].target_varies;
+    }
+    for (uint32_t i = 0; i < cw_checks_in_force(problem, index); i++) {
+        if (!could_hold(problem, &op->checks[i], usable, looks)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool cw_fails_at_any_target(cw_problem *problem, cw_arena *arena, uint64_t *work) {
+    const cw_domain *domain = problem->domain;
+    bool *usable = CW_NEW(arena, bool, domain->operator_count);
+    uint64_t looks = 0;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (uint32_t i = 0; i < domain->operator_count && !domain->operators[i].rank; i++) {
+            if (!usable[i] && could_run(problem, i, usable, &looks)) {
+                usable[i] = grew = true;
+            }
+            looks++;
+        }
+    }
+    bool fails = !could_run(problem, domain->operator_count, usable, &looks);
+    *work += 1 + looks / WRITERS_PER_WORK;
+    return fails;
 }

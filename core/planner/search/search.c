@@ -1,33 +1,26 @@
 // A search begins without a heuristic, which suits the small tasks that games mostly have. When it
-// has run for about as long as a heuristic would take to build, it builds one and starts over; and
-// again with larger ones. So the effort follows the task's difficulty, whatever its size.
-#include "planner/api/search.h"
-
-#include "planner/search/astar.h"
+// has run for about as long as heuristics would take to build, it has a round of building them and
+// of counting operators, and starts over; and again with larger tables. So the effort follows the
+// task's difficulty, whatever its size. When the nodes run out, greedier searches find what they
+// can.
+#include "planner/search/blockers.h"
+#include "planner/search/search_state.h"
 
 enum {
     BLIND_WORK = 400,
     BLIND_WORK_PER_PART = 6, // of the domain's size
-    FIRST_PATTERN_LIMIT = 1 << 8,
-    LAST_PATTERN_LIMIT = 1 << 16,
-    PATTERN_GROWTH = 16,
-    SEARCH_PER_BUILD = 8, // how many times a heuristic's own work a search spends before the next
+    OPENING_TOUR_LIMIT = 1 << 6,
+    FIRST_LIMIT = 1 << 8,
+    LAST_LIMIT = 1 << 16,
+    LIMIT_GROWTH = 16,
+    SEARCH_PER_BUILD = 8, // how many times a round's own work A* gets before the next
+    COUNTING_PER_LIMIT = 256,
+    COUNTING_PER_NODE = 20,
     READS_PER_WORK = 8,
-    MOST_NODES = 1 << 30,
 };
 
-struct cw_search {
-    cw_astar astar;
-    bool building, ended;
-    uint32_t pattern_limit; // of the heuristic in use or being built; 0 without one
-    uint64_t build_began;   // this and the next are amounts of work
-    uint64_t next_build;
-    cw_outcome outcome;
-    CW_VECTOR(cw_value) locals;
-    CW_VECTOR(cw_step) steps;
-    cw_arena arena;
-    cw_heuristic heuristic;
-};
+// A known plan's cost may have been summed in another order.
+static const double rounding_margin = 1 + 1e-12;
 
 cw_search *cw_search_create(void) {
     return cw_allocate(1, sizeof(cw_search));
@@ -38,9 +31,13 @@ void cw_search_destroy(cw_search *search) {
         return;
     }
     cw_astar_free(&search->astar);
-    cw_heuristic_free(&search->heuristic);
+    cw_heuristic_free(&search->patterns);
+    cw_counting_free(&search->counting);
+    cw_greedy_free(&search->greedy);
+    CW_FREE_VECTOR(search->tour.costs);
+    CW_FREE_VECTOR(search->levels.uses);
     CW_FREE_VECTOR(search->locals);
-    CW_FREE_VECTOR(search->steps);
+    CW_FREE_VECTOR(search->best.steps);
     cw_arena_free(&search->arena);
     free(search);
 }
@@ -58,152 +55,351 @@ static double least_cost(const cw_problem *problem) {
     return least;
 }
 
+// The least that a plan could cost with a target that the input lacks.
+static double horizon_of(const cw_problem *problem) {
+    uint32_t word = problem->domain->input.bounds;
+    return word ? cw_bits_number(problem->input[word]) : INFINITY;
+}
+
+// Whatever is taken from the arena is taken after this.
+static const cw_levels *levels_of(cw_search *search) {
+    if (!search->has_levels) {
+        search->has_levels = true;
+        cw_arena_reset(&search->arena);
+        cw_levels_find(&search->levels, &search->astar.problem, &search->arena,
+                       &search->astar.work);
+    }
+    return &search->levels;
+}
+
+static void explain_failure(cw_search *search, bool proved) {
+    cw_astar *astar = &search->astar;
+    cw_problem *problem = &astar->problem;
+    if (!search->has_levels) {
+        cw_arena_reset(&search->arena);
+    }
+    if (!proved || horizon_of(problem) != INFINITY) {
+        proved = cw_fails_at_any_target(problem, &search->arena, &astar->work);
+    }
+    search->outcome = (cw_outcome){.status = proved ? CW_PLAN_IMPOSSIBLE : CW_PLAN_BUDGET};
+    const cw_levels *levels = proved && problem->domain->has_quantities ? levels_of(search) : NULL;
+    search->outcome.blocked_by = cw_find_blockers(problem, levels, &search->arena,
+                                                  &search->outcome.blocked_count, &astar->work);
+}
+
+// `proved` says that the input allows no better plan than the best, or none if there is no best.
+static void finish(cw_search *search, bool proved) {
+    cw_astar *astar = &search->astar;
+    const cw_best_plan *best = &search->best;
+    if (best->cost == INFINITY) {
+        explain_failure(search, proved);
+    } else {
+        search->outcome = (cw_outcome){
+            .status = CW_PLAN_FOUND,
+            .optimal = proved && best->cost <= horizon_of(&astar->problem) * rounding_margin,
+            .cost = best->cost,
+            .steps = best->steps.items,
+            .step_count = (uint32_t)best->steps.count,
+        };
+    }
+    search->outcome.expanded = astar->expanded;
+    search->outcome.expanded += search->has_counting ? search->counting.sequencer.expanded : 0;
+    search->outcome.expanded += search->greedy_runs ? search->greedy.expanded : 0;
+    search->outcome.work = astar->work + 1; // so that a grant of as much is enough to get here
+    search->phase = CW_PHASE_ENDED;
+}
+
+static void keep_astars_plan(cw_search *search) {
+    cw_astar *astar = &search->astar;
+    cw_problem *problem = &astar->problem;
+    search->plan_is_astars = astar->best != CW_NONE && !problem->lost;
+    if (!search->plan_is_astars) {
+        return;
+    }
+    // Steps are found last first.
+    CW_RESERVE(search->best.steps, astar->nodes.count);
+    cw_step *steps = search->best.steps.items;
+    uint32_t count = 0;
+    const cw_node *node = cw_node_at(&astar->nodes, astar->best, problem->state_words);
+    while (node->parent != CW_NONE) {
+        uint32_t index = node->operator_index & ~CW_EXPANDED;
+        node = cw_node_at(&astar->nodes, node->parent, problem->state_words);
+        double cost = cw_step_cost(problem, &problem->domain->operators[index], node->state);
+        steps[count++] = cw_step_of(problem->domain, index, cw_saturated_cost(cost));
+    }
+    for (uint32_t i = 0; i < count / 2; i++) {
+        cw_step step = steps[i];
+        steps[i] = steps[count - 1 - i];
+        steps[count - 1 - i] = step;
+    }
+    search->best.steps.count = count;
+    cw_best_plan_add_up(&search->best);
+}
+
+static void assemble_estimator(cw_search *search) {
+    cw_estimator *estimator = &search->estimator;
+    estimator->tour = search->tour.visit_count ? &search->tour : NULL;
+    estimator->counting =
+        search->has_counting && search->counting.weights.count ? &search->counting : NULL;
+    estimator->work = estimator->patterns ? estimator->patterns->work : 0;
+    estimator->work += estimator->tour ? 1 + estimator->tour->work : 0;
+    estimator->work += estimator->counting ? 1 + (uint32_t)search->counting.weights.count / 8 : 0;
+}
+
+static void restart_astar(cw_search *search) {
+    cw_astar *astar = &search->astar;
+    assemble_estimator(search);
+    bool informed =
+        search->estimator.patterns || search->estimator.counting || search->estimator.tour;
+    astar->heuristic = informed ? &search->estimator : NULL;
+    search->phase = CW_PHASE_SEARCHING;
+    search->plan_is_astars = false;
+    cw_astar_restart(astar, fmin(search->best.cost * CW_NEARLY, search->ceiling));
+}
+
+static void begin_greedy(cw_search *search) {
+    cw_greedy *greedy = &search->greedy;
+    if (!search->greedy_runs) {
+        greedy->problem = &search->astar.problem;
+        greedy->estimator = &search->estimator;
+        greedy->best = &search->best;
+        greedy->expanded = 0;
+        cw_relaxed_plan_begin(&greedy->relaxed, levels_of(search), &search->arena,
+                              &search->astar.work);
+    }
+    assemble_estimator(search);
+    cw_greedy_begin(greedy, search->greedy_runs++, search->astar.work);
+    search->phase = CW_PHASE_GREEDY;
+    search->plan_is_astars = false;
+}
+
+// A* that has a plan to beat stores far fewer states, which matters most among many targets.
+static void end_round(cw_search *search) {
+    const cw_astar *astar = &search->astar;
+    bool unbounded = search->best.cost == INFINITY && search->ceiling == INFINITY;
+    if (unbounded && astar->problem.domain->width > 1 && !search->greedy_runs) {
+        begin_greedy(search);
+        return;
+    }
+    search->next_round = astar->work + (astar->work - search->round_began) * SEARCH_PER_BUILD;
+    restart_astar(search);
+}
+
+static bool patterns_could_improve(const cw_search *search) {
+    return !search->estimator.patterns || search->patterns.cut_short;
+}
+
+static void after_counting(cw_search *search) {
+    if (search->last_resort) {
+        begin_greedy(search);
+    } else if (patterns_could_improve(search)) {
+        search->phase = CW_PHASE_PATTERNS;
+        search->estimator.patterns = &search->patterns;
+        cw_heuristic_begin(&search->patterns, &search->astar.problem, search->limit,
+                           &search->astar.work);
+    } else {
+        end_round(search);
+    }
+}
+
+static bool counting_could_improve(const cw_search *search) {
+    return search->astar.problem.domain->has_quantities &&
+           !(search->has_counting && search->counting.ended);
+}
+
+static void begin_counting(cw_search *search) {
+    cw_astar *astar = &search->astar;
+    if (!counting_could_improve(search)) {
+        after_counting(search);
+        return;
+    }
+    if (!search->has_counting) {
+        search->has_counting = true;
+        cw_counting_begin(&search->counting, &astar->problem, levels_of(search), &search->tour,
+                          &search->best, &search->arena, &astar->work);
+    }
+    uint64_t most = (uint64_t)COUNTING_PER_LIMIT * FIRST_LIMIT +
+                    (uint64_t)COUNTING_PER_NODE * astar->problem.max_nodes;
+    uint64_t share = (uint64_t)COUNTING_PER_LIMIT * search->limit;
+    search->counting_until = astar->work + (search->last_resort || share > most ? most : share);
+    search->phase = CW_PHASE_COUNTING;
+    search->plan_is_astars = false;
+}
+
+static void begin_tour(cw_search *search, uint32_t limit) {
+    cw_tour_begin(&search->tour, levels_of(search), limit, &search->arena, &search->astar.work);
+    search->phase = CW_PHASE_TOUR;
+}
+
+// False when no better heuristic is to be had. Tables count as stored states.
+static bool begin_round(cw_search *search) {
+    cw_astar *astar = &search->astar;
+    uint32_t next = search->limit ? search->limit * LIMIT_GROWTH : FIRST_LIMIT;
+    bool new_tour = astar->problem.distance_cost != 0 && search->tour.cut_short;
+    search->next_round = UINT64_MAX;
+    if (search->last_resort || next > LAST_LIMIT || next > astar->problem.max_nodes ||
+        !(new_tour || patterns_could_improve(search) || counting_could_improve(search))) {
+        return false;
+    }
+    keep_astars_plan(search);
+    search->limit = next;
+    search->round_began = astar->work;
+    if (new_tour) {
+        begin_tour(search, next);
+    } else {
+        begin_counting(search);
+    }
+    return true;
+}
+
 void cw_search_begin(cw_search *search, const cw_domain *domain, const uint64_t *input) {
     cw_astar *astar = &search->astar;
     CW_RESERVE(search->locals, domain->local_count);
     cw_problem_begin(&astar->problem, domain, input, search->locals.items);
     astar->heuristic = NULL;
-    astar->max_nodes = input[0] < MOST_NODES ? (uint32_t)input[0] : MOST_NODES;
     astar->least_cost = least_cost(&astar->problem);
-    astar->distance_cost = domain->input.travel ? cw_bits_number(input[domain->input.travel]) : 0;
+    astar->enough = -1;
+    astar->operator_count = domain->operator_count;
     astar->work = 2 + (domain->input.words + domain->variable_count) / READS_PER_WORK;
     astar->expanded = 0;
-    search->building = search->ended = false;
-    search->pattern_limit = 0;
-    search->next_build = BLIND_WORK + (uint64_t)BLIND_WORK_PER_PART * domain->size;
-    cw_astar_restart(astar);
-}
-
-static const cw_node *node_at(const cw_astar *astar, uint32_t index) {
-    return cw_node_at(&astar->nodes, index, astar->problem.domain->state_words);
-}
-
-static const cw_operator *step_to(const cw_astar *astar, const cw_node *node) {
-    return &astar->problem.domain->operators[node->operator_index & ~CW_EXPANDED];
-}
-
-// Steps are found last first, so they fill their array from its end.
-static void write_plan(cw_search *search) {
-    const cw_astar *astar = &search->astar;
-    const cw_node *node = node_at(astar, astar->best);
-    search->outcome = (cw_outcome){.status = CW_PLAN_FOUND, .cost = node->cost};
-    CW_RESERVE(search->steps, astar->nodes.count);
-    cw_step *end = search->steps.items + astar->nodes.count;
-    cw_step *step = end;
-    while (node->parent != CW_NONE) {
-        const cw_operator *op = step_to(astar, node);
-        node = node_at(astar, node->parent);
-        *--step = (cw_step){op->action, cw_saturated_cost(cw_step_cost(astar, op, node->state))};
+    search->phase = CW_PHASE_SEARCHING;
+    search->limit = search->greedy_runs = search->tour.visit_count = search->tour.work = 0;
+    search->tour.cut_short = true;
+    search->estimator.patterns = NULL;
+    search->last_resort = search->has_levels = search->has_counting = false;
+    search->best.cost = search->ceiling = INFINITY;
+    search->next_round = BLIND_WORK + (uint64_t)BLIND_WORK_PER_PART * domain->narrowest->size;
+    if (domain->input.bounds) {
+        double known = cw_bits_number(input[domain->input.bounds + 1]);
+        search->ceiling = known * rounding_margin + DBL_MIN;
     }
-    search->outcome.steps = step;
-    search->outcome.step_count = (uint32_t)(end - step);
+    cw_astar_restart(astar, search->ceiling);
+    // A choice among targets is mostly one of routes, which a small tour settles at once.
+    if (domain->width > 1 && astar->problem.distance_cost != 0 && astar->best == CW_NONE) {
+        search->next_round += (uint64_t)BLIND_WORK_PER_PART * domain->size;
+        begin_tour(search, OPENING_TOUR_LIMIT);
+    }
 }
 
-static void finish(cw_search *search) {
-    cw_astar *astar = &search->astar;
-    cw_outcome *outcome = &search->outcome;
-    bool proved = !astar->full && !astar->problem.lost;
-    if (proved && astar->best != CW_NONE) {
-        write_plan(search);
+// More targets mean more states, so the nearest ones alone may give a plan where all of them
+// cannot.
+static void begin_last_resort(cw_search *search) {
+    const cw_domain *domain = search->astar.problem.domain;
+    search->last_resort = true;
+    search->next_round = UINT64_MAX;
+    if (domain->width > 1 && search->best.cost == INFINITY && !search->astar.problem.lost) {
+        search->astar.operator_count = domain->narrowest->operator_count;
+        restart_astar(search);
     } else {
-        *outcome = (cw_outcome){.status = proved ? CW_PLAN_IMPOSSIBLE : CW_PLAN_BUDGET};
-        cw_arena_reset(&search->arena);
-        outcome->blocked_by = cw_find_blockers(&astar->problem, &search->arena,
-                                               &outcome->blocked_count, &astar->work);
-    }
-    outcome->expanded = astar->expanded;
-    outcome->work = astar->work + 1; // so that a grant of as much is enough to get here
-    search->ended = true;
-}
-
-// False when no better heuristic is to be had. Its tables count as stored states.
-static bool begin_heuristic(cw_search *search) {
-    cw_astar *astar = &search->astar;
-    uint32_t limit = search->pattern_limit;
-    uint32_t next = limit ? limit * PATTERN_GROWTH : FIRST_PATTERN_LIMIT;
-    search->next_build = UINT64_MAX;
-    if (next > LAST_PATTERN_LIMIT || next > astar->max_nodes ||
-        (limit && !search->heuristic.cut_short)) {
-        return false;
-    }
-    search->pattern_limit = next;
-    search->building = true;
-    search->build_began = astar->work;
-    cw_heuristic_begin(&search->heuristic, &astar->problem, next, &astar->work);
-    return true;
-}
-
-static void build_heuristic(cw_search *search, uint64_t work) {
-    cw_astar *astar = &search->astar;
-    if (cw_heuristic_build(&search->heuristic, &astar->work, work)) {
-        search->building = false;
-        search->next_build = astar->work + (astar->work - search->build_began) * SEARCH_PER_BUILD;
-        astar->heuristic = &search->heuristic;
-        cw_astar_restart(astar);
+        begin_counting(search);
     }
 }
 
-static void advance(cw_search *search, uint64_t work) {
+static void run_astar(cw_search *search, uint64_t work) {
     cw_astar *astar = &search->astar;
-    if (search->building) {
-        build_heuristic(search, work);
-    } else if (cw_astar_run(astar, work < search->next_build ? work : search->next_build)) {
-        if (astar->work >= search->next_build) {
-            begin_heuristic(search);
+    if (cw_astar_run(astar, work < search->next_round ? work : search->next_round)) {
+        if (astar->work >= search->next_round) {
+            begin_round(search);
         }
-    } else if (!astar->full || !begin_heuristic(search)) {
-        finish(search);
+        return;
+    }
+    if (astar->full && !astar->problem.lost && begin_round(search)) {
+        return;
+    }
+    keep_astars_plan(search);
+    bool exhaustive = !astar->full && !astar->problem.lost;
+    if (astar->operator_count < astar->problem.domain->operator_count) {
+        astar->operator_count = astar->problem.domain->operator_count;
+        astar->bound = INFINITY; // nothing has been searched with its plan to beat
+        begin_counting(search);
+    } else if (exhaustive && search->ceiling != INFINITY && search->best.cost > search->ceiling) {
+        search->ceiling = INFINITY; // the caller's plan had a target that was drawn at random
+        restart_astar(search);
+    } else if (exhaustive || search->last_resort) {
+        finish(search, exhaustive);
+    } else {
+        begin_last_resort(search);
+    }
+}
+
+static void run_tour(cw_search *search, uint64_t work) {
+    if (!cw_tour_build(&search->tour, &search->astar.work, work)) {
+        return;
+    }
+    if (cw_tour_estimate(&search->tour, cw_initial_state(&search->astar.problem)) == INFINITY) {
+        finish(search, true);
+    } else if (search->limit) {
+        begin_counting(search);
+    } else {
+        restart_astar(search);
+    }
+}
+
+static void run_counting(cw_search *search, uint64_t work) {
+    cw_astar *astar = &search->astar;
+    cw_counting_run(&search->counting, &astar->work,
+                    work < search->counting_until ? work : search->counting_until);
+    if (search->counting.ended) {
+        astar->enough = cw_counting_proof(&search->counting);
+    }
+    if (search->best.cost <= astar->enough) {
+        finish(search, true);
+    } else if (search->counting.ended || astar->work >= search->counting_until) {
+        after_counting(search);
+    }
+}
+
+static void run_patterns(cw_search *search, uint64_t work) {
+    if (!cw_heuristic_build(&search->patterns, &search->astar.work, work)) {
+        return;
+    }
+    if (search->patterns.unsolvable) {
+        finish(search, !search->astar.problem.lost);
+    } else {
+        end_round(search);
+    }
+}
+
+static void run_greedy(cw_search *search, uint64_t work) {
+    cw_astar *astar = &search->astar;
+    if (!cw_greedy_run(&search->greedy, &astar->work, work)) {
+        return;
+    }
+    bool has_plan = search->best.cost != INFINITY;
+    if (search->best.cost <= astar->enough) {
+        finish(search, true);
+    } else if (!search->last_resort) {
+        end_round(search);
+    } else if (search->greedy_runs < CW_GREEDY_RUNS && (has_plan || search->greedy_runs == 1)) {
+        begin_greedy(search);
+    } else if (search->best.cost < astar->bound * CW_NEARLY && !astar->problem.lost) {
+        restart_astar(search); // with less to beat, its states may fit
+    } else {
+        finish(search, false);
     }
 }
 
 const cw_outcome *cw_search_run(cw_search *search, uint64_t work) {
-    while (!search->ended && search->astar.work < work) {
-        advance(search, work);
+    while (search->phase != CW_PHASE_ENDED && search->astar.work < work) {
+        switch (search->phase) {
+        case CW_PHASE_SEARCHING:
+            run_astar(search, work);
+            break;
+        case CW_PHASE_TOUR:
+            run_tour(search, work);
+            break;
+        case CW_PHASE_COUNTING:
+            run_counting(search, work);
+            break;
+        case CW_PHASE_PATTERNS:
+            run_patterns(search, work);
+            break;
+        case CW_PHASE_GREEDY:
+            run_greedy(search, work);
+            break;
+        case CW_PHASE_ENDED:
+            break;
+        }
     }
-    return search->ended ? &search->outcome : NULL;
-}
-
-typedef struct {
-    const cw_astar *astar;
-    cw_search_node *nodes;
-    uint32_t count, most;
-    uint32_t *listed; // by stored node: its place in `nodes` plus one, or 0
-    CW_VECTOR(uint32_t) path;
-} snapshot;
-
-// Lists the node after whichever of its ancestors are missing, as far as there is room.
-static void list_node(snapshot *shot, uint32_t index, bool on_plan) {
-    const cw_astar *astar = shot->astar;
-    shot->path.count = 0;
-    for (; index != CW_NONE && !shot->listed[index]; index = node_at(astar, index)->parent) {
-        CW_PUSH(shot->path, index);
-    }
-    while (shot->path.count && shot->count < shot->most) {
-        index = shot->path.items[--shot->path.count];
-        const cw_node *node = node_at(astar, index);
-        shot->nodes[shot->count++] = (cw_search_node){
-            .parent = index ? shot->listed[node->parent] - 1 : CW_NONE,
-            .action = index ? step_to(astar, node)->action : CW_NONE,
-            .cost = node->cost,
-            .estimate = node->estimate,
-            .expanded = node->operator_index & CW_EXPANDED,
-            .on_plan = on_plan,
-        };
-        shot->listed[index] = shot->count;
-    }
-}
-
-uint32_t cw_search_snapshot(const cw_search *search, cw_search_node *nodes, uint32_t most) {
-    const cw_astar *astar = &search->astar;
-    snapshot shot = {.astar = astar, .nodes = nodes, .most = most};
-    shot.listed = cw_allocate(astar->nodes.count + 1, sizeof *shot.listed);
-    if (search->ended && search->outcome.status == CW_PLAN_FOUND) {
-        list_node(&shot, astar->best, true);
-    }
-    for (uint32_t i = 0; i < astar->nodes.count && shot.count < most; i++) {
-        list_node(&shot, i, false);
-    }
-    free(shot.listed);
-    CW_FREE_VECTOR(shot.path);
-    return shot.count;
+    return search->phase == CW_PHASE_ENDED ? &search->outcome : NULL;
 }

@@ -28,6 +28,7 @@ typedef struct {
         } action;
         struct {
             cw_plan_status status;
+            bool optimal;
             double cost;
             const char *const *names; // the steps, or `blocked_by`
             uint32_t count;

@@ -12,7 +12,7 @@ enum { CW_NEVER_SAVED = 0 };
 // zero. Saves depend on the order, so add events at the end, and leave fields in their order.
 //
 // A field's type is one of these, each of which the three files above implement:
-//   text, number, run, result, plan_status   always present
+//   text, number, boolean, run, result, plan_status   always present
 //   nullable_text                            null for NULL
 //   names                                    an array and its count
 //   optional_id, optional_fields             left out when null or empty
@@ -33,12 +33,14 @@ enum { CW_NEVER_SAVED = 0 };
     EVENT(PLAN, "plan", CW_NEVER_SAVED, "The agent has a new plan.", \
         FIELD("goal", text, 1, "The goal's name.", &event->name) \
         FIELD("steps", names, 1, "Its actions, in order.", &event->plan.names, &event->plan.count) \
-        FIELD("cost", number, 1, "Of all its steps, with travel.", &event->plan.cost)) \
+        FIELD("cost", number, 1, "Of all its steps, with travel.", &event->plan.cost) \
+        FIELD("optimal", boolean, 2, "Whether it is proved that no plan is cheaper.", \
+              &event->plan.optimal)) \
     EVENT(PLAN_FAILED, "plan.failed", CW_NEVER_SAVED, "A goal has no plan.", \
         FIELD("goal", text, 1, "The goal's name.", &event->name) \
         FIELD("status", plan_status, 1, "Whether that is proved, or the search gave up.", \
               &event->plan.status) \
-        FIELD("blocked_by", names, 1, "The needed facts that no available action supplies.", \
+        FIELD("blocked_by", names, 1, "The needed facts that no action supplies, or that fall short.", \
               &event->plan.names, &event->plan.count)) \
     EVENT(GOAL_DONE, "goal.done", 1, "A goal is reached.", \
         FIELD("goal", text, 1, "The goal's name.", &event->name)) \

@@ -50,9 +50,9 @@ typedef struct {
 typedef struct {
     const cw_brain *brain;
     uint32_t goal;
-    cw_domain *domain;
+    const cw_domain *domain;
     uint64_t *input;
-    cw_external_value *targets; // by action; null without an agent
+    cw_external_value *targets; // by binding; null without an agent
     cw_arena arena;
 } cw_what_if;
 

@@ -88,37 +88,29 @@ static cw_utility_link study_utility(cw_table *table, uint32_t index) {
     return link;
 }
 
-static void compile_direct_goal(cw_table *table, uint32_t task) {
-    if (task == CW_NONE || table->brain->tasks[task].kind != CW_TASK_GOAL) {
-        return;
+static void note_direct_goal(cw_table *table, uint32_t task) {
+    if (task != CW_NONE && table->brain->tasks[task].kind == CW_TASK_GOAL) {
+        cw_table_goal_use(table, CW_UNSET, table->brain->tasks[task].index)->occurs = true;
     }
-    uint32_t goal = table->brain->tasks[task].index;
-    cw_domain **domain = cw_table_domain(table, CW_UNSET, goal);
-    *domain = *domain ? *domain : cw_domain_create(table->brain, goal, NULL);
 }
 
-static size_t domain_count(const cw_brain *brain) {
-    return (size_t)(brain->planner_count + 1) * brain->goal_count;
-}
-
-static void compile_domains(cw_table *table) {
+static void find_goal_uses(cw_table *table) {
     const cw_brain *brain = table->brain;
-    table->domains = CW_NEW(&table->arena, cw_domain *, domain_count(brain));
+    table->goal_uses =
+        CW_NEW(&table->arena, cw_goal_use, (size_t)(brain->planner_count + 1) * brain->goal_count);
     for (uint32_t index = 0; index < brain->planner_count; index++) {
         const cw_planner *planner = &brain->planners[index];
         for (uint32_t place = 0; place < planner->goals.count; place++) {
-            uint32_t goal = planner->goals.items[place];
-            cw_domain **domain = cw_table_domain(table, index, goal);
-            *domain = *domain ? *domain : cw_domain_create(brain, goal, &planner->actions);
+            cw_table_goal_use(table, index, planner->goals.items[place])->occurs = true;
         }
     }
     for (uint32_t root = 0; root < brain->roots.count; root++) {
-        compile_direct_goal(table, brain->roots.items[root]);
+        note_direct_goal(table, brain->roots.items[root]);
     }
     for (uint32_t task = 0; task < brain->task_count; task++) {
         cw_indexes branches = brain->tasks[task].branches;
         for (uint32_t branch = 0; branch < branches.count; branch++) {
-            compile_direct_goal(table, branches.items[branch]);
+            note_direct_goal(table, branches.items[branch]);
         }
     }
 }
@@ -154,7 +146,7 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     assign_timers(table);
     assign_bindings(table);
     measure_memory(table);
-    compile_domains(table);
+    find_goal_uses(table);
     cw_find_stable_goals(table);
     cw_table_choose_parts(table);
     return table;
@@ -162,11 +154,6 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
 
 void cw_table_destroy(cw_table *table) {
     cw_table_free_blocks(table);
-    for (size_t index = 0; index < domain_count(table->brain); index++) {
-        if (table->domains[index]) {
-            cw_domain_destroy(table->domains[index]);
-        }
-    }
     for (uint32_t machine = 0; machine < table->brain->machine_count; machine++) {
         CW_FREE_VECTOR(table->rounds[machine].list);
     }

@@ -246,6 +246,30 @@ bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_
     return passed;
 }
 
+bool cw_query_is_nearest_first(const cw_worker *worker, uint32_t query) {
+    cw_query_kind kind = worker->brain->queries[query].kind;
+    return (kind == CW_QUERY_AGENTS || kind == CW_QUERY_POINTS) &&
+           !worker->table->queries[query].cache;
+}
+
+bool cw_query_still_admits(cw_worker *worker, uint32_t index, cw_value result) {
+    const cw_query *query = &worker->brain->queries[index];
+    if (worker->table->queries[index].cache) {
+        return true; // its results are not tested when they are read, either
+    }
+    cw_handle agent = query->type.kind == CW_AGENT ? cw_value_agent(result) : 0;
+    cw_neighbour known;
+    if (agent && query->tag != CW_NONE &&
+        !worker->scope.host->has_tag(&worker->scope, agent, query->tag)) {
+        return false;
+    }
+    if (query->kind == CW_QUERY_PERCEIVED && !cw_last_known(worker, agent, query->senses, &known)) {
+        return false;
+    }
+    bool draws = query->where && (query->where->reads & CW_READS_RANDOM);
+    return draws || admits(worker, &(cursor){.query = query}, result);
+}
+
 cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
     const cw_expr *within = worker->brain->queries[query].within;
     const cw_query_link *link = &worker->table->queries[query];

@@ -15,6 +15,12 @@ typedef bool (*cw_query_test)(cw_worker *worker, const cw_value *result, const v
 bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_test test,
                     const void *context, cw_value *found);
 
+// Whether results come in the order of their present distance from the agent.
+bool cw_query_is_nearest_first(const cw_worker *worker, uint32_t query);
+// Whether an earlier result, which if an agent must live, would still be one but for where anyone
+// has moved since: `within`, `fov` and `limit` are not asked again.
+bool cw_query_still_admits(cw_worker *worker, uint32_t query, cw_value result);
+
 // Those of `lanes`, in the open block, for which the query has a result. Moves the focus.
 cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes);
 

@@ -7,6 +7,7 @@
 #include "world/tasks/goal_failures.h"
 #include "world/tasks/goal_reports.h"
 #include "world/tasks/planner.h"
+#include "world/tick/long_searches.h"
 
 #include <string.h>
 
@@ -32,18 +33,19 @@ static uint32_t foremost_goal(cw_worker *worker, bool only_without_plan) {
     return best;
 }
 
-static cw_plan_view view_plan(const cw_world *world, const cw_goal_state *goal_state,
+static cw_plan_view view_plan(const cw_worker *worker, const cw_goal_state *goal_state,
                               cw_arena *arena) {
     cw_plan *plan = goal_state->plan;
     cw_step *steps = CW_NEW(arena, cw_step, plan->count);
     cw_handle *targets = CW_NEW(arena, cw_handle, plan->count);
     for (uint32_t step = 0; step < plan->count; step++) {
-        steps[step] = (cw_step){cw_plan_actions(plan)[step], cw_plan_costs(plan)[step]};
-        targets[step] =
-            cw_slot_of(world, cw_plan_targets(plan)[step]) ? cw_plan_targets(plan)[step] : 0;
+        cw_handle agent = cw_step_agent(worker->brain, &plan->steps[step]);
+        steps[step] = (cw_step){plan->steps[step].action, CW_NONE, plan->steps[step].cost};
+        targets[step] = cw_slot_of(worker->world, agent) ? agent : 0;
     }
     return (cw_plan_view){.goal = goal_state->goal,
                           .outcome = {.status = CW_PLAN_FOUND,
+                                      .optimal = plan->optimal,
                                       .cost = plan->cost,
                                       .steps = steps,
                                       .step_count = plan->count,
@@ -56,7 +58,7 @@ cw_plan_view cw_agent_plan(cw_world *world, cw_handle agent, cw_arena *arena) {
     cw_worker *worker = cw_worker_for_reading(world, agent);
     const cw_goal_state *goal_state = worker->block->goal_states ? cw_goal_state_of(worker) : NULL;
     if (goal_state && goal_state->plan) {
-        return view_plan(world, goal_state, arena);
+        return view_plan(worker, goal_state, arena);
     }
     if (goal_state && goal_state->sought_goal != CW_UNSET) {
         return (cw_plan_view){.searching = true, .goal = goal_state->sought_goal};
@@ -88,17 +90,19 @@ static void freeze(cw_worker *worker, cw_what_if *what_if, uint32_t max_nodes) {
     uint32_t planner = cw_planner_of_goal(worker, what_if->goal);
     cw_situation situation = cw_situation_of(worker, planner);
     situation.max_nodes = max_nodes ? max_nodes : situation.max_nodes;
-    what_if->domain = cw_domain_create(
-        brain, what_if->goal, planner == CW_UNSET ? NULL : &brain->planners[planner].actions);
-    what_if->input = CW_NEW(&what_if->arena, uint64_t, cw_domain_input_words(what_if->domain));
-    what_if->targets = CW_NEW(&what_if->arena, cw_external_value, brain->action_count);
-    cw_value *targets = CW_NEW(&worker->scratch, cw_value, brain->action_count);
-    cw_domain_freeze(what_if->domain, &situation, what_if->input, targets);
-    for (uint32_t index = 0; index < brain->action_count; index++) {
-        const cw_action *action = &brain->actions[index];
+    const cw_domain *domain = cw_table_domain(worker->table, planner, what_if->goal);
+    cw_frozen frozen =
+        cw_choose_targets(domain, &situation, worker->search, NULL, CW_FIRST_SLICE).frozen;
+    uint32_t bindings = cw_domain_binding_count(frozen.domain);
+    what_if->domain = frozen.domain;
+    what_if->input = cw_arena_copy(&what_if->arena, frozen.input,
+                                   cw_domain_input_words(frozen.domain) * sizeof(uint64_t));
+    what_if->targets = CW_NEW(&what_if->arena, cw_external_value, bindings);
+    for (uint32_t binding = 0; binding < bindings; binding++) {
+        const cw_action *action = &brain->actions[cw_domain_binding_action(frozen.domain, binding)];
         if (action->has_target && action->target_type.kind == CW_AGENT) {
-            what_if->targets[index] = cw_external_kept(worker->world, &what_if->arena,
-                                                       action->target_type, targets[index]);
+            what_if->targets[binding] = cw_external_kept(
+                worker->world, &what_if->arena, action->target_type, frozen.targets[binding]);
         }
     }
 }
@@ -126,7 +130,6 @@ cw_what_if *cw_agent_what_if(cw_world *world, cw_handle agent, uint32_t goal,
 
 void cw_what_if_destroy(cw_what_if *what_if) {
     if (what_if) {
-        cw_domain_destroy(what_if->domain);
         cw_brain_release(what_if->brain);
         cw_arena_free(&what_if->arena);
         free(what_if);

@@ -15,6 +15,36 @@ static void release(cw_block *block, uint32_t lane) {
     cw_plan_drop(block->table->world, &block->goal_states[lane]);
 }
 
+// Format 1 kept the agent that a step aimed at, and no point: that step finds one when it starts.
+static void code_step(cw_codec *codec, const cw_brain *brain, const cw_domain *domain,
+                      cw_plan_step *step) {
+    if (codec->reading) {
+        *step = (cw_plan_step){0};
+    }
+    CW_CODE(cw_code_word, codec, step->action);
+    CW_CODE(cw_code_real, codec, step->cost);
+    if (codec->reading &&
+        !cw_codec_require(codec, cw_indexes_contain(cw_domain_actions(domain), step->action))) {
+        return;
+    }
+    const cw_action *action = &brain->actions[step->action];
+    if (codec->version < 2) {
+        cw_handle agent = cw_code_handle(codec, 0);
+        step->bound = agent && action->has_target && action->target_type.kind == CW_AGENT;
+        step->target = cw_agent_value(step->bound ? agent : 0);
+        return;
+    }
+    if (action->has_target) {
+        CW_CODE(cw_code_bool, codec, step->bound);
+    }
+    if (step->bound) {
+        cw_value target = cw_code_value(codec, action->target_type, step->target);
+        if (codec->reading) {
+            step->target = target;
+        }
+    }
+}
+
 static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *state) {
     uint32_t count = (uint32_t)cw_code_count(codec, state->plan ? state->plan->count : 0);
     if (!count) {
@@ -24,19 +54,16 @@ static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *sta
         state->plan = cw_plan_create(codec->world, count);
     }
     cw_plan *plan = state->plan;
-    const cw_domain *domain = *cw_table_domain(table, state->planner, state->goal);
+    const cw_domain *domain = cw_table_domain(table, state->planner, state->goal);
     CW_CODE(cw_code_bits, codec, state->signature);
     CW_CODE(cw_code_real, codec, plan->cost);
     CW_CODE(cw_code_number, codec, plan->step, count - 1);
     CW_CODE(cw_code_word, codec, plan->expanded);
+    if (codec->version >= 2) {
+        CW_CODE(cw_code_bool, codec, plan->optimal);
+    }
     for (uint32_t step = 0; step < count; step++) {
-        CW_CODE(cw_code_word, codec, cw_plan_actions(plan)[step]);
-        CW_CODE(cw_code_real, codec, cw_plan_costs(plan)[step]);
-        CW_CODE(cw_code_handle, codec, cw_plan_targets(plan)[step]);
-        if (codec->reading) {
-            cw_codec_require(
-                codec, cw_indexes_contain(cw_domain_actions(domain), cw_plan_actions(plan)[step]));
-        }
+        code_step(codec, table->brain, domain, &plan->steps[step]);
     }
 }
 
@@ -46,7 +73,7 @@ static bool code_goal(cw_codec *codec, const cw_table *table, uint16_t *planner,
         return false;
     }
     cw_code_index(codec, planner, table->brain->planner_count);
-    return cw_codec_require(codec, *cw_table_domain(table, *planner, *goal) != NULL);
+    return cw_codec_require(codec, cw_table_pursues(table, *planner, *goal));
 }
 
 static void code(cw_codec *codec, cw_block *block, uint32_t lane) {

@@ -19,10 +19,13 @@ typedef struct {
 static void code_failure(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
     uint32_t planner = cw_failure_planner(item);
     bool known = planner == CW_UNSET || planner < table->brain->planner_count;
-    cw_codec_require(codec, known && *cw_table_domain(table, planner, item->subject));
+    cw_codec_require(codec, known && cw_table_pursues(table, planner, item->subject));
     CW_CODE(cw_code_bits, codec, item->failure.retry_digest);
     CW_CODE(cw_code_word, codec, item->failure.reasons);
     CW_CODE(cw_code_number, codec, item->failure.status, CW_PLAN_BUDGET);
+    if (codec->version >= 2) {
+        CW_CODE(cw_code_bool, codec, item->failure.in_background);
+    }
 }
 
 static void code_priority(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {

@@ -40,6 +40,10 @@ static void code_result(cw_codec *codec, cw_result *result) {
     *result = (cw_result)(CW_DONE + cw_code_number(codec, *result - CW_DONE, CW_TIMEOUT - CW_DONE));
 }
 
+static void code_boolean(cw_codec *codec, bool *value) {
+    *value = cw_code_bool(codec, *value);
+}
+
 static void code_plan_status(cw_codec *codec, cw_plan_status *status) {
     *status = (cw_plan_status)cw_code_number(codec, *status, CW_PLAN_BUDGET);
 }

@@ -10,6 +10,7 @@
 #include "world/store/running_tasks.h"
 #include "world/store/tags.h"
 #include "world/store/world_facts.h"
+#include "world/tick/long_searches.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -289,5 +290,6 @@ cw_world *cw_world_load(const void *bytes, size_t size, cw_brain_compiler compil
     cw_world_set_epoch(world, world->options.epoch);
     cw_roster_tidy(&world->directory.roster, world, NULL);
     world->spatial.still_agent_moved = true;
+    cw_long_searches_catch_up(world);
     return world;
 }

@@ -1,7 +1,7 @@
 #include "world/store/plan_record.h"
 
 static size_t bytes_for(uint32_t count) {
-    return sizeof(cw_plan) + count * (sizeof(cw_handle) + sizeof(double) + sizeof(uint32_t));
+    return sizeof(cw_plan) + count * sizeof(cw_plan_step);
 }
 
 cw_plan *cw_plan_create(cw_world *world, uint32_t count) {

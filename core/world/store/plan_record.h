@@ -3,22 +3,18 @@
 
 #include "world/store/worker.h"
 
-// From the world's pool. Its arrays follow it, in the order of the accessors below.
+// From the world's pool.
 struct cw_plan {
     double cost;
     uint32_t count, step, expanded;
+    bool optimal;
+    cw_plan_step steps[];
 };
 
-static inline cw_handle *cw_plan_targets(cw_plan *plan) {
-    return (cw_handle *)(plan + 1);
-}
-
-static inline double *cw_plan_costs(cw_plan *plan) {
-    return (double *)(cw_plan_targets(plan) + plan->count);
-}
-
-static inline uint32_t *cw_plan_actions(cw_plan *plan) {
-    return (uint32_t *)(cw_plan_costs(plan) + plan->count);
+// The agent that the step aims at, or 0.
+static inline cw_handle cw_step_agent(const cw_brain *brain, const cw_plan_step *step) {
+    bool aims_at_agent = step->bound && brain->actions[step->action].target_type.kind == CW_AGENT;
+    return aims_at_agent ? cw_value_agent(step->target) : 0;
 }
 
 static inline cw_goal_state *cw_goal_state_of(const cw_worker *worker) {

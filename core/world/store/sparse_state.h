@@ -30,7 +30,8 @@ typedef struct {
         struct {
             uint64_t retry_digest;
             uint32_t reasons; // a digest of what was reported
-            uint32_t status;
+            uint8_t status;
+            bool in_background; // its retry goes on while the agent searches for other goals
         } failure;
     };
 } cw_sparse_item;

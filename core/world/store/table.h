@@ -48,6 +48,14 @@ typedef struct {
     uint32_t name, fact; // both CW_NONE in an empty bucket
 } cw_named_fact;
 
+typedef enum { CW_STABILITY_UNKNOWN, CW_STABLE, CW_UNSTABLE } cw_stability;
+
+// A goal under one planner, or run directly.
+typedef struct {
+    bool occurs;
+    _Atomic cw_stability stability; // worked out by whichever worker first asks
+} cw_goal_use;
+
 struct cw_table {
     cw_world *world;
     const cw_brain *brain;
@@ -74,9 +82,9 @@ struct cw_table {
     uint32_t *memory_spans;                               // by sense, in ticks
     bool *claim_facts;
     cw_utility_link *utilities;
-    cw_domain **domains; // by planner, then goal; the last row is for goals that run directly
-    bool *stable_goals;  // their plans need no check while their agents are `checked`
-    cw_margins *margins; // by world fact
+    cw_goal_use *goal_uses; // by planner, then goal; the last row is for goals that run directly
+    bool *stable_actions, *stable_goals; // what they read changes only when `checked` is cleared
+    cw_margins *margins;                 // by world fact
     cw_history_shape history;
     cw_round *rounds; // by machine
     cw_roster roster; // kept only for a clockwork
@@ -99,10 +107,20 @@ static inline uint16_t *cw_context_point(const cw_block *block, uint32_t lane, u
     return &block->context_points[local - block->table->brain->first_binding].lane[lane];
 }
 
-// `planner` is CW_UNSET for a goal that runs directly. NULL when the two never meet.
-static inline cw_domain **cw_table_domain(const cw_table *table, uint32_t planner, uint32_t goal) {
+// In these three, `planner` is CW_UNSET for a goal that runs directly.
+static inline cw_goal_use *cw_table_goal_use(const cw_table *table, uint32_t planner,
+                                             uint32_t goal) {
     size_t row = planner == CW_UNSET ? table->brain->planner_count : planner;
-    return &table->domains[row * table->brain->goal_count + goal];
+    return &table->goal_uses[row * table->brain->goal_count + goal];
+}
+
+static inline bool cw_table_pursues(const cw_table *table, uint32_t planner, uint32_t goal) {
+    return cw_table_goal_use(table, planner, goal)->occurs;
+}
+
+static inline const cw_domain *cw_table_domain(const cw_table *table, uint32_t planner,
+                                               uint32_t goal) {
+    return cw_domain_of(table->brain, planner == CW_UNSET ? CW_NONE : planner, goal);
 }
 
 // The bucket that holds the table's own fact of that name, or the empty one that would.

@@ -2,7 +2,7 @@
 // expressions run in, and the outboxes for what it may not do at once. The world owns its workers.
 #pragma once
 
-#include "planner/api/cache.h"
+#include "planner/api/choose_targets.h"
 #include "utility/utility.h"
 #include "world/store/world_state.h"
 
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     uint16_t planner, goal;
     const cw_outcome *outcome;
-    const cw_value *targets; // by action
+    const cw_value *targets; // by a step's binding
     uint64_t signature;
 } cw_search_result;
 

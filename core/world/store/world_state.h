@@ -51,6 +51,7 @@ typedef struct {
 typedef struct {
     cw_handle agent;
     uint64_t signature, retry_digest; // as the search began
+    cw_value *targets;                // its own, by binding; NULL when the goal has none
 } cw_waiter;
 
 // A search that outlasted its first slice. Agents with equal inputs share one.
@@ -58,6 +59,7 @@ typedef struct {
     uint32_t id;
     cw_table *table;
     uint16_t planner, goal;
+    const cw_domain *domain; // as wide as the input needs
     uint64_t *input;
     uint64_t digest;
     uint64_t granted; // work, in all

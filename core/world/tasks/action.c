@@ -136,10 +136,10 @@ static void begin(cw_worker *worker) {
     cw_run_statements(worker, action->on_start);
 }
 
-bool cw_action_start(cw_worker *worker, uint32_t index) {
+bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
     assert(!cw_is_acting(worker) && !worker->read_only);
     cw_offer offer;
-    if (cw_action_assess(worker, index, &offer) != CW_ACTION_READY) {
+    if (cw_action_assess_planned(worker, index, planned, &offer) != CW_ACTION_READY) {
         return false;
     }
     cw_block *block = worker->block;

@@ -22,8 +22,9 @@ static inline cw_interruptible cw_interruptibility(const cw_worker *worker) {
 
 // Shows the running action's target to expressions.
 void cw_action_aim(cw_worker *worker);
-// False when it cannot start. The agent must not be acting.
-bool cw_action_start(cw_worker *worker, uint32_t action);
+// False when it cannot start. The agent must not be acting. `planned` is the target that a plan
+// chose for it, or NULL.
+bool cw_action_start(cw_worker *worker, uint32_t action, const cw_value *planned);
 // In the commit phase: starts the action that waits for its claim, if the target is still free.
 void cw_action_claim(cw_worker *worker);
 // Ends the running action, and leaves the outcome for its parent task. CW_DONE applies its effects,

@@ -7,28 +7,24 @@
 #include "world/store/sparse_state.h"
 #include "world/tasks/utility.h"
 
-// What a target must allow: `requires` now or, with a domain, at some step of a plan.
-typedef struct {
-    uint32_t action;
-    const cw_domain *domain;
-    bool waived;
-} demand;
-
-static const cw_value no_target;
-
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
     return cw_sparse_find(cw_worker_of(scope), CW_WAIVE_REQUIRES, action, CW_NONE) != NULL;
 }
 
-static bool suits(cw_worker *worker, const cw_value *target, const void *context) {
-    const demand *wanted = context;
-    const cw_expr *requires = worker->brain->actions[wanted->action].requires;
-    worker->scope.locals[CW_LOCAL_TARGET] = *target;
-    if (wanted->waived || !requires) {
-        return true;
+// Why the action is closed to the agent at any target, or CW_ACTION_READY.
+static cw_action_verdict assess_agent(cw_worker *worker, uint32_t index) {
+    const cw_action *action = &worker->brain->actions[index];
+    if (cw_sparse_find(worker, CW_DISABLE_ACTION, index, CW_NONE)) {
+        return CW_ACTION_DISABLED;
     }
-    return wanted->domain ? cw_domain_could_hold(wanted->domain, wanted->action, &worker->scope)
-                          : cw_worker_holds(worker, requires);
+    const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, index, CW_NONE);
+    if (rest && rest->tick > worker->world->tick) {
+        return CW_ACTION_RESTING;
+    }
+    if (action->needs && (action->needs & ~cw_bound_names(worker))) {
+        return CW_ACTION_UNBOUND;
+    }
+    return CW_ACTION_READY;
 }
 
 static bool is_last_known_position(const cw_expr *target) {
@@ -46,78 +42,165 @@ static bool find_last_known(cw_worker *worker, const cw_expr *target, cw_value *
     return found;
 }
 
-static cw_action_verdict find_target(cw_worker *worker, const demand *wanted, cw_offer *offer) {
-    const cw_action *action = &worker->brain->actions[wanted->action];
-    bool is_agent = action->target_type.kind == CW_AGENT;
-    if (action->target && is_last_known_position(action->target)) {
-        if (!find_last_known(worker, action->target, &offer->target)) {
-            return CW_ACTION_NO_TARGET;
-        }
-    } else if (action->target) {
-        offer->target = cw_evaluate(action->target, &worker->scope);
-        cw_handle agent = is_agent ? cw_value_agent(offer->target) : 0;
-        if (is_agent && (!cw_slot_of(worker->world, agent) ||
-                         (action->claims && cw_claimed_by_another(worker, agent)))) {
-            return CW_ACTION_NO_TARGET;
-        }
-    } else if (!cw_query_first(worker, action->target_query, action->claims, suits, wanted,
-                               &offer->target)) {
-        cw_value any;
-        bool some = !wanted->domain && action->requires &&
-                    cw_query_first(worker, action->target_query, action->claims, NULL, NULL, &any);
-        return some ? CW_ACTION_REQUIRES_FALSE : CW_ACTION_NO_TARGET;
+static cw_vec3 position_of(cw_worker *worker, const cw_action *action, cw_value target) {
+    if (action->target_type.kind != CW_AGENT) {
+        return target.vector;
     }
-    if (is_agent) {
-        const cw_slot *slot = cw_living(worker->world, cw_value_agent(offer->target));
-        offer->position = cw_visible_fact(worker, slot, CW_POSITION).vector;
-    } else if (action->target_type.kind == CW_VEC3) {
-        offer->position = offer->target.vector;
-    } else {
-        offer->position = cw_block_vectors(worker->block, worker->brain->facts)[worker->lane];
-    }
-    return !action->target || suits(worker, &offer->target, wanted) ? CW_ACTION_READY
-                                                                    : CW_ACTION_REQUIRES_FALSE;
+    const cw_slot *slot = cw_living(worker->world, cw_value_agent(target));
+    return cw_visible_fact(worker, slot, CW_POSITION).vector;
 }
 
-static cw_action_verdict assess(cw_worker *worker, uint32_t index, const cw_domain *domain,
-                                cw_offer *offer) {
+// For a target that does not come from walking the action's query.
+static bool may_aim_at(cw_worker *worker, const cw_action *action, cw_value target) {
+    if (action->target_type.kind != CW_AGENT) {
+        return true;
+    }
+    cw_handle agent = cw_value_agent(target);
+    return cw_slot_of(worker->world, agent) &&
+           !(action->claims && cw_claimed_by_another(worker, agent));
+}
+
+static bool evaluate_target(cw_worker *worker, const cw_action *action, cw_value *target) {
+    if (is_last_known_position(action->target)) {
+        return find_last_known(worker, action->target, target);
+    }
+    *target = cw_evaluate(action->target, &worker->scope);
+    return may_aim_at(worker, action, *target);
+}
+
+// The one place that lists an action's candidates, for starting it and for planning with it. Shows
+// them to `test` in their query's order, and gives the first that passes.
+static bool first_candidate(cw_worker *worker, const cw_action *action, cw_query_test test,
+                            const void *context, cw_value *found) {
+    if (action->target) {
+        return evaluate_target(worker, action, found) && (!test || test(worker, found, context));
+    }
+    return cw_query_first(worker, action->target_query, action->claims, test, context, found);
+}
+
+typedef struct {
+    const cw_expr *requires; // NULL when it is waived
+    bool *saw_any;
+} requirement;
+
+static bool meets(cw_worker *worker, const cw_value *target, const void *context) {
+    const requirement *wanted = context;
+    *wanted->saw_any = true;
+    worker->scope.locals[CW_LOCAL_TARGET] = *target;
+    return !wanted->requires || cw_worker_holds(worker, wanted->requires);
+}
+
+typedef struct {
+    requirement wanted;
+    cw_vec3 planned;
+    cw_value *best;
+    double *distance; // of the best from the planned point
+} point_search;
+
+static bool keep_if_closer(cw_worker *worker, const cw_value *point, const void *context) {
+    const point_search *search = context;
+    double distance = cw_distance(search->planned, point->vector);
+    if (distance < *search->distance && meets(worker, point, &search->wanted)) {
+        *search->best = *point;
+        *search->distance = distance;
+    }
+    return false;
+}
+
+// Points around something else have moved with it, so the one closest to the plan's is taken.
+static bool keep_planned(cw_worker *worker, const cw_action *action, cw_value planned,
+                         const requirement *wanted, cw_value *target) {
+    *target = planned;
+    if (!worker->brain->queries[action->target_query].around) {
+        return may_aim_at(worker, action, planned) &&
+               cw_query_still_admits(worker, action->target_query, planned) &&
+               meets(worker, target, wanted);
+    }
+    double distance = INFINITY;
+    cw_value last;
+    point_search search = {*wanted, planned.vector, target, &distance};
+    first_candidate(worker, action, keep_if_closer, &search, &last);
+    worker->scope.locals[CW_LOCAL_TARGET] = *target;
+    return distance != INFINITY;
+}
+
+cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
+                                           const cw_value *planned, cw_offer *offer) {
     const cw_action *action = &worker->brain->actions[index];
-    *offer = (cw_offer){.waived = cw_requires_waived(&worker->scope, index)};
-    demand wanted = {index, domain, offer->waived};
-    if (cw_sparse_find(worker, CW_DISABLE_ACTION, index, CW_NONE)) {
-        return CW_ACTION_DISABLED;
+    *offer = (cw_offer){0};
+    cw_action_verdict verdict = assess_agent(worker, index);
+    if (verdict != CW_ACTION_READY) {
+        return verdict;
     }
-    const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, index, CW_NONE);
-    if (rest && rest->tick > worker->world->tick) {
-        return CW_ACTION_RESTING;
+    bool saw_any = false;
+    requirement wanted = {cw_requires_waived(&worker->scope, index) ? NULL : action->requires,
+                          &saw_any};
+    if (!action->has_target) {
+        return meets(worker, &offer->target, &wanted) ? CW_ACTION_READY : CW_ACTION_REQUIRES_FALSE;
     }
-    if (action->needs && (action->needs & ~cw_bound_names(worker))) {
-        return CW_ACTION_UNBOUND;
+    bool found = planned && !action->target
+                     ? keep_planned(worker, action, *planned, &wanted, &offer->target)
+                     : first_candidate(worker, action, meets, &wanted, &offer->target);
+    if (!found) {
+        return saw_any ? CW_ACTION_REQUIRES_FALSE : CW_ACTION_NO_TARGET;
     }
-    if (action->has_target) {
-        return find_target(worker, &wanted, offer);
-    }
-    return domain || suits(worker, &no_target, &wanted) ? CW_ACTION_READY
-                                                        : CW_ACTION_REQUIRES_FALSE;
+    offer->position = position_of(worker, action, offer->target);
+    return CW_ACTION_READY;
 }
 
 cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer) {
-    return assess(worker, action, NULL, offer);
+    return cw_action_assess_planned(worker, action, NULL, offer);
 }
 
-static cw_offer make_offer(cw_scope *scope, const cw_domain *domain, uint32_t action) {
-    cw_offer offer;
-    bool available = assess(cw_worker_of(scope), action, domain, &offer) == CW_ACTION_READY;
-    offer.available = available;
-    return offer;
+static cw_availability availability_of(cw_scope *scope, uint32_t action) {
+    if (assess_agent(cw_worker_of(scope), action) != CW_ACTION_READY) {
+        return CW_UNAVAILABLE;
+    }
+    return cw_requires_waived(scope, action) ? CW_WAIVED : CW_AVAILABLE;
+}
+
+typedef struct {
+    const cw_action *action;
+    cw_candidates *candidates;
+    bool nearest_first;
+} listing;
+
+// Returns whether no further candidate could be of use.
+static bool add_candidate(cw_worker *worker, const cw_value *target, const void *context) {
+    const listing *list = context;
+    cw_vec3 position = position_of(worker, list->action, *target);
+    return !cw_candidates_add(list->candidates, *target, position) && list->nearest_first;
+}
+
+static void list_targets(cw_scope *scope, uint32_t index, cw_candidates *candidates) {
+    cw_worker *worker = cw_worker_of(scope);
+    const cw_action *action = &worker->brain->actions[index];
+    listing list = {action, candidates,
+                    !action->target && cw_query_is_nearest_first(worker, action->target_query)};
+    cw_value last;
+    first_candidate(worker, action, add_candidate, &list, &last);
+}
+
+static bool locate(cw_scope *scope, uint32_t index, cw_value target, cw_vec3 *position) {
+    cw_worker *worker = cw_worker_of(scope);
+    const cw_action *action = &worker->brain->actions[index];
+    bool unknown = is_last_known_position(action->target) &&
+                   cw_distance_squared(target.vector, (cw_vec3){0}) == 0;
+    if (unknown || !may_aim_at(worker, action, target)) {
+        return false;
+    }
+    *position = position_of(worker, action, target);
+    return true;
 }
 
 cw_situation cw_situation_of(cw_worker *worker, uint32_t planner) {
+    static const cw_surroundings surroundings = {availability_of, list_targets, locate};
     const cw_planner *keys = planner == CW_UNSET ? NULL : &worker->brain->planners[planner];
     uint32_t max_nodes = keys ? keys->max_nodes : CW_DEFAULT_MAX_NODES;
     uint32_t cap = worker->world->settings.max_nodes;
     return (cw_situation){.scope = &worker->scope,
-                          .offer = make_offer,
+                          .surroundings = &surroundings,
+                          .scratch = &worker->scratch,
                           .restricted = cw_worker_in(worker, worker->block->has_sparse),
                           .distance_cost = keys ? keys->distance_cost : CW_DEFAULT_DISTANCE_COST,
                           .max_nodes = max_nodes < cap ? max_nodes : cap};

@@ -4,8 +4,16 @@
 #include "world/api/inspect.h"
 #include "world/store/worker.h"
 
+typedef struct {
+    cw_value target;
+    cw_vec3 position; // of the target
+} cw_offer;
+
 // CW_ACTION_READY when it could start now. Leaves the target in `offer` and in the scope.
 cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer);
+// The same with the target that a plan chose from the action's query, unless `planned` is NULL.
+cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t action,
+                                           const cw_value *planned, cw_offer *offer);
 // The focused agent as a planner, or CW_UNSET for the default one, sees it.
 cw_situation cw_situation_of(cw_worker *worker, uint32_t planner);
 bool cw_requires_waived(cw_scope *scope, uint32_t action);

@@ -12,6 +12,8 @@
 
 #include <string.h>
 
+enum { TARGETS_READ_PER_TICK = 4 };
+
 static const cw_planner *keys_of(const cw_worker *worker) {
     static const cw_planner defaults = {.replan = CW_REPLAN_ALWAYS, .execute = true};
     uint32_t planner = cw_goal_state_of(worker)->planner;
@@ -55,21 +57,21 @@ bool cw_goal_is_retried(const cw_worker *worker, uint32_t planner, uint32_t goal
 }
 
 // An agent has one search at a time, and lesser goals that keep asking would crowd a retry out for
-// ever. Only a long one that ran out of nodes before gives way, as it is likely to do so again.
-static bool retry_goes_first(const cw_worker *worker) {
-    const cw_goal_state *goal_state = cw_goal_state_of(worker);
-    if (goal_state->sought_goal == CW_UNSET) {
-        return false;
-    }
-    const cw_sparse_item *item =
-        cw_failure_find(worker, goal_state->sought_planner, goal_state->sought_goal);
-    return item && (!goal_state->job || item->failure.status == CW_PLAN_IMPOSSIBLE);
-}
-
+// ever. So they wait for it, unless it is a long one that ran out of nodes before: that is likely
+// to take as long again, and goes on in the background.
 void cw_goal_seek(cw_worker *worker, uint32_t planner, uint32_t goal) {
-    if (!retry_goes_first(worker)) {
-        cw_search_request(worker, planner, goal);
+    const cw_goal_state *state = cw_goal_state_of(worker);
+    bool another = state->sought_goal != CW_UNSET &&
+                   (state->sought_goal != goal || state->sought_planner != planner);
+    cw_sparse_item *retried =
+        another ? cw_failure_find(worker, state->sought_planner, state->sought_goal) : NULL;
+    if (retried && (!state->job || retried->failure.status == CW_PLAN_IMPOSSIBLE)) {
+        return;
     }
+    if (retried) {
+        retried->failure.in_background = true;
+    }
+    cw_search_request(worker, planner, goal);
 }
 
 // One slow retry must not lead straight to the next, or the agent might never plan anything else.
@@ -84,13 +86,21 @@ static bool may_retry(const cw_worker *worker) {
 // its work once a second.
 static void retry_if_due(cw_worker *worker, uint32_t planner, uint32_t goal) {
     const cw_sparse_item *item = cw_failure_find(worker, planner, goal);
-    if (item->tick > worker->world->tick || !may_retry(worker)) {
+    if (item->tick > worker->world->tick || item->failure.in_background || !may_retry(worker)) {
         return;
     }
     uint64_t before = item->failure.retry_digest;
     cw_situation situation = cw_situation_of(worker, planner);
-    if (cw_domain_retry_digest(*cw_table_domain(worker->table, planner, goal), &situation) ==
-        before) {
+    cw_retry_digest digest =
+        cw_domain_retry_digest(cw_table_domain(worker->table, planner, goal), &situation);
+    if (digest.hash == before) {
+        // Reading many targets is too slow to do at every think.
+        uint32_t second = cw_ticks_of(worker->world, 1);
+        uint32_t wait = digest.targets / TARGETS_READ_PER_TICK;
+        if (wait) {
+            cw_failure_find(worker, planner, goal)->tick =
+                worker->world->tick + (wait < second ? wait : second);
+        }
         return;
     }
     if (worker->trial_bindings) {
@@ -151,7 +161,7 @@ void cw_goal_end(cw_worker *worker, cw_result result) {
 
 void cw_goal_take_up(cw_worker *worker) {
     const cw_search_result *searched = worker->searched;
-    const cw_domain *domain = *cw_table_domain(worker->table, searched->planner, searched->goal);
+    const cw_domain *domain = cw_table_domain(worker->table, searched->planner, searched->goal);
     cw_goal_state *goal_state = cw_goal_state_of(worker);
     bool has_hooks =
         goal_state->goal != CW_UNSET || worker->brain->goals[searched->goal].on_start.count;
@@ -205,12 +215,8 @@ static cw_status seek_plan(cw_worker *worker) {
 
 static cw_status start_step(cw_worker *worker, bool fresh) {
     cw_goal_state *goal_state = cw_goal_state_of(worker);
-    uint32_t step = goal_state->plan->step;
-    uint32_t action = cw_plan_actions(goal_state->plan)[step];
-    if (cw_action_start(worker, action)) {
-        if (worker->block->aims) {
-            cw_plan_targets(goal_state->plan)[step] = worker->block->aims->target[worker->lane];
-        }
+    uint32_t action = goal_state->plan->steps[goal_state->plan->step].action;
+    if (cw_plan_start_step(worker)) {
         return CW_RUNNING;
     }
     if (fresh) {
@@ -311,7 +317,8 @@ static void record_failure(cw_worker *worker, const cw_search_result *searched,
     item->tick = worker->world->tick + cw_ticks_of(worker->world, 1);
     item->failure.retry_digest = retry_digest;
     item->failure.reasons = reasons;
-    item->failure.status = outcome->status;
+    item->failure.status = (uint8_t)outcome->status;
+    item->failure.in_background = false;
     if (!is_new) {
         return;
     }
@@ -328,6 +335,15 @@ static void record_failure(cw_worker *worker, const cw_search_result *searched,
         event->plan.status = outcome->status;
         event->plan.names = names;
         event->plan.count = outcome->blocked_count;
+    }
+}
+
+void cw_goal_note_retry(cw_worker *worker, const cw_search_result *searched,
+                        uint64_t retry_digest) {
+    if (searched->outcome->status == CW_PLAN_FOUND) {
+        cw_failure_forget(worker, searched->planner, searched->goal);
+    } else {
+        record_failure(worker, searched, retry_digest);
     }
 }
 

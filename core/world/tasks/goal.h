@@ -35,3 +35,5 @@ void cw_goal_end(cw_worker *worker, cw_result result);
 
 // Records a search's result and lets the tasks go on with it.
 void cw_goal_receive(cw_worker *worker, const cw_search_result *searched, uint64_t retry_digest);
+// Only notes the result of a retry that ran in the background. The goal is open if it has a plan.
+void cw_goal_note_retry(cw_worker *worker, const cw_search_result *searched, uint64_t retry_digest);

@@ -23,7 +23,7 @@ static uint64_t digest_context(const cw_worker *worker, const cw_domain *domain)
 // The planner, under 15 bits of the context; so never CW_NONE. Contexts that collide share an item.
 static uint32_t detail_of(const cw_worker *worker, uint32_t planner, uint32_t goal) {
     const cw_domain *domain =
-        worker->table->binding_bytes ? *cw_table_domain(worker->table, planner, goal) : NULL;
+        worker->table->binding_bytes ? cw_table_domain(worker->table, planner, goal) : NULL;
     return planner | (domain ? (uint32_t)(digest_context(worker, domain) >> 49) << 16 : 0);
 }
 
@@ -56,4 +56,18 @@ void cw_failure_forget(cw_worker *worker, uint32_t planner, uint32_t goal) {
     if (cw_worker_in(worker, worker->block->has_sparse)) {
         cw_sparse_remove(worker, CW_SPARSE_NO_PLAN, goal, detail_of(worker, planner, goal));
     }
+}
+
+cw_sparse_item *cw_failure_in_background(const cw_block *block, uint32_t lane, uint32_t planner,
+                                         uint32_t goal) {
+    cw_sparse_state *sparse =
+        cw_has_lane(block->has_sparse, lane) ? block->thoughts->sparse[lane] : NULL;
+    for (uint32_t index = 0; sparse && index < sparse->count; index++) {
+        cw_sparse_item *item = &sparse->items[index];
+        if (item->kind == CW_SPARSE_NO_PLAN && item->subject == goal &&
+            cw_failure_planner(item) == planner && item->failure.in_background) {
+            return item;
+        }
+    }
+    return NULL;
 }

@@ -13,3 +13,6 @@ void cw_failure_forget(cw_worker *worker, uint32_t planner, uint32_t goal);
 static inline uint32_t cw_failure_planner(const cw_sparse_item *item) {
     return item->detail & CW_UNSET;
 }
+// The failure whose retry goes on in the background, or NULL.
+cw_sparse_item *cw_failure_in_background(const cw_block *block, uint32_t lane, uint32_t planner,
+                                         uint32_t goal);

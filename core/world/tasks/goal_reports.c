@@ -19,12 +19,12 @@ uint32_t cw_planner_of_goal(const cw_worker *worker, uint32_t goal) {
     for (uint32_t task = worker->table->acting_root; task != CW_NONE;
          task = cw_task_beneath(worker->block, worker->lane, task)) {
         const cw_task *entry = &worker->brain->tasks[task];
-        if (entry->kind == CW_TASK_PLANNER && *cw_table_domain(worker->table, entry->index, goal)) {
+        if (entry->kind == CW_TASK_PLANNER && cw_table_pursues(worker->table, entry->index, goal)) {
             return entry->index;
         }
     }
     for (uint32_t planner = 0; planner < worker->brain->planner_count; planner++) {
-        if (*cw_table_domain(worker->table, planner, goal)) {
+        if (cw_table_pursues(worker->table, planner, goal)) {
             return planner;
         }
     }
@@ -34,13 +34,10 @@ uint32_t cw_planner_of_goal(const cw_worker *worker, uint32_t goal) {
 cw_outcome cw_failure_of(cw_worker *worker, uint32_t goal, cw_arena *arena) {
     const cw_sparse_item *item = cw_sparse_find(worker, CW_SPARSE_NO_PLAN, goal, CW_NONE);
     cw_outcome failure = {.status = (cw_plan_status)item->failure.status};
-    const cw_domain *domain = *cw_table_domain(worker->table, cw_failure_planner(item), goal);
+    const cw_domain *domain = cw_table_domain(worker->table, cw_failure_planner(item), goal);
     cw_situation situation = cw_situation_of(worker, cw_failure_planner(item));
-    uint64_t *input = CW_NEW(arena, uint64_t, cw_domain_input_words(domain));
-    cw_domain_freeze(domain, &situation, input,
-                     CW_NEW(arena, cw_value, worker->brain->action_count));
-    cw_search_begin(worker->search, domain, input);
-    const cw_outcome *outcome = cw_search_run(worker->search, WORK_FOR_A_QUESTION);
+    const cw_outcome *outcome =
+        cw_choose_targets(domain, &situation, worker->search, NULL, WORK_FOR_A_QUESTION).outcome;
     if (outcome && outcome->status != CW_PLAN_FOUND) {
         failure.expanded = outcome->expanded;
         failure.blocked_count = outcome->blocked_count;

@@ -5,13 +5,10 @@
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
 
-#include <string.h>
-
 bool cw_plan_holds(cw_worker *worker) {
     cw_plan *plan = cw_goal_state_of(worker)->plan;
     cw_remainder rest = {
-        .actions = cw_plan_actions(plan) + plan->step,
-        .targets = cw_plan_targets(plan) + plan->step,
+        .steps = plan->steps + plan->step,
         .count = plan->count - plan->step,
         .first_running = cw_is_acting(worker),
         .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL};
@@ -29,40 +26,48 @@ static cw_plan *copy_plan(cw_worker *worker, const cw_search_result *searched) {
     cw_plan *plan = cw_plan_create(worker->world, outcome->step_count);
     plan->cost = outcome->cost;
     plan->expanded = outcome->expanded;
+    plan->optimal = outcome->optimal;
     for (uint32_t step = 0; step < plan->count; step++) {
-        uint32_t index = outcome->steps[step].action;
-        const cw_action *action = &worker->brain->actions[index];
-        bool aims_at_agent = action->has_target && action->target_type.kind == CW_AGENT;
-        cw_plan_actions(plan)[step] = index;
-        cw_plan_costs(plan)[step] = outcome->steps[step].cost;
-        cw_plan_targets(plan)[step] = aims_at_agent ? cw_value_agent(searched->targets[index]) : 0;
+        plan->steps[step] = cw_bind_step(outcome->steps[step], searched->targets);
     }
     return plan;
 }
 
-bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched) {
-    const cw_action *action = cw_running_action(worker);
-    uint32_t first = searched->outcome->steps[0].action;
-    if (action != &worker->brain->actions[first]) {
-        return false;
-    }
-    if (!action->has_target) {
-        return true;
-    }
-    const cw_aim_columns *aims = worker->block->aims;
+static bool same_target(const cw_action *action, cw_value left, cw_value right) {
     if (action->target_type.kind == CW_AGENT) {
-        return aims->target[worker->lane] == cw_value_agent(searched->targets[first]);
+        return cw_value_agent(left) == cw_value_agent(right);
     }
-    return cw_distance(aims->destination[worker->lane], searched->targets[first].vector) <=
-           CW_CONTEXT_TOLERANCE;
+    return cw_distance(left.vector, right.vector) <= CW_CONTEXT_TOLERANCE;
 }
 
-static bool is_the_rest_of(cw_plan *plan, cw_plan *old) {
-    return old && old->count - old->step == plan->count &&
-           memcmp(cw_plan_actions(plan), cw_plan_actions(old) + old->step,
-                  plan->count * sizeof(uint32_t)) == 0 &&
-           memcmp(cw_plan_targets(plan), cw_plan_targets(old) + old->step,
-                  plan->count * sizeof(cw_handle)) == 0;
+static cw_value running_target(const cw_worker *worker, const cw_action *action) {
+    const cw_aim_columns *aims = worker->block->aims;
+    if (action->target_type.kind == CW_AGENT) {
+        return cw_agent_value(aims->target[worker->lane]);
+    }
+    return (cw_value){.vector = aims->destination[worker->lane]};
+}
+
+bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched) {
+    const cw_action *action = cw_running_action(worker);
+    cw_plan_step first = cw_bind_step(searched->outcome->steps[0], searched->targets);
+    if (action != &worker->brain->actions[first.action]) {
+        return false;
+    }
+    return !action->has_target ||
+           (first.bound && same_target(action, running_target(worker, action), first.target));
+}
+
+// Points do not count: those around an agent differ from search to search.
+static bool is_the_rest_of(const cw_brain *brain, const cw_plan *plan, const cw_plan *old) {
+    bool same = old && old->count - old->step == plan->count;
+    for (uint32_t index = 0; same && index < plan->count; index++) {
+        const cw_plan_step *step = &plan->steps[index];
+        const cw_plan_step *before = &old->steps[old->step + index];
+        same = step->action == before->action &&
+               cw_step_agent(brain, step) == cw_step_agent(brain, before);
+    }
+    return same;
 }
 
 static void post_plan(cw_worker *worker, cw_plan *plan, uint32_t goal) {
@@ -73,9 +78,10 @@ static void post_plan(cw_worker *worker, cw_plan *plan, uint32_t goal) {
     }
     const char **names = CW_NEW(&worker->kept, const char *, plan->count);
     for (uint32_t step = 0; step < plan->count; step++) {
-        names[step] = worker->brain->actions[cw_plan_actions(plan)[step]].name;
+        names[step] = worker->brain->actions[plan->steps[step].action].name;
     }
     event->plan.status = CW_PLAN_FOUND;
+    event->plan.optimal = plan->optimal;
     event->plan.cost = plan->cost;
     event->plan.names = names;
     event->plan.count = plan->count;
@@ -86,7 +92,8 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
     cw_plan *plan = copy_plan(worker, searched);
     bool goes_on = cw_plan_continues_action(worker, searched);
     bool is_new = (goal_state->flags & CW_GOAL_FLAG_FORCED) ||
-                  !is_the_rest_of(plan, goal_state->plan) || (!goes_on && cw_is_acting(worker));
+                  !is_the_rest_of(worker->brain, plan, goal_state->plan) ||
+                  (!goes_on && cw_is_acting(worker));
     if (!goes_on) {
         cw_action_cancel(worker);
     }
@@ -95,10 +102,29 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
         goal_state->plan = plan;
         post_plan(worker, plan, goal_state->goal);
     } else {
+        cw_plan *kept = goal_state->plan;
+        for (uint32_t index = 0; index < plan->count; index++) {
+            kept->steps[kept->step + index].target = plan->steps[index].target;
+            kept->steps[kept->step + index].bound = plan->steps[index].bound;
+        }
         cw_plan_free(worker->world, plan);
     }
     goal_state->signature = searched->signature;
     goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED);
+}
+
+bool cw_plan_start_step(cw_worker *worker) {
+    cw_plan *plan = cw_goal_state_of(worker)->plan;
+    cw_plan_step *step = &plan->steps[plan->step];
+    const cw_action *action = &worker->brain->actions[step->action];
+    if (!cw_action_start(worker, step->action, step->bound ? &step->target : NULL)) {
+        return false;
+    }
+    if (action->has_target) {
+        step->target = running_target(worker, action);
+        step->bound = true;
+    }
+    return true;
 }
 
 void cw_plan_before_effects(cw_worker *worker) {

@@ -5,7 +5,7 @@
 
 static inline const cw_domain *cw_active_domain(const cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
-    return *cw_table_domain(worker->table, goal_state->planner, goal_state->goal);
+    return cw_table_domain(worker->table, goal_state->planner, goal_state->goal);
 }
 
 // Whether the rest of the plan is still valid and reaches the goal.
@@ -17,6 +17,9 @@ bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *s
 // Makes the search's result the plan of the active goal. The running action goes on if the plan
 // begins with it.
 void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched);
+
+// Starts the next step's action, which binds its target. False when it cannot start.
+bool cw_plan_start_step(cw_worker *worker);
 
 // Around a step's effects, so that what the plan foresaw does not count as a change.
 void cw_plan_before_effects(cw_worker *worker);

@@ -1,5 +1,7 @@
 #include "world/tasks/plan_validity.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const cw_brain *brain;
     bool *sensed; // by fact: a sensor assigns it
@@ -46,17 +48,10 @@ static bool is_stable_effect(const analysis *at, const cw_statement *effect, cw_
     return true;
 }
 
-static bool is_stable_goal(const analysis *at, uint32_t index, const cw_domain *domain,
-                           cw_margins *margins) {
-    const cw_goal *goal = &at->brain->goals[index];
-    bool stable = is_stable(at, goal->wants) && is_stable(at, goal->keeps);
-    cw_indexes actions = cw_domain_actions(domain);
-    for (uint32_t place = 0; stable && place < actions.count; place++) {
-        const cw_action *action = &at->brain->actions[actions.items[place]];
-        stable = is_stable(at, action->requires) && is_stable(at, action->cost);
-        for (uint32_t effect = 0; stable && effect < action->effects.count; effect++) {
-            stable = is_stable_effect(at, &action->effects.items[effect], margins);
-        }
+static bool is_stable_action(const analysis *at, const cw_action *action, cw_margins *margins) {
+    bool stable = is_stable(at, action->requires) && is_stable(at, action->cost);
+    for (uint32_t effect = 0; stable && effect < action->effects.count; effect++) {
+        stable = is_stable_effect(at, &action->effects.items[effect], margins);
     }
     return stable;
 }
@@ -69,15 +64,32 @@ void cw_find_stable_goals(cw_table *table) {
     }
     table->margins = CW_NEW(&table->arena, cw_margins, brain->world_fact_count);
     table->stable_goals = CW_NEW(&table->arena, bool, brain->goal_count);
+    table->stable_actions = CW_NEW(&table->arena, bool, brain->action_count);
     for (uint32_t goal = 0; goal < brain->goal_count; goal++) {
-        bool stable = true;
-        for (uint32_t row = 0; stable && row <= brain->planner_count; row++) {
-            uint32_t planner = row < brain->planner_count ? row : CW_UNSET;
-            const cw_domain *domain = *cw_table_domain(table, planner, goal);
-            stable = !domain || is_stable_goal(&at, goal, domain, table->margins);
-        }
-        table->stable_goals[goal] = stable;
+        table->stable_goals[goal] =
+            is_stable(&at, brain->goals[goal].wants) && is_stable(&at, brain->goals[goal].keeps);
     }
+    for (uint32_t action = 0; action < brain->action_count; action++) {
+        table->stable_actions[action] =
+            is_stable_action(&at, &brain->actions[action], table->margins);
+    }
+}
+
+bool cw_goal_is_stable(const cw_table *table, uint32_t planner, uint32_t goal) {
+    _Atomic cw_stability *known = &cw_table_goal_use(table, planner, goal)->stability;
+    cw_stability stability = atomic_load_explicit(known, memory_order_relaxed);
+    if (stability != CW_STABILITY_UNKNOWN) {
+        return stability == CW_STABLE;
+    }
+    const cw_domain *domain = cw_table_domain(table, planner, goal);
+    cw_indexes actions = cw_domain_actions(domain);
+    bool stable = table->stable_goals[goal];
+    for (uint32_t place = 0; stable && place < actions.count; place++) {
+        stable = table->stable_actions[actions.items[place]] &&
+                 !cw_domain_target_varies(domain, actions.items[place]);
+    }
+    atomic_store_explicit(known, stable ? CW_STABLE : CW_UNSTABLE, memory_order_relaxed);
+    return stable;
 }
 
 bool cw_counters_have_room(const cw_table *table) {

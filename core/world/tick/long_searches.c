@@ -4,6 +4,7 @@
 #include "world/store/spatial_index.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
+#include "world/tasks/goal_failures.h"
 #include "world/tasks/search_request.h"
 #include "world/tick/search_delivery.h"
 
@@ -16,16 +17,25 @@ enum { NEWEST_COMPARED = 1024 };
 enum { MOST_STEPS_DONE = 16 };
 
 typedef struct {
+    const cw_domain *domain;
     const uint64_t *input;
     cw_waiter waiter;
 } long_request;
 
-static const cw_domain *domain_of(const cw_long_search *job) {
-    return *cw_table_domain(job->table, job->planner, job->goal);
+static size_t target_bytes(const cw_domain *domain) {
+    return cw_domain_binding_count(domain) * sizeof(cw_value);
 }
 
-void cw_long_search_request(cw_worker *worker, const uint64_t *input, cw_waiter waiter) {
-    long_request request = {input, waiter};
+void cw_long_search_request(cw_worker *worker, const cw_frozen *frozen, uint64_t signature,
+                            uint64_t retry_digest) {
+    size_t input_bytes = cw_domain_input_words(frozen->domain) * sizeof(uint64_t);
+    long_request request = {frozen->domain,
+                            cw_arena_copy(&worker->kept, frozen->input, input_bytes),
+                            {worker->scope.self, signature, retry_digest, NULL}};
+    if (frozen->targets) {
+        request.waiter.targets =
+            cw_arena_copy(&worker->kept, frozen->targets, target_bytes(frozen->domain));
+    }
     CW_PUSH(worker->searches, (cw_post){cw_entry_of(worker->block, worker->lane),
                                         cw_arena_copy(&worker->kept, &request, sizeof request)});
 }
@@ -39,22 +49,24 @@ static uint64_t digest_of(const cw_domain *domain, const uint64_t *input) {
 }
 
 cw_long_search *cw_long_search_add(cw_world *world, cw_table *table, uint32_t planner,
-                                   uint32_t goal, const uint64_t *input) {
-    cw_long_search job = {.table = table, .planner = (uint16_t)planner, .goal = (uint16_t)goal};
-    size_t words = cw_domain_input_words(domain_of(&job));
+                                   uint32_t goal, const cw_domain *domain, const uint64_t *input) {
+    cw_long_search job = {
+        .table = table, .planner = (uint16_t)planner, .goal = (uint16_t)goal, .domain = domain};
+    size_t words = cw_domain_input_words(domain);
     job.input = memcpy(cw_allocate(words, sizeof *input), input, words * sizeof *input);
-    job.digest = digest_of(domain_of(&job), input);
+    job.digest = digest_of(domain, input);
     CW_PUSH(world->searches.long_running, job);
     return &world->searches.long_running.items[world->searches.long_running.count - 1];
 }
 
-static cw_long_search *find_equal(cw_world *world, const cw_domain *domain, const uint64_t *input) {
+static cw_long_search *find_equal(cw_world *world, const cw_table *table, const cw_domain *domain,
+                                  const uint64_t *input) {
     uint64_t digest = digest_of(domain, input);
     size_t count = world->searches.long_running.count;
     for (size_t index = count > NEWEST_COMPARED ? count - NEWEST_COMPARED : 0; index < count;
          index++) {
         cw_long_search *job = &world->searches.long_running.items[index];
-        if (job->digest == digest && domain_of(job) == domain &&
+        if (job->digest == digest && job->table == table && job->domain == domain &&
             memcmp(job->input, input, cw_domain_input_words(domain) * sizeof *input) == 0) {
             return job;
         }
@@ -67,18 +79,26 @@ void cw_long_search_admit(cw_world *world, const void *posted) {
     const cw_slot *slot = cw_living(world, request->waiter.agent);
     cw_goal_state *goal_state = &slot->block->goal_states[slot->lane];
     cw_table *table = slot->block->table;
-    cw_long_search *job = find_equal(
-        world, *cw_table_domain(table, goal_state->sought_planner, goal_state->sought_goal),
-        request->input);
+    cw_long_search *job = find_equal(world, table, request->domain, request->input);
     if (!job) {
         job = cw_long_search_add(world, table, goal_state->sought_planner, goal_state->sought_goal,
-                                 request->input);
+                                 request->domain, request->input);
         world->searches.last_id += world->searches.last_id == UINT32_MAX ? 2 : 1; // never 0
         job->id = world->searches.last_id;
     }
     goal_state->job = job->id;
-    CW_PUSH(job->waiters, request->waiter);
+    cw_waiter waiter = request->waiter;
+    if (waiter.targets) {
+        size_t bytes = target_bytes(job->domain);
+        waiter.targets = memcpy(cw_allocate(1, bytes), waiter.targets, bytes);
+    }
+    CW_PUSH(job->waiters, waiter);
     cw_wake(slot->block, slot->lane); // its old plan's next step no longer waits
+}
+
+static bool is_sought(const cw_goal_state *goal_state, const cw_long_search *job) {
+    return goal_state->job == job->id && goal_state->sought_goal == job->goal &&
+           goal_state->sought_planner == job->planner;
 }
 
 static bool still_waits(const cw_world *world, const cw_long_search *job, cw_waiter waiter) {
@@ -86,9 +106,15 @@ static bool still_waits(const cw_world *world, const cw_long_search *job, cw_wai
     if (!slot || slot->block->table != job->table) {
         return false;
     }
-    const cw_goal_state *goal_state = &slot->block->goal_states[slot->lane];
-    return goal_state->job == job->id && goal_state->sought_goal == job->goal &&
-           goal_state->sought_planner == job->planner;
+    return is_sought(&slot->block->goal_states[slot->lane], job) ||
+           cw_failure_in_background(slot->block, slot->lane, job->planner, job->goal);
+}
+
+static void drop_waiters(cw_long_search *job) {
+    for (size_t index = 0; index < job->waiters.count; index++) {
+        free(job->waiters.items[index].targets);
+    }
+    job->waiters.count = 0;
 }
 
 static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
@@ -96,6 +122,8 @@ static void drop_waiters_that_left(const cw_world *world, cw_long_search *job) {
     for (size_t index = 0; index < job->waiters.count; index++) {
         if (still_waits(world, job, job->waiters.items[index])) {
             job->waiters.items[kept++] = job->waiters.items[index];
+        } else {
+            free(job->waiters.items[index].targets);
         }
     }
     job->waiters.count = kept;
@@ -122,7 +150,7 @@ static void sweep(cw_world *world) {
 void cw_long_searches_drop(cw_world *world, const cw_table *table) {
     for (size_t index = 0; index < world->searches.long_running.count; index++) {
         if (!table || world->searches.long_running.items[index].table == table) {
-            world->searches.long_running.items[index].waiters.count = 0;
+            drop_waiters(&world->searches.long_running.items[index]);
         }
     }
     sweep(world);
@@ -138,26 +166,29 @@ static void take_slot(cw_world *world, cw_long_search *job) {
     job->search = world->searches.spare.count
                       ? world->searches.spare.items[--world->searches.spare.count]
                       : cw_search_create();
-    cw_search_begin(job->search, domain_of(job), job->input);
+    cw_search_begin(job->search, job->domain, job->input);
+}
+
+void cw_long_searches_catch_up(cw_world *world) {
+    for (size_t index = 0; index < world->searches.long_running.count && index < SLOTS; index++) {
+        cw_long_search *job = &world->searches.long_running.items[index];
+        if (job->granted) {
+            take_slot(world, job);
+            cw_search_run(job->search, job->granted);
+        }
+    }
 }
 
 // The step from which the plan holds now, passing over those that have been done; or CW_NONE.
 static uint32_t step_to_resume_at(cw_worker *worker, const cw_domain *domain,
                                   const cw_search_result *searched) {
-    const cw_outcome *outcome = searched->outcome;
-    uint32_t *actions = CW_NEW(&worker->scratch, uint32_t, outcome->step_count);
-    cw_handle *targets = CW_NEW(&worker->scratch, cw_handle, outcome->step_count);
-    for (uint32_t step = 0; step < outcome->step_count; step++) {
-        actions[step] = outcome->steps[step].action;
-        const cw_action *action = &worker->brain->actions[actions[step]];
-        if (action->has_target && action->target_type.kind == CW_AGENT) {
-            targets[step] = cw_value_agent(searched->targets[actions[step]]);
-        }
+    uint32_t count = searched->outcome->step_count;
+    cw_plan_step *steps = CW_NEW(&worker->scratch, cw_plan_step, count);
+    for (uint32_t step = 0; step < count; step++) {
+        steps[step] = cw_bind_step(searched->outcome->steps[step], searched->targets);
     }
-    uint32_t count = outcome->step_count;
     for (uint32_t step = count <= MOST_STEPS_DONE ? count : MOST_STEPS_DONE + 1; step--;) {
-        cw_remainder rest = {actions + step, targets + step, count - step, false,
-                             cw_requires_waived};
+        cw_remainder rest = {steps + step, count - step, false, cw_requires_waived};
         if (cw_domain_plan_holds(domain, &worker->scope, &rest)) {
             return step;
         }
@@ -165,18 +196,31 @@ static uint32_t step_to_resume_at(cw_worker *worker, const cw_domain *domain,
     return CW_NONE;
 }
 
+// Ends a retry that ran in the background. False when the agent is free to take its plan at once.
+static bool only_note_retry(cw_worker *worker, const cw_search_result *searched, cw_waiter waiter) {
+    cw_failure_in_background(worker->block, worker->lane, searched->planner, searched->goal)
+        ->failure.in_background = false;
+    if (cw_goal_state_of(worker)->sought_goal == CW_UNSET) {
+        return false;
+    }
+    if (searched->outcome->status == CW_PLAN_FOUND) {
+        cw_search_withdraw(worker); // it asks again, for the better goal now
+    }
+    cw_goal_note_retry(worker, searched, waiter.retry_digest);
+    cw_wake(worker->block, worker->lane);
+    return true;
+}
+
 // The facts have moved on since the input was frozen, so a plan is checked before it is taken.
 static void deliver(cw_worker *worker, const cw_long_search *job, cw_waiter waiter, bool shared) {
-    const cw_domain *domain = domain_of(job);
-    cw_value *targets = CW_NEW(&worker->scratch, cw_value, worker->brain->action_count);
     cw_outcome outcome = *job->outcome;
-    cw_search_result searched = {job->planner, job->goal, &outcome, targets, waiter.signature};
+    cw_search_result searched = {job->planner, job->goal, &outcome, waiter.targets,
+                                 waiter.signature};
+    if (!is_sought(cw_goal_state_of(worker), job) && only_note_retry(worker, &searched, waiter)) {
+        return;
+    }
     if (outcome.status == CW_PLAN_FOUND) {
-        cw_situation situation = cw_situation_of(worker, job->planner);
-        cw_domain_freeze(domain, &situation,
-                         CW_NEW(&worker->scratch, uint64_t, cw_domain_input_words(domain)),
-                         targets);
-        uint32_t done = step_to_resume_at(worker, domain, &searched);
+        uint32_t done = step_to_resume_at(worker, job->domain, &searched);
         if (done == CW_NONE) {
             cw_search_withdraw(worker);
             cw_wake(worker->block, worker->lane);
@@ -198,7 +242,7 @@ static void deliver_to_all(cw_world *world, cw_long_search *job) {
             cw_spatial_touch(worker->block);
         }
     }
-    job->waiters.count = 0;
+    drop_waiters(job);
     cw_pass_gather(world);
 }
 

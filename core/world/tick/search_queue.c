@@ -17,47 +17,26 @@ enum { WAVES = 8 };
 enum { OVERHEAD = 64 };
 enum { USUAL_REQUESTS = 4096 };
 
-// NULL when the search needs more than a first slice.
-static const cw_outcome *search_briefly(cw_worker *worker, const cw_domain *domain,
-                                        const uint64_t *input, bool *cached) {
-    bool caches = !worker->world->options.no_plan_cache;
-    const cw_outcome *outcome = caches ? cw_plan_cache_find(worker->cache, domain, input) : NULL;
-    *cached = outcome != NULL;
-    if (!outcome) {
-        cw_search_begin(worker->search, domain, input);
-        outcome = cw_search_run(worker->search, CW_FIRST_SLICE);
-        if (outcome && caches) {
-            cw_plan_cache_store(worker->cache, domain, input, outcome);
-        }
-    }
-    return outcome;
-}
-
 static void first_slice(cw_worker *worker) {
     cw_goal_state *goal_state = cw_goal_state_of(worker);
     goal_state->flags &= ~CW_GOAL_FLAG_QUEUED;
     const cw_domain *domain =
-        *cw_table_domain(worker->table, goal_state->sought_planner, goal_state->sought_goal);
+        cw_table_domain(worker->table, goal_state->sought_planner, goal_state->sought_goal);
     cw_situation situation = cw_situation_of(worker, goal_state->sought_planner);
-    size_t input_bytes = cw_domain_input_words(domain) * sizeof(uint64_t);
-    uint64_t *input = cw_arena_take(&worker->scratch, input_bytes);
-    cw_value *targets = CW_NEW(&worker->scratch, cw_value, worker->brain->action_count);
-    cw_domain_freeze(domain, &situation, input, targets);
-
-    bool cached = false;
+    cw_plan_cache *cache = worker->world->options.no_plan_cache ? NULL : worker->cache;
+    cw_attempt attempt =
+        cw_choose_targets(domain, &situation, worker->search, cache, CW_FIRST_SLICE);
     cw_search_result searched = {goal_state->sought_planner, goal_state->sought_goal,
-                                 search_briefly(worker, domain, input, &cached), targets,
+                                 attempt.outcome, attempt.frozen.targets,
                                  cw_domain_signature(domain, &worker->scope)};
-    bool found = searched.outcome && searched.outcome->status == CW_PLAN_FOUND;
-    uint64_t retry_digest = found ? 0 : cw_domain_retry_digest(domain, &situation);
+    bool found = attempt.outcome && attempt.outcome->status == CW_PLAN_FOUND;
+    uint64_t retry_digest = found ? 0 : cw_domain_retry_digest(domain, &situation).hash;
     worker->counters.searches++;
-    worker->counters.search_work +=
-        OVERHEAD + (searched.outcome ? searched.outcome->work : CW_FIRST_SLICE);
-    if (searched.outcome) {
-        cw_search_deliver(worker, &searched, retry_digest, cached);
+    worker->counters.search_work += OVERHEAD + attempt.work;
+    if (attempt.outcome) {
+        cw_search_deliver(worker, &searched, retry_digest, attempt.cached);
     } else {
-        cw_long_search_request(worker, cw_arena_copy(&worker->kept, input, input_bytes),
-                               (cw_waiter){worker->scope.self, searched.signature, retry_digest});
+        cw_long_search_request(worker, &attempt.frozen, searched.signature, retry_digest);
     }
 }
 

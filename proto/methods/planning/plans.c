@@ -154,9 +154,12 @@ static const cw_rpc_param step_fields[] = {
      .choices = CW_KEYS("found", "impossible", __VA_ARGS__)},                                      \
         {"goal", CW_IS_TEXT | CW_IS_NULL, "What the plan is for.", .required = true},              \
         {"cost", CW_IS_NUMBER | CW_IS_NULL, "Null without a plan.", .required = true},             \
+        {"optimal", CW_IS_BOOL, "With a plan: whether it is proved that none is cheaper."},        \
         {"steps",          CW_IS_ARRAY,           "In order.",                                     \
          .required = true, .items = CW_IS_OBJECT, .fields = step_fields},                          \
-        {"blocked_by", CW_IS_ARRAY, "Facts that no action supplies.", .items = CW_IS_TEXT}, {      \
+        {"blocked_by", CW_IS_ARRAY, "Facts that no action supplies, or that fall short.",          \
+         .items = CW_IS_TEXT},                                                                     \
+    {                                                                                              \
         "expanded", CW_IS_INTEGER, "The states that the search expanded.", .required = true        \
     }
 

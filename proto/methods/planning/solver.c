@@ -17,8 +17,6 @@ typedef struct {
     uint32_t goal;
     standing standing;
     double priority;
-    cw_domain *domain; // compiled when it is first tried
-    uint64_t *input;
 } candidate;
 
 struct cw_solver {
@@ -31,10 +29,10 @@ struct cw_solver {
     // Without a world.
     cw_standalone *agent;
     cw_situation situation;
-    const cw_indexes *actions;
+    uint32_t planner; // or CW_NONE
     candidate *candidates;
     uint32_t candidate_count;
-    cw_value *targets;
+    cw_arena scratch;
 };
 
 static cw_solver *new_solver(const cw_brain *brain) {
@@ -131,9 +129,9 @@ static void choose_candidates(cw_solver *solver, const cw_planner *planner, uint
 
 static void take_keys(cw_solver *solver, const cw_planner *planner, const cw_question *question) {
     cw_situation *situation = &solver->situation;
-    *situation = cw_standalone_situation(solver->agent);
+    *situation = cw_standalone_situation(solver->agent, &solver->scratch);
+    solver->planner = planner ? (uint32_t)(planner - solver->brain->planners) : CW_NONE;
     if (planner) {
-        solver->actions = &planner->actions;
         situation->distance_cost = planner->distance_cost;
         situation->max_nodes = planner->max_nodes;
     }
@@ -152,7 +150,6 @@ cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, 
     }
     cw_solver *solver = new_solver(brain);
     solver->agent = cw_standalone_create(brain);
-    solver->targets = cw_allocate(brain->action_count + 1, sizeof(cw_value));
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, question->facts) {
         if (!assume_fact(solver, member, error)) {
@@ -175,19 +172,13 @@ cw_solver *cw_solver_adopt(cw_what_if *what_if) {
 
 void cw_solver_destroy(cw_solver *solver) {
     cw_search_destroy(solver->search);
-    for (uint32_t index = 0; index < solver->candidate_count; index++) {
-        if (solver->candidates[index].domain) {
-            cw_domain_destroy(solver->candidates[index].domain);
-        }
-        free(solver->candidates[index].input);
-    }
     if (solver->what_if) {
         cw_what_if_destroy(solver->what_if);
     } else {
         cw_standalone_destroy(solver->agent);
     }
     free(solver->candidates);
-    free(solver->targets);
+    cw_arena_free(&solver->scratch);
     cw_brain_release(solver->brain);
     free(solver);
 }
@@ -198,14 +189,13 @@ static void begin(cw_solver *solver, uint32_t index) {
         cw_search_begin(solver->search, solver->what_if->domain, solver->what_if->input);
         return;
     }
-    candidate *tried = &solver->candidates[index];
-    if (!tried->domain) {
-        tried->domain = cw_domain_create(solver->brain, tried->goal, solver->actions);
-        tried->input = cw_allocate(cw_domain_input_words(tried->domain) + 1, sizeof(uint64_t));
-    }
-    solver->goal = tried->goal;
-    cw_domain_freeze(tried->domain, &solver->situation, tried->input, solver->targets);
-    cw_search_begin(solver->search, tried->domain, tried->input);
+    solver->goal = solver->candidates[index].goal;
+    cw_arena_reset(&solver->scratch);
+    // Without a world there are few targets, and none is nearer than another.
+    cw_frozen frozen =
+        cw_domain_freeze(cw_domain_of(solver->brain, solver->planner, solver->goal),
+                         &solver->situation, (cw_target_limits){UINT32_MAX, INFINITY});
+    cw_search_begin(solver->search, frozen.domain, frozen.input);
 }
 
 static const cw_outcome *search(cw_solver *solver, uint32_t index, const atomic_bool *cancelled) {
@@ -278,6 +268,7 @@ void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const 
         cw_put_text(writer, "status", status);
         cw_put_text(writer, "goal", brain->goals[goal].name);
         cw_put_number(writer, "cost", outcome->cost);
+        cw_put_bool(writer, "optimal", outcome->optimal);
         put_steps(writer, brain, outcome, targets);
     } else {
         cw_put_no_plan(writer, status, brain->goals[goal].name);
@@ -294,7 +285,9 @@ void cw_solver_put_result(const cw_solver *solver, cw_writer *writer) {
     }
     cw_external_value *targets = cw_allocate(outcome->step_count + 1, sizeof *targets);
     for (uint32_t index = 0; solver->what_if && index < outcome->step_count; index++) {
-        targets[index] = solver->what_if->targets[outcome->steps[index].action];
+        if (outcome->steps[index].binding != CW_NONE) {
+            targets[index] = solver->what_if->targets[outcome->steps[index].binding];
+        }
     }
     cw_put_plan(writer, solver->brain, solver->goal, outcome, targets);
     free(targets);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static cw_value *fact_of(const sandbox *box, cw_handle agent, uint32_t fact) {
-    return &box->facts[(agent ? agent - 1 : AGENTS) * box->brain->all_fact_count + fact];
+    return &box->facts[(agent ? agent - 1 : box->agents) * box->brain->all_fact_count + fact];
 }
 
 static bool host_exists(cw_scope *scope, cw_handle agent) {
@@ -27,9 +27,13 @@ static bool host_has_tag(cw_scope *scope, cw_handle agent, uint32_t tag) {
 
 static const cw_value *host_query(cw_scope *scope, uint32_t query, uint32_t most, uint32_t *count) {
     sandbox *box = (sandbox *)scope;
-    box->found.number = 2 + query % 2;
-    *count = most && box->gone != 2 + query % 2;
-    return &box->found;
+    *count = 0;
+    for (cw_handle agent = SELF; agent <= box->agents && *count < most; agent++) {
+        if (((box->results[query] >> agent) & 1) && agent != box->gone) {
+            box->found[(*count)++] = (cw_value){.number = (double)agent};
+        }
+    }
+    return box->found;
 }
 
 static void host_query_done(cw_scope *scope) {
@@ -57,22 +61,46 @@ static void put(cw_value *place, cw_kind kind, cw_value value) {
     memcpy(place, &value, kind == CW_VEC3 ? sizeof value.vector : sizeof value.number);
 }
 
-static cw_offer make_offer(cw_scope *scope, const cw_domain *domain, uint32_t index) {
-    (void)domain;
-    sandbox *box = (sandbox *)scope;
-    const cw_action *action = &box->brain->actions[index];
-    cw_offer offer = {.available = !box->disabled[index], .waived = box->waived[index]};
-    if (action->has_target) {
-        offer.target = action->target ? cw_evaluate(action->target, scope)
-                                      : (cw_value){.number = 2 + action->target_query % 2};
-        offer.position = offer.target.vector;
-        if (action->target_type.kind == CW_AGENT) {
-            cw_handle agent = (cw_handle)offer.target.number;
-            offer.available &= host_exists(scope, agent);
-            offer.position = host_other_fact(scope, agent, CW_POSITION).vector;
-        }
+static cw_availability availability_of(cw_scope *scope, uint32_t action) {
+    const sandbox *box = (sandbox *)scope;
+    if (box->disabled[action]) {
+        return CW_UNAVAILABLE;
     }
-    return offer;
+    return box->waived[action] ? CW_WAIVED : CW_AVAILABLE;
+}
+
+static bool locate(cw_scope *scope, uint32_t action, cw_value target, cw_vec3 *position) {
+    if (((sandbox *)scope)->brain->actions[action].target_type.kind != CW_AGENT) {
+        *position = target.vector;
+        return true;
+    }
+    *position = host_other_fact(scope, (cw_handle)target.number, CW_POSITION).vector;
+    return host_exists(scope, (cw_handle)target.number);
+}
+
+uint32_t sandbox_targets(sandbox *box, uint32_t index, cw_value *targets) {
+    const cw_action *action = &box->brain->actions[index];
+    uint32_t count = 1;
+    cw_vec3 position;
+    memset(targets, 0, sizeof *targets);
+    if (action->target) {
+        *targets = cw_evaluate(action->target, &box->scope);
+        count = locate(&box->scope, index, *targets, &position);
+    } else if (action->has_target) {
+        const cw_value *found = host_query(&box->scope, action->target_query, UINT32_MAX, &count);
+        memcpy(targets, found, count * sizeof *found);
+    }
+    return count;
+}
+
+static void list_targets(cw_scope *scope, uint32_t action, cw_candidates *candidates) {
+    cw_value targets[32];
+    uint32_t count = sandbox_targets((sandbox *)scope, action, targets);
+    for (uint32_t i = 0; i < count; i++) {
+        cw_vec3 position;
+        locate(scope, action, targets[i], &position);
+        cw_candidates_add(candidates, targets[i], position);
+    }
 }
 
 static bool is_waived(cw_scope *scope, uint32_t action) {
@@ -80,21 +108,30 @@ static bool is_waived(cw_scope *scope, uint32_t action) {
 }
 
 sandbox *sandbox_create(const char *json) {
+    return sandbox_create_with(json, AGENTS);
+}
+
+sandbox *sandbox_create_with(const char *json, uint32_t agents) {
+    static const cw_surroundings surroundings = {availability_of, list_targets, locate};
     sandbox *box = cw_allocate(1, sizeof *box);
     const cw_brain *brain = box->brain = test_brain(json);
-    box->domain = cw_domain_create(brain, 0, NULL);
+    box->domain = cw_domain_of(brain, CW_NONE, 0);
+    box->agents = agents;
     box->search = cw_search_create();
     box->scope = (cw_scope){.host = &host, .lane = 5, .self = SELF};
     box->scope.columns = CW_NEW(&box->arena, unsigned char, brain->column_bytes);
     box->scope.locals = CW_NEW(&box->arena, cw_value, brain->local_count);
-    box->situation = (cw_situation){&box->scope, make_offer, false, 1, CW_DEFAULT_MAX_NODES};
-    box->fact_count = AGENTS * brain->all_fact_count + brain->world_fact_count;
+    box->situation =
+        (cw_situation){&box->scope, &surroundings, &box->scratch, false, 1, CW_DEFAULT_MAX_NODES};
+    box->fact_count = agents * brain->all_fact_count + brain->world_fact_count;
     box->facts = CW_NEW(&box->arena, cw_value, box->fact_count);
     box->disabled = CW_NEW(&box->arena, bool, brain->action_count);
     box->waived = CW_NEW(&box->arena, bool, brain->action_count);
-    box->input = CW_NEW(&box->arena, uint64_t, cw_domain_input_words(box->domain));
-    box->targets = CW_NEW(&box->arena, cw_value, brain->action_count);
-    for (cw_handle agent = 0; agent <= AGENTS; agent++) {
+    box->results = CW_NEW(&box->arena, uint32_t, brain->query_count);
+    for (uint32_t i = 0; i < brain->query_count; i++) {
+        box->results[i] = 1U << (2 + i % 2);
+    }
+    for (cw_handle agent = 0; agent <= agents; agent++) {
         const cw_fact *facts = agent ? brain->facts : brain->world_facts;
         for (uint32_t i = 0; i < (agent ? brain->all_fact_count : brain->world_fact_count); i++) {
             put(fact_of(box, agent, i), facts[i].type.kind, facts[i].initial);
@@ -106,7 +143,7 @@ sandbox *sandbox_create(const char *json) {
 
 void sandbox_destroy(sandbox *box) {
     cw_search_destroy(box->search);
-    cw_domain_destroy(box->domain);
+    cw_arena_free(&box->scratch);
     cw_brain_release(box->brain);
     cw_arena_free(&box->arena);
     free(box);
@@ -131,24 +168,38 @@ uint32_t sandbox_action(const sandbox *box, const char *name) {
     return box->brain->tasks[cw_names_find(&box->brain->task_names, name)].index;
 }
 
+void sandbox_find(sandbox *box, const char *query, cw_handle first, cw_handle last) {
+    for (uint32_t i = 0; i < box->brain->query_count; i++) {
+        if (strcmp(box->brain->queries[i].name, query) == 0) {
+            box->results[i] = (uint32_t)((2ULL << last) - (1ULL << first));
+        }
+    }
+}
+
 void sandbox_begin(sandbox *box) {
-    cw_domain_freeze(box->domain, &box->situation, box->input, box->targets);
-    cw_search_begin(box->search, box->domain, box->input);
+    cw_arena_reset(&box->scratch);
+    box->frozen =
+        cw_domain_freeze(box->domain, &box->situation, (cw_target_limits){UINT32_MAX, INFINITY});
+    cw_search_begin(box->search, box->frozen.domain, box->frozen.input);
 }
 
 const cw_outcome *sandbox_plan(sandbox *box) {
-    sandbox_begin(box);
+    enum { FIRST_SLICE = 2048 };
+    cw_arena_reset(&box->scratch);
+    cw_attempt attempt =
+        cw_choose_targets(box->domain, &box->situation, box->search, NULL, FIRST_SLICE);
+    box->frozen = attempt.frozen;
     const cw_outcome *outcome = cw_search_run(box->search, UINT64_MAX);
     if (outcome->status == CW_PLAN_FOUND) {
-        uint32_t *actions = CW_NEW(&box->arena, uint32_t, outcome->step_count);
+        box->steps = CW_NEW(&box->arena, cw_plan_step, outcome->step_count);
         double sum = 0;
         for (uint32_t i = 0; i < outcome->step_count; i++) {
-            actions[i] = outcome->steps[i].action;
+            box->steps[i] = cw_bind_step(outcome->steps[i], box->frozen.targets);
             sum += outcome->steps[i].cost;
         }
-        double cost = sandbox_replay(box, actions, outcome->step_count);
+        double cost = sandbox_replay(box, box->steps, outcome->step_count);
         if (fabs(cost - outcome->cost) > 1e-9 || fabs(cost - sum) > 1e-9 ||
-            !sandbox_holds(box, actions, outcome->step_count, false)) {
+            !sandbox_holds(box, box->steps, outcome->step_count, false)) {
             cr_assert_fail("a plan said to cost %g replays as %g in %s", outcome->cost, cost,
                            box->brain->source);
         }
@@ -170,22 +221,6 @@ const char *sandbox_describe(sandbox *box) {
     return text + 1;
 }
 
-typedef struct {
-    cw_offer offer;
-    double cost;
-} quote;
-
-// Targets and costs are read once, at the start.
-static quote *take_quotes(sandbox *box) {
-    quote *quotes = cw_allocate(box->brain->action_count + 1, sizeof *quotes);
-    for (uint32_t i = 0; i < box->brain->action_count; i++) {
-        quotes[i].offer = make_offer(&box->scope, box->domain, i);
-        box->scope.locals[CW_LOCAL_TARGET] = quotes[i].offer.target;
-        quotes[i].cost = fmax(0, cw_evaluate_number(box->brain->actions[i].cost, &box->scope));
-    }
-    return quotes;
-}
-
 static bool apply_effect(sandbox *box, const cw_statement *effect) {
     const cw_expr *place = effect->place;
     bool world = place->op == CW_OP_WORLD;
@@ -204,22 +239,27 @@ static bool apply_effect(sandbox *box, const cw_statement *effect) {
     return fits;
 }
 
-// The step's cost, or a negative number when it cannot be taken.
-static double take_step(sandbox *box, const quote *quotes, uint32_t index, cw_vec3 *here) {
+// The step's cost, or a negative number when it cannot be taken. Agents are where `start` has them.
+static double take_step(sandbox *box, const cw_value *start, uint32_t index, cw_value target,
+                        cw_vec3 *here) {
     const cw_action *action = &box->brain->actions[index];
-    const cw_offer *offer = &quotes[index].offer;
-    box->scope.locals[CW_LOCAL_TARGET] = offer->target;
-    if (!offer->available || !(offer->waived || cw_holds(action->requires, &box->scope))) {
+    box->scope.locals[CW_LOCAL_TARGET] = target;
+    if (box->disabled[index] || !(box->waived[index] || cw_holds(action->requires, &box->scope))) {
         return -1;
     }
+    double cost = fmax(0, cw_evaluate_number(action->cost, &box->scope));
     for (uint32_t i = 0; i < action->effects.count; i++) {
         if (!apply_effect(box, &action->effects.items[i])) {
             return -1;
         }
     }
     cw_vec3 from = *here;
-    *here = action->has_target ? offer->position : from;
-    return quotes[index].cost + box->situation.distance_cost * cw_distance(from, *here);
+    if (action->has_target && action->target_type.kind == CW_AGENT) {
+        *here = start[fact_of(box, (cw_handle)target.number, CW_POSITION) - box->facts].vector;
+    } else if (action->has_target) {
+        *here = target.vector;
+    }
+    return cost + box->situation.distance_cost * cw_distance(from, *here);
 }
 
 static void restore(sandbox *box, const cw_value *facts) {
@@ -227,47 +267,55 @@ static void restore(sandbox *box, const cw_value *facts) {
     publish(box);
 }
 
-double sandbox_replay(sandbox *box, const uint32_t *actions, uint32_t count) {
+static bool is_a_target(sandbox *box, const cw_plan_step *step) {
+    const cw_action *action = &box->brain->actions[step->action];
+    cw_value targets[32];
+    bool found = !action->has_target;
+    for (uint32_t i = sandbox_targets(box, step->action, targets); !found && i-- > 0;) {
+        found = action->target_type.kind == CW_AGENT
+                    ? targets[i].number == step->target.number
+                    : cw_distance(targets[i].vector, step->target.vector) == 0;
+    }
+    return found;
+}
+
+double sandbox_replay(sandbox *box, const cw_plan_step *steps, uint32_t count) {
     cw_value *start = cw_arena_copy(&box->arena, box->facts, box->fact_count * sizeof *start);
-    quote *quotes = take_quotes(box);
     cw_vec3 here = fact_of(box, SELF, CW_POSITION)->vector;
     double total = 0;
     for (uint32_t i = 0; i < count && total >= 0; i++) {
-        double cost = take_step(box, quotes, actions[i], &here);
+        double cost = is_a_target(box, &steps[i])
+                          ? take_step(box, start, steps[i].action, steps[i].target, &here)
+                          : -1;
         total = cost < 0 ? -1 : total + cost;
     }
     total = cw_holds(box->brain->goals[0].wants, &box->scope) ? total : -1;
     restore(box, start);
-    free(quotes);
     return total;
 }
 
-bool sandbox_holds(sandbox *box, const uint32_t *actions, uint32_t count, bool first_running) {
-    cw_handle *targets = CW_NEW(&box->arena, cw_handle, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const cw_action *action = &box->brain->actions[actions[i]];
-        if (action->has_target && action->target_type.kind == CW_AGENT) {
-            targets[i] = (cw_handle)box->targets[actions[i]].number;
-        }
-    }
-    cw_remainder steps = {actions, targets, count, first_running, is_waived};
-    return cw_domain_plan_holds(box->domain, &box->scope, &steps);
+bool sandbox_holds(sandbox *box, const cw_plan_step *steps, uint32_t count, bool first_running) {
+    cw_remainder rest = {steps, count, first_running, is_waived};
+    return cw_domain_plan_holds(box->domain, &box->scope, &rest);
 }
 
-typedef struct {
+typedef struct visit visit;
+
+struct visit {
     cw_value *facts;
     cw_vec3 here;
-    uint64_t hash;
     double cost;
-    bool closed;
-} visit;
+    visit *next; // in its bucket
+};
 
 typedef struct {
-    CW_VECTOR(visit) visits;
+    visit **buckets;
+    size_t bucket_count, count;
+    CW_VECTOR(visit *) open;
     cw_arena arena;
-} atlas;
+} visited;
 
-static void record(sandbox *box, atlas *seen, cw_vec3 here, double cost) {
+static void record(sandbox *box, visited *seen, cw_vec3 here, double cost) {
     size_t bytes = box->fact_count * sizeof *box->facts;
     uint64_t hash = 0;
     for (size_t i = 0; i < box->fact_count; i++) {
@@ -275,52 +323,63 @@ static void record(sandbox *box, atlas *seen, cw_vec3 here, double cost) {
         memcpy(&bits, &box->facts[i], sizeof bits);
         hash = (hash ^ bits >> 32 ^ bits) * 0x100000001B3U;
     }
-    for (size_t i = 0; i < seen->visits.count; i++) {
-        visit *known = &seen->visits.items[i];
-        if (known->hash == hash && cw_distance(known->here, here) == 0 &&
-            memcmp((const char *)known->facts, (const char *)box->facts, bytes) == 0) {
-            known->cost = fmin(known->cost, cost);
+    visit **link = &seen->buckets[cw_mix(hash) % seen->bucket_count];
+    for (; *link; link = &(*link)->next) {
+        if (cw_distance((*link)->here, here) == 0 &&
+            memcmp((const char *)(*link)->facts, (const char *)box->facts, bytes) == 0) {
+            (*link)->cost = fmin((*link)->cost, cost);
             return;
         }
     }
-    CW_PUSH(seen->visits,
-            (visit){cw_arena_copy(&seen->arena, box->facts, bytes), here, hash, cost, 0});
+    *link = CW_NEW(&seen->arena, visit, 1);
+    **link = (visit){
+        .facts = cw_arena_copy(&seen->arena, box->facts, bytes), .here = here, .cost = cost};
+    CW_PUSH(seen->open, *link);
+    seen->count++;
 }
 
-static visit *cheapest_open(atlas *seen) {
-    visit *best = NULL;
-    for (size_t i = 0; i < seen->visits.count; i++) {
-        visit *each = &seen->visits.items[i];
-        best = !each->closed && (!best || each->cost < best->cost) ? each : best;
+static const visit *take_cheapest(visited *seen) {
+    visit **open = seen->open.items;
+    size_t best = 0;
+    for (size_t i = 1; i < seen->open.count; i++) {
+        best = open[i]->cost < open[best]->cost ? i : best;
     }
-    return best;
+    const visit *taken = open[best];
+    open[best] = open[--seen->open.count];
+    return taken;
+}
+
+static void expand(sandbox *box, visited *seen, const cw_value *start, const visit *from) {
+    for (uint32_t action = 0; action < box->brain->action_count; action++) {
+        cw_value targets[32];
+        for (uint32_t i = sandbox_targets(box, action, targets); i-- > 0;) {
+            cw_vec3 here = from->here;
+            double cost = take_step(box, start, action, targets[i], &here);
+            if (cost >= 0) {
+                record(box, seen, here, from->cost + cost);
+            }
+            restore(box, from->facts);
+        }
+    }
 }
 
 double sandbox_dijkstra(sandbox *box, size_t most) {
-    atlas seen = {0};
-    quote *quotes = take_quotes(box);
+    visited seen = {.bucket_count = most};
+    seen.buckets = CW_NEW(&seen.arena, visit *, most);
     record(box, &seen, fact_of(box, SELF, CW_POSITION)->vector, 0);
+    const cw_value *start = seen.open.items[0]->facts;
     double answer = -1;
-    for (visit *next = cheapest_open(&seen); next; next = cheapest_open(&seen)) {
-        next->closed = true;
-        visit from = *next;
-        restore(box, from.facts);
-        if (seen.visits.count > most || cw_holds(box->brain->goals[0].wants, &box->scope)) {
-            answer = seen.visits.count > most ? NAN : from.cost;
+    while (seen.open.count) {
+        const visit *from = take_cheapest(&seen);
+        restore(box, from->facts);
+        if (seen.count > most || cw_holds(box->brain->goals[0].wants, &box->scope)) {
+            answer = seen.count > most ? NAN : from->cost;
             break;
         }
-        for (uint32_t i = 0; i < box->brain->action_count; i++) {
-            cw_vec3 here = from.here;
-            double cost = take_step(box, quotes, i, &here);
-            if (cost >= 0) {
-                record(box, &seen, here, from.cost + cost);
-            }
-            restore(box, from.facts);
-        }
+        expand(box, &seen, start, from);
     }
-    restore(box, seen.visits.items[0].facts);
-    CW_FREE_VECTOR(seen.visits);
+    restore(box, start);
+    CW_FREE_VECTOR(seen.open);
     cw_arena_free(&seen.arena);
-    free(quotes);
     return answer;
 }

@@ -1,5 +1,7 @@
 #include "sandbox.h"
 
+#include "planner/compile/stages.h"
+
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -39,7 +41,7 @@ static uint64_t input_hash(void) {
     sandbox_begin(box);
     uint64_t hash = 0;
     for (size_t i = 0; i < cw_domain_input_words(box->domain); i++) {
-        hash = cw_hash_combine(hash, box->input[i]);
+        hash = cw_hash_combine(hash, box->frozen.input[i]);
     }
     return hash;
 }
@@ -48,8 +50,8 @@ static uint64_t signature(void) {
     return cw_domain_signature(box->domain, &box->scope);
 }
 
-static uint64_t prospects(void) {
-    return cw_domain_retry_digest(box->domain, &box->situation);
+static uint64_t retry_digest(void) {
+    return cw_domain_retry_digest(box->domain, &box->situation).hash;
 }
 
 static bool changes(uint64_t (*read)(void), cw_handle agent, const char *fact, double number) {
@@ -98,32 +100,33 @@ Test(domain, signs_conditions_and_costs_but_not_movement) {
     cr_expect(changes(signature, 0, "wood", 49999));
 }
 
-Test(domain, sees_prospects_in_facts_and_targets_but_not_movement) {
-    uint64_t before = prospects();
+Test(domain, digests_changes_in_facts_and_targets_but_not_movement) {
+    uint64_t before = retry_digest();
     sandbox_move(box, SELF, 9, 9);
     sandbox_move(box, CAMP, 1, 2);
-    cr_expect_eq(prospects(), before);
+    cr_expect_eq(retry_digest(), before);
     box->gone = TREE;
-    cr_expect_neq(prospects(), before);
+    cr_expect_neq(retry_digest(), before);
     box->gone = 0;
-    cr_expect_not(changes(prospects, SELF, "toll", 2));
-    cr_expect_not(changes(prospects, 0, "wood", 1234));
-    cr_expect(changes(prospects, TREE, "stock", 4));
-    cr_expect(changes(prospects, SELF, "energy", 5));
+    cr_expect_not(changes(retry_digest, SELF, "toll", 2));
+    cr_expect_not(changes(retry_digest, 0, "wood", 1234));
+    cr_expect(changes(retry_digest, TREE, "stock", 4));
+    cr_expect(changes(retry_digest, SELF, "energy", 5));
 }
 
 Test(domain, passes_over_a_target_that_no_plan_can_make_fit) {
-    box->scope.locals[CW_LOCAL_TARGET].number = TREE;
-    cr_expect(cw_domain_could_hold(box->domain, CHOP, &box->scope));
+    sandbox_find(box, "trees", TREE, AGENTS);
+    sandbox_begin(box);
+    cr_expect_eq(cw_domain_width(box->frozen.domain), 4);
     sandbox_set(box, SELF, "energy", 0);
-    cr_expect(cw_domain_could_hold(box->domain, CHOP, &box->scope));
     sandbox_set(box, TREE, "stock", 0);
-    cr_expect_not(cw_domain_could_hold(box->domain, CHOP, &box->scope));
+    sandbox_begin(box);
+    cr_expect_eq(cw_domain_width(box->frozen.domain), 2);
 }
 
 Test(domain, notices_what_breaks_the_rest_of_a_plan) {
-    static const uint32_t plan[] = {TAKE_AXE, CHOP, CHOP, CHOP, DELIVER};
-    sandbox_begin(box);
+    cr_assert_str_eq(sandbox_describe(box), "take_axe chop chop chop deliver");
+    const cw_plan_step *plan = box->steps;
     cr_expect(sandbox_holds(box, plan, 5, false));
     cr_expect_not(sandbox_holds(box, plan, 4, false));
     cr_expect_not(sandbox_holds(box, plan + 1, 4, true));

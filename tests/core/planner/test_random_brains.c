@@ -1,7 +1,7 @@
 // The planner against plain Dijkstra, on seeded random brains.
 #include "sandbox.h"
 
-#include "planner/heuristic/pattern_database.h"
+#include "planner/search/estimate.h"
 
 #include <criterion/criterion.h>
 #include <stdarg.h>
@@ -104,7 +104,7 @@ static void say_action(author *pen, uint32_t index) {
         pen->aimed = pen->kind == AGENTS_TOO;
         say(pen, "\"target\": \"");
         if (pen->aimed) {
-            SAY_ONE_OF(pen, "q0", "q1", "foe", "self", "world.boss");
+            SAY_ONE_OF(pen, "q0", "q0", "q1", "foe", "self", "world.boss", "b1 ? foe : self");
         } else {
             SAY_ONE_OF(pen, "q0", "q1", "vec3(#, 0, #)");
         }
@@ -122,7 +122,8 @@ static void say_action(author *pen, uint32_t index) {
     }
     say_effect(pen);
     say(pen, "\"], \"cost\": ");
-    SAY_ONE_OF(pen, "1", "1", "#", "$", "0.$", "\"x - 1\"", "\"b$ ? 3 : 0.5\"");
+    SAY_ONE_OF(pen, "1", "1", "#", "$", "0.$", "\"x - 1\"", "\"b$ ? 3 : 0.5\"",
+               "\"1 + (y > # ? level : 2 - x) / 2\"");
     say(pen, "}");
 }
 
@@ -185,6 +186,8 @@ static void shuffle_facts(author *pen, sandbox *box) {
     }
     sandbox_set(box, 0, "w", draw(pen, 4));
     sandbox_set(box, 0, "boss", draw(pen, AGENTS + 1));
+    box->results[0] = draw(pen, 8) << 2;
+    box->results[1] = draw(pen, 8) << 2;
     box->situation.distance_cost = draw(pen, 3) * 0.5;
     box->situation.restricted = !draw(pen, 4);
     for (uint32_t i = 0; i < box->brain->action_count; i++) {
@@ -193,32 +196,54 @@ static void shuffle_facts(author *pen, sandbox *box) {
     }
 }
 
-// Small searches never reach for a heuristic, so it is asked directly, with patterns of all sizes.
-static bool estimate_is_admissible(const sandbox *box, uint32_t limit, double cheapest) {
-    cw_value *locals = cw_allocate(box->domain->local_count + 1, sizeof *locals);
+// Small searches never reach for a heuristic or for counting, so these are asked directly, with
+// tables of all sizes.
+static bool bounds_are_admissible(sandbox *box, uint32_t limit, double cheapest) {
+    sandbox_begin(box);
+    const cw_domain *domain = box->frozen.domain;
     cw_problem problem = {0};
-    cw_heuristic heuristic = {0};
+    cw_heuristic patterns = {0};
+    cw_levels levels = {0};
+    cw_tour tour = {0};
+    cw_counting counting = {0};
+    cw_best_plan best = {.cost = INFINITY};
     uint64_t work = 0;
-    cw_problem_begin(&problem, box->domain, box->input, locals);
-    cw_heuristic_begin(&heuristic, &problem, limit, &work);
-    cw_heuristic_build(&heuristic, &work, UINT64_MAX);
-    bool admissible =
-        !heuristic.unsolvable &&
-        cw_heuristic_estimate(&heuristic, box->input + box->domain->input.state) <= cheapest + 1e-9;
-    cw_heuristic_free(&heuristic);
-    free(locals);
+    cw_problem_begin(&problem, domain, box->frozen.input,
+                     CW_NEW(&box->scratch, cw_value, domain->local_count));
+    cw_heuristic_begin(&patterns, &problem, limit, &work);
+    cw_heuristic_build(&patterns, &work, UINT64_MAX);
+    cw_levels_find(&levels, &problem, &box->scratch, &work);
+    if (problem.distance_cost != 0) {
+        cw_tour_begin(&tour, &levels, limit, &box->scratch, &work);
+        cw_tour_build(&tour, &work, UINT64_MAX);
+    }
+    cw_counting_begin(&counting, &problem, &levels, &tour, &best, &box->scratch, &work);
+    cw_counting_run(&counting, &work, work + 20000);
+    cw_estimator all = {&patterns, &counting, &tour, 0};
+    bool admissible = !patterns.unsolvable && best.cost >= cheapest - 1e-9 &&
+                      cw_estimate(&all, cw_initial_state(&problem)) <= cheapest + 1e-9 &&
+                      (!counting.ended || cheapest == 0 ||
+                       fmin(best.cost, cw_counting_proof(&counting)) <= cheapest + 1e-8);
+    cw_heuristic_free(&patterns);
+    cw_counting_free(&counting);
+    CW_FREE_VECTOR(levels.uses);
+    CW_FREE_VECTOR(tour.costs);
+    CW_FREE_VECTOR(best.steps);
     return admissible;
 }
 
 // Any steps at all hold exactly when they replay.
 static bool plan_check_agrees(author *pen, sandbox *box) {
     cw_indexes relevant = cw_domain_actions(box->domain);
-    uint32_t steps[4];
+    cw_plan_step steps[4];
     uint32_t count = 0;
     for (uint32_t tries = draw(pen, 5); relevant.count && tries; tries--) {
         uint32_t action = relevant.items[draw(pen, relevant.count)];
-        if (cw_bit(box->input + box->domain->input.available, box->domain->operator_of[action])) {
-            steps[count++] = action;
+        cw_value targets[AGENTS];
+        uint32_t choices = box->disabled[action] ? 0 : sandbox_targets(box, action, targets);
+        if (choices) {
+            steps[count++] = (cw_plan_step){
+                .target = targets[draw(pen, choices)], .action = action, .bound = true};
         }
     }
     return sandbox_holds(box, steps, count, false) == (sandbox_replay(box, steps, count) >= 0);
@@ -229,7 +254,7 @@ static bool slices_agree(author *pen, sandbox *box, cw_outcome whole) {
     for (uint32_t i = 0; i < whole.step_count; i++) {
         steps[i] = whole.steps[i];
     }
-    sandbox_begin(box);
+    cw_search_begin(box->search, box->frozen.domain, box->frozen.input);
     const cw_outcome *sliced = NULL;
     for (uint64_t work = 0; !sliced; work += 1 + draw(pen, 40)) {
         sliced = cw_search_run(box->search, work);
@@ -262,16 +287,16 @@ static const char *disagreement(author *pen, sandbox *box, tally *seen) {
     if (outcome.status != (cheapest < 0 ? CW_PLAN_IMPOSSIBLE : CW_PLAN_FOUND)) {
         return "the status";
     }
-    if (cheapest >= 0 && fabs(outcome.cost - cheapest) > 1e-9) {
+    if (cheapest >= 0 && (fabs(outcome.cost - cheapest) > 1e-9 || !outcome.optimal)) {
         return "the cost";
     }
-    if (cheapest >= 0 && !estimate_is_admissible(box, 4U << draw(pen, 8), cheapest)) {
-        return "the estimate";
+    if (!slices_agree(pen, box, outcome)) {
+        return "a sliced search";
     }
-    if (!plan_check_agrees(pen, box)) {
-        return "whether steps hold";
+    if (cheapest >= 0 && !bounds_are_admissible(box, 4U << draw(pen, 8), cheapest)) {
+        return "a bound";
     }
-    return slices_agree(pen, box, outcome) ? NULL : "a sliced search";
+    return plan_check_agrees(pen, box) ? NULL : "whether steps hold";
 }
 
 static tally compare(flavour kind, uint32_t brains) {

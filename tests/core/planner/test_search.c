@@ -40,6 +40,10 @@ Test(search, ends_when_an_increment_steps_over_the_goal) {
     expect_answer(TEST_JSON({
         "facts": {"x": 0},
         "actions": {"add": {"effects": ["x += 10"]}}, "goals": {"g": {"wants": "x == 15"}}}),
+        "impossible:");
+    expect_answer(TEST_JSON({
+        "facts": {"x": 0},
+        "actions": {"add": {"effects": ["x += 10"]}}, "goals": {"g": {"wants": "x * x == 15"}}}),
         "budget:");
 }
 
@@ -235,24 +239,24 @@ Test(cache, finds_what_was_stored_until_it_is_pushed_out_or_cleared) {
         sandbox_move(box, SELF, (float)x, 0);
         sandbox_begin(box);
         const cw_outcome *outcome = cw_search_run(box->search, UINT64_MAX);
-        bool known = cw_plan_cache_find(cache, box->domain, box->input);
-        cw_plan_cache_store(cache, box->domain, box->input, outcome);
-        const cw_outcome *hit = cw_plan_cache_find(cache, box->domain, box->input);
+        bool known = cw_plan_cache_find(cache, box->domain, box->frozen.input);
+        cw_plan_cache_store(cache, box->domain, box->frozen.input, outcome);
+        const cw_outcome *hit = cw_plan_cache_find(cache, box->domain, box->frozen.input);
         if (known || !hit || hit->steps == outcome->steps || hit->work != outcome->work ||
             hit->steps[0].cost != outcome->steps[0].cost) {
             cr_assert_fail("wrong at %u", x);
         }
     }
     cw_plan_cache_clear(cache);
-    cr_expect_null(cw_plan_cache_find(cache, box->domain, box->input));
+    cr_expect_null(cw_plan_cache_find(cache, box->domain, box->frozen.input));
     cw_plan_cache_destroy(cache);
     sandbox_destroy(box);
 }
 
 static const cw_outcome *plan_standalone(sandbox *box, cw_standalone *agent) {
-    cw_situation situation = cw_standalone_situation(agent);
-    cw_domain_freeze(box->domain, &situation, box->input, box->targets);
-    cw_search_begin(box->search, box->domain, box->input);
+    cw_situation situation = cw_standalone_situation(agent, &box->scratch);
+    cw_frozen frozen = cw_domain_freeze(box->domain, &situation, (cw_target_limits){1, INFINITY});
+    cw_search_begin(box->search, frozen.domain, frozen.input);
     return cw_search_run(box->search, UINT64_MAX);
 }
 

@@ -196,7 +196,7 @@ class Targets(ActionCase):
         world.step_until("action.end", result="done")
         self.assertAlmostEqual(world.facts("a")["position"][0], -4.5, delta=0.21)
 
-    def test_a_later_step_binds_its_target_when_it_starts(self):
+    def test_a_later_step_keeps_its_planned_target(self):
         world = self.stage(facts={"ready": False, "fed": False},
                            queries={"trees": {"tag": "tree", "within": 50}},
                            actions={"wake": {"effects": ["ready = true"]},
@@ -208,7 +208,7 @@ class Targets(ActionCase):
         wake = world.step_until("action.start")
         self.assertEqual(world.call("agent.plan", id="a")["steps"][1]["target"], "west")
         world.report(wake, position=[19, 0, 0])
-        self.assertEqual(world.step_until("action.start")["target"], "east")
+        self.assertEqual(world.step_until("action.start")["target"], "west")
 
 
 class Claims(ActionCase):

@@ -4,7 +4,7 @@
 #include "world/tasks/dispatch.h"
 
 static cw_status update(cw_worker *worker, uint32_t index) {
-    return cw_is_acting(worker) || cw_action_start(worker, index) ? CW_RUNNING : CW_GAVE_UP;
+    return cw_is_acting(worker) || cw_action_start(worker, index, NULL) ? CW_RUNNING : CW_GAVE_UP;
 }
 
 static cw_status settle(cw_worker *worker, uint32_t index) {

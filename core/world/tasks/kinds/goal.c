@@ -27,7 +27,7 @@ static void prefetch_targets(const cw_worker *worker, cw_lanes lanes) {
     size_t count = 0;
     CW_EACH_LANE (lane, lanes) {
         cw_plan *plan = worker->block->goal_states[lane].plan;
-        cw_handle target = plan ? cw_plan_targets(plan)[plan->step] : 0;
+        cw_handle target = plan ? cw_step_agent(worker->brain, &plan->steps[plan->step]) : 0;
         if (target && (target & CW_SLOT_MASK) < worker->world->directory.slots.count) {
             slots[count] = cw_living(worker->world, target);
             cw_prefetch(slots[count++]);
@@ -48,7 +48,7 @@ static void prefetch_targets(const cw_worker *worker, cw_lanes lanes) {
 
 static bool is_plan_stable(const cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
-    return worker->table->stable_goals[goal_state->goal] &&
+    return cw_goal_is_stable(worker->table, goal_state->planner, goal_state->goal) &&
            goal_state->plan->count <= CW_LONGEST_STABLE_PLAN;
 }
 
@@ -80,7 +80,7 @@ static bool keeps_goal(const cw_worker *worker, const cw_next_version *next) {
     uint32_t planner = goal_state->planner == CW_UNSET
                            ? CW_UNSET
                            : cw_map_task(map, CW_TASK_PLANNER, goal_state->planner);
-    return goal != CW_NONE && planner != CW_NONE && *cw_table_domain(next->table, planner, goal);
+    return goal != CW_NONE && planner != CW_NONE && cw_table_pursues(next->table, planner, goal);
 }
 
 static void prune_goal(cw_worker *worker, uint32_t index, const cw_next_version *next) {

@@ -137,11 +137,12 @@ static bool loads(const cw_world *world) {
     return copy != NULL;
 }
 
-// All ones is no number, index or set of actions. Only the one word of gates may hold anything.
+// All ones is no number, index or set of actions. Only the word of gates and the one that holds two
+// other agents' ints may hold anything.
 Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
     cw_world *world = searching_world();
     const cw_long_search *job = &world->searches.long_running.items[0];
-    size_t words = cw_domain_input_words(*cw_table_domain(job->table, job->planner, job->goal));
+    size_t words = cw_domain_input_words(job->domain);
     size_t accepted = 0;
     for (size_t word = 0; word < words; word++) {
         uint64_t sound = job->input[word];
@@ -149,7 +150,7 @@ Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
         accepted += loads(world);
         job->input[word] = sound;
     }
-    cr_assert_eq(accepted, 1, "%zu of %zu", accepted, words);
+    cr_assert_eq(accepted, 2, "%zu of %zu", accepted, words);
     cr_assert(loads(world));
     cw_world_destroy(world);
 }

@@ -1,0 +1,288 @@
+#include "planner/heuristic/levels.h"
+
+enum { MOST_LABELS = 64, USES_PER_WORK = 2 };
+
+// A range that ends further out than this is taken to have no end.
+static const double widest_range = 1e15;
+
+typedef struct {
+    cw_levels *levels;
+    const cw_problem *problem;
+    uint32_t *first_level; // by variable, and one more
+    uint32_t *use_of;      // by level: its latest use, plus one
+    bool *whole;           // by variable: it only ever holds whole numbers
+    uint32_t operator_index;
+} finder;
+
+static uint32_t level_count(const cw_variable *variable) {
+    switch (variable->kind) {
+    case CW_BOOL:
+    case CW_INT:
+    case CW_NUMBER:
+        return 2;
+    case CW_ENUM:
+        return variable->fact->type.labels->count <= MOST_LABELS
+                   ? 2 * variable->fact->type.labels->count
+                   : 0;
+    case CW_VEC3:
+    case CW_AGENT:
+        break;
+    }
+    return 0;
+}
+
+// The lowest value that an effect can leave.
+static double range_end(const cw_levels *levels, uint32_t index) {
+    const cw_fact *fact = cw_level_variable(levels, index)->fact;
+    bool positive = levels->items[index].sign > 0;
+    if (!cw_level_is_quantity(levels, index)) {
+        return positive ? 0 : -1;
+    }
+    double end = positive ? fact->min : -fact->max;
+    return end < -widest_range ? -INFINITY : end;
+}
+
+static void list_levels(finder *state, cw_arena *arena) {
+    cw_levels *levels = state->levels;
+    const cw_domain *domain = state->problem->domain;
+    levels->count = 0;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        levels->count += state->problem->routes[i] == i ? level_count(&domain->variables[i]) : 0;
+        state->first_level[i + 1] = levels->count;
+    }
+    levels->items = cw_arena_take(arena, levels->count * sizeof *levels->items);
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        for (uint32_t at = state->first_level[i]; at < state->first_level[i + 1]; at++) {
+            uint32_t place = at - state->first_level[i];
+            cw_level *level = &levels->items[at];
+            *level = (cw_level){.variable = i,
+                                .label = domain->variables[i].kind == CW_ENUM ? place / 2 : CW_NONE,
+                                .sign = place % 2 ? -1 : 1};
+            level->initial = cw_level_in(levels, at, cw_initial_state(state->problem));
+            level->floor = fmin(range_end(levels, at), level->initial);
+        }
+    }
+}
+
+static bool is_whole(double number) {
+    return number == floor(number);
+}
+
+// A number that starts whole and changes by whole amounts is as good as an int.
+static void find_whole(finder *state) {
+    const cw_problem *problem = state->problem;
+    const cw_domain *domain = problem->domain;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        const cw_variable *variable = &domain->variables[i];
+        state->whole[i] = variable->kind != CW_NUMBER;
+        if (state->whole[i] || problem->routes[i] != i) {
+            continue;
+        }
+        const cw_writers *writers = &domain->writers[variable->key];
+        bool whole = is_whole(cw_variable_get(variable, cw_initial_state(problem))) &&
+                     is_whole(variable->fact->min) && is_whole(variable->fact->max);
+        for (uint32_t at = 0; whole && at < writers->count; at++) {
+            const cw_effect *effect = writers->items[at].effect;
+            whole = effect->kind != CW_EFFECT_FORMULA &&
+                    is_whole(cw_operand_value(effect->operand, problem->input));
+        }
+        state->whole[i] = whole;
+    }
+}
+
+// The current operator's use of the level. Valid until the next is asked for.
+static cw_use *use_of(finder *state, uint32_t level) {
+    cw_levels *levels = state->levels;
+    uint32_t latest = state->use_of[level];
+    if (!latest || levels->uses.items[latest - 1].operator_index != state->operator_index) {
+        CW_PUSH(levels->uses,
+                (cw_use){level, state->operator_index, levels->items[level].floor, 0});
+        latest = state->use_of[level] = (uint32_t)levels->uses.count;
+    }
+    return &levels->uses.items[latest - 1];
+}
+
+static void require(finder *state, uint32_t level, double need) {
+    if (need > state->levels->items[level].floor) {
+        cw_use *use = use_of(state, level);
+        use->need = need > use->need ? need : use->need;
+    }
+}
+
+static void add_enum_test(finder *state, uint32_t variable, uint32_t orders, double bound) {
+    uint32_t first = state->first_level[variable];
+    uint32_t accepted = 0;
+    uint32_t last_accepted = 0;
+    for (uint32_t label = 0; first + 2 * label < state->first_level[variable + 1]; label++) {
+        if (cw_accepts(orders, label, bound)) {
+            accepted++;
+            last_accepted = label;
+        }
+    }
+    if (accepted == 1) {
+        require(state, first + 2 * last_accepted, 1);
+        return;
+    }
+    for (uint32_t label = 0; first + 2 * label < state->first_level[variable + 1]; label++) {
+        if (!cw_accepts(orders, label, bound)) {
+            require(state, first + 2 * label + 1, 0);
+        }
+    }
+}
+
+static void add_test(finder *state, const cw_check *test) {
+    uint64_t variable = state->problem->routes[test->subject];
+    if (variable == CW_NONE || state->first_level[variable] == state->first_level[variable + 1]) {
+        return;
+    }
+    double bound = cw_operand_value(test->bound, state->problem->input);
+    if (state->problem->domain->variables[variable].kind == CW_ENUM) {
+        add_enum_test(state, (uint32_t)variable, test->orders, bound);
+        return;
+    }
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t level = state->first_level[variable] + side;
+        double need = side ? -bound : bound;
+        bool lower_passes = test->orders & (side ? CW_ABOVE : CW_BELOW);
+        if (lower_passes && state->levels->items[level].floor < need) {
+            continue;
+        }
+        if (state->whole[variable]) {
+            need = test->orders & CW_LEVEL ? ceil(need) : floor(need) + 1;
+        }
+        require(state, level, need);
+    }
+}
+
+static void add_increment(finder *state, uint32_t index, double amount) {
+    const cw_levels *levels = state->levels;
+    bool is_int = cw_level_variable(levels, index)->kind == CW_INT;
+    double end = range_end(levels, index);
+    cw_use *use = use_of(state, index);
+    use->gain += levels->items[index].sign * (is_int ? floor(amount) : amount);
+    if (end == -INFINITY || use->gain == INFINITY) {
+        return;
+    }
+    if (is_int) {
+        use->need = fmax(use->need, end - use->gain);
+    } else {
+        use->gain = fmax(use->gain, end - use->need); // a number stops at the end of its range
+    }
+}
+
+static void add_assignment(finder *state, uint32_t index, double number) {
+    const cw_level *level = &state->levels->items[index];
+    cw_value value = {.number = number};
+    cw_fact_fit(cw_level_variable(state->levels, index)->fact, &value);
+    double result = level->label == CW_NONE ? value.number : value.number == level->label;
+    cw_use *use = use_of(state, index);
+    use->gain = level->sign * result - use->need;
+}
+
+static void add_effect_on(finder *state, const cw_effect *effect, uint32_t variable) {
+    double operand = cw_operand_value(effect->operand, state->problem->input);
+    for (uint32_t at = state->first_level[variable]; at < state->first_level[variable + 1]; at++) {
+        if (effect->kind == CW_EFFECT_FORMULA || effect->variable == CW_NONE) {
+            use_of(state, at)->gain = INFINITY;
+        } else if (effect->kind == CW_EFFECT_ADD) {
+            add_increment(state, at, operand);
+        } else {
+            add_assignment(state, at, operand);
+        }
+    }
+}
+
+static void add_effect(finder *state, const cw_effect *effect) {
+    const cw_problem *problem = state->problem;
+    if (effect->variable != CW_NONE) {
+        if (problem->routes[effect->variable] != CW_NONE) {
+            add_effect_on(state, effect, (uint32_t)problem->routes[effect->variable]);
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < problem->domain->variable_count; i++) {
+        if (problem->domain->variables[i].key == effect->mention.key) {
+            add_effect_on(state, effect, i);
+        }
+    }
+}
+
+static void add_operator(finder *state, uint32_t index) {
+    const cw_operator *op = &state->problem->domain->operators[index];
+    state->operator_index = index;
+    for (uint32_t i = 0; i < cw_checks_in_force(state->problem, index); i++) {
+        if (op->checks[i].kind == CW_CHECK_TEST) {
+            add_test(state, &op->checks[i]);
+        }
+    }
+    // As in a search, the masked effects, which are last, come first.
+    for (uint32_t i = 0; i < op->effect_count; i++) {
+        add_effect(state, &op->effects[(op->slow_effects + i) % op->effect_count]);
+    }
+}
+
+static void index_uses(cw_levels *levels, cw_arena *arena) {
+    uint32_t goal = levels->problem->domain->operator_count;
+    const cw_use *end = levels->uses.items + levels->uses.count;
+    for (const cw_use *use = levels->uses.items; use < end; use++) {
+        cw_uses *own = &levels->by_operator[use->operator_index];
+        own->items = own->count++ ? own->items : use;
+        levels->items[use->level].uses.count++;
+        levels->items[use->level].replenished |= use->gain > 0;
+    }
+    cw_use *sorted = cw_arena_take(arena, levels->uses.count * sizeof *sorted);
+    for (uint32_t i = 0; i < levels->count; i++) {
+        cw_uses *uses = &levels->items[i].uses;
+        uses->items = sorted;
+        sorted += uses->count;
+        uses->count = 0;
+    }
+    for (const cw_use *use = levels->uses.items; use < end && use->operator_index < goal; use++) {
+        cw_uses *uses = &levels->items[use->level].uses;
+        ((cw_use *)uses->items)[uses->count++] = *use;
+    }
+}
+
+static cw_capacity capacity_of(const cw_levels *levels, uint32_t index) {
+    cw_capacity capacity = {cw_problem_enables(levels->problem, index) ? INFINITY : 0, CW_NONE};
+    cw_uses uses = levels->by_operator[index];
+    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+        const cw_level *level = &levels->items[use->level];
+        double times = INFINITY;
+        if (!level->replenished && level->initial < use->need) {
+            times = 0;
+        } else if (!level->replenished && use->gain < 0) {
+            times = 1 + floor((level->initial - use->need) / -use->gain + 1e-6);
+        }
+        if (times < capacity.times) {
+            capacity = (cw_capacity){times, use->level};
+        }
+    }
+    return capacity;
+}
+
+void cw_levels_find(cw_levels *levels, const cw_problem *problem, cw_arena *arena, uint64_t *work) {
+    const cw_domain *domain = problem->domain;
+    finder state = {.levels = levels,
+                    .problem = problem,
+                    .first_level = CW_NEW(arena, uint32_t, domain->variable_count + 1),
+                    .whole = CW_NEW(arena, bool, domain->variable_count)};
+    levels->problem = problem;
+    levels->uses.count = 0;
+    CW_RESERVE(levels->uses, 1);
+    list_levels(&state, arena);
+    find_whole(&state);
+    state.use_of = CW_NEW(arena, uint32_t, levels->count);
+    for (uint32_t i = 0; i <= domain->operator_count; i++) {
+        if (cw_problem_enables(problem, i)) {
+            add_operator(&state, i);
+        }
+    }
+    levels->by_operator = CW_NEW(arena, cw_uses, domain->operator_count + 1);
+    levels->capacities = cw_arena_take(arena, domain->operator_count * sizeof(cw_capacity));
+    index_uses(levels, arena);
+    for (uint32_t i = 0; i < domain->operator_count; i++) {
+        levels->capacities[i] = capacity_of(levels, i);
+    }
+    *work += 4 + (levels->count + levels->uses.count) / USES_PER_WORK;
+}
