@@ -92,7 +92,7 @@ static inline void add_point(path_writer *writer, cw_spot spot, uint32_t link) {
     } else {
         writer->walked += xz_length(heading);
         writer->count -=
-            !xz_cross(heading, writer->heading) & (xz_dot(heading, writer->heading) > 0);
+            !xz_cross(heading, writer->heading) && xz_dot(heading, writer->heading) > 0;
     }
     writer->points[writer->count++] = (cw_nav_waypoint){place_of(writer->level, spot), CW_NONE};
     writer->last = spot;
@@ -122,7 +122,7 @@ static cw_nav_path find(const cw_nav_query *query, cw_nav_point from, cw_nav_poi
     cw_nav_walker walker = walker_of(query);
     path_end start;
     bool fits = find_start(&walker, from, &start);
-    cw_nav_reach reach = {&walker, start.clear, false};
+    cw_nav_reach reach = {.walker = &walker, .from = start.clear};
     cw_spot goal;
     if (fits && find_goal(&reach, to, &goal) && cw_nav_route(&walker, start.clear, goal)) {
         return write_path(&walker, &start, goal, true);
@@ -165,7 +165,7 @@ bool cw_nav_reachable(const cw_nav_query *query, cw_nav_point from, cw_nav_point
     if (!find_start(&walker, from, &start)) {
         return false;
     }
-    cw_nav_reach reach = {&walker, start.clear, false};
+    cw_nav_reach reach = {.walker = &walker, .from = start.clear};
     cw_spot goal;
     return find_goal(&reach, to, &goal) && leads_to(&reach, goal);
 }
@@ -176,7 +176,7 @@ bool cw_nav_random_point(const cw_nav_query *query, cw_nav_point from, double di
     const cw_level *level = walker.body.level;
     path_end start;
     bool fits = find_start(&walker, from, &start);
-    cw_nav_reach reach = {&walker, start.clear, false};
+    cw_nav_reach reach = {.walker = &walker, .from = start.clear};
     *place = place_of(level, start.given);
     for (uint64_t draw = 0; fits && draw < DRAWS && distance > 0; draw++) {
         cw_xzf low = {cw_max(from.x - distance, level->low.x),

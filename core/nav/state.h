@@ -65,6 +65,8 @@ typedef struct {
     // Whether the vertex that bounds that side is away from all walls. The ray through it then
     // belongs to the cone on its left.
     bool right_open, left_open;
+    uint8_t right_beyond,
+        left_beyond; // the sides of the searched box that the edge's ends are past
 } cw_view_cone;
 
 typedef struct {
@@ -174,5 +176,5 @@ typedef struct {
 // The accepted spot nearest to the point at which the body is clear.
 bool cw_nav_closest(const cw_nav_body *body, const cw_closest_request *request, cw_spot *spot);
 
-// index.c: drops the level's own references.
+// cache.c: drops the level's own references.
 void cw_nav_forget_indexes(cw_level_geometry *geometry);

@@ -180,7 +180,7 @@ static void add_wall(reader *r, const cw_nav_point *points, uint32_t count, doub
 // A list of points is the foot of a wall, unless it has an upright edge: then it is the whole face.
 static bool read_wall(reader *r, const cJSON *wall) {
     if (cJSON_IsObject(wall)) {
-        cw_nav_point ends[2];
+        cw_nav_point ends[2] = {{0}};
         bool sound = read_ends(r, wall, cw_json_member(wall, "height") ? 0 : NAN, ends);
         if (sound) {
             add_wall(r, ends, 2, cw_member_number(wall, "height", DEFAULT_WALL_HEIGHT));
@@ -254,7 +254,7 @@ static bool read_floor(reader *r, const cJSON *document) {
 }
 
 static bool read_door(reader *r, const cJSON *entry, void *result) {
-    cw_nav_point ends[2];
+    cw_nav_point ends[2] = {{0}};
     const char *fact = cw_member_text(entry, "open_when");
     if (!cw_check_level_name(fact, r->error)) {
         return cw_fail_within(r->error, "open_when");
@@ -267,7 +267,7 @@ static bool read_door(reader *r, const cJSON *entry, void *result) {
 }
 
 static bool read_link(reader *r, const cJSON *entry, void *result) {
-    cw_nav_point ends[2];
+    cw_nav_point ends[2] = {{0}};
     if (!read_ends(r, entry, r->spec.origin.y, ends)) {
         return false;
     }
@@ -294,7 +294,7 @@ static bool read_zone(reader *r, const cJSON *entry, void *result) {
 }
 
 static bool read_line(reader *r, const cJSON *entry, void *result) {
-    cw_nav_point given[2];
+    cw_nav_point given[2] = {{0}};
     const cw_nav_point *ends = given;
     uint32_t count = 2;
     if (cJSON_IsArray(entry)) {

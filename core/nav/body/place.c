@@ -59,23 +59,3 @@ cw_nav_body cw_nav_body_of(const cw_level *level, cw_nav_scratch *scratch,
     }
     return (cw_nav_body){level, &level->geometry->floor, scratch, any ? closed : NULL, clearance};
 }
-
-bool cw_nav_fits(const cw_level *level, cw_nav_scratch *scratch, const cw_door_set *closed,
-                 double radius, const cw_nav_place *place) {
-    cw_nav_body body = cw_nav_body_of(level, scratch, closed, cw_nav_clearance(level, radius));
-    cw_spot spot = cw_nav_spot_of(level, place);
-    return cw_nav_is_clear(&body, spot, spot.at);
-}
-
-bool cw_nav_nearest(const cw_level *level, cw_nav_scratch *scratch, const cw_door_set *closed,
-                    double radius, cw_nav_point point, cw_nav_place *place) {
-    cw_nav_body body = cw_nav_body_of(level, scratch, closed, cw_nav_clearance(level, radius));
-    double miss = 0;
-    cw_spot spot = cw_nav_spot_on(level, body.mesh, point, CW_NONE, &miss);
-    point.y = miss > 0 ? point.y : place_of(level, spot).at.y;
-    bool found =
-        cw_nav_is_clear(&body, spot, spot.at) ||
-        cw_nav_closest(&body, &(cw_closest_request){.point = point, .limit = INFINITY}, &spot);
-    *place = place_of(level, spot);
-    return found;
-}

@@ -251,7 +251,7 @@ static bool weld(welder *w, cw_nav_set *own, cw_error *error) {
             return false;
         }
     }
-    if (!w->mesh->starts.count) {
+    if (!w->owners.count) {
         cw_fail(error, CW_INVALID, "no polygon has any area seen from above; y must be up");
         return cw_fail_within(error, "mesh.polygons");
     }

@@ -1,4 +1,4 @@
-// Building an index, and the few that a level keeps.
+// Building an index, and references to it.
 #include "nav/index/index.h"
 
 static cw_nav_index *build(const cw_level *level, cw_clearance clearance, cw_nav_effort effort) {
@@ -20,51 +20,6 @@ static cw_nav_index *build(const cw_level *level, cw_clearance clearance, cw_nav
     return index;
 }
 
-static void drop(cw_nav_index *index) {
-    if (!index || atomic_fetch_sub(&index->references, 1) > 1) {
-        return;
-    }
-    cw_nav_free_edges(index);
-    CW_FREE_VECTOR(index->nodes);
-    lists_free(&index->triangle_nodes);
-    free(index->vertex_nodes);
-    free(index->portals);
-    free(index->islands);
-    free(index->labels.halves);
-    free(index->labels.groups);
-    free(index->labels.entries);
-    free(index->labels.steps);
-    free(index);
-}
-
-// Returns a reference to the kept index for the clearance. If there is none, `fresh` becomes it.
-static cw_nav_index *find_or_keep(cw_level_geometry *geometry, cw_nav_effort effort,
-                                  cw_clearance clearance, cw_nav_index *fresh) {
-    cw_nav_index **kept = geometry->kept[effort];
-    while (atomic_flag_test_and_set_explicit(&geometry->lock, memory_order_acquire)) {
-    }
-    size_t at = 0;
-    while (at < CW_NAV_KEPT_INDEXES && !(kept[at] && kept[at]->clearance.wall == clearance.wall &&
-                                         kept[at]->clearance.door == clearance.door)) {
-        at++;
-    }
-    cw_nav_index *found = NULL;
-    cw_nav_index *unwanted = fresh;
-    if (at == CW_NAV_KEPT_INDEXES && fresh) {
-        unwanted = kept[--at];
-        kept[at] = fresh;
-    }
-    if (at < CW_NAV_KEPT_INDEXES) {
-        found = kept[at];
-        memmove(kept + 1, kept, at * sizeof *kept);
-        kept[0] = found;
-        atomic_fetch_add(&found->references, 1);
-    }
-    atomic_flag_clear_explicit(&geometry->lock, memory_order_release);
-    drop(unwanted);
-    return found;
-}
-
 // A caller's reference holds the level too. The level's own does not, or neither would be freed.
 const cw_nav_index *cw_nav_index_acquire(const cw_level *level, double radius,
                                          cw_nav_effort effort) {
@@ -74,11 +29,11 @@ const cw_nav_index *cw_nav_index_acquire(const cw_level *level, double radius,
         clearance.door = cw_max(clearance.wall, CW_NAV_LEAST_CLEARANCE);
     }
     cw_level_retain(level);
-    const cw_nav_index *index = find_or_keep(level->geometry, effort, clearance, NULL);
+    const cw_nav_index *index = cw_nav_find_or_keep(level->geometry, effort, clearance, NULL);
     if (index) {
         return index;
     }
-    return find_or_keep(level->geometry, effort, clearance, build(level, clearance, effort));
+    return cw_nav_find_or_keep(level->geometry, effort, clearance, build(level, clearance, effort));
 }
 
 const cw_nav_index *cw_nav_index_retain(const cw_nav_index *index) {
@@ -92,15 +47,8 @@ const cw_nav_index *cw_nav_index_retain(const cw_nav_index *index) {
 void cw_nav_index_release(const cw_nav_index *index) {
     if (index) {
         const cw_level *level = index->level;
-        drop((cw_nav_index *)index);
+        cw_nav_drop_index((cw_nav_index *)index);
         cw_level_release(level);
-    }
-}
-
-void cw_nav_forget_indexes(cw_level_geometry *geometry) {
-    for (size_t i = 0; i < CW_NAV_KEPT_INDEXES; i++) {
-        drop(geometry->kept[CW_NAV_FULL][i]);
-        drop(geometry->kept[CW_NAV_LIGHT][i]);
     }
 }
 

@@ -117,6 +117,14 @@ typedef struct {
     const cw_nav_index *index;
 } cw_nav_walker;
 
+// cache.c
+
+// Returns a reference to the kept index for the clearance. If there is none, `fresh` becomes it.
+cw_nav_index *cw_nav_find_or_keep(cw_level_geometry *geometry, cw_nav_effort effort,
+                                  cw_clearance clearance, cw_nav_index *fresh);
+// Gives up a reference that does not hold the level.
+void cw_nav_drop_index(cw_nav_index *index);
+
 // nodes.c
 void cw_nav_make_nodes(cw_nav_index *index, cw_nav_scratch *scratch);
 
@@ -169,6 +177,8 @@ typedef struct {
     const cw_nav_walker *walker;
     cw_spot from;
     bool flooded;
+    cw_spot refused[8]; // the last spots that were not reached
+    uint32_t refusals;
 } cw_nav_reach;
 
 bool cw_nav_reaches(cw_nav_reach *reach, cw_spot to);

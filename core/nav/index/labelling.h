@@ -28,7 +28,7 @@ typedef struct {
     double *root_costs; // by hub; infinite between searches
 } cw_labeller;
 
-// Dijkstra's search, which stops wherever the labels already give the cost.
+// labeller.c: Dijkstra's search, which stops wherever the labels already give the cost.
 void cw_labeller_search(cw_labeller *labeller, uint32_t root);
 // Gives the node the next rank. False once the labels are over their budget.
 bool cw_labeller_add_hub(cw_labeller *labeller, uint32_t node);

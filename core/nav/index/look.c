@@ -87,9 +87,9 @@ static void add_tangent_corners(const view *v, const cw_nav_numbers *corners) {
     sightings->count = (size_t)(seen - sightings->items);
 }
 
-static inline bool is_beyond(const cw_bvh_box *box, cw_xz a, cw_xz b) {
-    return (a.x < box->low.x && b.x < box->low.x) || (a.x > box->high.x && b.x > box->high.x) ||
-           (a.z < box->low.z && b.z < box->low.z) || (a.z > box->high.z && b.z > box->high.z);
+static inline uint8_t sides_beyond(const cw_bvh_box *box, cw_xz point) {
+    return (uint8_t)((point.x < box->low.x) | (point.x > box->high.x) << 1 |
+                     (point.z < box->low.z) << 2 | (point.z > box->high.z) << 3);
 }
 
 // Without a branch, which a compiler would otherwise choose.
@@ -107,7 +107,6 @@ static inline cw_xz pick(bool first, cw_xz a, cw_xz b) {
 CW_KERNEL size_t expand_some(const view *v, cw_nav_scratch *scratch, size_t next, bool bounded,
                              bool free_nodes, bool open_vertices) {
     const cw_nav_portal *portals = v->index->portals;
-    const cw_mesh *mesh = &v->index->level->geometry->floor;
     CW_RESERVE(scratch->cones, scratch->cones.count + 2 * STEPS_AT_ONCE);
     CW_RESERVE(scratch->corners, scratch->corners.count + STEPS_AT_ONCE);
     const cw_view_cone *cone = scratch->cones.items + next;
@@ -115,11 +114,8 @@ CW_KERNEL size_t expand_some(const view *v, cw_nav_scratch *scratch, size_t next
     cw_view_cone *end = scratch->cones.items + scratch->cones.count;
     uint32_t *corner = scratch->corners.items + scratch->corners.count;
     cw_xz eye = v->eye;
+    cw_bvh_box within = v->within;
     for (; cone < end && cone < last; cone++) {
-        if (bounded &&
-            is_beyond(&v->within, edge_start(mesh, cone->edge), edge_end(mesh, cone->edge))) {
-            continue;
-        }
         if (free_nodes) {
             see_triangle(v, cone->edge / 3, cone);
         }
@@ -137,12 +133,25 @@ CW_KERNEL size_t expand_some(const view *v, cw_nav_scratch *scratch, size_t next
         bool open = open_vertices && portal.node == CW_NAV_OPEN_VERTEX;
         *corner = portal.node;
         corner += seen & (portal.node < CW_NAV_OPEN_VERTEX);
-        *end = (cw_view_cone){right, pick(seen, apex, left), portal.right, right_open,
-                              (seen & open) | (!seen & left_open)};
-        end += (from_right > 0) & (portal.right != CW_NONE);
-        *end = (cw_view_cone){pick(seen, apex, right), left, portal.left,
-                              (seen & open) | (!seen & right_open), left_open};
-        end += goes_left & (portal.left != CW_NONE);
+        uint8_t beyond = bounded ? sides_beyond(&within, portal.apex) : 0;
+        uint8_t right_beyond = bounded ? cone->right_beyond : 0;
+        uint8_t left_beyond = bounded ? cone->left_beyond : 0;
+        *end = (cw_view_cone){right,
+                              pick(seen, apex, left),
+                              portal.right,
+                              right_open,
+                              (seen & open) | (!seen & left_open),
+                              right_beyond,
+                              beyond};
+        end += (from_right > 0) & (portal.right != CW_NONE) & !(right_beyond & beyond);
+        *end = (cw_view_cone){pick(seen, apex, right),
+                              left,
+                              portal.left,
+                              (seen & open) | (!seen & right_open),
+                              left_open,
+                              beyond,
+                              left_beyond};
+        end += goes_left & (portal.left != CW_NONE) & !(left_beyond & beyond);
     }
     scratch->cones.count = (size_t)(end - scratch->cones.items);
     scratch->corners.count = (size_t)(corner - scratch->corners.items);
@@ -152,8 +161,10 @@ CW_KERNEL size_t expand_some(const view *v, cw_nav_scratch *scratch, size_t next
 static void expand(const view *v, cw_nav_scratch *scratch, bool bounded) {
     bool free_nodes = v->index->triangle_nodes.first;
     for (size_t next = 0; next < scratch->cones.count;) {
-        if (bounded || free_nodes) {
+        if (free_nodes || (bounded && v->index->open_vertices)) {
             next = expand_some(v, scratch, next, bounded, free_nodes, true);
+        } else if (bounded) {
+            next = expand_some(v, scratch, next, true, false, false);
         } else if (v->index->open_vertices) {
             next = expand_some(v, scratch, next, false, false, true);
         } else {
@@ -181,7 +192,9 @@ static void start_in(const view *v, cw_nav_scratch *scratch, uint32_t triangle) 
             uint32_t next = vertex_nodes[mesh->starts.items[edge_next(edge)]];
             CW_PUSH(scratch->cones,
                     (cw_view_cone){right, left, edge_twin(mesh, edge), node == CW_NAV_OPEN_VERTEX,
-                                   next == CW_NAV_OPEN_VERTEX});
+                                   next == CW_NAV_OPEN_VERTEX,
+                                   sides_beyond(&v->within, edge_start(mesh, edge)),
+                                   sides_beyond(&v->within, edge_end(mesh, edge))});
         }
     }
 }

@@ -67,6 +67,16 @@ bool cw_nav_regions_join(const cw_nav_walker *walker, cw_spot from, cw_spot to) 
     return sees_flood(walker, to);
 }
 
+// A search for the closest point asks about many spots in the same few places.
+static bool is_beside_refused(cw_nav_reach *reach, cw_spot to) {
+    for (uint32_t i = 0; i < reach->refusals && i < CW_COUNT_OF(reach->refused); i++) {
+        if (cw_nav_is_direct(&reach->walker->body, to, reach->refused[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool cw_nav_reaches(cw_nav_reach *reach, cw_spot to) {
     const cw_nav_walker *walker = reach->walker;
     const cw_nav_index *index = walker->index;
@@ -77,11 +87,18 @@ bool cw_nav_reaches(cw_nav_reach *reach, cw_spot to) {
     if (islands_decide || cw_nav_is_direct(&walker->body, reach->from, to)) {
         return true;
     }
+    if (is_beside_refused(reach, to)) {
+        return false;
+    }
     if (!reach->flooded) {
         cw_nav_look(walker, reach->from, NULL, &walker->body.scratch->from_start);
         flood(walker, reach->from);
         reach->flooded = true;
     }
     cw_nav_look(walker, to, NULL, &walker->body.scratch->from_goal);
-    return sees_flood(walker, to);
+    if (sees_flood(walker, to)) {
+        return true;
+    }
+    reach->refused[reach->refusals++ % CW_COUNT_OF(reach->refused)] = to;
+    return false;
 }

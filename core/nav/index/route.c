@@ -4,7 +4,7 @@
 // A way between near spots is first looked for among those at most this many times as long as the
 // straight line. Near is a part of the level's size.
 #define NEAR_DETOUR 1.5
-#define NEAR_PART (1.0 / 16)
+#define NEAR_PART (1.0 / 8)
 #define OPEN_DETOUR 1.2
 
 enum { MANY_SIGHTINGS = 24 };

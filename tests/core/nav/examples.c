@@ -98,6 +98,25 @@ Test(examples, stairs_lead_to_a_floor_above) {
     cw_level_release(level);
 }
 
+// A ramp's side is a wall without thickness. A light index searches, where a full one has labels.
+Test(examples, labels_and_searches_agree_round_a_ramp) {
+    const cw_level *level = level_of(TWO_FLOORS("", ""));
+    for (int tenths = 0; tenths < 8; tenths += 7) {
+        cw_nav_query full = open_query(level, tenths / 10.0, CW_NAV_FULL);
+        cw_nav_query light = open_query(level, tenths / 10.0, CW_NAV_LIGHT);
+        for (int i = 0; i < 36 * 36; i++) {
+            cw_nav_point from = {1 + i % 3 * 4, i / 3 % 2 * 4, 0.8 + i / 6 % 6 * 0.8};
+            cw_nav_point to = {1 + i / 36 % 3 * 4, i / 108 % 2 * 4, 0.8 + i / 216 % 6 * 0.8};
+            double searched = length_of(&light, from, to);
+            double joined = length_of(&full, from, to);
+            cr_assert(joined == searched || fabs(joined - searched) < 1e-6, "query %d", i);
+        }
+        close_query(&full);
+        close_query(&light);
+    }
+    cw_level_release(level);
+}
+
 Test(examples, doors_zones_and_lines_keep_to_their_floor) {
     const cw_level *level = level_of(
         TWO_FLOORS("", ",'doors':{'d':{'from':[3,4,0],'to':[3,4,4],'open_when':'f'}},"
