@@ -8,11 +8,17 @@ const cJSON *cw_optional_member(const cJSON *object, const char *key) {
     return cJSON_IsNull(member) ? NULL : member;
 }
 
-bool cw_read_value(const cw_world *world, const cJSON *json, const cw_fact *fact, cw_value *value,
-                   cw_error *error) {
+bool cw_read_value(const cw_command_context *context, const cJSON *json, const cw_fact *fact,
+                   cw_value *value, cw_error *error) {
     cw_external_value external;
-    return cw_read_external(json, &external, error) &&
-           cw_world_convert(world, external, fact, value, error);
+    if (!cw_read_external(json, &external, error) ||
+        !cw_world_convert(context->world, external, fact, value, error)) {
+        return false;
+    }
+    if (fact->type.kind == CW_AGENT && external.kind != CW_EXTERNAL_NULL && value->number == 0) {
+        cw_missing_add(context->missing, context->arena, json);
+    }
+    return true;
 }
 
 bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, const cJSON *holder,
@@ -23,17 +29,22 @@ bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, con
         return true;
     }
     if (!cw_json_expect_object(facts, error)) {
-        return cw_fail_within(error, "facts");
+        cw_fail_within(error, "facts");
+        return cw_reject(context.rejections, context.place, NULL, error);
     }
     changes->items = cw_arena_take(context.arena, cw_json_count(facts) * sizeof(cw_fact_change));
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, facts) {
-        cw_fact_change *change = &changes->items[changes->count++];
+        cw_fact_change *change = &changes->items[changes->count];
         change->fact = cw_find_fact(brain, member->string, error);
-        if (change->fact == CW_NONE ||
-            !cw_read_value(context.world, member, &brain->facts[change->fact], &change->value,
-                           error)) {
-            return cw_fail_within(error, "facts.%s", member->string);
+        if (change->fact != CW_NONE &&
+            cw_read_value(&context, member, &brain->facts[change->fact], &change->value, error)) {
+            changes->count++;
+            continue;
+        }
+        cw_fail_within(error, "facts.%s", member->string);
+        if (!cw_reject(context.rejections, context.place, member->string, error)) {
+            return false;
         }
     }
     return true;
@@ -53,13 +64,18 @@ bool cw_read_tags(cw_command_context context, const cJSON *holder, const char *k
         return true;
     }
     if (!cw_json_expect_array(list, error)) {
-        return cw_fail_within(error, "%s", key);
+        tags->given = false;
+        cw_fail_within(error, "%s", key);
+        return cw_reject(context.rejections, context.place, NULL, error);
     }
     tags->items = CW_NEW(context.arena, const char *, cw_json_count(list));
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         if (!cw_json_as_text(item, &tags->items[tags->count], error)) {
-            return cw_fail_within(error, "%s[%zu]", key, tags->count);
+            cw_fail_within(error, "%s[%zu]", key, tags->count);
+            if (!cw_reject(context.rejections, context.place, NULL, error)) {
+                return false;
+            }
         }
         tags->count++;
     }
@@ -68,6 +84,8 @@ bool cw_read_tags(cw_command_context context, const cJSON *holder, const char *k
 
 void cw_apply_tags(cw_world *world, cw_handle agent, cw_tag_list tags, bool held) {
     for (size_t index = 0; index < tags.count; index++) {
-        cw_agent_set_tag(world, agent, tags.items[index], held);
+        if (tags.items[index]) {
+            cw_agent_set_tag(world, agent, tags.items[index], held);
+        }
     }
 }

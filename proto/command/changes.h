@@ -14,16 +14,16 @@ typedef struct {
     size_t count;
 } cw_fact_changes;
 
-// One value for a fact. An agent that has gone is null.
-bool cw_read_value(const cw_world *world, const cJSON *json, const cw_fact *fact, cw_value *value,
-                   cw_error *error);
+// One value for a fact. An id that names no agent is null, and joins the context's `missing`.
+bool cw_read_value(const cw_command_context *context, const cJSON *json, const cw_fact *fact,
+                   cw_value *value, cw_error *error);
 // The optional member `facts` of `holder`; an error's path starts with that key.
 bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, const cJSON *holder,
                           cw_fact_changes *changes, cw_error *error);
 void cw_apply_fact_changes(cw_world *world, cw_handle agent, cw_fact_changes changes);
 
 typedef struct {
-    const char **items;
+    const char **items; // NULL for one that was rejected
     size_t count;
     bool given;
 } cw_tag_list;

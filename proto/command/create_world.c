@@ -63,7 +63,8 @@ cw_hosted *cw_create_world(cw_service *service, const cJSON *params, cw_arena *s
         return NULL;
     }
     cw_world_options options = cw_service_world_options(service);
-    cw_command_context context = {service, cw_world_create(&settings, &options), scratch};
+    cw_command_context context = {
+        .service = service, .world = cw_world_create(&settings, &options), .arena = scratch};
     cw_fields facts = {0};
     if (!cw_world_facts_read_initial(context, cw_json_member(params, "facts"), &facts, error)) {
         cw_world_destroy(context.world);

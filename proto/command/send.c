@@ -72,7 +72,7 @@ bool cw_send_read(cw_command_context context, const cw_brain *brain, const char 
         const cw_fact *fact = &event->fields[index].fact;
         const cJSON *given = cw_json_member(data, fact->name);
         command->fields[index] = fact->initial;
-        if (given && !cw_read_value(context.world, given, fact, &command->fields[index], error)) {
+        if (given && !cw_read_value(&context, given, fact, &command->fields[index], error)) {
             return cw_fail_within(error, "data.%s", fact->name);
         }
     }

@@ -1,6 +1,7 @@
 #include "command/spawn.h"
 
 #include "command/names.h"
+#include "command/world_facts.h"
 #include "wire/values.h"
 
 #include <assert.h>
@@ -92,6 +93,7 @@ static bool read_ids_or_count(cw_command_context context, cw_spawn_command *comm
 
 static bool read_initial_state(cw_command_context context, cw_spawn_command *command,
                                cw_error *error) {
+    context.missing = NULL; // a fact may name one of the new agents
     if (!cw_read_fact_changes(context, command->brain, command->json, &command->facts, error) ||
         !cw_read_tags(context, command->json, "tags", &command->tags, error)) {
         return false;
@@ -139,12 +141,14 @@ cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command)
     cw_world *world = context.world;
     assert(!command->count ||
            cw_world_agent_count(world) + command->count <= context.service->options.limits.agents);
+    const cJSON *references = cw_world_references_for(context, command->brain);
     cw_ensure_brain(world, command->brain);
     cw_handle *agents = cw_reallocate(NULL, command->count + 1, sizeof *agents);
     for (size_t index = 0; index < command->count; index++) {
         agents[index] =
             cw_agent_spawn(world, command->brain, command->ids ? &command->ids[index] : NULL);
     }
+    cw_world_references_resolve(context, references);
     // A fact may name one of the new agents, which the first reading could not find.
     cw_error unused;
     cw_read_fact_changes(context, command->brain, command->json, &command->facts, &unused);

@@ -35,7 +35,8 @@ bool cw_spawn_read(cw_command_context context, const cJSON *json, cw_spawn_comma
 // The same, but it ignores `ids` and `count`. The caller may set them, within limits.agents.
 bool cw_spawn_read_template(cw_command_context context, const cJSON *json,
                             cw_spawn_command *command, cw_error *error);
-// Gives the world the brain, even for no agents. Returns the new agents; the caller frees the list.
+// Gives the world the brain, even for no agents, and adds to the context's `missing`. Returns the
+// new agents; the caller frees the list.
 cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command);
 
 // The brain of that name, if the world has it or can take it. The caller releases it. An error's

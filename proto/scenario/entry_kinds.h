@@ -5,11 +5,20 @@
 #include "command/command.h"
 #include "scenario/timeline.h"
 
+// A reference (references.h) that waits for the rest of the tick's entries.
+typedef struct {
+    const cJSON *reference;
+    cw_timeline_entry *entry; // to warn about if it stays null; may be NULL
+} cw_waiting_reference;
+
+typedef CW_VECTOR(cw_waiting_reference) cw_waiting_references;
+
 // One entry while it plays. The context's arena is reset afterwards.
 typedef struct {
     cw_command_context context;
     cw_hosted *hosted;
     cw_timeline_entry *entry;
+    cw_waiting_references *waiting;
 } cw_playback;
 
 typedef struct {
@@ -22,6 +31,9 @@ typedef struct {
     bool (*prepare)(cw_command_context context, const cw_timeline_entry *entry, cw_error *error);
     // Acts on at most `due` agents, and returns on how many it did.
     uint64_t (*play)(const cw_playback *playback, uint64_t due);
+    // Whether a value in it names no agent now, so that it should follow the tick's spawns. May be
+    // NULL.
+    bool (*names_missing_agent)(cw_command_context context, const cw_timeline_entry *entry);
 } cw_entry_type;
 
 extern const cw_entry_type cw_spawn_entry, cw_remove_entry, cw_send_entry;
@@ -34,6 +46,9 @@ extern const cw_entry_type *const cw_entry_types[];
 void cw_playback_skip(const cw_playback *playback, uint64_t agents, const cw_error *cause);
 // The same for one agent. `problem` completes "the agent ID ...".
 void cw_playback_skip_id(const cw_playback *playback, cw_id id, const char *problem);
+
+// Logs, the first time, that a value is null because its agent does not exist.
+void cw_playback_warn_null(const cw_playback *playback, const cJSON *id);
 
 // Fails if the object has one of `keys`, which `other` rules out.
 bool cw_refuse_beside(const cJSON *object, const char *const *keys, const char *other,

@@ -64,6 +64,16 @@ static bool prepare_send(cw_command_context context, const cw_timeline_entry *en
     return true;
 }
 
+static bool names_missing_agent(cw_command_context context, const cw_timeline_entry *entry) {
+    cw_missing missing = {0};
+    for (size_t index = 0; !missing.first && index < cw_world_brain_count(context.world); index++) {
+        cw_error ignored;
+        check_for_brain(cw_noting_missing(context, &missing), entry,
+                        cw_world_brain_at(context.world, index, NULL), &ignored);
+    }
+    return missing.first != NULL;
+}
+
 static uint64_t play_send(const cw_playback *playback, uint64_t due) {
     cw_world *world = playback->context.world;
     size_t count = 0;
@@ -83,6 +93,9 @@ static uint64_t play_send(const cw_playback *playback, uint64_t due) {
             cw_playback_skip(playback, 1, &cause);
         }
     }
+    if (playback->context.missing->first) {
+        cw_playback_warn_null(playback, playback->context.missing->first->json);
+    }
     return sent;
 }
 
@@ -93,4 +106,5 @@ const cw_entry_type cw_send_entry = {
     .read = read_send,
     .prepare = prepare_send,
     .play = play_send,
+    .names_missing_agent = names_missing_agent,
 };

@@ -1,6 +1,7 @@
 // The timeline entry `spawn`.
 #include "command/spawn.h"
 #include "scenario/entry_agents.h"
+#include "scenario/references.h"
 
 static bool read_spawn(cw_timeline_entry *entry, cw_arena *arena, cw_error *error) {
     if (!cw_entry_read_count(entry, arena, error)) {
@@ -59,6 +60,21 @@ static const cw_id *free_ids(const cw_playback *playback, uint64_t *count) {
     return ids;
 }
 
+// The facts that name no agent yet. Those of an entry with `ids` can wait beyond this tick.
+static void keep_waiting(const cw_playback *playback, const cw_handle *agents, size_t count) {
+    const cw_missing_id *id = playback->context.missing->first;
+    const cJSON *holders = id ? cw_holders_json(playback->context, agents, count) : NULL;
+    for (; id; id = id->next) {
+        if (id->json->string) {
+            const cJSON *reference =
+                cw_reference_new(&playback->hosted->timeline->tick_scratch, holders, id->json);
+            CW_PUSH(
+                *playback->waiting,
+                (cw_waiting_reference){reference, playback->entry->ids ? NULL : playback->entry});
+        }
+    }
+}
+
 static uint64_t play_spawn(const cw_playback *playback, uint64_t due) {
     const cw_id *ids = playback->entry->ids ? free_ids(playback, &due) : NULL;
     uint64_t count = admit(playback, due);
@@ -73,7 +89,9 @@ static uint64_t play_spawn(const cw_playback *playback, uint64_t due) {
     }
     command.ids = ids;
     command.count = count;
-    free(cw_spawn_apply(playback->context, &command));
+    cw_handle *agents = cw_spawn_apply(playback->context, &command);
+    keep_waiting(playback, agents, count);
+    free(agents);
     return count;
 }
 

@@ -4,8 +4,12 @@
 #include "command/create_world.h"
 #include "command/spawn.h"
 #include "command/world_facts.h"
+#include "scenario/forward_ids.h"
+#include "scenario/references.h"
 #include "scenario/timeline_reader.h"
 #include "json/tree.h"
+
+#include <stdio.h>
 
 // A library entry as it was before the scenario; `brain` is NULL if there was none.
 typedef struct {
@@ -22,6 +26,9 @@ typedef struct {
     bool failed;
     cw_hosted *world;
     CW_VECTOR(displaced_brain) displaced;
+    size_t item; // the index that for_each_item is at
+    cw_missing missing;
+    cw_forward_ids forward;
     cw_arena arena;
 } starter;
 
@@ -166,7 +173,8 @@ static bool create_world(starter *start) {
 }
 
 static cw_command_context context_of(starter *start) {
-    return (cw_command_context){start->service, start->world->world, &start->arena};
+    return (cw_command_context){start->service, start->world->world, &start->arena,
+                                &start->missing};
 }
 
 static bool spawn(starter *start, const cJSON *item) {
@@ -176,23 +184,30 @@ static bool spawn(starter *start, const cJSON *item) {
         !cw_spawn_read(context_of(start), item, &command, start->error)) {
         return false;
     }
-    free(cw_spawn_apply(context_of(start), &command));
+    cw_handle *agents = cw_spawn_apply(context_of(start), &command);
+    if (start->missing.first) {
+        char place[64];
+        (void)snprintf(place, sizeof place, "spawn[%zu].facts", start->item);
+        cw_forward_facts(&start->forward, context_of(start),
+                         cw_holders_json(context_of(start), agents, command.count), place);
+    }
+    free(agents);
     return true;
 }
 
 // Returns whether to go on.
 static bool for_each_item(starter *start, const char *key, bool (*take)(starter *, const cJSON *)) {
     const cJSON *list = cw_json_member(start->json, key);
-    size_t index = 0;
+    start->item = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         if (!take(start, item)) {
-            cw_fail_within(start->error, "%s[%zu]", key, index);
+            cw_fail_within(start->error, "%s[%zu]", key, start->item);
             if (!note_error(start)) {
                 return false;
             }
         }
-        index++;
+        start->item++;
     }
     return true;
 }
@@ -225,7 +240,26 @@ static bool settle_facts(starter *start) {
         return false;
     }
     cw_world_facts_apply(start->world->world, fields);
+    cw_forward_facts(&start->forward, context_of(start), NULL, "facts");
     return true;
+}
+
+static void note_entry_ids(starter *start, const cw_timeline_entry *entry, size_t index) {
+    bool spawns = entry->kind == CW_TIMELINE_SPAWN;
+    char place[64];
+    (void)snprintf(place, sizeof place, "timeline[%zu].%s.%s", index, entry->body->string,
+                   spawns ? "facts" : "data");
+    if (spawns && entry->ids) {
+        cw_forward_facts(&start->forward, context_of(start), entry->ids, place);
+    } else {
+        cw_forward_values(&start->forward, context_of(start), place);
+    }
+}
+
+static bool note_unknown_id(void *user, const cw_error *error) {
+    starter *start = user;
+    *start->error = *error;
+    return note_error(start);
 }
 
 // Returns whether to go on.
@@ -240,6 +274,7 @@ static bool prepare_entries(starter *start, bool spawns) {
                 return false;
             }
         }
+        note_entry_ids(start, entry, index);
     }
     return true;
 }
@@ -273,6 +308,10 @@ static void play(starter *start) {
                                  set_timeline(start) && !settle_facts(start))) {
         note_error(start);
     }
+    if (!start->failed) { // or else the agents of a faulty spawn would seem never to come
+        cw_forward_ids_settle(&start->forward, context_of(start), start->world->timeline,
+                              note_unknown_id, start);
+    }
 }
 
 static void finish(starter *start) {
@@ -293,6 +332,7 @@ static void finish(starter *start) {
         }
     }
     CW_FREE_VECTOR(start->displaced);
+    CW_FREE_VECTOR(start->forward);
     cw_arena_free(&start->arena);
 }
 

@@ -1,6 +1,7 @@
 #include "scenario/timeline.h"
 
 #include "scenario/entry_kinds.h"
+#include "scenario/references.h"
 #include "wire/values.h"
 
 #include <assert.h>
@@ -61,18 +62,96 @@ void cw_playback_skip_id(const cw_playback *playback, cw_id id, const char *prob
     cw_playback_skip(playback, 1, &cause);
 }
 
+void cw_playback_warn_null(const cw_playback *playback, const cJSON *id) {
+    cw_writer name = {0};
+    cw_error cause;
+    cw_write_tree(&name, id);
+    cw_fail(&cause, CW_NOT_FOUND, "the agent %s does not exist now, so the value is null",
+            cw_writer_text(&name));
+    cw_writer_free(&name);
+    cw_playback_skip(playback, 0, &cause);
+}
+
+static uint64_t due_now(const cw_playback *tick, size_t index) {
+    const cw_world *world = tick->context.world;
+    return agents_due(&tick->hosted->timeline->entries[index], cw_world_tick(world),
+                      cw_world_get_settings(world)->tick_rate);
+}
+
+static void play_entry(cw_playback playback, size_t index) {
+    cw_timeline *timeline = playback.hosted->timeline;
+    cw_missing missing = {0};
+    playback.context.missing = &missing;
+    playback.entry = &timeline->entries[index];
+    cw_timeline_kind kind = playback.entry->kind;
+    timeline->totals.done[kind] += cw_entry_types[kind]->play(&playback, due_now(&playback, index));
+    cw_arena_reset(&timeline->scratch);
+}
+
+// One past the last spawn that is due; 0 if none is.
+static size_t end_of_spawns(const cw_playback *tick) {
+    const cw_timeline *timeline = tick->hosted->timeline;
+    size_t end = timeline->count;
+    while (end &&
+           !(timeline->entries[end - 1].kind == CW_TIMELINE_SPAWN && due_now(tick, end - 1))) {
+        end--;
+    }
+    return end;
+}
+
+static void resolve_waiting(cw_playback tick) {
+    for (size_t index = 0; index < tick.waiting->count; index++) {
+        cw_waiting_reference waiting = tick.waiting->items[index];
+        tick.entry = waiting.entry;
+        if (!cw_reference_resolve(tick.context.world, waiting.reference) && tick.entry) {
+            cw_playback_warn_null(&tick, cw_reference_target(waiting.reference));
+        }
+    }
+    cw_arena_reset(&tick.hosted->timeline->tick_scratch);
+}
+
+// Plays the entries before `end` in order, but lets their values name any agent that they spawn.
+static void play_with_spawns(cw_playback tick, size_t end) {
+    const cw_timeline *timeline = tick.hosted->timeline;
+    cw_waiting_references waiting = {0};
+    CW_VECTOR(size_t) postponed = {0};
+    tick.waiting = &waiting;
+    const cJSON *reference = NULL;
+    cJSON_ArrayForEach (reference, timeline->references) {
+        if (!cw_agent_named(tick.context.world, cw_reference_target(reference))) {
+            CW_PUSH(waiting, (cw_waiting_reference){reference, NULL});
+        }
+    }
+    for (size_t index = 0; index < end; index++) {
+        const cw_entry_type *type = cw_entry_types[timeline->entries[index].kind];
+        if (!due_now(&tick, index)) {
+            continue;
+        }
+        if (type->names_missing_agent &&
+            type->names_missing_agent(tick.context, &timeline->entries[index])) {
+            CW_PUSH(postponed, index);
+        } else {
+            play_entry(tick, index);
+        }
+    }
+    resolve_waiting(tick);
+    for (size_t index = 0; index < postponed.count; index++) {
+        play_entry(tick, postponed.items[index]);
+    }
+    CW_FREE_VECTOR(waiting);
+    CW_FREE_VECTOR(postponed);
+}
+
 static void play(cw_service *service, cw_hosted *world) {
-    cw_timeline *timeline = world->timeline;
-    cw_command_context context = {service, world->world, &timeline->scratch};
-    int64_t tick = cw_world_tick(world->world);
-    double tick_rate = cw_world_get_settings(world->world)->tick_rate;
-    for (size_t index = 0; index < timeline->count; index++) {
-        cw_timeline_entry *entry = &timeline->entries[index];
-        uint64_t due = agents_due(entry, tick, tick_rate);
-        if (due) {
-            cw_playback playback = {context, world, entry};
-            timeline->totals.done[entry->kind] += cw_entry_types[entry->kind]->play(&playback, due);
-            cw_arena_reset(&timeline->scratch);
+    cw_playback tick = {.context = {service, world->world, &world->timeline->scratch},
+                        .hosted = world};
+    size_t end = end_of_spawns(&tick);
+    if (end) {
+        play_with_spawns(tick, end);
+    }
+    for (size_t index = end; index < world->timeline->count; index++) {
+        if (due_now(&tick, index)) {
+            play_entry(tick, index);
         }
     }
 }
@@ -101,6 +180,7 @@ void cw_timeline_destroy(cw_timeline *timeline) {
     if (timeline) {
         cw_arena_free(&timeline->arena);
         cw_arena_free(&timeline->scratch);
+        cw_arena_free(&timeline->tick_scratch);
         free(timeline);
     }
 }

@@ -39,11 +39,14 @@ typedef struct {
 
 // The arena holds all that it points to.
 struct cw_timeline {
-    const char *text; // the list, as JSON
+    // The list, as JSON. If there are references, {"references": [...]} is added to its end.
+    const char *text;
+    const cJSON *references; // to agents that it spawns (references.h); may be NULL
     cw_timeline_entry *entries;
     size_t count;
     cw_timeline_totals totals;
-    cw_arena arena, scratch;
+    cw_arena arena;
+    cw_arena scratch, tick_scratch; // for one entry, and for all those of a tick
 };
 
 // Gives a world that has none the timeline, which may be NULL. It then plays before each tick. What

@@ -144,13 +144,43 @@ cw_timeline *cw_timeline_read(const cJSON *list, double tick_rate, cw_error *err
     return timeline;
 }
 
+void cw_timeline_keep_references(cw_timeline *timeline, const cJSON *references) {
+    timeline->references = cw_json_copy(&timeline->arena, references);
+    cw_writer text = {0};
+    cw_write_bytes(&text, timeline->text, strlen(timeline->text) - strlen("]"));
+    cw_write_begin_object(&text);
+    cw_write_key(&text, "references");
+    cw_write_tree(&text, references);
+    cw_write_end_object(&text);
+    cw_write_end_array(&text);
+    timeline->text = cw_arena_text(&timeline->arena, text.bytes, text.length);
+    cw_writer_free(&text);
+}
+
+// Takes them off the end of a stored list; NULL if it has none.
+static const cJSON *detach_references(cJSON *list) {
+    cJSON *last = cJSON_IsArray(list) ? list->child : NULL;
+    while (last && last->next) {
+        last = last->next;
+    }
+    const cJSON *references = cw_json_member(last, "references");
+    if (references) {
+        cw_json_detach(list, last);
+    }
+    return references;
+}
+
 cw_timeline *cw_timeline_parse(const char *text, size_t length, const cw_world *world,
                                cw_error *error) {
     cw_arena arena = {0};
     cw_json_options options = {.max_depth = CW_JSON_DEPTH_CEILING};
-    const cJSON *list = cw_json_parse(&arena, text, length, options, error);
+    cJSON *list = cw_json_parse(&arena, text, length, options, error);
+    const cJSON *references = detach_references(list);
     cw_timeline *timeline =
         list ? cw_timeline_read(list, cw_world_get_settings(world)->tick_rate, error) : NULL;
+    if (timeline && references) {
+        cw_timeline_keep_references(timeline, references);
+    }
     cw_arena_free(&arena);
     if (!timeline) {
         cw_fail(error, error->code, "its timeline is corrupt: %s", error->message);

@@ -14,6 +14,9 @@ cw_timeline *cw_timeline_read(const cJSON *list, double tick_rate, cw_error *err
 cw_timeline *cw_timeline_parse(const char *text, size_t length, const cw_world *world,
                                cw_error *error);
 
+// Has the timeline, which has entries, resolve these whenever it spawns their targets. Copies them.
+void cw_timeline_keep_references(cw_timeline *timeline, const cJSON *references);
+
 // Checks one entry against a new world, so that a mistake shows when the scenario starts rather
 // than an hour into it. Gives the world the brain and the tags that it spawns, so that the world
 // needs no library later. Prepare the spawns first: the others may name those. An error's path

@@ -13,11 +13,13 @@ static const cw_brain *brain_at(const cw_world *world, size_t index) {
 }
 
 static bool agent_event(cw_call *call, cw_error *error) {
-    cw_command_context context = cw_call_context(call);
+    cw_missing missing = {0};
+    cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     const char *name = cw_text_param(call, "event");
     const cJSON *data = cw_param_of(call, "data");
     cw_crowd crowd;
-    if (!cw_send_check_event(context.world, name, error) || !cw_read_crowd(call, &crowd, error) ||
+    if (!cw_send_check_event(context.world, name, error) ||
+        !cw_read_crowd_within(call, context, &crowd, error) ||
         !cw_send_check_data(context.world, name, data, error)) {
         return false;
     }
@@ -34,7 +36,7 @@ static bool agent_event(cw_call *call, cw_error *error) {
                 cw_send_apply(context.world, crowd.agents[index], &commands[crowd.kinds[index]]);
         }
     }
-    cw_put_missing(call->result, &crowd);
+    cw_put_missing_ids(call->result, &missing);
     cw_put_integer(call->result, "delivered", delivered);
     return true;
 }

@@ -1,7 +1,7 @@
 // The game's side of perception: agent.perceive and agent.forget.
 #include "methods/agents/perceive.h"
 
-#include "command/changes.h"
+#include "command/set.h"
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
 #include "wire/values.h"
@@ -41,30 +41,15 @@ static uint32_t find_pair_fact(const cw_brain *brain, const char *name, cw_error
     return fact;
 }
 
-// `*agent` is 0 for one that has gone.
-static bool read_agent(const cw_call *call, const cJSON *json, const char *key, cw_handle *agent,
-                       cw_error *error) {
-    const cJSON *member = cw_json_require(json, key, error);
-    if (!member) {
-        return false;
-    }
-    cw_id id;
-    if (!cw_read_id(member, &id, error)) {
-        return cw_fail_within(error, "%s", key);
-    }
-    *agent = cw_agent_find(call->world->world, id);
-    return true;
-}
-
-static bool read_pair_facts(cw_call *call, const cw_brain *brain, const cJSON *facts,
+static bool read_pair_facts(cw_command_context context, const cw_brain *brain, const cJSON *facts,
                             cw_fact_changes *changes, cw_error *error) {
-    changes->items = CW_NEW(call->arena, cw_fact_change, cw_json_count(facts));
+    changes->items = CW_NEW(context.arena, cw_fact_change, cw_json_count(facts));
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, facts) {
         cw_fact_change *change = &changes->items[changes->count++];
         change->fact = find_pair_fact(brain, member->string, error);
         if (change->fact == CW_NONE ||
-            !cw_read_value(call->world->world, member, &brain->perception.pair_facts[change->fact],
+            !cw_read_value(&context, member, &brain->perception.pair_facts[change->fact],
                            &change->value, error)) {
             return cw_fail_within(error, "facts.%s", member->string);
         }
@@ -72,13 +57,13 @@ static bool read_pair_facts(cw_call *call, const cw_brain *brain, const cJSON *f
     return true;
 }
 
-static bool read_perception(cw_call *call, perception *read, cw_error *error) {
+static bool read_perception(cw_command_context context, perception *read, cw_error *error) {
     const cJSON *json = read->json;
     const char *sense = NULL;
     const cJSON *facts = NULL;
     if (!cw_json_check_keys(json, CW_KEYS("id", "of", "sense", "position", "facts"), error) ||
-        !read_agent(call, json, "id", &read->agent, error) ||
-        !read_agent(call, json, "of", &read->other, error)) {
+        !cw_read_subject(context.world, json, "id", &read->agent, error) ||
+        !cw_read_subject(context.world, json, "of", &read->other, error)) {
         return false;
     }
     read->has_position = cw_optional_member(json, "position") != NULL;
@@ -91,6 +76,10 @@ static bool read_perception(cw_call *call, perception *read, cw_error *error) {
         cw_fail(error, CW_INVALID, "give 'sense', or only 'facts'");
         return cw_fail_within(error, "sense");
     }
+    if (!read->agent || !read->other) {
+        cw_missing_add_subject(context.missing, context.arena,
+                               cw_json_member(json, read->agent ? "of" : "id"));
+    }
     if (!read->agent) {
         return true;
     }
@@ -98,10 +87,10 @@ static bool read_perception(cw_call *call, perception *read, cw_error *error) {
         cw_fail(error, CW_INVALID, "an agent cannot perceive itself");
         return cw_fail_within(error, "of");
     }
-    const cw_brain *brain = cw_agent_brain(call->world->world, read->agent);
+    const cw_brain *brain = cw_agent_brain(context.world, read->agent);
     read->sense = sense ? find_sense(brain, sense, error) : CW_NONE;
     return (!sense || read->sense != CW_NONE) &&
-           read_pair_facts(call, brain, facts, &read->facts, error);
+           read_pair_facts(context, brain, facts, &read->facts, error);
 }
 
 static void apply_perception(cw_world *world, const perception *read) {
@@ -116,26 +105,25 @@ static void apply_perception(cw_world *world, const perception *read) {
 }
 
 static bool agent_perceive(cw_call *call, cw_error *error) {
+    cw_missing missing = {0};
+    cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     const cJSON *list = cw_param_of(call, "perceptions");
     perception *rows = CW_NEW(call->arena, perception, cw_json_count(list));
     size_t count = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         rows[count].json = item;
-        if (!read_perception(call, &rows[count], error)) {
+        if (!read_perception(context, &rows[count], error)) {
             return cw_fail_within(error, "perceptions[%zu]", count);
         }
         count++;
     }
-    cw_put_array(call->result, "missing");
     for (const perception *row = rows; row < rows + count; row++) {
         if (row->agent && row->other) {
             apply_perception(call->world->world, row);
-        } else {
-            cw_write_tree(call->result, cw_json_member(row->json, row->agent ? "of" : "id"));
         }
     }
-    cw_write_end_array(call->result);
+    cw_put_missing_ids(call->result, &missing);
     return true;
 }
 
@@ -144,7 +132,7 @@ static bool agent_forget(cw_call *call, cw_error *error) {
     cw_handle other = 0;
     cw_crowd crowd;
     if (!cw_read_crowd(call, &crowd, error) ||
-        (of_one && !read_agent(call, call->params, "of", &other, error))) {
+        (of_one && !cw_read_subject(call->world->world, call->params, "of", &other, error))) {
         return false;
     }
     const char *name = cw_text_param(call, "sense");

@@ -1,12 +1,14 @@
 // Agents coming, going and changing their brains.
 #include "command/spawn.h"
 
+#include "command/world_facts.h"
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
 #include "wire/values.h"
 
 static bool agent_spawn(cw_call *call, cw_error *error) {
-    cw_command_context context = cw_call_context(call);
+    cw_missing missing = {0};
+    cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     cw_spawn_command command;
     if (!cw_spawn_read(context, call->params, &command, error)) {
         return false;
@@ -17,6 +19,7 @@ static bool agent_spawn(cw_call *call, cw_error *error) {
         cw_write_id(call->result, cw_agent_id(context.world, agents[index]));
     }
     cw_write_end_array(call->result);
+    cw_put_missing_ids(call->result, &missing);
     free(agents);
     return true;
 }
@@ -32,23 +35,28 @@ static bool agent_remove(cw_call *call, cw_error *error) {
 }
 
 static bool agent_set_brain(cw_call *call, cw_error *error) {
+    cw_missing missing = {0};
+    cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     cw_crowd crowd;
-    if (!cw_read_crowd(call, &crowd, error)) {
+    if (!cw_read_crowd_within(call, context, &crowd, error)) {
         return false;
     }
-    const cw_brain *brain =
-        cw_find_usable_brain(cw_call_context(call), cw_text_param(call, "brain"), error);
+    const cw_brain *brain = cw_find_usable_brain(context, cw_text_param(call, "brain"), error);
     if (!brain) {
         return false;
     }
+    if (crowd.missing < crowd.count) {
+        const cJSON *references = cw_world_references_for(context, brain);
+        cw_ensure_brain(context.world, brain);
+        cw_world_references_resolve(context, references);
+    }
     for (size_t index = 0; index < crowd.count; index++) {
         if (crowd.agents[index]) {
-            cw_ensure_brain(call->world->world, brain);
-            cw_agent_set_brain(call->world->world, crowd.agents[index], brain);
+            cw_agent_set_brain(context.world, crowd.agents[index], brain);
         }
     }
     cw_brain_release(brain);
-    cw_put_missing(call->result, &crowd);
+    cw_put_missing_ids(call->result, &missing);
     return true;
 }
 
@@ -59,7 +67,7 @@ const cw_rpc_method cw_method_agent_spawn = {
     .access = CW_WRITES,
     .in_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, CW_SPAWN_PARAMS),
-    .result = CW_PARAMS(CW_IDS_PARAM),
+    .result = CW_PARAMS(CW_IDS_PARAM, CW_MISSING_RESULT),
 };
 
 const cw_rpc_method cw_method_agent_remove = {

@@ -51,7 +51,8 @@ static void add_to_crowd(cw_crowd *crowd, const cw_world *world, cw_handle agent
     crowd->missing += !agent;
 }
 
-bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error) {
+bool cw_read_crowd_within(cw_call *call, cw_command_context context, cw_crowd *crowd,
+                          cw_error *error) {
     const cw_world *world = call->world->world;
     const cJSON *ids = cw_param_of(call, "ids");
     size_t count = ids ? cw_json_count(ids) : cw_world_agent_count(world);
@@ -67,12 +68,23 @@ bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error) {
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, ids) {
         cw_id id;
-        if (!cw_read_id(item, &id, error)) {
-            return cw_fail_within(error, "ids[%zu]", crowd->count);
+        bool well_formed = cw_read_id(item, &id, error);
+        cw_handle agent = well_formed ? cw_agent_find(world, id) : 0;
+        if (!well_formed) {
+            cw_fail_within(error, "ids[%zu]", crowd->count);
+            if (!cw_reject(context.rejections, NULL, NULL, error)) {
+                return false;
+            }
+        } else if (!agent) {
+            cw_missing_add_subject(context.missing, call->arena, item);
         }
-        add_to_crowd(crowd, world, cw_agent_find(world, id));
+        add_to_crowd(crowd, world, agent);
     }
     return true;
+}
+
+bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error) {
+    return cw_read_crowd_within(call, cw_call_context(call), crowd, error);
 }
 
 void cw_put_missing(cw_writer *writer, const cw_crowd *crowd) {

@@ -8,8 +8,6 @@
     { "id", CW_IS_ID, "The agent.", .required = true }
 #define CW_IDS_PARAM                                                                               \
     { "ids", CW_IS_ARRAY, "The agents.", .required = true, .items = CW_IS_ID }
-#define CW_MISSING_RESULT                                                                          \
-    { "missing", CW_IS_ARRAY, "The ids that name no agent.", .required = true, .items = CW_IS_ID }
 
 // A parameter whose type the dispatcher has checked; NULL when it is absent.
 const cJSON *cw_param_of(const cw_call *call, const char *name);
@@ -35,3 +33,7 @@ typedef struct {
 // Those in the parameter `ids`, in its order, or without it all, in spawn order. Sets the path.
 bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error);
 void cw_put_missing(cw_writer *writer, const cw_crowd *crowd);
+// The same as cw_read_crowd, but it adds the ids that have gone to the context's `missing`. With
+// the context's `rejections`, a malformed id is rejected and stands for no agent.
+bool cw_read_crowd_within(cw_call *call, cw_command_context context, cw_crowd *crowd,
+                          cw_error *error);

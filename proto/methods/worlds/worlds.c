@@ -63,10 +63,13 @@ static bool world_get(cw_call *call, cw_error *error) {
 
 static bool world_set(cw_call *call, cw_error *error) {
     cw_fields facts = {0};
-    if (!cw_world_facts_read(cw_call_context(call), cw_param_of(call, "facts"), &facts, error)) {
+    cw_missing missing = {0};
+    cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
+    if (!cw_world_facts_read(context, cw_param_of(call, "facts"), &facts, error)) {
         return false;
     }
     cw_world_facts_apply(call->world->world, facts);
+    cw_put_missing_ids(call->result, &missing);
     return true;
 }
 
@@ -172,6 +175,7 @@ const cw_rpc_method cw_method_world_set = {
     .params = CW_PARAMS(CW_WORLD_PARAM,
                         {"facts", CW_IS_OBJECT, "Each known to the world or to a library brain.",
                          .required = true}),
+    .result = CW_PARAMS(CW_MISSING_RESULT),
 };
 
 const cw_rpc_method cw_method_world_pause = {
