@@ -8,6 +8,7 @@ import shutil
 import socket
 import struct
 import subprocess
+import threading
 
 from harness import (BINARY, PATIENCE, ROOT, RpcError, ended, environment, loopback_name, of_type,
                      started, wait_for)
@@ -293,6 +294,106 @@ class Conformance:
         self.assertEqual(self.refusal(-32602, game.frame).path, "reports[1].facts.helth")
         self.assertEqual(ended(game.frame()), [("work", "done")] * 3)
         self.assertEqual((self.facts("ada")["health"], self.facts(8)["health"]), (60, 70))
+
+    def test_one_bad_write_drops_no_other(self):
+        ids = list(range(8))
+        game = self.playing(ids=ids, limits={"line_bytes": 4096})
+        for health, (agent, bad, code) in enumerate([
+                (3, {"made": 1.5}, -32602), (3, {"gone": 1}, -32602), ("", {"made": 1}, -32602),
+                (3, {"awake": "yes"}, -32602), ("x" * 300, {"made": 1}, -32004),
+                (3, {"friend": "x" * 5000}, -32004)], 60):
+            for each in ids:
+                game.set(each, health=health)
+                if each == 3:
+                    game.set(agent, **bad)
+            tick = game.state()["tick"]
+            self.assertEqual(len(self.refusal(code, game.frame).data["rejected"]), 1)
+            self.assertEqual([self.facts(each)["health"] for each in ids], [health] * len(ids))
+            self.assertEqual(game.state()["tick"], tick + 1)
+            game.frame()
+
+    def test_a_bad_write_in_every_frame_keeps_no_event_back(self):
+        game, rejected = self.playing(), []
+        for _ in range(8):
+            game.set(7, gone=1)
+            game.report("ada")
+            try:
+                game.frame()
+            except RpcError as error:
+                rejected += [(each["id"], each["fact"]) for each in error.data["rejected"]]
+        self.assertEqual(self.facts("ada")["made"], 4)
+        self.assertEqual(rejected, [("7", "gone")] * 7)  # the last waits for the next frame
+
+    def test_more_facts_than_a_line_holds_are_all_set(self):
+        ids = list(range(300))
+        game = self.playing(ids=ids, limits={"line_bytes": 4096})
+        for health in 70, 80:
+            for agent in ids:
+                game.set(agent, health=health)
+            game.frame()
+            self.assertEqual(len(self.tool.call("agent.list", where=f"health == {health}")["agents"]),
+                             len(ids))
+        self.assertEqual(game.state()["tick"], 3)
+
+    def test_writes_and_calls_apply_in_the_order_of_their_making(self):
+        ids, draw = [1, 2, 3], random.Random(4)
+        game = self.playing(ids=ids)
+        made = dict.fromkeys(ids, 0)
+        for _ in range(40):
+            unreported = set(game.open)
+            for _ in range(draw.randrange(9)):
+                agent, value, move = draw.choice(ids), draw.randrange(99), draw.randrange(8)
+                if move < 3:
+                    game.set(agent, made=value)
+                elif move < 5 and agent in unreported:
+                    unreported.remove(agent)
+                    game.report(agent, **{"made": value} if move == 3 else {})
+                    value = value if move == 3 else made[agent] + 1
+                elif move == 5:
+                    game.call("agent.set", agents=[{"id": agent, "facts": {"made": value}}])
+                elif move == 6:
+                    unreported.discard(agent)
+                    game.call("agent.remove", ids=[agent])
+                    game.call("agent.spawn", brain="worker", ids=[agent], facts={"made": value})
+                else:
+                    value = made[agent]
+                    self.assertEqual(game.call("agent.get", id=agent)["facts"]["made"], value)
+                made[agent] = value
+            game.frame(2)
+            self.assertEqual({agent: self.facts(agent)["made"] for agent in ids}, made)
+
+    def test_a_call_after_an_outage_follows_the_writes_before_it(self):
+        game = self.playing()
+        self.go_down()
+        wait_for(lambda: game.frame(0, wait=False) or not game.state()["attached"])
+        game.set("ada", made=5)
+        self.refusal(DISCONNECTED, game.call, "agent.remove", ids=["ada"])
+        self.proxy.down = False
+        wait_for(lambda: game.do("poll") or not game.do("failure"))
+        self.assertEqual(game.call("agent.get", id="ada")["facts"]["made"], 5)
+
+    def test_a_write_that_is_sent_again_does_not_undo_a_later_call(self):
+        game = self.playing()
+        game.set("ada", made=1, health=70)
+        self.proxy.stalled = "replies"
+        self.proxy.cut_after(replies=0)
+        threading.Thread(target=lambda: (wait_for(lambda: self.facts("ada")["made"] == 2),
+                                         setattr(self.proxy, "stalled", None))).start()
+        self.refusal(DISCONNECTED, game.call, "agent.set", ids=["ada"], columns={"made": [2]})
+        game.frame()
+        self.assertEqual((self.facts("ada")["made"], self.facts("ada")["health"]), (2, 70))
+
+    def test_a_write_before_the_attach_does_not_reach_a_later_agent_of_that_id(self):
+        self.start()
+        self.populate(["ada", 7])
+        game = self.game(self.daemon.address)
+        game.set("ada", made=1)
+        game.set(7, made=2)
+        game.call("agent.remove", ids=["ada"])
+        game.call("agent.spawn", brain="worker", ids=["ada"])
+        game.attach()
+        game.frame()
+        self.assertEqual((self.facts("ada")["made"], self.facts(7)["made"]), (0, 2))
 
     def test_a_refusal_in_the_last_world_does_not_fail_the_next_attach(self):
         game = self.playing()

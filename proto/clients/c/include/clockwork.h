@@ -76,7 +76,7 @@ typedef struct {
     int code;
     char message[1024];
     char path[256];             // the place in the parameters, or ""
-    const clockwork_json *data; // of a call, for as long as its result would last; or NULL
+    const clockwork_json *data; // lasts until the next call or frame, as its source was; or NULL
 } clockwork_error;
 
 // The connection.
@@ -91,7 +91,8 @@ clockwork_client *clockwork_create(const char *address, const char *token, doubl
 // Fails the requests that are open, and drops what no frame has sent. Not from a callback.
 void clockwork_destroy(clockwork_client *client);
 
-// Calls. `params` is a JSON object, or NULL. A call is never sent twice: after
+// Calls. `params` is a JSON object, or NULL. A call follows the facts and reports that were queued
+// before it, and is never sent twice: after
 // CLOCKWORK_DISCONNECTED or CLOCKWORK_TIMEOUT it may or may not have been applied. Callbacks run
 // inside clockwork_call, _poll, _attach, _frame and _destroy, and may use the client.
 
@@ -164,6 +165,7 @@ bool clockwork_report(clockwork_client *client, const char *agent, const char *r
 // Sends the facts and reports, runs `ticks` ticks (0 for a real-time world), and gives the new
 // events, which last until the next frame. With CLOCKWORK_NO_WAIT they are what has arrived so
 // far, and a daemon that is away is no error. If it fails, they are kept for the next frame.
+// It fails for bad writes, which the error's `data` lists in "rejected"; all others have applied.
 bool clockwork_frame(clockwork_client *client, int ticks, clockwork_waiting waiting,
                      clockwork_events *events, clockwork_error *error);
 

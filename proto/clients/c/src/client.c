@@ -94,8 +94,7 @@ clockwork_client *clockwork_create(const char *address, const char *token, doubl
     }
     client->link = (cwc_link){
         .owner = client, .notify = notify, .lost = lost, .timeout = timeout > 0 ? timeout : 10};
-    client->game.link = &client->link;
-    cwc_fail(&client->game.detached, CLOCKWORK_WRONG_STATE, "call attach before frame");
+    cwc_game_init(&client->game, &client->link);
     if (!cwc_link_open(&client->link, address ? address : "127.0.0.1:7700",
                        token ? token : getenv("CLOCKWORK_TOKEN"), error)) {
         clockwork_destroy(client);
@@ -159,10 +158,11 @@ static bool send_call(clockwork_client *client, const char *method, const char *
     if (client->closed) {
         return copy_error(error, &client->link.failure);
     }
-    size_t start = client->link.output.length;
-    cwc_write(&client->link.output, CWC_REQUEST "%s}", method, params ? params : "{}");
-    return cwc_link_send(&client->link, start, finish, item) ||
-           cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
+    if (!cwc_outbox_hold(&client->game.outbox, method, params ? params : "{}", finish, item)) {
+        return cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
+    }
+    cwc_game_send_calls(&client->game);
+    return true;
 }
 
 bool clockwork_send(clockwork_client *client, const char *method, const char *params,
@@ -256,20 +256,26 @@ bool clockwork_frame(clockwork_client *client, int ticks, clockwork_waiting wait
         return cwc_fail(error, CLOCKWORK_INVALID, "cannot run %d ticks", ticks);
     }
     cwc_game_ask(&client->game, ticks);
-    return wait_until(client, is_answered, waiting, error) &&
-           (cwc_inbox_take(&client->game.inbox, events) ||
-            cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory"));
+    if (!wait_until(client, is_answered, waiting, error)) {
+        return false;
+    }
+    clockwork_error rejection;
+    if (cwc_game_take_rejection(&client->game, &rejection)) {
+        return copy_error(error, &rejection);
+    }
+    return cwc_inbox_take(&client->game.inbox, events) ||
+           cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
 }
 
 bool clockwork_set_bool(clockwork_client *client, const char *agent, const char *fact, bool value) {
-    return cwc_changes_set(&client->game.changes, agent, fact, value ? "true" : "false", false);
+    return cwc_outbox_set(&client->game.outbox, agent, fact, value ? "true" : "false", false);
 }
 
 bool clockwork_set_number(clockwork_client *client, const char *agent, const char *fact,
                           double value) {
     char text[CWC_NUMBER_BYTES];
     return cwc_format_number(text, value, 17) &&
-           cwc_changes_set(&client->game.changes, agent, fact, text, false);
+           cwc_outbox_set(&client->game.outbox, agent, fact, text, false);
 }
 
 bool clockwork_set_vec3(clockwork_client *client, const char *agent, const char *fact, float x,
@@ -281,13 +287,12 @@ bool clockwork_set_vec3(clockwork_client *client, const char *agent, const char 
         return false;
     }
     clockwork_format(text, sizeof text, "[%s,%s,%s]", axes[0], axes[1], axes[2]);
-    return cwc_changes_set(&client->game.changes, agent, fact, text, false);
+    return cwc_outbox_set(&client->game.outbox, agent, fact, text, false);
 }
 
 bool clockwork_set_text(clockwork_client *client, const char *agent, const char *fact,
                         const char *value) {
-    return cwc_changes_set(&client->game.changes, agent, fact, value ? value : "null",
-                           value != NULL);
+    return cwc_outbox_set(&client->game.outbox, agent, fact, value ? value : "null", value != NULL);
 }
 
 static bool is_object(const char *text) {
@@ -302,7 +307,7 @@ bool clockwork_report(clockwork_client *client, const char *agent, const char *r
     return agent && run && (!facts || is_object(facts)) &&
            cwc_inbox_report(&client->game.inbox, agent, run,
                             result == CLOCKWORK_DONE ? "done" : "failed", facts ? facts : "{}",
-                            &client->game.changes.reports);
+                            &client->game.outbox.log);
 }
 
 bool clockwork_attached(const clockwork_client *client) {

@@ -45,6 +45,8 @@ bool cwc_game_attach(cwc_game *game, const char *world, const char *const *types
     }
     game->detached.code = game->refusal.code = 0;
     game->lease = 0;
+    game->first_attach = true;
+    game->outbox.gathered = 0;
     game->link->keep_open = true;
     return true;
 }
@@ -71,6 +73,7 @@ void cwc_game_detach(cwc_game *game, const clockwork_error *reason) {
 void cwc_game_lost(cwc_game *game, const clockwork_error *failure) {
     game->attached = false;
     game->subscription = 0;
+    cwc_outbox_fail_calls(&game->outbox, failure);
     if (failure->code == CLOCKWORK_FORBIDDEN && !game->detached.code) {
         cwc_game_detach(game, failure);
     }
@@ -78,6 +81,10 @@ void cwc_game_lost(cwc_game *game, const clockwork_error *failure) {
 
 static bool begin(cwc_game *game, const clockwork_json *world, const char *cursor) {
     game->attached = true;
+    if (game->first_attach) { // any so far are of a world that it has left
+        game->outbox.rejected.length = 0;
+        game->first_attach = false;
+    }
     game->tick = cwc_integer_of(world, "tick");
     game->owed += larger(0, smaller(game->asked, game->goal - game->tick));
     game->gaps += game->gap;
@@ -90,7 +97,7 @@ static bool begin(cwc_game *game, const clockwork_json *world, const char *curso
         cwc_inbox_release(&game->inbox);
     }
     // After a power cut, the daemon may have forgotten a report that it acknowledged.
-    return cwc_inbox_repeat_reports(&game->inbox, &game->changes.reports) &&
+    return cwc_inbox_repeat_reports(&game->inbox, &game->outbox.log) &&
            cwc_inbox_set_missing(&game->inbox, clockwork_json_get(world, "missing"), game->tick) &&
            set_text(&game->cursor, cursor);
 }
@@ -146,92 +153,101 @@ static void write_attach(cwc_game *game, cwc_buffer *output) {
     cwc_write(output, "}}]");
 }
 
-static bool ends_the_game(const clockwork_error *error) {
-    return error->code == CLOCKWORK_FENCED || error->code == CLOCKWORK_NOT_FOUND;
+static void refused(void *owner, const clockwork_error *error) {
+    cwc_game *game = owner;
+    if (!game->attached) { // the frame may be of a world that it has left
+        return;
+    }
+    if (error->code == CLOCKWORK_FENCED || error->code == CLOCKWORK_NOT_FOUND) {
+        cwc_game_detach(game, error);
+    } else if (!game->refusal.code) {
+        game->refusal = *error;
+    }
 }
 
-// Whether the request itself is at fault, so that sending it again cannot help.
-static bool is_faulty(const clockwork_error *error) {
-    return error->code != CLOCKWORK_INTERNAL && !ends_the_game(error);
+void cwc_game_init(cwc_game *game, cwc_link *link) {
+    game->link = link;
+    game->outbox =
+        (cwc_outbox){.link = link, .world = &game->world, .owner = game, .refused = refused};
+    cwc_fail(&game->detached, CLOCKWORK_WRONG_STATE, "call attach before frame");
 }
 
-static void frame_answered(void *context, clockwork_json *reply, const clockwork_error *failure) {
-    cwc_game *game = context;
+static void frame_answered(void *owner, const clockwork_json *reply, bool again) {
+    cwc_game *game = owner;
     game->busy = false;
-    if (failure) {
-        cwc_changes_settle(&game->changes, false, false);
-        game->due = true;
+    game->due = game->due || !reply || again;
+    if (!reply) {
         return;
     }
-    // From last to first, so that `error` ends as the first refusal.
     clockwork_error error;
-    bool stepped = !game->asked || cwc_result(reply, 2, &error);
-    bool reported = cwc_result(reply, 1, &error) != NULL;
-    if (!reported && is_faulty(&error)) {
-        cwc_changes_forget_report_facts(&game->changes, error.path);
-        if (error.code == CLOCKWORK_OVER_LIMIT) {
-            game->changes.report_bytes = game->frame_bytes / 4;
-        }
+    if (again) {
+        game->owed += game->asked;
+    } else if (game->asked && !cwc_result(reply, clockwork_json_count(reply) - 1, &error)) {
+        refused(game, &error);
     }
-    bool set = cwc_result(reply, 0, &error) != NULL;
-    free(reply);
-    cwc_changes_settle(&game->changes, set || is_faulty(&error), reported);
     game->asked = 0;
-    // The frame may be of a world that it has left.
-    if ((set && reported && stepped) || !game->attached) {
-        return;
-    }
-    if (ends_the_game(&error)) {
-        cwc_game_detach(game, &error);
-    } else {
-        game->refusal = error;
+}
+
+static void send_frame(cwc_game *game) {
+    cwc_sending outcome = cwc_outbox_send_frame(&game->outbox, game->owed, frame_answered);
+    if (outcome == CWC_NO_MEMORY) {
+        game->refusal = no_memory;
+    } else if (outcome == CWC_SENT) {
+        game->asked = game->owed;
+        game->goal = game->tick + game->owed;
+        game->owed = 0;
+        game->due = false;
+        game->busy = true;
     }
 }
 
-// agent.set goes even when empty: it finds a dead connection, and a fence.
-static void write_frame(cwc_game *game, cwc_buffer *output) {
-    const char *world = game->world.bytes;
-    size_t start = output->length;
-    game->asked = game->owed;
-    game->goal = game->tick + game->owed;
-    game->owed = 0;
-    game->due = false;
-    cwc_write(output, "[" CWC_REQUEST "{\"world\":\"%s\",\"agents\":[", "agent.set", world);
-    cwc_changes_write_agents(&game->changes, output);
-    cwc_write(output, "]}}," CWC_REQUEST "{\"world\":\"%s\",\"reports\":[", "action.report", world);
-    cwc_changes_write_reports(&game->changes, output);
-    cwc_write(output, "]}}");
-    if (game->asked) {
-        cwc_write(output, "," CWC_REQUEST "{\"world\":\"%s\",\"ticks\":%lld,\"events\":false}}",
-                  "world.step", world, game->asked);
+static void send_attach(cwc_game *game) {
+    size_t start = game->link->output.length;
+    write_attach(game, &game->link->output);
+    game->busy = cwc_link_send(game->link, start, attach_answered, game);
+    if (!game->busy) {
+        game->refusal = no_memory;
     }
-    cwc_write(output, "]");
-    game->frame_bytes = output->length - start;
 }
 
 void cwc_game_ask(cwc_game *game, int ticks) {
     if (!game->detached.code) {
         long long behind = game->attached ? smaller(game->owed + ticks, MOST_TICKS_BEHIND) : 0;
         game->owed = larger(larger(game->owed, ticks), behind);
+        game->outbox.merging = game->due;
         game->due = true;
+    }
+}
+
+// A game that makes a bad write in every frame must still get its events.
+bool cwc_game_take_rejection(cwc_game *game, clockwork_error *error) {
+    bool found =
+        !game->withheld && !game->first_attach && cwc_outbox_take_rejection(&game->outbox, error);
+    game->withheld =
+        found && (game->inbox.whole_events || clockwork_json_count(game->inbox.missing));
+    return found;
+}
+
+// Writes need the attach, which finds a fence, so a call behind some waits for it.
+void cwc_game_send_calls(cwc_game *game) {
+    if (game->attached || game->detached.code ||
+        !cwc_outbox_calls_are_behind_writes(&game->outbox)) {
+        cwc_outbox_send_calls(&game->outbox, game->attached);
     }
 }
 
 bool cwc_game_advance(cwc_game *game) {
     cwc_link *link = game->link;
-    if (link->state != CWC_READY || game->busy || game->detached.code || game->refusal.code ||
-        (game->attached && !game->due)) {
-        return false;
+    size_t queued = link->output.length;
+    cwc_game_send_calls(game);
+    if (link->state == CWC_READY && !game->busy && !game->detached.code) {
+        if (!game->attached) {
+            send_attach(game);
+        } else if (game->due && !game->refusal.code) {
+            send_frame(game);
+        }
     }
-    size_t start = link->output.length;
-    (game->attached ? write_frame : write_attach)(game, &link->output);
-    game->busy =
-        cwc_link_send(link, start, game->attached ? frame_answered : attach_answered, game);
-    if (!game->busy) {
-        cwc_changes_settle(&game->changes, false, false);
-        game->refusal = no_memory;
-    }
-    return game->busy;
+    return link->output.length > queued;
 }
 
 bool cwc_game_owns(const cwc_game *game, const clockwork_json *notification) {
@@ -267,8 +283,7 @@ bool cwc_game_notify(cwc_game *game, clockwork_json *notification) {
 
 void cwc_game_free(cwc_game *game) {
     cwc_inbox_free(&game->inbox);
-    cwc_buffer_free(&game->changes.facts);
-    cwc_buffer_free(&game->changes.reports);
+    cwc_outbox_free(&game->outbox);
     cwc_buffer_free(&game->world);
     cwc_buffer_free(&game->types);
     cwc_buffer_free(&game->cursor);

@@ -1,14 +1,13 @@
 // Being a world's game: attaching, frames, and taking both up again on a new connection.
 #pragma once
 
-#include "changes.h"
 #include "inbox.h"
-#include "link.h"
+#include "outbox.h"
 
 typedef struct {
     cwc_link *link;
     cwc_inbox inbox;
-    cwc_changes changes;
+    cwc_outbox outbox;
     cwc_buffer world, types, cursor; // texts, the second of JSON; no cursor has length 0
     clockwork_on_roster *on_roster;
     void *roster_context;
@@ -19,8 +18,9 @@ typedef struct {
     bool busy;                // an attach or a frame awaits its reply
     bool due;                 // a frame waits to be sent
     bool gap;                 // the cursor was refused
+    bool first_attach;        // since the game called clockwork_attach
+    bool withheld;            // the last frame failed for a bad write, and kept events back
     int gaps;
-    size_t frame_bytes;     // of the one that is out
     long long subscription; // or 0
     long long lease;        // or 0; so that a reconnect cannot oust a later game
     long long tick;
@@ -28,11 +28,16 @@ typedef struct {
     long long asked, goal; // ticks asked for without an answer, and where they lead
 } cwc_game;
 
+void cwc_game_init(cwc_game *game, cwc_link *link);
 bool cwc_game_attach(cwc_game *game, const char *world, const char *const *types,
                      clockwork_error *error);
 void cwc_game_detach(cwc_game *game, const clockwork_error *reason);
 void cwc_game_ask(cwc_game *game, int ticks);
-// Sends the attach or the frame that is due, if the link is ready. Returns whether it did.
+// Returns whether the frame has bad writes to report.
+bool cwc_game_take_rejection(cwc_game *game, clockwork_error *error);
+// Sends those of the outbox's calls that need not wait.
+void cwc_game_send_calls(cwc_game *game);
+// Sends the calls, and the attach or the frame, that are due. Returns whether it sent any.
 bool cwc_game_advance(cwc_game *game);
 bool cwc_game_owns(const cwc_game *game, const clockwork_json *notification);
 // Keeps a notification that it owns. False for want of memory.

@@ -1,5 +1,6 @@
 #include "inbox.h"
 
+#include "changes.h"
 #include "json.h"
 
 #include <stdint.h>
@@ -218,6 +219,7 @@ bool cwc_inbox_report(cwc_inbox *inbox, const char *agent, const char *run, cons
         return true;
     }
     cwc_buffer *report = &(*place)->report;
+    cwc_append_field(report, CWC_REPORT);
     cwc_write(report, "\"agent\":\"%s\",\"run\":\"%s\",\"result\":\"%s\"", agent, run, result);
     cwc_append_field(report, "");
     cwc_append_field(report, facts);

@@ -64,17 +64,21 @@ namespace Clockwork
             return result ?? throw error;
         }
 
-        /// <summary>Queues a call. `onReply` gets its result or its error, and null.</summary>
+        /// <summary>
+        /// Queues a call, behind the facts and reports so far. `onReply` gets its result or its
+        /// error, and null.
+        /// </summary>
         public void Send(string method, JsonValue parameters = null,
                          Action<JsonValue, ClockworkException> onReply = null)
         {
             RequireOpen();
-            link.Send(Link.Request(method, parameters ?? new JsonValue()), (reply, failure) =>
+            game.Outbox.Hold(method, parameters ?? new JsonValue(), (reply, failure) =>
             {
                 ClockworkException error = failure ?? ClockworkException.In(reply);
                 if (onReply != null)
                     callbacks.Enqueue(() => onReply(error == null ? reply["result"] : null, error));
             });
+            game.SendCalls();
         }
 
         /// <summary>
@@ -118,7 +122,7 @@ namespace Clockwork
         {
             JsonValue.RequireUnicode(agent);
             JsonValue.RequireUnicode(fact);
-            game.Changes.Set(agent, fact, (value ?? JsonValue.Null).ToString());
+            game.Outbox.Newest.Set(agent, fact, (value ?? JsonValue.Null).ToString());
         }
 
         /// <summary>Sets a vec3 with the next frame.</summary>
@@ -137,18 +141,20 @@ namespace Clockwork
                 ["agent"] = agent,
                 ["run"] = run,
                 ["result"] = result == ActionResult.Done ? "done" : "failed",
-                ["facts"] = facts == null ? new JsonValue() : JsonValue.Parse(facts.ToString()),
             };
+            if (facts != null)
+                report["facts"] = JsonValue.Parse(facts.ToString());
             if (!game.Inbox.IsOpen(agent, run) || game.Inbox.Reports.ContainsKey(run))
                 return;
             game.Inbox.Reports[run] = report;
-            game.Changes.Reports.Add(report);
+            game.Outbox.Newest.Report(report);
         }
 
         /// <summary>
         /// Sends the facts and reports, runs `ticks` ticks (0 for a real-time world), and returns
         /// the new events. Without `wait` they are what has arrived so far, and a daemon that is
-        /// away is no error. If it throws, they are kept for the next frame.
+        /// away is no error. If it throws, they are kept for the next frame. It throws for bad
+        /// writes, which are listed in Details["rejected"]; all others have applied.
         /// </summary>
         public IReadOnlyList<ClockworkEvent> Frame(int ticks = 1, bool wait = false)
         {
@@ -156,7 +162,8 @@ namespace Clockwork
                 throw new ArgumentOutOfRangeException(nameof(ticks));
             game.Ask(ticks);
             WaitUntil(wait ? () => game.Answered : (Func<bool>)null);
-            return game.Inbox.Take();
+            ClockworkException rejection = game.TakeRejection();
+            return rejection == null ? game.Inbox.Take() : throw rejection;
         }
 
         /// <summary>Fails the requests that are open, and drops what no frame has sent.</summary>

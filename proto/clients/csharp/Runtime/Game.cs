@@ -10,7 +10,7 @@ namespace Clockwork
         const int MostTicksBehind = 60;
 
         public readonly Inbox Inbox = new Inbox();
-        public Changes Changes = new Changes();
+        public readonly Outbox Outbox;
 
         // Why it is no world's game, nor about to be one again.
         public ClockworkException Detached =
@@ -30,11 +30,14 @@ namespace Clockwork
         bool gap; // the cursor was refused
         long owed; // ticks not yet asked for
         long asked, goal; // ticks asked for without an answer, and where they lead
-        int reportBytes; // that a frame may have, once one has been too long
+        bool firstAttach; // since the game called Attach
+        bool gathered; // the due frame's writes are being sent in parts
+        bool withheld; // the last frame threw for a bad write, and kept events back
 
         public Game(Link link)
         {
             this.link = link;
+            Outbox = new Outbox(link, Refuse);
         }
 
         public bool Answered => !due && !busy;
@@ -44,7 +47,9 @@ namespace Clockwork
             if (Detached == null)
                 throw new ClockworkException(ErrorCode.WrongState,
                                              $"already the game of world '{world.Text}'");
-            world = name;
+            Outbox.World = world = name;
+            firstAttach = true;
+            gathered = false;
             roster = ids;
             lease = null;
             types = List(wanted?.Union(new[] { "action.start", "action.end" }));
@@ -68,8 +73,9 @@ namespace Clockwork
 
         public void Lose(ClockworkException failure)
         {
-            Attached = false;
+            Attached = gathered = false;
             subscription = null;
+            Outbox.FailCalls(failure);
             if (failure.Code == ErrorCode.Forbidden && Detached == null)
                 Detach(failure);
         }
@@ -78,22 +84,39 @@ namespace Clockwork
         {
             if (Detached != null)
                 return;
+            if (due)
+                Outbox.Newest = Outbox.Newest.LastValues();
             long behind = Attached ? Math.Min(owed + ticks, MostTicksBehind) : 0;
             owed = Math.Max(Math.Max(owed, ticks), behind);
             due = true;
         }
 
-        // Sends the attach or the frame that is due, if the link is ready. Returns whether it did.
+        // Writes need the attach, which finds a fence, so a call behind some waits for it.
+        public bool SendCalls() =>
+            (Attached || Detached != null || !Outbox.CallsAreBehindWrites) &&
+            Outbox.SendCalls(Attached);
+
+        // Sends the calls, and the attach or the frame, that are due. Returns whether it sent any.
         public bool Advance()
         {
-            if (!link.Ready || busy || Detached != null || Refusal != null || Attached && !due)
-                return false;
-            if (Attached)
+            bool sent = SendCalls();
+            if (!link.Ready || busy || Detached != null)
+                return sent;
+            if (!Attached)
+                SendAttach();
+            else if (due && Refusal == null && !Outbox.Waiting)
                 SendFrame();
             else
-                SendAttach();
-            busy = true;
+                return sent;
             return true;
+        }
+
+        // A game that makes a bad write in every frame must still get its events.
+        public ClockworkException TakeRejection()
+        {
+            ClockworkException error = withheld || firstAttach ? null : Outbox.TakeRejection();
+            withheld = error != null && Inbox.HasEvents;
+            return error;
         }
 
         // One batch, so that no tick falls between `running` and the subscription.
@@ -104,6 +127,7 @@ namespace Clockwork
             string subscribe = Link.Request("subscribe",
                 new JsonValue { ["world"] = world, ["types"] = types, ["since"] = cursor });
             link.Send($"[{attach},{subscribe}]", AttachAnswered);
+            busy = true;
         }
 
         void AttachAnswered(JsonValue reply, ClockworkException failure)
@@ -131,6 +155,9 @@ namespace Clockwork
         void Begin(JsonValue state, string newCursor)
         {
             Attached = true;
+            if (firstAttach) // any so far are of a world that it has left
+                Outbox.Rejected.Clear();
+            firstAttach = false;
             Tick = (long)state["tick"].Number;
             owed += Math.Max(0, Math.Min(asked, goal - Tick));
             Gaps += gap ? 1 : 0;
@@ -142,71 +169,55 @@ namespace Clockwork
                 Inbox.Release();
             }
             // After a power cut, the daemon may have forgotten a report that it acknowledged.
-            Changes.Reports.AddRange(Inbox.Reports.Values.Except(Changes.Reports).ToList());
+            IEnumerable<JsonValue> queued = Outbox.Older.Reports.Concat(Outbox.Newest.Reports);
+            foreach (JsonValue report in Inbox.Reports.Values.Except(queued).ToList())
+                Outbox.Newest.Report(report);
             Inbox.SetMissing(state["missing"], Tick);
             cursor = newCursor;
         }
 
-        // agent.set goes even when empty: it finds a dead connection, and a fence.
         void SendFrame()
         {
-            Changes sent = Changes;
-            Changes = new Changes();
-            if (reportBytes > 0)
-                sent.MoveReportsBeyond(reportBytes, Changes);
+            if (!gathered)
+                Outbox.Gather();
+            gathered = Outbox.SendPart();
+            if (gathered)
+                return;
             asked = owed;
             goal = Tick + owed;
             owed = 0;
             due = false;
-            string facts = Link.Request("agent.set",
-                $"{{\"world\":{world},\"agents\":{sent.AgentsJson()}}}");
-            string reports = Link.Request("action.report", new JsonValue
-                { ["world"] = world, ["reports"] = JsonValue.Array(sent.Reports.ToArray()) });
+            busy = true;
             string step = asked == 0 ? "" : "," + Link.Request("world.step",
                 new JsonValue { ["world"] = world, ["ticks"] = asked, ["events"] = false });
-            string line = $"[{facts},{reports}{step}]";
-            link.Send(line, (reply, failure) =>
-            {
-                busy = false;
-                due |= failure != null;
-                if (failure == null)
-                    Settle(sent, line.Length, reply);
-                if (sent.Facts.Count + sent.Reports.Count == 0)
-                    return;
-                sent.AddNewer(Changes);
-                Changes = sent;
-            });
+            Outbox.SendOlder(step, FrameAnswered);
         }
 
-        // Leaves in `sent` what has to be sent again.
-        void Settle(Changes sent, int length, JsonValue reply)
+        void FrameAnswered(JsonValue reply, bool again)
         {
-            ClockworkException facts = ClockworkException.In(reply, 0);
-            ClockworkException reports = ClockworkException.In(reply, 1);
-            ClockworkException error = facts ?? reports ?? ClockworkException.In(reply, 2);
+            busy = false;
+            due |= reply == null || again;
+            if (reply == null)
+                return;
+            if (again)
+            {
+                owed += asked;
+                gathered = true;
+            }
+            else if (asked > 0)
+                Refuse(ClockworkException.In(reply, reply.Count - 1));
             asked = 0;
-            if (facts == null || IsFaulty(facts))
-                sent.Facts.Clear();
-            if (reports == null)
-                sent.Reports.Clear();
-            else if (IsFaulty(reports))
-                sent.ForgetReportFacts(reports.Path);
-            if (reports?.Code == ErrorCode.OverLimit)
-                reportBytes = length / 4;
+        }
+
+        void Refuse(ClockworkException error)
+        {
             if (error == null || !Attached) // the frame may be of a world that it has left
                 return;
-            if (EndsTheGame(error))
+            if (error.Code == ErrorCode.Fenced || error.Code == ErrorCode.NotFound)
                 Detach(error);
             else
-                Refusal = error;
+                Refusal = Refusal ?? error;
         }
-
-        static bool EndsTheGame(ClockworkException error) =>
-            error.Code == ErrorCode.Fenced || error.Code == ErrorCode.NotFound;
-
-        // Whether the request itself is at fault, so that sending it again cannot help.
-        static bool IsFaulty(ClockworkException error) =>
-            error.Code != ErrorCode.Internal && !EndsTheGame(error);
 
         // False if the notification is of some other subscription.
         public bool Notify(string method, JsonValue parameters)

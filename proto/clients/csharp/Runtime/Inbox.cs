@@ -64,6 +64,8 @@ namespace Clockwork
         static JsonValue Make(string type, long tick, JsonValue agent) =>
             new JsonValue { ["type"] = type, ["tick"] = tick, ["agent"] = agent };
 
+        public bool HasEvents => missing.Length + whole > 0;
+
         public void Release()
         {
             whole = events.Count;

@@ -4,8 +4,9 @@ import os
 from typing import Any, Callable, Iterable, Optional
 
 from ._errors import Code, Error, error_in
-from ._ledger import Changes, Event as Event, Id as Id, Inbox
+from ._ledger import Event as Event, Id as Id, Inbox
 from ._link import Link, closed, encode, request
+from ._outbox import Call, Outbox
 
 MOST_TICKS_BEHIND = 60
 
@@ -25,7 +26,7 @@ class Client:
         self._link = Link(address, token, timeout, self._notified, self._lost)
         self._notifications: list[tuple[str, dict[str, Any]]] = []
         self._closed = False
-        self._inbox, self._changes = Inbox(), Changes()
+        self._inbox, self._outbox = Inbox(), Outbox(self._link, self._refused)
         self._world = ""
         self._roster: Optional[Callable[[], Iterable[Id]]] = None
         self._types: Optional[list[str]] = None
@@ -42,7 +43,9 @@ class Client:
         self._tick = self._gaps = 0
         self._owed = 0  # ticks not yet asked for
         self._asked = self._goal = 0  # ticks asked for without an answer, and where they lead
-        self._report_bytes = 0  # that a frame may have, once one has been too long
+        self._first_attach = False  # since the game called `attach`
+        self._gathered = False  # the due frame's writes are being sent in parts
+        self._withheld = False  # the last frame raised for a bad write, and kept events back
 
     def __enter__(self) -> "Client":
         return self
@@ -77,14 +80,16 @@ class Client:
         return self._gaps
 
     def call(self, method: str, /, **params: Any) -> Any:
-        """Sends a request and waits for its result. It is never sent twice.
+        """Sends the facts and reports so far, then a request, and waits for its result.
 
-        After DISCONNECTED or TIMEOUT, it may or may not have been applied.
+        The request is never sent twice. After DISCONNECTED or TIMEOUT, it may or may not have been
+        applied.
         """
         line = request(method, encode(params))
         replies: list[Any] = []
         self._pump()  # so that a connection that broke while idle does not fail this call
-        self._link.send(line, replies.append)
+        self._outbox.hold(Call(method, params, line, replies.append))
+        self._send_calls()
         while not replies:
             self._pump(self._link.timeout)
         if error := replies[0] if isinstance(replies[0], Error) else error_in(replies[0]):
@@ -112,6 +117,7 @@ class Client:
         if isinstance(types, str) or not (roster is None or callable(roster)):
             raise TypeError("`roster` is a function that lists ids, and `types` a list of names")
         self._world, self._roster, self._lease = world, roster, None
+        self._outbox.world, self._first_attach, self._gathered = world, True, False
         self._types = None if types is None else sorted({"action.start", "action.end", *types})
         self._detached, self._refusal, self._link.keep_open = None, None, True
         try:
@@ -125,7 +131,7 @@ class Client:
 
     def set(self, agent: Id, /, **facts: Any) -> None:
         """Sets facts with the next frame. Raises ValueError for NaN and infinities."""
-        self._changes.set(agent, facts)
+        self._outbox.newest.set(agent, facts)
 
     def report(self, agent: Id, run: str, result: str = "done",
                facts: Optional[dict[str, Any]] = None) -> None:
@@ -138,20 +144,29 @@ class Client:
         members = encode({"agent": agent, "run": run, "result": result})[1:-1]
         report = members, encode({**(facts or {})})
         if self._inbox.is_open(agent, run) and run not in self._inbox.reports:
-            self._inbox.reports[run] = self._changes.reports[run] = report
+            self._inbox.reports[run] = report
+            self._outbox.newest.report(report)
 
     def frame(self, ticks: int = 1, *, wait: bool = True) -> list[Event]:
         """Sends the facts and reports, runs `ticks` ticks, and returns the new events.
 
         Give 0 ticks for a real-time world. Without `wait` it returns what has arrived so far, and
         a daemon that is away is no error. If it raises, the events are kept for the next frame.
+        It raises for bad writes, which are listed in `data["rejected"]`; all others have applied.
         """
         if ticks < 0:
             raise ValueError(f"cannot run {ticks} ticks")
+        if self._due:
+            self._outbox.newest.keep_last_values()
         if not self._detached:
             behind = min(self._owed + ticks, MOST_TICKS_BEHIND) if self._attached else 0
             self._owed, self._due = max(self._owed, ticks, behind), True
         self._wait(lambda: not wait or not (self._due or self._busy))
+        # A game that makes a bad write in every frame must still get its events.
+        error = None if self._withheld or self._first_attach else self._outbox.take_rejection()
+        self._withheld = bool(error and (self._inbox.whole or self._inbox.missing))
+        if error:
+            raise error
         return self._inbox.take()
 
     def _wait(self, done: Callable[[], bool]) -> None:
@@ -170,16 +185,30 @@ class Client:
         if self._closed:
             raise closed()
         self._link.pump(wait)
-        if self._link.ready and not (self._busy or self._detached or self._refusal):
-            if not self._attached:
-                self._send_attach()
-            elif self._due:
-                self._send_frame()
+        queued = len(self._link.unsent)
+        self._advance()
+        if len(self._link.unsent) > queued:
             self._link.pump()
         while self._notifications:
             notification = self._notifications.pop(0)
             if self.on_notification:
                 self.on_notification(*notification)
+
+    def _advance(self) -> None:
+        self._send_calls()
+        if not self._link.ready or self._busy or self._detached:
+            return
+        if not self._attached:
+            self._send_attach()
+        elif self._due and not (self._refusal or self._outbox.held or self._outbox.part_is_out):
+            self._send_frame()
+
+    def _send_calls(self) -> None:
+        """Writes need the attach, which finds a fence, so a call behind some waits for it."""
+        outbox = self._outbox
+        behind_writes = outbox.older or any(changes for changes, _ in outbox.held)
+        if self._attached or self._detached or not behind_writes:
+            outbox.send_calls(with_writes=self._attached)
 
     def _send_attach(self) -> None:
         """One batch, so that no tick falls between `running` and the subscription."""
@@ -209,6 +238,8 @@ class Client:
 
     def _begin(self, world: dict[str, Any], cursor: str) -> None:
         self._attached, self._tick = True, world["tick"]
+        if self._first_attach:  # any so far are of a world that it has left
+            self._outbox.rejected, self._first_attach = [], False
         self._owed += max(0, min(self._asked, self._goal - self._tick))
         self._gaps += self._gap
         self._asked, self._gap = 0, False
@@ -216,53 +247,44 @@ class Client:
             self._inbox.reconcile(world["running"], self._tick)
             self._inbox.release()
         # After a power cut, the daemon may have forgotten a report that it acknowledged.
-        self._changes.reports = {**self._inbox.reports, **self._changes.reports}
+        queued = {*self._outbox.older.reports, *self._outbox.newest.reports}
+        for report in self._inbox.reports.values():
+            if report not in queued:
+                self._outbox.newest.report(report)
         self._inbox.missing = [{"type": "agent.missing", "tick": self._tick, "agent": agent}
                                for agent in world.get("missing", [])]
         self._cursor = cursor
 
     def _send_frame(self) -> None:
-        """`agent.set` goes even when empty: it finds a dead connection, and a fence."""
-        sent, self._changes = self._changes, Changes()
-        if self._report_bytes:
-            self._changes.reports = sent.take_reports_beyond(self._report_bytes)
+        if not self._gathered:
+            self._outbox.gather()
+        self._gathered = self._outbox.send_part()
+        if self._gathered:
+            return
         self._asked, self._goal, self._owed = self._owed, self._tick + self._owed, 0
-        world = encode(self._world)
-        batch = [
-            request("agent.set", b'{"world":%b,"agents":%b}' % (world, sent.agents_json())),
-            request("action.report", b'{"world":%b,"reports":%b}' % (world, sent.reports_json()))]
-        if self._asked:
-            batch.append(request(
-                "world.step", b'{"world":%b,"ticks":%d,"events":false}' % (world, self._asked)))
+        step = b'{"world":%b,"ticks":%d,"events":false}' % (encode(self._world), self._asked)
         self._busy, self._due = True, False
-        line = b"[%b]" % b",".join(batch)
-        self._link.send(line, lambda reply: self._frame_answered(sent, len(line), reply))
+        self._outbox.send_older(request("world.step", step) if self._asked else None,
+                                self._frame_answered)
 
-    def _frame_answered(self, sent: Changes, length: int, reply: Any) -> None:
+    def _frame_answered(self, reply: Any, again: bool) -> None:
         self._busy = False
         if isinstance(reply, Error):
-            self._changes.add_older(sent)
             self._due = True
             return
-        facts, reports = error_in(reply, 0), error_in(reply, 1)
-        step = error_in(reply, 2) if self._asked else None
+        if again:
+            self._owed, self._due, self._gathered = self._owed + self._asked, True, True
+        elif self._asked and (error := error_in(reply, -1)):
+            self._refused(error)
         self._asked = 0
-        if not facts or _is_faulty(facts):
-            sent.facts.clear()
-        if not reports:
-            sent.reports.clear()
-        elif _is_faulty(reports):
-            sent.forget_report_facts(reports.path)
-            if reports.code == Code.OVER_LIMIT:
-                self._report_bytes = length // 4
-        self._changes.add_older(sent)
-        error = facts or reports or step
-        if not error or not self._attached:  # the frame may be of a world that it has left
+
+    def _refused(self, error: Error) -> None:
+        if not self._attached:  # the frame may be of a world that it has left
             return
         if error.code in (Code.FENCED, Code.NOT_FOUND):
             self._detach(error)
         else:
-            self._refusal = error
+            self._refusal = self._refusal or error
 
     def _detach(self, error: Error) -> None:
         """Attaching again by itself would take the world back from the game that replaced it."""
@@ -276,7 +298,8 @@ class Client:
         self._subscription = None
 
     def _lost(self, error: Error) -> None:
-        self._attached, self._subscription = False, None
+        self._attached, self._subscription, self._gathered = False, None, False
+        self._outbox.fail_calls(error)
         if error.code == Code.FORBIDDEN and not self._detached:
             self._detach(error)
 
@@ -296,8 +319,3 @@ class Client:
 
 def _not_attached() -> Error:
     return Error(Code.WRONG_STATE, "call attach before frame")
-
-
-def _is_faulty(error: Error) -> bool:
-    """Whether the request itself is at fault, so that sending it again cannot help."""
-    return error.code not in (Code.INTERNAL, Code.FENCED, Code.NOT_FOUND)

@@ -1,9 +1,6 @@
-"""What outlives a connection: events for the game, and changes for the daemon."""
+"""Events for the game, which outlive a connection."""
 
-import re
 from typing import Any, Union
-
-from ._link import encode
 
 Id = Union[str, int]
 Event = dict[str, Any]
@@ -54,43 +51,3 @@ class Inbox:
         taken = self.missing + self.events[:self.whole]
         self.missing, self.events, self.whole = [], self.events[self.whole:], 0
         return taken
-
-
-class Changes:
-    """Facts and reports, already as JSON. Only a fact's last value is kept."""
-
-    def __init__(self) -> None:
-        self.facts: dict[str, dict[str, bytes]] = {}
-        self.reports: dict[str, Report] = {}  # by run
-
-    def set(self, agent: Id, facts: dict[str, Any]) -> None:
-        encode(agent)  # one bad id must not spoil the whole frame
-        values = {name: encode({name: value})[1:-1] for name, value in facts.items()}
-        self.facts.setdefault(str(agent), {}).update(values)
-
-    def add_older(self, older: "Changes") -> None:
-        for agent, facts in older.facts.items():
-            self.facts[agent] = {**facts, **self.facts.get(agent, {})}
-        self.reports = {**older.reports, **self.reports, **older.reports}  # first, and winning
-
-    def take_reports_beyond(self, size: int) -> dict[str, Report]:
-        rest = {}
-        for run, (members, facts) in list(self.reports.items()):
-            if size <= 0:
-                rest[run] = self.reports.pop(run)
-            size -= len(members) + len(facts)
-        return rest
-
-    def forget_report_facts(self, path: str) -> None:
-        """Of the report that an error's path names, or else of all."""
-        named = re.match(r"reports\[(\d+)", path)
-        for index, (run, (members, _)) in enumerate(list(self.reports.items())):
-            if not named or int(named[1]) == index:
-                self.reports[run] = (members, b"{}")
-
-    def agents_json(self) -> bytes:
-        return b"[%b]" % b",".join(b'{"id":%b,"facts":{%b}}' % (encode(agent), b",".join(
-            facts.values())) for agent, facts in self.facts.items())
-
-    def reports_json(self) -> bytes:
-        return b"[%b]" % b",".join(b'{%b,"facts":%b}' % each for each in self.reports.values())
