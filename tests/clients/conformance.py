@@ -331,8 +331,8 @@ class Conformance:
             for agent in ids:
                 game.set(agent, health=health)
             game.frame()
-            self.assertEqual(len(self.tool.call("agent.list", where=f"health == {health}")["agents"]),
-                             len(ids))
+            listed = self.tool.call("agent.list", where=f"health == {health}")["agents"]
+            self.assertEqual(len(listed), len(ids))
         self.assertEqual(game.state()["tick"], 3)
 
     def test_writes_and_calls_apply_in_the_order_of_their_making(self):

@@ -36,7 +36,8 @@ class Partial(Case):
         result = self.squad.call("agent.set", partial=True, agents=[
             {"id": 2, "facts": {"ammo": 1.5, "hp": 0}, "add_tags": ["", 1, "hurt"]}])
         self.assertEqual(len(result["rejected"]), 3)
-        self.assertEqual((self.values("hp"), self.squad.agent(2)["tags"]), ([100, 0, 100], ["hurt"]))
+        self.assertEqual(self.values("hp"), [100, 0, 100])
+        self.assertEqual(self.squad.agent(2)["tags"], ["hurt"])
 
     def test_columns(self):
         self.squad.spawn("marker", "post")

@@ -52,7 +52,8 @@ namespace Clockwork
                 foreach (var row in facts[index])
                 {
                     foreach (var fact in row.Value)
-                        yield return new Write { Agent = row.Key, Fact = fact.Key, Json = fact.Value };
+                        yield return new Write
+                            { Agent = row.Key, Fact = fact.Key, Json = fact.Value };
                 }
             }
         }
@@ -102,7 +103,8 @@ namespace Clockwork
             foreach (JsonValue id in call["ids"])
                 lost.UnionWith(names.Select(name => Tuple.Create(id.Text, name)));
             foreach (JsonValue row in call["agents"])
-                lost.UnionWith(row["facts"].Keys.Select(name => Tuple.Create(row["id"].Text, name)));
+                lost.UnionWith(
+                    row["facts"].Keys.Select(name => Tuple.Create(row["id"].Text, name)));
             return new Changes().Add(Writes().Where(write => write.Report != null ||
                 !lost.Contains(Tuple.Create(write.Agent, write.Fact)) &&
                 !lost.Contains(Tuple.Create(write.Agent, (string)null))));

@@ -44,7 +44,8 @@ namespace Clockwork
                          Action<JsonValue, ClockworkException> finish)
         {
             string line = Link.Request(method, parameters);
-            held.Enqueue(new Call { Before = Newest, Method = method, Line = line, Finish = finish });
+            held.Enqueue(new Call
+                { Before = Newest, Method = method, Line = line, Finish = finish });
             Newest = new Changes();
         }
 
@@ -79,11 +80,12 @@ namespace Clockwork
             // Answers come in order, so `Older` now has only writes that were made before the call.
             bool replaces = call.Method == "agent.remove" || call.Method == "agent.spawn" ||
                             call.Method == "agent.set";
-            if (replaces && !Older.Empty && (failure != null || ClockworkException.In(reply) == null))
+            bool applied = failure != null || ClockworkException.In(reply) == null;
+            if (replaces && applied && !Older.Empty)
             {
                 JsonValue parameters = JsonValue.Parse(call.Line)["params"];
-                string world = parameters["world"].Text == "" ? "default" : parameters["world"].Text;
-                if (World == null || World.Text == world)
+                string world = parameters["world"].Text;
+                if (World == null || World.Text == (world == "" ? "default" : world))
                     Older = Older.WithoutOverwritten(call.Method, parameters);
             }
             call.Finish(reply, failure);
@@ -130,7 +132,8 @@ namespace Clockwork
 
         // Whether the daemon refused a batch whole, for its length or for something in it.
         static bool IsUnreadable(JsonValue reply) =>
-            reply.Kind != JsonKind.Array && ClockworkException.In(reply)?.Code != ErrorCode.Internal;
+            reply.Kind != JsonKind.Array &&
+            ClockworkException.In(reply)?.Code != ErrorCode.Internal;
 
         // Returns what has to be sent again.
         Changes Settle(Changes sent, JsonValue reply)

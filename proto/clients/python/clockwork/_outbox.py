@@ -85,7 +85,8 @@ class Outbox:
               finish: Optional[Callable[[Any, bool], None]]) -> None:
         def answered(reply: Any) -> None:
             unreadable = bool(sent) and _is_unreadable(reply)
-            again = self._narrow(sent) if unreadable and len(sent) > 1 else self._settle(sent, reply)
+            divisible = unreadable and len(sent) > 1
+            again = self._narrow(sent) if divisible else self._settle(sent, reply)
             if is_part:
                 self.older, self.part_is_out = again.followed_by(self.older), False
             elif again:
