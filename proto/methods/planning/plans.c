@@ -23,7 +23,7 @@ static cw_solver *ask_brain(cw_call *call, const cw_question *question, cw_error
     return solver;
 }
 
-static bool read_assumption(const cw_world *world, const cw_brain *brain, const cJSON *member,
+static bool read_assumption(cw_command_context context, const cw_brain *brain, const cJSON *member,
                             cw_assumed_fact *assumption, cw_error *error) {
     cw_assumptions assumed;
     if (!cw_read_assumptions(brain, member, &assumed, error)) {
@@ -34,10 +34,11 @@ static bool read_assumption(const cw_world *world, const cw_brain *brain, const 
     }
     assumption->world = assumed.owner == CW_WORLD_FACT;
     assumption->fact = assumed.index;
-    return cw_world_convert(world, assumed.value, assumed.fact, &assumption->value, error);
+    return cw_read_value(&context, member, assumed.fact, &assumption->value, error);
 }
 
-static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_error *error) {
+static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_missing *missing,
+                            cw_error *error) {
     const cw_hosted *hosted = cw_service_world(call->service, cw_world_param(call), error);
     if (!hosted) {
         cw_fail_within(error, "world");
@@ -49,11 +50,12 @@ static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_error
     if (!brain || !cw_read_goal(brain, question->goal, &goal, error)) {
         return NULL;
     }
+    cw_command_context context = {call->service, hosted->world, call->arena, missing};
     cw_assumed_fact *facts = CW_NEW(call->arena, cw_assumed_fact, cw_json_count(question->facts));
     size_t count = 0;
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, question->facts) {
-        if (!read_assumption(hosted->world, brain, member, &facts[count++], error)) {
+        if (!read_assumption(context, brain, member, &facts[count++], error)) {
             cw_fail_within(error, "facts.%s", member->string);
             return NULL;
         }
@@ -80,18 +82,30 @@ static bool read_question(const cw_call *call, cw_question *question, cw_error *
     return true;
 }
 
-static void run_solver(void *solver, const atomic_bool *cancelled) {
-    cw_solver_run(solver, cancelled);
+typedef struct {
+    cw_solver *solver;
+    cw_writer missing; // a member of the result, or nothing
+} solving;
+
+static void run_solver(void *state, const atomic_bool *cancelled) {
+    cw_solver_run(((solving *)state)->solver, cancelled);
 }
 
-static bool finish_solver(void *solver, cw_writer *result, cw_error *error) {
+static bool finish_solver(void *state, cw_writer *result, cw_error *error) {
     (void)error;
-    cw_solver_put_result(solver, result);
+    const solving *work = state;
+    cw_solver_put_result(work->solver, result);
+    if (work->missing.length) {
+        cw_write_raw(result, work->missing.bytes, work->missing.length);
+    }
     return true;
 }
 
-static void destroy_solver(void *solver) {
-    cw_solver_destroy(solver);
+static void destroy_solver(void *state) {
+    solving *work = state;
+    cw_solver_destroy(work->solver);
+    cw_writer_free(&work->missing);
+    free(work);
 }
 
 static bool plan_solve(cw_call *call, cw_error *error) {
@@ -104,9 +118,18 @@ static bool plan_solve(cw_call *call, cw_error *error) {
     if (!read_question(call, &question, error)) {
         return false;
     }
-    cw_solver *solver = (standalone ? ask_brain : ask_agent)(call, &question, error);
-    return solver &&
-           cw_call_defer(call, (cw_work){solver, run_solver, finish_solver, destroy_solver}, error);
+    cw_missing missing = {0};
+    cw_solver *solver = standalone ? ask_brain(call, &question, error)
+                                   : ask_agent(call, &question, &missing, error);
+    if (!solver) {
+        return false;
+    }
+    solving *work = cw_allocate(1, sizeof *work);
+    work->solver = solver;
+    if (missing.first) {
+        cw_put_missing_ids(&work->missing, &missing);
+    }
+    return cw_call_defer(call, (cw_work){work, run_solver, finish_solver, destroy_solver}, error);
 }
 
 static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *plan) {
@@ -175,7 +198,9 @@ const cw_rpc_method cw_method_plan_solve = {
         {"goal", CW_IS_TEXT, "By default, the one that it would pursue."},
         {"facts", CW_IS_OBJECT, "Values to suppose, as NAME, world.NAME or target.NAME."},
         {"max_nodes", CW_IS_INTEGER, "The states that the search may store."}),
-    .result = CW_PARAMS(PLAN_RESULTS("budget")),
+    .result = CW_PARAMS(PLAN_RESULTS("budget"),
+                        {"missing", CW_IS_ARRAY,
+                         "The ids in a what-if's `facts` that name no agent.", .items = CW_IS_ID}),
 };
 
 const cw_rpc_method cw_method_agent_plan = {

@@ -99,5 +99,6 @@ class References(Case):
                 ("world.set", {"facts": {"boss": "z"}}),
                 ("agent.event", {"event": "meet", "data": {"who": "z"}}),
                 ("agent.perceive", {"perceptions": [
-                    {"id": "a", "of": "b", "sense": "sight", "facts": {"with": "z"}}]})]:
+                    {"id": "a", "of": "b", "sense": "sight", "facts": {"with": "z"}}]}),
+                ("plan.solve", {"id": "a", "facts": facts})]:
             self.assertEqual(world.call(method, **params)["missing"], ["z"], method)
