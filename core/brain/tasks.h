@@ -51,6 +51,7 @@ typedef struct {
     cw_type target_type;
     bool claims;
     uint32_t claim_fact;
+    const cw_expr *slots; // never NULL
     double retry_after;
     cw_interruptible interruptible;
     const cw_param *params;

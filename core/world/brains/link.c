@@ -109,6 +109,15 @@ bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error
            cw_world_check_tags(world, brain->tags.names, brain->tags.count, error);
 }
 
+static bool needs_unclaimed(const cw_expr *where) {
+    if (where->op == CW_OP_AND) {
+        return needs_unclaimed(where->operands[0]) || needs_unclaimed(where->operands[1]);
+    }
+    const cw_expr *denied = where->op == CW_OP_NOT ? where->operands[0] : NULL;
+    return denied && denied->op == CW_OP_HAS_TAG && denied->index == CW_TAG_CLAIMED &&
+           denied->operands[0]->op == CW_OP_LOCAL && denied->operands[0]->index == CW_LOCAL_IT;
+}
+
 static cw_query_link link_query(cw_table *table, const cw_query *query) {
     cw_query_link link = {.index = CW_NONE};
     // One that reads a target or a bound name has a different answer each time it is asked.
@@ -121,6 +130,9 @@ static cw_query_link link_query(cw_table *table, const cw_query *query) {
             fixed && query->within->constant.number > 0 ? query->within->constant.number : 0;
         uint32_t tag = query->tag == CW_NONE ? CW_NONE : table->tags[query->tag];
         link.index = cw_spatial_index(table->world, tag, query->brain, reach);
+        // One that draws must test every candidate, or skipping some would change later draws.
+        link.unclaimed = query->where && !(query->where->reads & CW_READS_RANDOM) &&
+                         needs_unclaimed(query->where);
     }
     return link;
 }

@@ -18,13 +18,7 @@ void cw_row_occupy(cw_block *block, uint32_t lane, cw_handle agent, uint64_t ser
 }
 
 void cw_row_vacate(cw_block *block, uint32_t lane) {
-    const cw_table *table = block->table;
-    for (uint32_t fact = 0; table->claims_into_facts && fact < table->brain->fact_count; fact++) {
-        if (table->claim_facts[fact]) {
-            const unsigned char *column = block->columns + table->brain->facts[fact].offset;
-            cw_claim_review(table->world, cw_value_agent(cw_column_load(column, CW_AGENT, lane)));
-        }
-    }
+    cw_claims_review(block->table->world, block->handle[lane]);
     cw_row_close(block, lane);
     cw_spatial_forget(block, lane);
 }

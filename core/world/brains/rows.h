@@ -5,7 +5,7 @@
 
 // Makes an open row the agent's home, and has it think in the next tick.
 void cw_row_occupy(cw_block *block, uint32_t lane, cw_handle agent, uint64_t serial);
-// Closes the row, and frees what its claim facts held unless the agent's new row holds it too.
+// Closes the row, and frees the agent's claims but for those that its new row needs.
 void cw_row_vacate(cw_block *block, uint32_t lane);
 
 // Moves the agent to a new row of another table. With a `map`, that holds the next version of its

@@ -23,6 +23,7 @@ static void study_actions(cw_table *table) {
     for (uint32_t index = 0; index < brain->action_count; index++) {
         const cw_action *action = &brain->actions[index];
         table->aims |= action->has_target;
+        table->claims |= action->claims;
         table->has_upkeep |= action->keeps || action->until || action->on_think.count;
         table->writes_tags |= changes_tags(action->on_end);
         if (action->claims && action->claim_fact != CW_NONE) {

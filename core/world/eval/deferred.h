@@ -6,9 +6,9 @@
 
 typedef enum {
     CW_DEFER_WRITE,
-    CW_DEFER_END, // the running action's, as `result`
-    CW_DEFER_RELEASE,
-    CW_DEFER_CLAIM,
+    CW_DEFER_END,     // the running action's, as `result`
+    CW_DEFER_RELEASE, // of the claims that the agent no longer needs
+    CW_DEFER_CLAIM,   // of what its plan and its next action need
 } cw_deferred_kind;
 
 typedef struct {

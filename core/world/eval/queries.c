@@ -3,7 +3,7 @@
 #include "world/eval/percept_ops.h"
 #include "world/eval/visibility.h"
 #include "world/store/claims.h"
-#include "world/store/sparse_state.h"
+#include "world/store/failed_targets.h"
 #include "world/store/spatial_index.h"
 
 #include <assert.h>
@@ -12,10 +12,10 @@
 typedef struct {
     const cw_query *query;
     cw_query_frame *frame;
-    bool listed; // the candidates are in the frame, not in the grid
-    bool cached; // and have been tested already
-    bool unclaimed;
-    uint32_t next, yielded;
+    bool listed;                    // the candidates are in the frame, not in the grid
+    bool cached;                    // and have been tested already
+    const cw_target_filter *filter; // or NULL
+    uint32_t next, yielded, refused;
     cw_vec3 centre;
 } cursor;
 
@@ -102,10 +102,21 @@ static void list_perceived(cw_worker *worker, cursor *at) {
     }
 }
 
-static cursor open_source(cw_worker *worker, uint32_t index) {
+// The number of other holders from which a result is of no use, or 0 when claims do not matter.
+static uint32_t claim_limit(const cw_worker *worker, uint32_t index,
+                            const cw_target_filter *filter) {
+    if (worker->table->queries[index].unclaimed) {
+        return 1;
+    }
+    const cw_action *action = filter ? &worker->brain->actions[filter->action] : NULL;
+    return action && action->claims ? cw_claim_limit(action) : 0;
+}
+
+static cursor open_source(cw_worker *worker, uint32_t index, const cw_target_filter *filter) {
     const cw_query *query = &worker->brain->queries[index];
     cursor at = {.query = query,
                  .frame = push_frame(worker),
+                 .filter = filter,
                  .listed = query->kind != CW_QUERY_AGENTS,
                  .centre = own_vector(worker, CW_POSITION)};
     if (query->kind == CW_QUERY_AGENTS) {
@@ -117,6 +128,11 @@ static cursor open_source(cw_worker *worker, uint32_t index) {
             worker->world->spatial.indexes.items[worker->table->queries[index].index].grid;
         at.listed = radius < 0;
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
+        uint32_t limit = claim_limit(worker, index, filter);
+        if (limit) {
+            cw_claims_narrow_walk(worker, worker->table->queries[index].index, at.frame->walk,
+                                  limit);
+        }
     } else if (query->kind == CW_QUERY_POINTS) {
         list_points(worker, &at);
     } else if (query->kind == CW_QUERY_PERCEIVED) {
@@ -147,12 +163,21 @@ static bool next_candidate(cw_worker *worker, cursor *at, cw_value *candidate) {
     return false;
 }
 
+static bool passes(cw_worker *worker, const cw_target_filter *filter, cw_value candidate) {
+    const cw_action *action = &worker->brain->actions[filter->action];
+    if (action->claims && !cw_claim_is_open(worker, action, cw_value_agent(candidate))) {
+        return false;
+    }
+    return !cw_worker_in(worker, worker->block->has_sparse) ||
+           !cw_avoids_target(worker, filter->action, candidate, filter->tick);
+}
+
 static bool admits(cw_worker *worker, const cursor *at, cw_value candidate) {
     if (at->cached && at->query->kind == CW_QUERY_AGENTS &&
         !cw_slot_of(worker->world, cw_value_agent(candidate))) {
         return false;
     }
-    if (at->unclaimed && cw_claimed_by_another(worker, cw_value_agent(candidate))) {
+    if (at->filter && !passes(worker, at->filter, candidate)) {
         return false;
     }
     if (at->cached || !at->query->where) {
@@ -171,8 +196,16 @@ static bool next_result(cw_worker *worker, cursor *at, cw_value *result) {
             at->yielded++;
             return true;
         }
+        at->refused++;
     }
     return false;
+}
+
+static void report_refusals(cw_worker *worker, const cursor *at) {
+    uint32_t query = (uint32_t)(at->query - worker->brain->queries);
+    if (at->refused && !at->listed && claim_limit(worker, query, at->filter)) {
+        cw_claims_count_passed(worker->world, worker->table->queries[query].index, at->refused);
+    }
 }
 
 // Leaves the results in the frame. A listed source is read ahead of where they are written.
@@ -183,6 +216,7 @@ static void collect(cw_worker *worker, cursor *at, uint32_t most) {
         at->frame->results.items[count] = result;
     }
     at->frame->results.count = count;
+    report_refusals(worker, at);
 }
 
 static void remember(cw_worker *worker, uint32_t index, const cw_query_frame *frame) {
@@ -201,14 +235,15 @@ static void remember(cw_worker *worker, uint32_t index, const cw_query_frame *fr
     }
 }
 
-static cursor open_query(cw_worker *worker, uint32_t index) {
+static cursor open_query(cw_worker *worker, uint32_t index, const cw_target_filter *filter) {
     if (!worker->table->queries[index].cache) {
-        return open_source(worker, index);
+        return open_source(worker, index, filter);
     }
-    cursor cached = {.query = &worker->brain->queries[index], .listed = true, .cached = true};
+    cursor cached = {
+        .query = &worker->brain->queries[index], .listed = true, .cached = true, .filter = filter};
     const cw_sparse_item *fresh = cw_sparse_find(worker, CW_SPARSE_CACHE, index, CW_NONE);
     if (!fresh || fresh->tick <= worker->world->tick) {
-        cursor source = open_source(worker, index);
+        cursor source = open_source(worker, index, NULL);
         collect(worker, &source, UINT32_MAX);
         remember(worker, index, source.frame);
         cached.frame = source.frame;
@@ -228,21 +263,32 @@ static cursor open_query(cw_worker *worker, uint32_t index) {
 }
 
 const cw_value *cw_query_begin(cw_worker *worker, uint32_t query, uint32_t most, uint32_t *count) {
-    cursor at = open_query(worker, query);
+    cursor at = open_query(worker, query, NULL);
     collect(worker, &at, most);
     *count = (uint32_t)at.frame->results.count;
     return at.frame->results.items;
 }
 
-bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_test test,
-                    const void *context, cw_value *found) {
-    cursor at = open_query(worker, query);
-    at.unclaimed = unclaimed;
+static bool find_first(cw_worker *worker, cursor *at, cw_query_test test, const void *context,
+                       cw_value *found) {
     bool passed = false;
-    while (!passed && next_result(worker, &at, found)) {
+    while (!passed && next_result(worker, at, found)) {
         passed = !test || test(worker, found, context);
     }
+    report_refusals(worker, at);
     cw_query_end(worker);
+    return passed;
+}
+
+bool cw_query_first(cw_worker *worker, uint32_t query, const cw_target_filter *filter,
+                    cw_query_test test, const void *context, cw_value *found) {
+    cursor at = open_query(worker, query, filter);
+    bool passed = find_first(worker, &at, test, context, found);
+    // A cache holds only what came within the limit, and the filter may have refused all of that.
+    if (filter && at.cached && !at.yielded && at.refused >= at.query->limit) {
+        at = open_source(worker, query, filter);
+        passed = find_first(worker, &at, test, context, found);
+    }
     return passed;
 }
 
@@ -283,7 +329,7 @@ cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
     CW_EACH_LANE (lane, lanes) {
         cw_value found;
         cw_worker_focus(worker, lane);
-        cw_set_lane(&lanes, lane, cw_query_first(worker, query, false, NULL, NULL, &found));
+        cw_set_lane(&lanes, lane, cw_query_first(worker, query, NULL, NULL, NULL, &found));
     }
     return lanes;
 }

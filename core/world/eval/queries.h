@@ -10,10 +10,17 @@ void cw_query_end(cw_worker *worker);
 
 typedef bool (*cw_query_test)(cw_worker *worker, const cw_value *result, const void *context);
 
-// The first result that passes the test. With `unclaimed`, agents that others hold are passed over
-// before the query's limit is counted.
-bool cw_query_first(cw_worker *worker, uint32_t query, bool unclaimed, cw_query_test test,
-                    const void *context, cw_value *found);
+// Passes over what an action could not claim, and the failed targets that it still avoids at
+// `tick`.
+typedef struct {
+    uint32_t action;
+    int64_t tick;
+} cw_target_filter;
+
+// The first result that passes the test. The filter, which may be NULL, applies before the query's
+// limit is counted.
+bool cw_query_first(cw_worker *worker, uint32_t query, const cw_target_filter *filter,
+                    cw_query_test test, const void *context, cw_value *found);
 
 // Whether results come in the order of their present distance from the agent.
 bool cw_query_is_nearest_first(const cw_worker *worker, uint32_t query);

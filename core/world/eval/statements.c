@@ -77,7 +77,7 @@ static cw_handle store_column(cw_block *block, uint32_t lane, uint32_t index, cw
 static void write_own(cw_worker *worker, uint32_t fact, cw_value value) {
     cw_handle released = store_column(worker->block, worker->lane, fact, value);
     if (released) {
-        cw_defer(worker, CW_DEFER_RELEASE, released);
+        cw_defer(worker, CW_DEFER_RELEASE, worker->scope.self);
     }
 }
 
@@ -86,7 +86,7 @@ void cw_write_fact(cw_block *block, uint32_t lane, uint32_t fact, cw_value value
     cw_handle released = store_column(block, lane, fact, value);
     cw_set_lane(&block->checked, lane, false);
     if (released) {
-        cw_claim_review(world, released);
+        cw_claims_review(world, block->handle[lane]);
     }
     if (fact == CW_POSITION) {
         world->spatial.still_agent_moved |= !block->table->moves;
@@ -283,7 +283,7 @@ static void publish(cw_worker *worker, const change *made) {
     }
     cw_set_lane(&at.block->checked, at.lane, false);
     if (at.block->table->claim_facts[at.index]) {
-        cw_defer(worker, CW_DEFER_RELEASE, cw_value_agent(made->before));
+        cw_defer(worker, CW_DEFER_RELEASE, at.block->handle[at.lane]);
     } else if (at.index == CW_POSITION || at.index == CW_FACING) {
         cw_value value = load(at);
         store_quietly(at, made->before);

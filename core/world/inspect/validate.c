@@ -121,17 +121,40 @@ static const char *check_directory(const cw_world *world, size_t agents) {
     return agree ? NULL : "the slots, the roster and the tables disagree on who exists";
 }
 
-static const char *check_claims(const cw_world *world) {
-    for (uint32_t index = 0; index < world->directory.slots.count; index++) {
-        const cw_slot *slot = &world->directory.slots.items[index];
-        const cw_slot *holder =
-            slot->holder ? &world->directory.slots.items[slot->holder - 1] : NULL;
-        if (holder && !(slot->block && holder->block &&
-                        cw_claim_is_held(holder, cw_handle_of(world, index)))) {
-            return "an agent is claimed by one that does not hold it";
+// Counts the claims of the agent in that slot, by their targets' slots.
+static const char *check_holder(const cw_world *world, uint32_t index, uint32_t *holders) {
+    cw_handle holder = cw_handle_of(world, index);
+    for (const cw_claim *claim = cw_first_claim(world, holder); claim;
+         claim = cw_next_claim(world, claim)) {
+        if (!cw_slot_of(world, holder)) {
+            return "an agent is claimed by one that has gone";
         }
+        if (!cw_slot_of(world, claim->target)) {
+            continue;
+        }
+        if (cw_claim_need(world, holder, claim) == CW_NEEDS_NOTHING) {
+            return "an agent is claimed by one that does not need it";
+        }
+        holders[claim->target & CW_SLOT_MASK]++;
     }
     return NULL;
+}
+
+static const char *check_claims(const cw_world *world) {
+    size_t count = world->directory.slots.count;
+    uint32_t *holders = cw_allocate(count, sizeof *holders);
+    const char *fault = NULL;
+    for (uint32_t index = 0; !fault && index < count; index++) {
+        fault = check_holder(world, index, holders);
+    }
+    for (uint32_t index = 0; !fault && index < count; index++) {
+        const cw_slot *slot = &world->directory.slots.items[index];
+        if (slot->holders != holders[index] || (slot->exclusive && slot->holders != 1)) {
+            fault = "an agent miscounts those who have claimed it";
+        }
+    }
+    free(holders);
+    return fault;
 }
 
 static const char *check_totals(const cw_world *world, const totals *sum) {

@@ -58,6 +58,20 @@ static void code_result(cw_codec *codec, const cw_table *table, cw_sparse_item *
     code_item_value(codec, table->brain->queries[item->subject].type, item);
 }
 
+static void code_failed_target(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
+    const cw_action *action = &table->brain->actions[item->subject];
+    if (cw_codec_require(codec, codec->version >= 2 && action->has_target)) {
+        code_item_value(codec, action->target_type, item);
+    }
+}
+
+// A changed action may succeed where the old one failed.
+static bool migrate_failed_target(const cw_name_map *map, cw_sparse_item *item,
+                                  uint32_t new_subject) {
+    return map->from->actions[item->subject].fingerprint ==
+           map->to->actions[new_subject].fingerprint;
+}
+
 // What was learnt by searching or querying may not hold under another version.
 static bool drop(const cw_name_map *map, cw_sparse_item *item, uint32_t new_subject) {
     (void)map;
@@ -97,6 +111,7 @@ static const item_kind kinds[CW_SPARSE_KINDS] = {
     [CW_SPARSE_FIELD] = {AN_EVENT, code_field, migrate_field},
     [CW_SPARSE_CACHE] = {A_QUERY, NULL, drop},
     [CW_SPARSE_RESULT] = {A_QUERY, code_result, drop},
+    [CW_SPARSE_FAILED_TARGET] = {AN_ACTION, code_failed_target, migrate_failed_target},
 };
 
 static uint32_t subject_count(const cw_brain *brain, subject_kind subject) {

@@ -72,7 +72,7 @@ static void remove_one(cw_world *world, cw_handle agent) {
     cw_slot *slot = cw_living(world, agent);
     cw_block *block = slot->block;
     slot->block = NULL;
-    slot->holder = 0;
+    slot->holders = slot->exclusive = 0;
     cw_row_vacate(block, slot->lane);
     cw_id_revoke(world, agent & CW_SLOT_MASK);
     world->directory.roster.gone++;

@@ -150,7 +150,7 @@ static void add_override(cw_worker *worker, cw_override kind, uint32_t subject) 
     }
     // A plan that counts on the action is no longer one to fall back on.
     if (kind == CW_DISABLE_ACTION && worker->block->goal_states) {
-        cw_plan_drop(worker->world, cw_goal_state_of(worker));
+        cw_plan_abandon(worker);
     }
 }
 

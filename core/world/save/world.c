@@ -112,7 +112,9 @@ static void code_slots(cw_codec *codec) {
         }
         cw_slot *slot = &world->directory.slots.items[index];
         CW_CODE(cw_code_number, codec, slot->generation, CW_LAST_GENERATION);
-        CW_CODE(cw_code_number, codec, slot->holder, count);
+        if (codec->version < 2) {
+            cw_read_sole_holder(codec, (uint32_t)index, count);
+        }
         cw_codec_require(codec, slot->generation > 0);
     }
 }
@@ -126,7 +128,6 @@ static void read_free_slots(cw_codec *codec, size_t count) {
         if (cw_codec_require(codec, slot < directory->slots.count && !listed[slot] &&
                                         !directory->slots.items[slot].block)) {
             listed[slot] = true;
-            directory->slots.items[slot].holder = 0;
             CW_PUSH(directory->free_slots, slot);
         }
     }
@@ -230,6 +231,7 @@ static void code_world(stream *both) {
         code_late_parts(codec, world->tables.items[index]);
     }
     code_free_slots(codec);
+    cw_code_claims(codec);
     cw_code_searches(codec);
     cw_code_pending_events(codec);
 }

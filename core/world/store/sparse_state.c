@@ -3,6 +3,10 @@
 #include <assert.h>
 #include <string.h>
 
+// A failure outlasts its avoidance so many times over, so that the next one there counts as a
+// repeat.
+enum { FAILURE_SPANS_KEPT = 30 };
+
 static size_t bytes_for(uint32_t capacity) {
     return sizeof(cw_sparse_state) + capacity * sizeof(cw_sparse_item);
 }
@@ -76,7 +80,19 @@ void cw_sparse_remove(cw_worker *worker, uint32_t kind, uint32_t subject, uint32
     keep_first(worker, kept);
 }
 
+void cw_sparse_drop(cw_worker *worker, const cw_sparse_item *item) {
+    uint32_t count = 0;
+    cw_sparse_item *sparse = cw_sparse_items(worker, &count);
+    size_t index = (size_t)(item - sparse);
+    assert(sparse && index < count);
+    memmove(sparse + index, item + 1, (count - index - 1) * sizeof *item);
+    keep_first(worker, count - 1);
+}
+
 static bool has_run_out(const cw_world *world, const cw_sparse_item *item) {
+    if (item->kind == CW_SPARSE_FAILED_TARGET) {
+        return item->tick <= world->tick - (int64_t)item->detail * FAILURE_SPANS_KEPT;
+    }
     if (item->kind == CW_SPARSE_BIAS) {
         return item->bias.seconds > 0 && cw_seconds_since(world, item->tick) >= item->bias.seconds;
     }

@@ -15,6 +15,8 @@ typedef enum {
     CW_SPARSE_FIELD,    // field `detail` of event `subject`
     CW_SPARSE_CACHE,    // query `subject` is cached until `tick`
     CW_SPARSE_RESULT,   // one of its results; `detail` is a point's number
+    // Action `subject` failed at `value`, and avoids it for the `detail` ticks before `tick`.
+    CW_SPARSE_FAILED_TARGET,
     CW_SPARSE_KINDS,
 } cw_sparse_kind;
 
@@ -74,6 +76,8 @@ cw_sparse_item *cw_sparse_add(cw_block *block, uint32_t lane, uint32_t kind, uin
 // The matching item, added if there is none.
 cw_sparse_item *cw_sparse_put(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
 void cw_sparse_remove(cw_worker *worker, uint32_t kind, uint32_t subject, uint32_t detail);
-// Drops the rests and biases that have run out.
+// Removes one of the focused agent's items.
+void cw_sparse_drop(cw_worker *worker, const cw_sparse_item *item);
+// Drops the rests, biases and failed targets that have run out.
 void cw_sparse_expire(cw_worker *worker);
 void cw_sparse_clear(cw_block *block, uint32_t lane);

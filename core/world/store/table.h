@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     uint32_t index; // the spatial one, for agents
+    bool unclaimed; // its `where` needs `not claimed(it)`
     int64_t cache;  // ticks; 0 when it is not cached
 } cw_query_link;
 
@@ -68,7 +69,8 @@ struct cw_table {
     uint64_t think_nanoseconds;
 
     // From the brain alone.
-    bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep, claims_into_facts;
+    bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep;
+    bool claims, claims_into_facts;
     bool writes_tags, moves, senses_at_random;
     bool tiered;    // it has think tiers or `unless_tags`
     uint64_t parts; // a bit for each part of an agent's state that it uses

@@ -53,6 +53,8 @@ struct cw_worker {
     uint32_t trial_draws;
     cw_bindings trial_bindings;
     const cw_search_result *searched;
+    cw_handle lost_target;     // while resuming: what another agent has just claimed first, or 0
+    bool tries_failed_targets; // a search without them found no plan
 
     uint32_t machine;         // the one whose statements or tasks are running, or CW_NONE
     uint32_t jump;            // a state, CW_JUMP_NEXT or CW_NONE

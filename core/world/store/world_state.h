@@ -20,7 +20,8 @@ typedef struct {
         char *text;
     } id;
     uint32_t generation : 29, has_text_id : 1;
-    uint32_t holder : 25; // the slot that claims it, plus one
+    uint32_t exclusive : 1; // its one holder shares it with nobody
+    uint32_t holders : 25;  // how many have claimed it
     uint32_t lane : 7;
 } cw_slot;
 
@@ -46,6 +47,7 @@ typedef struct {
     char *brain;  // or NULL
     cw_grid *grid;
     bool unsettled;
+    atomic_size_t passed_over; // members that queries found claimed; see store/claims.h
 } cw_index;
 
 typedef struct {
@@ -82,6 +84,18 @@ typedef struct {
     cw_roster roster;
     uint64_t removals; // requests that removed agents, any of which may have broken a plan
 } cw_directory;
+
+typedef struct {
+    cw_handle target;
+    uint32_t next; // of the same holder, or among the free records; 0 ends a list
+} cw_claim;
+
+// Owned by store/claims.c.
+typedef struct {
+    CW_VECTOR(cw_claim) records; // the first is never used
+    CW_VECTOR(uint32_t) first;   // by the holder's slot, up to the last that has claimed
+    uint32_t first_free;
+} cw_claims;
 
 // What the brains make of one name of agents' facts. Owned by brains/link.c.
 typedef struct {
@@ -164,6 +178,7 @@ struct cw_world {
     cw_pool pool; // of plans, sparse state and memories
 
     cw_directory directory;
+    cw_claims claims;
     cw_shared_names names;
     cw_spatial spatial;
     cw_aim_index aim_index;

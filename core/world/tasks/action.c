@@ -4,11 +4,11 @@
 #include "world/eval/statements.h"
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
-#include "world/store/claims.h"
-#include "world/store/sparse_state.h"
+#include "world/store/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/plan.h"
+#include "world/tasks/reservations.h"
 #include "world/tasks/utility.h"
 
 #include <assert.h>
@@ -154,7 +154,7 @@ bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned)
     if (aims_at(action, CW_AGENT)) {
         cw_block_mark_targeted(cw_living(worker->world, cw_value_agent(offer.target))->block);
     }
-    if (action->claims) {
+    if (action->claims || cw_plan_lacks_claims(worker)) {
         block->claiming |= cw_lane_bit(worker->lane);
         cw_defer(worker, CW_DEFER_CLAIM, worker->scope.self);
     } else {
@@ -163,24 +163,21 @@ bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned)
     return true;
 }
 
-void cw_action_claim(cw_worker *worker) {
+const cw_action *cw_waiting_action(const cw_worker *worker, cw_handle *target) {
+    if (!cw_worker_in(worker, worker->block->claiming)) {
+        return NULL;
+    }
+    *target = worker->block->aims->target[worker->lane];
+    return current_action(worker);
+}
+
+void cw_action_begin_claimed(cw_worker *worker) {
     cw_block *block = worker->block;
-    if (!cw_worker_in(worker, block->claiming)) {
-        return;
-    }
     cw_set_lane(&block->claiming, worker->lane, false);
-    cw_handle target = block->aims->target[worker->lane];
-    cw_claim_review(worker->world, target);
-    if (cw_claimed_by_another(worker, target)) {
-        block->actions->action[worker->lane] = CW_UNSET;
-        cw_wake(block, worker->lane);
-        return;
-    }
     uint32_t fact = current_action(worker)->claim_fact;
     if (fact != CW_NONE) {
-        cw_write_fact(block, worker->lane, fact, cw_agent_value(target));
+        cw_write_fact(block, worker->lane, fact, cw_agent_value(block->aims->target[worker->lane]));
     }
-    cw_claim_take(worker->world, worker->scope.self, target);
     cw_action_aim(worker);
     begin(worker);
 }
@@ -191,6 +188,28 @@ void cw_action_rest(cw_worker *worker, uint32_t action) {
     int64_t ended = worker->world->tick + (worker->stage == CW_STAGE_REQUEST);
     if (ticks) {
         cw_sparse_put(worker, CW_SPARSE_RESTING, action, 0)->tick = ended + ticks;
+    }
+}
+
+// Only a query or an option's `for` could give the action another target next time.
+static void remember_outcome(cw_worker *worker, cw_result result) {
+    bool failed = result == CW_FAILED || result == CW_TIMEOUT;
+    if (!failed && !(result == CW_DONE && cw_worker_in(worker, worker->block->has_sparse))) {
+        return;
+    }
+    const cw_action *action = current_action(worker);
+    if (!action->has_target || (action->target && action->target->op != CW_OP_LOCAL)) {
+        return;
+    }
+    const cw_action_columns *columns = worker->block->actions;
+    cw_action_aim(worker);
+    cw_value target = worker->scope.locals[CW_LOCAL_TARGET];
+    if (failed) {
+        int64_t spent = worker->world->tick - columns->started[worker->lane] +
+                        cw_ticks_of(worker->world, action->retry_after);
+        cw_target_failed(worker, columns->action[worker->lane], target, spent);
+    } else {
+        cw_target_succeeded(worker, columns->action[worker->lane], target);
     }
 }
 
@@ -219,9 +238,8 @@ void cw_action_end(cw_worker *worker, cw_result result) {
     worker->counters.actions_ended[result]++;
     cw_set_lane(&block->running, lane, false);
     cw_movement_end(block, lane);
-    if (action->claims && action->claim_fact == CW_NONE) {
-        cw_defer(worker, CW_DEFER_RELEASE, block->aims->target[lane]);
-    }
+    cw_release_unneeded(worker);
+    remember_outcome(worker, result);
     if (result == CW_FAILED || result == CW_TIMEOUT) {
         cw_action_rest(worker, block->actions->action[lane]);
     }

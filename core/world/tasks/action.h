@@ -25,8 +25,10 @@ void cw_action_aim(cw_worker *worker);
 // False when it cannot start. The agent must not be acting. `planned` is the target that a plan
 // chose for it, or NULL.
 bool cw_action_start(cw_worker *worker, uint32_t action, const cw_value *planned);
-// In the commit phase: starts the action that waits for its claim, if the target is still free.
-void cw_action_claim(cw_worker *worker);
+// The action that waits for its own claim or its plan's, and the agent that it aims at; or NULL.
+const cw_action *cw_waiting_action(const cw_worker *worker, cw_handle *target);
+// In the commit phase: starts that action, whose claims have been granted.
+void cw_action_begin_claimed(cw_worker *worker);
 // Ends the running action, and leaves the outcome for its parent task. CW_DONE applies its effects,
 // and becomes CW_FAILED if they cannot apply.
 void cw_action_end(cw_worker *worker, cw_result result);

@@ -4,7 +4,7 @@
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
 #include "world/store/claims.h"
-#include "world/store/sparse_state.h"
+#include "world/store/failed_targets.h"
 #include "world/tasks/utility.h"
 
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
@@ -57,7 +57,7 @@ static bool may_aim_at(cw_worker *worker, const cw_action *action, cw_value targ
     }
     cw_handle agent = cw_value_agent(target);
     return cw_slot_of(worker->world, agent) &&
-           !(action->claims && cw_claimed_by_another(worker, agent));
+           (!action->claims || cw_claim_is_open(worker, action, agent));
 }
 
 static bool evaluate_target(cw_worker *worker, const cw_action *action, cw_value *target) {
@@ -69,13 +69,23 @@ static bool evaluate_target(cw_worker *worker, const cw_action *action, cw_value
 }
 
 // The one place that lists an action's candidates, for starting it and for planning with it. Shows
-// them to `test` in their query's order, and gives the first that passes.
+// them to `test` in their query's order, and gives the first that passes. Targets that have failed
+// are let in only while `test` has not set `*served`, and then first those whose avoidance ends
+// first.
 static bool first_candidate(cw_worker *worker, const cw_action *action, cw_query_test test,
-                            const void *context, cw_value *found) {
+                            const void *context, const bool *served, cw_value *found) {
     if (action->target) {
         return evaluate_target(worker, action, found) && (!test || test(worker, found, context));
     }
-    return cw_query_first(worker, action->target_query, action->claims, test, context, found);
+    cw_target_filter filter = {(uint32_t)(action - worker->brain->actions),
+                               worker->tries_failed_targets ? CW_NEVER : worker->world->tick};
+    while (!cw_query_first(worker, action->target_query, &filter, test, context, found)) {
+        filter.tick = cw_next_avoidance_end(worker, filter.action, filter.tick);
+        if (filter.tick == CW_NEVER || (served && *served)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 typedef struct {
@@ -95,6 +105,7 @@ typedef struct {
     cw_vec3 planned;
     cw_value *best;
     double *distance; // of the best from the planned point
+    bool *found;
 } point_search;
 
 static bool keep_if_closer(cw_worker *worker, const cw_value *point, const void *context) {
@@ -103,6 +114,7 @@ static bool keep_if_closer(cw_worker *worker, const cw_value *point, const void 
     if (distance < *search->distance && meets(worker, point, &search->wanted)) {
         *search->best = *point;
         *search->distance = distance;
+        *search->found = true;
     }
     return false;
 }
@@ -118,10 +130,11 @@ static bool keep_planned(cw_worker *worker, const cw_action *action, cw_value pl
     }
     double distance = INFINITY;
     cw_value last;
-    point_search search = {*wanted, planned.vector, target, &distance};
-    first_candidate(worker, action, keep_if_closer, &search, &last);
+    bool found = false;
+    point_search search = {*wanted, planned.vector, target, &distance, &found};
+    first_candidate(worker, action, keep_if_closer, &search, &found, &last);
     worker->scope.locals[CW_LOCAL_TARGET] = *target;
-    return distance != INFINITY;
+    return found;
 }
 
 cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
@@ -140,7 +153,7 @@ cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
     }
     bool found = planned && !action->target
                      ? keep_planned(worker, action, *planned, &wanted, &offer->target)
-                     : first_candidate(worker, action, meets, &wanted, &offer->target);
+                     : first_candidate(worker, action, meets, &wanted, NULL, &offer->target);
     if (!found) {
         return saw_any ? CW_ACTION_REQUIRES_FALSE : CW_ACTION_NO_TARGET;
     }
@@ -163,22 +176,27 @@ typedef struct {
     const cw_action *action;
     cw_candidates *candidates;
     bool nearest_first;
+    bool *kept_any;
 } listing;
 
 // Returns whether no further candidate could be of use.
 static bool add_candidate(cw_worker *worker, const cw_value *target, const void *context) {
     const listing *list = context;
     cw_vec3 position = position_of(worker, list->action, *target);
-    return !cw_candidates_add(list->candidates, *target, position) && list->nearest_first;
+    bool near_enough = cw_candidates_add(list->candidates, *target, position);
+    *list->kept_any = cw_candidates_count(list->candidates) > 0;
+    return !near_enough && list->nearest_first;
 }
 
 static void list_targets(cw_scope *scope, uint32_t index, cw_candidates *candidates) {
     cw_worker *worker = cw_worker_of(scope);
     const cw_action *action = &worker->brain->actions[index];
+    bool kept_any = false;
     listing list = {action, candidates,
-                    !action->target && cw_query_is_nearest_first(worker, action->target_query)};
+                    !action->target && cw_query_is_nearest_first(worker, action->target_query),
+                    &kept_any};
     cw_value last;
-    first_candidate(worker, action, add_candidate, &list, &last);
+    first_candidate(worker, action, add_candidate, &list, &kept_any, &last);
 }
 
 static bool locate(cw_scope *scope, uint32_t index, cw_value target, cw_vec3 *position) {

@@ -143,7 +143,7 @@ static void end_goal(cw_worker *worker, cw_result result, bool action_goes_on) {
     if (!action_goes_on) {
         cw_action_cancel(worker);
     }
-    cw_plan_drop(worker->world, goal_state);
+    cw_plan_abandon(worker);
     goal_state->goal = goal_state->planner = CW_UNSET;
     goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED | CW_GOAL_FLAG_ACTION_ENDED);
     if (result == CW_DONE) {
@@ -222,7 +222,7 @@ static cw_status start_step(cw_worker *worker, bool fresh) {
     if (fresh) {
         cw_action_rest(worker, action); // or the next search would only find the same plan
     }
-    cw_plan_drop(worker->world, goal_state);
+    cw_plan_abandon(worker);
     return seek_plan(worker);
 }
 
@@ -252,8 +252,7 @@ cw_status cw_goal_follow(cw_worker *worker) {
     }
     bool fresh = take_search_result(worker);
     if (goal_state->plan && !fresh && !cw_plan_holds(worker)) {
-        cw_plan_drop(worker->world,
-                     goal_state); // its action goes on: the next plan may begin with it
+        cw_plan_abandon(worker); // its action goes on: the next plan may begin with it
     }
     if (!goal_state->plan) {
         return seek_plan(worker);

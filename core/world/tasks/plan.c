@@ -1,9 +1,11 @@
 #include "world/tasks/plan.h"
 
+#include "world/eval/deferred.h"
 #include "world/eval/events.h"
 #include "world/store/history.h"
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
+#include "world/tasks/reservations.h"
 
 bool cw_plan_holds(cw_worker *worker) {
     cw_plan *plan = cw_goal_state_of(worker)->plan;
@@ -87,6 +89,11 @@ static void post_plan(cw_worker *worker, cw_plan *plan, uint32_t goal) {
     event->plan.count = plan->count;
 }
 
+void cw_plan_abandon(cw_worker *worker) {
+    cw_plan_drop(worker->world, cw_goal_state_of(worker));
+    cw_release_unneeded(worker);
+}
+
 void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
     cw_goal_state *goal_state = cw_goal_state_of(worker);
     cw_plan *plan = copy_plan(worker, searched);
@@ -98,7 +105,7 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
         cw_action_cancel(worker);
     }
     if (is_new) {
-        cw_plan_drop(worker->world, goal_state);
+        cw_plan_abandon(worker);
         goal_state->plan = plan;
         post_plan(worker, plan, goal_state->goal);
     } else {
@@ -108,6 +115,9 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
             kept->steps[kept->step + index].bound = plan->steps[index].bound;
         }
         cw_plan_free(worker->world, plan);
+    }
+    if (cw_plan_lacks_claims(worker)) {
+        cw_defer(worker, CW_DEFER_CLAIM, worker->scope.self);
     }
     goal_state->signature = searched->signature;
     goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED);
@@ -144,7 +154,7 @@ bool cw_plan_step_ended(cw_worker *worker, cw_result result) {
         ++goal_state->plan->step < goal_state->plan->count) {
         goal_state->signature = cw_domain_signature(cw_active_domain(worker), &worker->scope);
     } else {
-        cw_plan_drop(worker->world, goal_state);
+        cw_plan_abandon(worker);
     }
     return true;
 }

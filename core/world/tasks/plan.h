@@ -14,6 +14,8 @@ bool cw_plan_holds(cw_worker *worker);
 bool cw_plan_is_outdated(cw_worker *worker);
 // Whether the search's plan, which has a step, begins with the running action and its target.
 bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched);
+// Drops the plan, if there is one, and with it the claims that only the plan needed.
+void cw_plan_abandon(cw_worker *worker);
 // Makes the search's result the plan of the active goal. The running action goes on if the plan
 // begins with it.
 void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched);

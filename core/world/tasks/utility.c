@@ -4,6 +4,7 @@
 #include "world/store/history.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action.h"
+#include "world/tasks/contexts.h"
 #include "world/tasks/dispatch.h"
 
 static uint32_t running_index(const cw_worker *worker, uint32_t utility) {
@@ -77,7 +78,7 @@ static bool can_start(cw_scope *scope, const cw_option *option) {
     cw_bindings outer = worker->trial_bindings;
     cw_value target = scope->locals[CW_LOCAL_TARGET];
     worker->trial_bindings |= option->binds;
-    bool can = cw_task_can_start(worker, option->run);
+    bool can = cw_task_can_start(worker, option->run) && !cw_context_is_passed_over(worker, option);
     worker->trial_bindings = outer;
     scope->locals[CW_LOCAL_TARGET] = target;
     return can;
@@ -154,6 +155,12 @@ static void bind_context(cw_worker *worker, const cw_option *option, const cw_va
     bind_points(worker, option, context);
 }
 
+static void clear_choice(cw_worker *worker, uint32_t utility) {
+    bind_context(worker, cw_running_option(worker, utility), NULL);
+    worker->block->choices[utility].option[worker->lane] = CW_UNSET;
+    cw_set_lane(&worker->block->choices[utility].active, worker->lane, false);
+}
+
 // The option's task has ended or been cancelled.
 static void end_choice(cw_worker *worker, uint32_t utility) {
     const cw_option *option = cw_running_option(worker, utility);
@@ -164,9 +171,7 @@ static void end_choice(cw_worker *worker, uint32_t utility) {
             fmin(penalty_now(worker, option, columns) + option->repetition_penalty, DBL_MAX);
         penalty->since.lane[worker->lane] = worker->world->tick;
     }
-    bind_context(worker, option, NULL);
-    worker->block->choices[utility].option[worker->lane] = CW_UNSET;
-    cw_set_lane(&worker->block->choices[utility].active, worker->lane, false);
+    clear_choice(worker, utility);
 }
 
 static void drop_choice(cw_worker *worker, uint32_t utility) {
@@ -226,7 +231,19 @@ static cw_status conclude(cw_worker *worker, uint32_t utility, cw_status status)
     return status;
 }
 
+// A choice of something that another agent has claimed first never began, so it has no penalty.
+static void withdraw_if_lost(cw_worker *worker, uint32_t utility) {
+    const cw_option *option = cw_running_option(worker, utility);
+    if (option && cw_context_has(worker, option, worker->lost_target)) {
+        cw_task_cancel(worker, option->run);
+        clear_choice(worker, utility);
+    }
+}
+
 cw_status cw_choice_update(cw_worker *worker, uint32_t utility) {
+    if (worker->lost_target) {
+        withdraw_if_lost(worker, utility);
+    }
     bool was_running = running_index(worker, utility) != CW_NONE;
     if (!worker->resuming || !was_running) {
         reconsider(worker, utility);

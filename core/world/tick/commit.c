@@ -6,6 +6,7 @@
 #include "world/store/claims.h"
 #include "world/store/spatial_index.h"
 #include "world/tasks/action.h"
+#include "world/tick/claim_races.h"
 
 #include <assert.h>
 
@@ -15,7 +16,7 @@ static void apply(cw_worker *worker, const cw_deferred *op) {
         cw_apply_deferred_write(op);
         return;
     case CW_DEFER_RELEASE:
-        cw_claim_review(worker->world, op->agent);
+        cw_claims_review(worker->world, op->agent);
         return;
     case CW_DEFER_END:
         cw_worker_select(worker, op->agent);
@@ -26,7 +27,7 @@ static void apply(cw_worker *worker, const cw_deferred *op) {
         cw_schedule_think(worker->block, worker->lane);
         break;
     case CW_DEFER_CLAIM:
-        cw_action_claim(cw_worker_select(worker, op->agent));
+        cw_grant_claims(cw_worker_select(worker, op->agent));
         break;
     }
     cw_spatial_touch(worker->block);

@@ -2,6 +2,7 @@
 
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
+#include "world/store/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/search_request.h"
@@ -17,15 +18,30 @@ enum { WAVES = 8 };
 enum { OVERHEAD = 64 };
 enum { USUAL_REQUESTS = 4096 };
 
+// Targets that have failed are used only when there is no plan without them.
+static cw_attempt search_briefly(cw_worker *worker, const cw_domain *domain,
+                                 const cw_situation *situation) {
+    cw_plan_cache *cache = worker->world->options.no_plan_cache ? NULL : worker->cache;
+    cw_attempt attempt =
+        cw_choose_targets(domain, situation, worker->search, cache, CW_FIRST_SLICE);
+    if (attempt.outcome && attempt.outcome->status != CW_PLAN_FOUND &&
+        cw_next_avoidance_end(worker, CW_NONE, worker->world->tick) != CW_NEVER) {
+        uint64_t work = attempt.work;
+        worker->tries_failed_targets = true;
+        attempt = cw_choose_targets(domain, situation, worker->search, cache, CW_FIRST_SLICE);
+        worker->tries_failed_targets = false;
+        attempt.work += work;
+    }
+    return attempt;
+}
+
 static void first_slice(cw_worker *worker) {
     cw_goal_state *goal_state = cw_goal_state_of(worker);
     goal_state->flags &= ~CW_GOAL_FLAG_QUEUED;
     const cw_domain *domain =
         cw_table_domain(worker->table, goal_state->sought_planner, goal_state->sought_goal);
     cw_situation situation = cw_situation_of(worker, goal_state->sought_planner);
-    cw_plan_cache *cache = worker->world->options.no_plan_cache ? NULL : worker->cache;
-    cw_attempt attempt =
-        cw_choose_targets(domain, &situation, worker->search, cache, CW_FIRST_SLICE);
+    cw_attempt attempt = search_briefly(worker, domain, &situation);
     cw_search_result searched = {goal_state->sought_planner, goal_state->sought_goal,
                                  attempt.outcome, attempt.frozen.targets,
                                  cw_domain_signature(domain, &worker->scope)};
@@ -37,6 +53,18 @@ static void first_slice(cw_worker *worker) {
         cw_search_deliver(worker, &searched, retry_digest, attempt.cached);
     } else {
         cw_long_search_request(worker, &attempt.frozen, searched.signature, retry_digest);
+    }
+}
+
+void cw_search_at_once(cw_worker *worker, size_t earlier_requests) {
+    cw_outbox *requests = &worker->searches;
+    for (uint32_t wave = 0; wave < WAVES && requests->count > earlier_requests; wave++) {
+        bool is_long = requests->items[requests->count - 1].item != NULL;
+        if (is_long || cw_goal_state_of(worker)->sought_goal == CW_UNSET) {
+            return;
+        }
+        requests->count--;
+        first_slice(worker);
     }
 }
 
@@ -123,6 +151,14 @@ static void drop_served(cw_world *world) {
         trim_outboxes(world);
     }
     world->searches.backlog = waiting > 0;
+}
+
+void cw_searches_enqueue(cw_world *world) {
+    if (world->workers.items[0]->searches.count) {
+        cw_pass_gather(world);
+        take_requests(world);
+        drop_served(world);
+    }
 }
 
 void cw_searches_run(cw_world *world) {

@@ -6,3 +6,8 @@
 #include "world/store/worker.h"
 
 void cw_searches_run(cw_world *world);
+// In the commit phase, for an agent that has lost a claim: gives a first slice to the search that
+// it has asked for since the worker's outbox had so many requests.
+void cw_search_at_once(cw_worker *worker, size_t earlier_requests);
+// After the commit phase: queues what such agents still wait for.
+void cw_searches_enqueue(cw_world *world);

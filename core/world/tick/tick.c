@@ -4,6 +4,7 @@
 #include "world/motion/movement.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
+#include "world/store/claims.h"
 #include "world/store/spatial_index.h"
 #include "world/tick/commit.h"
 #include "world/tick/round_robin.h"
@@ -173,6 +174,8 @@ static void publish(cw_world *world) {
 static void commit(cw_world *world) {
     cw_pass_thaw(world);
     cw_commit(world->workers.items[0]);
+    cw_searches_enqueue(world);
+    cw_claims_update_indexes(world);
     publish(world);
 }
 

@@ -46,11 +46,16 @@ static uint32_t read_claim_fact(cw_reader *reader, const cJSON *json) {
     return fact;
 }
 
-static void read_claim(cw_reader *reader, const cJSON *json, cw_action *action) {
+static void read_claim(cw_reader *reader, const cJSON *object, cw_action *action) {
+    const cJSON *json = cw_json_member(object, "claim");
+    const cJSON *slots = cw_json_member(object, "slots");
     action->claims = json && !cJSON_IsFalse(json);
     action->claim_fact = json && cJSON_IsString(json) ? read_claim_fact(reader, json) : CW_NONE;
     if (action->claims && !(action->has_target && action->target_type.kind == CW_AGENT)) {
         cw_refuse(reader->document, json, "only an action whose 'target' is an agent can claim it");
+    }
+    if (slots && !action->claims) {
+        cw_refuse(reader->document, slots, "'slots' needs 'claim', which this action lacks");
     }
 }
 
@@ -73,6 +78,8 @@ static void read_planned(cw_place *place, const cJSON *json, cw_action *action) 
     action->requires = cw_read_condition(place, json, "requires");
     action->cost = cw_read_amount(place, json, "cost");
     action->cost = action->cost ? action->cost : cw_number_constant(place->reader, 1);
+    action->slots = cw_read_amount(place, json, "slots");
+    action->slots = action->slots ? action->slots : cw_number_constant(place->reader, 1);
     place->flags = CW_ONLY_ASSIGNMENTS;
     action->effects = cw_read_statements(place, cw_json_member(json, "effects"));
     place->flags = CW_ALLOW_RANDOM;
@@ -112,7 +119,7 @@ static void compile_action(cw_reader *reader, const cJSON *json, void *compiled)
         .uses.hash = reader->task_section.entries.items[action->task].hash,
     };
     read_target(&place, cw_json_member(json, "target"), action);
-    read_claim(reader, cw_json_member(json, "claim"), action);
+    read_claim(reader, json, action);
     read_planned(&place, json, action);
     place.kept = read_params(&place, &params, action);
     read_running(&place, json, action);

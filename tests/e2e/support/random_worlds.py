@@ -99,6 +99,7 @@ class Words:
             return f"{self.number(1)} {dice.choice(['<', '<=', '>', '>=', '!='])} {self.term()}"
         return dice.one(dice.choice(BOOLS), f"not {dice.choice(BOOLS)}", "world.open",
                         f"mode != '{dice.choice(MODES)}'", f"has_tag('{dice.choice(TAGS)}')",
+                        lambda: f"claimed({self.agent()})",
                         lambda: f"has_tag({self.agent()}, '{dice.choice(TAGS)}')",
                         lambda: self.percept() + dice.one("", ".clear", ".sense != 'sight'"),
                         f"exists({dice.choice(AGENT_QUERIES)})" if self.queries else "calm")
@@ -231,6 +232,7 @@ class BrainMaker:
                                       dice.one([], [f"friend = {steady.agent()}"]))
         return {
             **action, **({"claim": claim} if claim else {}),
+            **dice.keys(0.5 if claim else 0, slots=lambda: dice.one(2, 3, "target.stock / 2")),
             **dice.keys(0.5, requires=lambda: dice.one(self.need, steady.mostly),
                         cost=lambda: dice.one(0, 2, 3, f"1 + abs({steady.term()})"),
                         duration=lambda: dice.one(dice.seconds, f"(mood + {words.term()}) / 20"),

@@ -29,7 +29,7 @@ Test(validate, notices_each_kind_of_damage) {
     cw_block *block = slot->block;
     EXPECT_NOTICED(world, slot->lane, 4, "slot");
     EXPECT_NOTICED(world, slot->id.number, 99, "id");
-    EXPECT_NOTICED(world, slot->holder, 4, "claimed");
+    EXPECT_NOTICED(world, slot->holders, 4, "claimed");
     EXPECT_NOTICED(world, block->awake, ~(cw_lanes)0, "mask");
     EXPECT_NOTICED(world, block->machines[0].active, 0, "mask");
     EXPECT_NOTICED(world, block->memberships.items[0]->members, ~block->alive, "spatial");

@@ -1,0 +1,54 @@
+#include "world/tick/claim_races.h"
+
+#include "world/store/claims.h"
+#include "world/tasks/action.h"
+#include "world/tasks/dispatch.h"
+#include "world/tasks/plan.h"
+#include "world/tasks/reservations.h"
+#include "world/tick/search_queue.h"
+
+// Nobody else is served meanwhile, so a second choice fails only if the agent's own hooks have
+// changed what it may claim.
+enum { MOST_CHOICES = 3 };
+
+// Returns a target that another has taken, after giving up what counted on it; or 0.
+static cw_handle try_to_grant(cw_worker *worker) {
+    cw_handle target = 0;
+    const cw_action *starting = cw_waiting_action(worker, &target);
+    cw_handle lost = cw_reserve(worker, starting, target);
+    if (starting && lost) {
+        cw_action_cancel(worker);
+    } else if (starting) {
+        cw_action_begin_claimed(worker);
+    }
+    if (lost && worker->block->goal_states && cw_goal_state_of(worker)->plan) {
+        cw_plan_abandon(worker);
+        cw_goal_state_of(worker)->flags |= CW_GOAL_FLAG_FORCED;
+    }
+    cw_claims_review(worker->world, worker->scope.self);
+    return lost;
+}
+
+static void choose_again(cw_worker *worker, cw_handle lost) {
+    cw_claims_update_indexes(worker->world);
+    cw_set_lane(&worker->block->checked, worker->lane, false);
+    size_t requests = worker->searches.count;
+    worker->lost_target = lost;
+    cw_tasks_resume(worker);
+    worker->lost_target = 0;
+    cw_search_at_once(worker, requests);
+}
+
+void cw_grant_claims(cw_worker *worker) {
+    cw_handle lost = try_to_grant(worker);
+    if (!lost) {
+        return;
+    }
+    for (uint32_t choices = 0; lost && choices < MOST_CHOICES; choices++) {
+        choose_again(worker, lost);
+        lost = try_to_grant(worker);
+    }
+    if (lost || !cw_is_acting(worker)) {
+        cw_wake(worker->block, worker->lane);
+    }
+}
