@@ -27,7 +27,8 @@ def run_by(runner, query=None, **action):
 
 
 def aims(events, **fields):
-    return [(start["agent"], start["target"]) for start in of_type(events, "action.start", **fields)]
+    return [(start["agent"], start["target"])
+            for start in of_type(events, "action.start", **fields)]
 
 
 class FailedTargets(ActingCase):
@@ -41,7 +42,8 @@ class FailedTargets(ActingCase):
         return starts
 
     def test_a_target_that_failed_is_passed_over(self):
-        queries = {"tag": "tree"}, {"tag": "tree", "limit": 1}, {"tag": "tree", "limit": 1, "cache": 9}
+        queries = [{"tag": "tree", **keys}
+                   for keys in ({}, {"limit": 1}, {"limit": 1, "cache": 9})]
         for runner in RUNNERS:
             for query in queries[:1] if "for" in runner else queries:
                 with self.subTest(runner, query=query):
@@ -76,7 +78,8 @@ class FailedTargets(ActingCase):
         for runner in RUNNERS:
             with self.subTest(runner):
                 world = self.stage(**run_by(runner, ring, timeout=0.1))
-                points = [tuple(start["position"]) for start in of_type(world.step(300), "action.start")]
+                starts = of_type(world.step(300), "action.start")
+                points = [tuple(start["position"]) for start in starts]
                 self.assertEqual(len(set(points[:4])), 4)
 
     def test_for_longer_after_each_failure(self):
@@ -103,7 +106,8 @@ class Reservations(ActingCase):
         self.plant(world, "ore", 20)
         events = world.step(300)
         self.assertEqual([start["agent"] for start in of_type(events, "action.start")], ["a"])
-        self.assertEqual([(event["agent"], event["tick"]) for event in of_type(events, "plan.failed")],
+        failures = of_type(events, "plan.failed")
+        self.assertEqual([(event["agent"], event["tick"]) for event in failures],
                          [("b", 1), ("c", 1)])
         self.assertEqual([world.facts(name)["position"] for name in "bc"], [[0, 0, 0]] * 2)
 
@@ -251,7 +255,8 @@ class RandomCrowds(ActingCase):
 
     def brains(self, dice):
         yield TREE
-        yield {"name": "watcher", "facts": {"taken": 0}, "sensors": {"look": ["taken = count(held)"]},
+        yield {"name": "watcher", "facts": {"taken": 0},
+               "sensors": {"look": ["taken = count(held)"]},
                "queries": {"held": {"tag": "tree", "where": "claimed(it)"}}}
         for runner in RUNNERS:
             brain = run_by(runner, claim=True, slots="target.apples", duration=dice.random() / 2,

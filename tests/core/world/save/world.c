@@ -2,6 +2,7 @@
 #include "world/api/inspect.h"
 #include "world/api/perception.h"
 #include "world/api/save.h"
+#include "world/store/claims.h"
 #include "world/store/world_state.h"
 #include "json/writer.h"
 
@@ -155,25 +156,14 @@ Test(save, a_search_input_that_no_agent_could_have_given_is_refused) {
     cw_world_destroy(world);
 }
 
-Test(save, a_claim_may_name_any_slot_as_its_holder) {
+Test(save, a_claim_that_its_holder_does_not_need_is_refused) {
     cw_world *world = busy_world(4);
     uint64_t cursor = 0;
-    cw_handle gone = cw_agents_next(world, &cursor);
-    cw_agents_remove(world, &gone, 1);
-    for (uint32_t holder = 1; holder <= world->directory.slots.count; holder++) {
-        for (size_t slot = 0; slot < world->directory.slots.count; slot++) {
-            world->directory.slots.items[slot].holder = holder;
-        }
-        cw_world *copy = copy_of(world);
-        for (cursor = 0; (gone = cw_agents_next(copy, &cursor));) {
-            cw_world_step(copy, NULL);
-            cw_agents_remove(copy, &gone, 1);
-        }
-        cr_assert_eq(cw_world_agent_count(copy), 0);
-        cw_world_destroy(copy);
-    }
-    world->directory.slots.items[1].holder = (uint32_t)world->directory.slots.count + 1;
+    cw_handle holder = cw_agents_next(world, &cursor);
+    cw_claim_take(world, holder, cw_agents_next(world, &cursor), CW_NEEDS_A_SLOT);
     cr_assert_not(loads(world));
+    cw_claims_review(world, holder);
+    cr_assert(loads(world));
     cw_world_destroy(world);
 }
 
