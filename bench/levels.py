@@ -53,9 +53,9 @@ def paths(runner: Runner) -> Iterator[Row]:
             yield Row(f"{queries.stem}: Detour's {what}, against ours", detour * MICROSECONDS, "us",
                       ours * MICROSECONDS, at_least=target)
         yield from index_rows(queries.stem, result)
-    yield Row("Times as fast as Detour, in the geometric mean", geometric_mean(ratios), "",
-              at_least=10)
     if not runner.quick:
+        yield Row("Times as fast as Detour, in the geometric mean", geometric_mean(ratios), "",
+                  at_least=10)
         city = MAPS / "Berlin_0_256.map"
         result = race(tiled(city, runner.folder), city.with_suffix(".scen"), 0)
         yield from index_rows(f"{city.stem} ten times over", result, times=10)

@@ -14,8 +14,18 @@ static bool is_covered(cw_labeller *labeller, uint32_t node, double cost) {
     const cw_draft_label *label = &labeller->labels[node];
     double most = cost * SAME_COST;
     labeller->work -= (int64_t)label->count;
-    for (size_t i = label->count; i--;) {
-        if (labeller->root_costs[label->items[i].hub] + label->items[i].cost <= most) {
+    // Four at a time, which has a quarter of the branches. The newest hubs are the likeliest.
+    const double *roots = labeller->root_costs;
+    size_t left = label->count;
+    for (; left >= 4; left -= 4) {
+        const cw_draft_entry *e = &label->items[left - 4];
+        if (cw_min(cw_min(roots[e[0].hub] + e[0].cost, roots[e[1].hub] + e[1].cost),
+                   cw_min(roots[e[2].hub] + e[2].cost, roots[e[3].hub] + e[3].cost)) <= most) {
+            return true;
+        }
+    }
+    while (left--) {
+        if (roots[label->items[left].hub] + label->items[left].cost <= most) {
             return true;
         }
     }
@@ -53,6 +63,15 @@ static void relax(cw_labeller *labeller, uint32_t from) {
         set_add(&labeller->opened, edge->to);
         labeller->nodes[edge->to] = (cw_search_node){.cost = cost, .parent = from};
         heap_push(&labeller->open, cost, edge->to);
+        cw_prefetch(&labeller->labels[edge->to]);
+    }
+}
+
+// On a large level the labels do not fit in the cache.
+static void prefetch_newest(const cw_draft_label *label) {
+    enum { PER_LINE = 64 / sizeof(cw_draft_entry), LINES = 8 };
+    for (size_t back = 1; back <= label->count && back < LINES * PER_LINE; back += PER_LINE) {
+        cw_prefetch(&label->items[label->count - back]);
     }
 }
 
@@ -68,6 +87,9 @@ void cw_labeller_search(cw_labeller *labeller, uint32_t root) {
     heap_push(&labeller->open, 0, root);
     while (labeller->open.count) {
         cw_heap_entry next = heap_pop(&labeller->open);
+        if (labeller->open.count) {
+            prefetch_newest(&labeller->labels[labeller->open.items[0].item]);
+        }
         if (next.key == labeller->nodes[next.item].cost &&
             (next.item == root || !is_covered(labeller, next.item, next.key))) {
             CW_PUSH(labeller->settled, next.item);

@@ -1,7 +1,8 @@
 #include "nav/index/labelling.h"
 
-// Entries read and edges followed.
-enum { BASE_WORK = 1 << 30, WORK_PER_NODE = 1 << 18 };
+// Entries read and edges followed. Where many ways are nearly equal, as in a large lattice of
+// rooms, labels grow faster than the level, and it is better to give up and search.
+enum { BASE_WORK = 1 << 29, WORK_PER_NODE = 12000 };
 
 void cw_nav_make_labels(cw_nav_index *index) {
     size_t count = index->nodes.count;

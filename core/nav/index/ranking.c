@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "nav/index/labelling.h"
 
-enum { SAMPLE_PER_NODE = 8, LEAST_TREES = 16, KEPT_PART = 4 };
+enum { SAMPLE_PER_NODE = 16, LEAST_TREES = 64, LARGEST_SAMPLE = 1 << 23, KEPT_PART = 16 };
 
 // A node in one tree. Its descendants follow it.
 typedef struct {
@@ -65,7 +65,8 @@ static void draw(sample *s) {
     }
     cw_nav_pairs pairs = {0};
     size_t wanted = SAMPLE_PER_NODE * s->roots.count;
-    for (size_t trees = 0; s->roots.count && (trees < LEAST_TREES || pairs.count < wanted);
+    for (size_t trees = 0; s->roots.count && pairs.count < LARGEST_SAMPLE &&
+                           (trees < LEAST_TREES || pairs.count < wanted);
          trees++) {
         add_tree(s, heap_pop(&s->roots).item, &pairs);
     }
