@@ -197,8 +197,8 @@ class Slots(ActingCase):
         for order in ("actor", "sleeper"), ("sleeper", "actor"):
             world = self.stage(ids=["first"], **run_by("machine", claim=True, slots=3))
             world.call("agent.remove", ids=["first"])
-            world.client.call("brain.put", brain={"name": "sleeper",
-                                                     **run_by("machine", claim=True)})
+            sleeper = {"name": "sleeper", **run_by("machine", claim=True)}
+            world.client.call("brain.put", brain=sleeper)
             self.plant(world, "bench", 5)
             for brain in order:
                 world.spawn(brain, brain)
