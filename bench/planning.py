@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from bench.runner import BENCH, Runner, note
+from bench.runner import BENCH, Runner, median_round, note
 from bench.table import Row
-from tests.e2e.support.harness import ROOT, Json, clockwork
+from tests.e2e.support.harness import ROOT, Json, clockwork, read_jsonc
 
 MAX_NODES = 10_000_000
 
@@ -25,6 +25,57 @@ def search(runner: Runner) -> Iterator[Row]:
             raise RuntimeError(f"{task.name} has no plan")
         yield Row(f"Uncached searches: {task.stem}",
                   1 / min(result["seconds"] for result in results), "/s")
+
+
+def seconds_for(runner: Runner, task: Path) -> float:
+    repeat = max(1, int(runner.seconds / plan(task, "--repeat", "10")["seconds"]))
+    return min(float(plan(task, "--repeat", str(repeat))["seconds"]) for _ in range(runner.rounds))
+
+
+def crafting(runner: Runner) -> Iterator[Row]:
+    """Each recipe book against one search of blacksmith"""
+    folder = BENCH / "crafting"
+    base = seconds_for(runner, BENCH / "games" / "blacksmith.json")
+    for name, cost in json.loads((folder / "expected.json").read_text()).items():
+        result = plan(folder / f"{name}.json")
+        if (result["cost"], result.get("optimal")) != (cost, True):
+            raise RuntimeError(f"{name}: expected the cost {cost}, proved; got {result}")
+        yield Row(f"Recipe book {name}, against blacksmith",
+                  seconds_for(runner, folder / f"{name}.json") * 1e3, "ms", base * 1e3, at_most=10)
+
+
+def targets(runner: Runner) -> Iterator[Row]:
+    """village-100k without its queries' limits, against with them"""
+    limited = runner.workload("village-100k")
+    villager = read_jsonc(BENCH / "workloads" / "villager.json")
+    for query in villager["queries"].values():
+        query.pop("limit", None)
+    path = runner.folder / "villager.json"
+    path.write_text(json.dumps(villager))
+    brains = [str(path) if Path(brain).name == path.name else brain for brain in limited["brains"]]
+    unlimited = {**limited, "brains": brains}
+    tick, base = median_round(
+        (runner.run_afresh(unlimited, 2).mean, runner.run_afresh(limited, 2).mean)
+        for _ in range(runner.rounds))
+    yield Row("village-100k: mean tick without limits, against with them", tick, "ms", base,
+              at_most=2)
+
+
+def large_brain(runner: Runner) -> Iterator[Row]:
+    """Memory for a brain of 2,000 actions and 200 goals, against the same with one goal"""
+    def peak(goals: int) -> int:
+        path = runner.folder / "large.json"
+        path.write_text(json.dumps({
+            "name": "large", "facts": {f"f{index}": index == 0 for index in range(201)},
+            "actions": {f"a{index}": {"requires": f"f{index // 10}", "cost": 1 + index % 10,
+                                      "effects": [f"f{index // 10 + 1} = true"]}
+                        for index in range(2000)},
+            "goals": {f"g{index}": {"wants": f"f{200 - index}"} for index in range(goals)}}))
+        scenario = {"brains": [str(path)], "spawn": [{"brain": "large", "count": 1}]}
+        return runner.run_afresh(scenario, 1, warmup=0, ticks=10).peak_bytes
+
+    yield Row("2,000 actions: peak memory with 200 goals, against 1", peak(200) / 1e6, "MB",
+              peak(1) / 1e6, at_most=1.5)
 
 
 def competition(runner: Runner) -> Iterator[Row]:

@@ -257,11 +257,11 @@ static void end_sequencing(cw_counting *counting) {
     }
 }
 
-void cw_counting_run(cw_counting *counting, uint64_t *work, uint64_t until) {
+void cw_counting_run(cw_counting *counting, bool persist, uint64_t *work, uint64_t until) {
     const cw_sequencer *sequencer = &counting->sequencer;
     counting->least_travel =
         cw_tour_estimate(sequencer->tour, cw_initial_state(sequencer->problem));
-    while (!counting->ended && *work < until) {
+    while (!counting->ended && *work < until && (persist || !cw_counting_is_failing(counting))) {
         if (counting->sequencing) {
             if (!cw_sequencer_advance(&counting->sequencer, work)) {
                 end_sequencing(counting);

@@ -38,12 +38,19 @@ typedef struct {
 // The tour may be built again between runs. These two add to `work`.
 void cw_counting_begin(cw_counting *counting, cw_problem *problem, const cw_levels *levels,
                        const cw_tour *tour, cw_best_plan *best, cw_arena *arena, uint64_t *work);
-// Goes on until it has `ended` or `work` reaches `until`.
-void cw_counting_run(cw_counting *counting, uint64_t *work, uint64_t until);
+// Goes on until it has `ended` or `work` reaches `until`; unless it must `persist`, also stops when
+// it is failing.
+void cw_counting_run(cw_counting *counting, bool persist, uint64_t *work, uint64_t until);
 // Once it has ended: a plan that costs no more than this is the cheapest. If that is infinite and
 // there is no plan, there can be none.
 double cw_counting_proof(const cw_counting *counting);
 void cw_counting_free(cw_counting *counting);
+
+// Whether it has left a branch unresolved and has no plan, as when the equation misses what
+// matters.
+static inline bool cw_counting_is_failing(const cw_counting *counting) {
+    return counting->unresolved != INFINITY && counting->best->cost == INFINITY;
+}
 
 // The next cost up that a plan's actions can add up to.
 static inline double cw_round_up_cost(const cw_equation *equation, double cost) {

@@ -62,36 +62,55 @@ static void find_rows(cw_equation *equation, cw_arena *arena) {
     }
 }
 
-// Breadth first from the goal, so that a recipe comes before those of its ingredients. Operators
-// that supply no need on the way come last.
-static uint32_t order_operators(const cw_levels *levels, cw_arena *arena, uint32_t *order) {
-    uint32_t goal = levels->problem->domain->operator_count;
-    bool *listed = CW_NEW(arena, bool, goal);
-    bool *followed = CW_NEW(arena, bool, levels->count);
-    uint32_t count = 0;
-    for (uint32_t next = 0; next <= count; next++) {
-        cw_uses needs = levels->by_operator[next ? order[next - 1] : goal];
-        for (const cw_use *need = needs.items; need < needs.items + needs.count; need++) {
-            const cw_level *level = &levels->items[need->level];
-            if (followed[need->level] || (need->need <= level->initial && level->sign < 0)) {
-                continue;
-            }
-            followed[need->level] = need->need > level->floor;
-            for (uint32_t i = 0; followed[need->level] && i < level->uses.count; i++) {
-                uint32_t index = level->uses.items[i].operator_index;
-                if (cw_use_supplies(levels, &level->uses.items[i]) && !listed[index]) {
-                    listed[index] = true;
-                    order[count++] = index;
-                }
-            }
+typedef struct {
+    const cw_levels *levels;
+    bool *listed, *followed; // by operator and by level
+    uint32_t *order;         // filled from its end
+    uint32_t unfilled;
+} sorter;
+
+static void list_operator(sorter *state, uint32_t index);
+
+static void list_suppliers(sorter *state, uint32_t level) {
+    if (state->followed[level]) {
+        return;
+    }
+    state->followed[level] = true;
+    cw_uses uses = state->levels->items[level].uses;
+    for (uint32_t i = uses.count; i-- > 0;) {
+        if (uses.items[i].gain > 0) {
+            list_operator(state, uses.items[i].operator_index);
         }
     }
-    for (uint32_t i = 0; i < goal; i++) {
-        if (!listed[i] && levels->capacities[i].times > 0) {
-            order[count++] = i;
+}
+
+static void list_operator(sorter *state, uint32_t index) {
+    if (state->listed[index] || state->levels->capacities[index].times == 0) {
+        return;
+    }
+    state->listed[index] = true;
+    cw_uses uses = state->levels->by_operator[index];
+    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+        if (use->gain < 0 && state->levels->items[use->level].sign > 0) {
+            list_suppliers(state, use->level);
         }
     }
-    return count;
+    state->order[--state->unfilled] = index;
+}
+
+// A topological order, as far as there is one: a recipe comes before those of its ingredients.
+static cw_indexes order_operators(const cw_levels *levels, cw_arena *arena) {
+    uint32_t count = levels->problem->domain->operator_count;
+    sorter state = {levels, CW_NEW(arena, bool, count), CW_NEW(arena, bool, levels->count),
+                    CW_NEW(arena, uint32_t, count), count};
+    cw_uses goal = cw_goal_uses(levels);
+    for (uint32_t i = 0; i < goal.count; i++) {
+        list_suppliers(&state, goal.items[i].level);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        list_operator(&state, i);
+    }
+    return (cw_indexes){state.order + state.unfilled, count - state.unfilled};
 }
 
 static cw_operator_class class_of(const cw_equation *equation, uint32_t index, cw_arena *arena) {
@@ -122,8 +141,9 @@ static bool same_class(const cw_operator_class *left, const cw_operator_class *r
 
 static bool find_classes(cw_equation *equation, cw_arena *arena, uint64_t *looks) {
     const cw_levels *levels = equation->levels;
-    uint32_t *order = CW_NEW(arena, uint32_t, levels->problem->domain->operator_count);
-    uint32_t count = order_operators(levels, arena, order);
+    cw_indexes sorted = order_operators(levels, arena);
+    const uint32_t *order = sorted.items;
+    uint32_t count = sorted.count;
     uint32_t *class_at = CW_NEW(arena, uint32_t, count);
     cw_operator_class *classes = equation->classes = CW_NEW(arena, cw_operator_class, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -44,6 +44,18 @@ static void add_steps(cw_sequencer *sequencer, uint32_t column, int32_t count) {
     }
 }
 
+// Freezing left out the counters that a plan of so many steps cannot take out of their ranges.
+static double most_steps(const cw_problem *problem) {
+    const cw_domain *domain = problem->domain;
+    double most = problem->max_nodes - 1.0;
+    for (uint32_t i = 0; i < domain->variable_count; i++) {
+        if (domain->variables[i].counter && problem->routes[i] == i) {
+            return most;
+        }
+    }
+    return fmin(most, domain->state_bound);
+}
+
 bool cw_sequencer_begin(cw_sequencer *sequencer, const double *counts, uint32_t columns,
                         double enough) {
     const cw_problem *problem = sequencer->problem;
@@ -52,8 +64,7 @@ bool cw_sequencer_begin(cw_sequencer *sequencer, const double *counts, uint32_t 
         steps += round(counts[i]);
     }
     sequencer->found = sequencer->stuck = false;
-    // Freezing left out the counters that a plan within these two limits cannot take out of range.
-    if (steps >= problem->max_nodes || steps > problem->domain->state_bound) {
+    if (steps > most_steps(problem)) {
         return false;
     }
     CW_RESERVE(sequencer->left, columns + 1);
@@ -294,6 +305,10 @@ bool cw_sequencer_find_cause(const cw_sequencer *sequencer, const cw_schedule *s
     for (uint32_t i = length; i-- > 0 && (i == length - 1 || chain[i] != chain[length - 1]);) {
         bool is_tool =
             chain[i]->need + fmin(chain[i]->gain, 0) > levels->items[chain[i]->level].floor;
+        if (levels->items[chain[i]->level].label != CW_NONE) {
+            return false; // a label, such as a place, comes and goes: when it first holds says
+                          // little
+        }
         if (could_be_milestone(levels, schedule, chain[i]) && (is_tool || !chosen)) {
             chosen = chain[i];
         }

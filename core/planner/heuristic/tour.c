@@ -183,8 +183,10 @@ static void measure_distances(cw_tour *tour, cw_arena *arena, uint64_t *work) {
                 continue;
             }
             *row = cw_arena_take(arena, tour->place_count * sizeof **row);
+            uint32_t to = visit->places[i];
             for (uint32_t from = 0; from < tour->place_count; from++) {
-                (*row)[from] = leg(tour, from, visit->places[i]);
+                const double *back = from == to ? NULL : tour->distances[from];
+                (*row)[from] = back ? back[to] : leg(tour, from, to);
             }
             *work += 1 + tour->place_count / DISTANCES_PER_WORK;
         }

@@ -10,7 +10,8 @@ CW_INLINE cw_stop cw_stop_at(const cw_problem *problem, uint64_t index) {
     return stop;
 }
 
-// No route costs less, in any state. Heuristics and the choice of candidates rely on that.
+// No route costs less, in any state or either direction. Heuristics and the choice of candidates
+// rely on that.
 CW_INLINE double cw_least_travel_cost(const cw_problem *problem, uint64_t from, uint64_t to) {
     return problem->distance_cost *
            cw_distance(cw_stop_at(problem, from).position, cw_stop_at(problem, to).position);

@@ -14,7 +14,7 @@ enum {
     LAST_LIMIT = 1 << 16,
     LIMIT_GROWTH = 16,
     SEARCH_PER_BUILD = 8, // how many times a round's own work A* gets before the next
-    COUNTING_PER_LIMIT = 256,
+    COUNTING_PER_LIMIT = 512,
     COUNTING_PER_NODE = 20,
     READS_PER_WORK = 8,
 };
@@ -337,14 +337,15 @@ static void run_tour(cw_search *search, uint64_t work) {
 
 static void run_counting(cw_search *search, uint64_t work) {
     cw_astar *astar = &search->astar;
-    cw_counting_run(&search->counting, &astar->work,
+    cw_counting_run(&search->counting, search->last_resort, &astar->work,
                     work < search->counting_until ? work : search->counting_until);
     if (search->counting.ended) {
         astar->enough = cw_counting_proof(&search->counting);
     }
+    bool gives_way = !search->last_resort && cw_counting_is_failing(&search->counting);
     if (search->best.cost <= astar->enough) {
         finish(search, true);
-    } else if (search->counting.ended || astar->work >= search->counting_until) {
+    } else if (search->counting.ended || gives_way || astar->work >= search->counting_until) {
         after_counting(search);
     }
 }

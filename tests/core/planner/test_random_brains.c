@@ -218,7 +218,7 @@ static bool bounds_are_admissible(sandbox *box, uint32_t limit, double cheapest)
         cw_tour_build(&tour, &work, UINT64_MAX);
     }
     cw_counting_begin(&counting, &problem, &levels, &tour, &best, &box->scratch, &work);
-    cw_counting_run(&counting, &work, work + 20000);
+    cw_counting_run(&counting, true, &work, work + 20000);
     cw_estimator all = {&patterns, &counting, &tour, 0};
     bool admissible = !patterns.unsolvable && best.cost >= cheapest - 1e-9 &&
                       cw_estimate(&all, cw_initial_state(&problem)) <= cheapest + 1e-9 &&
