@@ -1,6 +1,7 @@
 add_subdirectory(inspector)
 file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/config
-     ${PROJECT_SOURCE_DIR}/config/*/*.json)
+     ${PROJECT_SOURCE_DIR}/config/*/*.json ${PROJECT_SOURCE_DIR}/config/levels/*)
+list(REMOVE_DUPLICATES examples)
 add_embedded(cw_examples cw_example_files ${PROJECT_SOURCE_DIR}/config ${examples})
 
 set(layer_root ${PROJECT_SOURCE_DIR})

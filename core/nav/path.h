@@ -21,6 +21,8 @@ typedef enum {
 enum { CW_NAV_KEPT_INDEXES = 6 };
 const cw_nav_index *cw_nav_index_acquire(const cw_level *level, double radius,
                                          cw_nav_effort effort);
+// The full index if the level keeps one for the radius, or else NULL. It builds nothing.
+const cw_nav_index *cw_nav_index_find(const cw_level *level, double radius);
 // Both take NULL.
 const cw_nav_index *cw_nav_index_retain(const cw_nav_index *index);
 void cw_nav_index_release(const cw_nav_index *index);

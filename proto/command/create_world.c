@@ -1,6 +1,7 @@
 #include "command/create_world.h"
 
 #include "command/world_facts.h"
+#include "service/levels.h"
 
 #include <float.h>
 
@@ -47,8 +48,19 @@ static bool read_settings(const cw_service *service, const cJSON *params,
     return cw_check_world_settings(&service->options.limits, settings, error);
 }
 
-cw_hosted *cw_create_world(cw_service *service, const cJSON *params, cw_arena *scratch,
-                           cw_error *error) {
+static bool find_level(const cw_service *service, const cJSON *params, const cw_level **level,
+                       cw_error *error) {
+    const char *name = cJSON_GetStringValue(cw_json_member(params, "level"));
+    if (!name || *level) {
+        return true;
+    }
+    const cw_level_entry *entry = cw_service_level(service, name, error);
+    *level = entry ? entry->level : NULL;
+    return entry || cw_fail_within(error, "level");
+}
+
+cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_level *level,
+                           cw_arena *scratch, cw_error *error) {
     const cJSON *given_name = cw_json_member(params, "world");
     const char *name = given_name ? given_name->valuestring : "default";
     if (!cw_service_check_new_world(service, name, error)) {
@@ -59,12 +71,16 @@ cw_hosted *cw_create_world(cw_service *service, const cJSON *params, cw_arena *s
     cw_world_settings settings;
     uint32_t clock = 0;
     if (!read_settings(service, params, &settings, error) ||
+        !find_level(service, params, &level, error) ||
         !cw_json_get_choice(params, "clock", cw_clock_names, &clock, error)) {
         return NULL;
     }
     cw_world_options options = cw_service_world_options(service);
     cw_command_context context = {
         .service = service, .world = cw_world_create(&settings, &options), .arena = scratch};
+    if (level) {
+        cw_world_set_level(context.world, level);
+    }
     cw_fields facts = {0};
     if (!cw_world_facts_read_initial(context, cw_json_member(params, "facts"), &facts, error)) {
         cw_world_destroy(context.world);

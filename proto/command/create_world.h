@@ -11,6 +11,7 @@
          .choices = cw_clock_names, .fallback = "\"realtime\""},                                   \
         {"actions", CW_IS_TEXT, "Whether the game performs them, or the daemon.",                  \
          .choices = cw_mode_names, .fallback = "\"external\""},                                    \
+        {"level", CW_IS_TEXT, "A level of the library; in a scenario, the path of its file."},     \
         {"plan_budget", CW_IS_INTEGER, "The search work that one tick may do."},                   \
         {"history", CW_IS_INTEGER, "Entries of agent.history for each agent.", .fallback = "32"},  \
         {"paused", CW_IS_BOOL, "Starts with its clock stopped.", .fallback = "false"}, {           \
@@ -25,6 +26,7 @@ bool cw_check_world_settings(const cw_limits *limits, const cw_world_settings *s
                              cw_error *error);
 
 // Reads `params`, which have passed cw_check_params for CW_WORLD_CREATE_PARAMS, and adds the world
-// to the service. It is one step because facts are checked against the new world.
-cw_hosted *cw_create_world(cw_service *service, const cJSON *params, cw_arena *scratch,
-                           cw_error *error);
+// to the service. It is one step because facts are checked against the new world. `level`, unless
+// it is NULL, stands for the parameter of that name.
+cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_level *level,
+                           cw_arena *scratch, cw_error *error);

@@ -11,6 +11,9 @@ extern const cw_rpc_method cw_method_rpc_discover;
 // brains/brains.c, brains/check.c
 extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_get,
     cw_method_brain_list, cw_method_brain_delete, cw_method_brain_check;
+// levels/levels.c, levels/questions.c
+extern const cw_rpc_method cw_method_level_put, cw_method_level_get, cw_method_level_list,
+    cw_method_level_delete, cw_method_level_path, cw_method_level_trace, cw_method_level_nearest;
 // planning/plans.c
 extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
 // worlds/worlds.c

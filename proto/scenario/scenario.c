@@ -7,6 +7,7 @@
 #include "scenario/forward_ids.h"
 #include "scenario/references.h"
 #include "scenario/timeline_reader.h"
+#include "service/levels.h"
 #include "json/tree.h"
 
 #include <stdio.h>
@@ -25,6 +26,7 @@ typedef struct {
     cw_error *error;
     bool failed;
     cw_hosted *world;
+    const cw_level *level; // joins the library once the start has succeeded
     CW_VECTOR(displaced_brain) displaced;
     size_t item; // the index that for_each_item is at
     cw_missing missing;
@@ -160,14 +162,29 @@ static bool load_brain(starter *start, const cJSON *item) {
     return added;
 }
 
+static bool load_level(starter *start) {
+    const char *path = cJSON_GetStringValue(cw_json_member(start->json, "level"));
+    if (!path) {
+        return true;
+    }
+    const cw_level *level = start->options->load_level(start->options->user, path, start->error);
+    start->level = level ? cw_service_share_level(start->service, level) : NULL;
+    if (level && cw_service_check_level(start->service, start->level->name, start->error)) {
+        return true;
+    }
+    start->error->path[0] = '\0';
+    return cw_fail_within(start->error, "level");
+}
+
 static bool create_world(starter *start) {
     cJSON *params = copy_world_params(start);
     const uint64_t *seed = start->options->seed;
     if (seed) {
         replace_member(params, "seed", cw_json_new_number(&start->arena, (double)(int64_t)*seed));
     }
-    if (cw_check_params(world_params, params, start->error)) {
-        start->world = cw_create_world(start->service, params, &start->arena, start->error);
+    if (cw_check_params(world_params, params, start->error) && load_level(start)) {
+        start->world =
+            cw_create_world(start->service, params, start->level, &start->arena, start->error);
     }
     return start->world != NULL;
 }
@@ -212,6 +229,15 @@ static bool for_each_item(starter *start, const char *key, bool (*take)(starter 
     return true;
 }
 
+static bool opens_door(const cw_level *level, const char *fact) {
+    for (uint32_t door = 0; level && door < level->door_count; door++) {
+        if (strcmp(level->doors[door].open_when, fact) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Now that the brains and agents are there, a fact's name can be checked and its agent found.
 static bool settle_facts(starter *start) {
     const cJSON *facts = cw_json_member(start->json, "facts");
@@ -222,7 +248,7 @@ static bool settle_facts(starter *start) {
     const cJSON *fact = NULL;
     cJSON_ArrayForEach (fact, facts) {
         cw_nearest nearest = {.wanted = fact->string};
-        bool declared = service->library.count == 0;
+        bool declared = service->library.count == 0 || opens_door(start->level, fact->string);
         for (size_t index = 0; !declared && index < service->library.count; index++) {
             const cw_names *names = &service->library.items[index].brain->world_fact_names;
             declared = cw_names_find(names, fact->string) != CW_NONE;
@@ -314,7 +340,18 @@ static void play(starter *start) {
     }
 }
 
+static void keep_level(starter *start) {
+    const cw_level_entry *old = cw_service_level(start->service, start->level->name, NULL);
+    if (!start->failed && (!old || old->level != start->level)) {
+        cw_service_put_level(start->service, start->level, 0);
+    }
+    cw_level_release(start->level);
+}
+
 static void finish(starter *start) {
+    if (start->level) {
+        keep_level(start);
+    }
     if (start->failed && start->world) {
         cw_service_remove_world(start->service, start->world);
         start->world = NULL;

@@ -14,6 +14,8 @@ typedef struct {
     // reference. A failure's message should name the file and the place in it: its path is replaced
     // with "brains[N]".
     const cw_brain *(*load_brain)(void *user, const char *path, cw_error *error);
+    // The same for the scenario's level, whose error's path becomes "level".
+    const cw_level *(*load_level)(void *user, const char *path, cw_error *error);
     const uint64_t *seed; // replaces the scenario's, unless it is NULL
 } cw_scenario_options;
 

@@ -99,6 +99,9 @@ static bool find_world(cw_call *call, cw_error *error) {
 
 static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
+    if (call->method->prepare && call->may_wait && host->start_background) {
+        return call->method->prepare(call, error);
+    }
     bool journaled = call->session && call->method->access == CW_WRITES;
     if (journaled && host->before_write && !host->before_write(host->user, text, length, error)) {
         return false;

@@ -75,6 +75,8 @@ typedef struct {
     // On failure, members put here join the error's `data`.
     cw_writer *error_data;
     cw_arena *arena; // scratch, until the handler returns
+    bool may_wait;   // ticks may pass before it runs, as no part of its batch has yet
+    void *prepared;  // the state of the work that the method's `prepare` deferred, or NULL
 } cw_call;
 
 // A handler that fails has changed nothing. An error's path starts at the params.
@@ -87,8 +89,11 @@ struct cw_rpc_method {
     // `world` names a world that must exist. Unless the method reads, the dispatcher refuses a
     // session that is fenced from it, or from one in a parameter `worlds`.
     bool in_world;
-    bool unfenced;                       // a fenced session may call it all the same
-    bool secret;                         // its params hold a token, so its errors are never logged
+    bool unfenced; // a fenced session may call it all the same
+    bool secret;   // its params hold a token, so its errors are never logged
+    // Slow work that a change needs first. It changes nothing, and ends with cw_call_defer of work
+    // that has no `finish`; the request is then dispatched again. The handler must manage without.
+    cw_handler *prepare;
     const cw_rpc_param *params, *result; // NULL for none
 };
 

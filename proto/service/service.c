@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "service/feed/feed.h"
+#include "service/levels.h"
 #include "service/method.h"
 #include "wire/values.h"
 
@@ -102,6 +103,7 @@ void cw_service_destroy(cw_service *service) {
     }
     CW_FREE_VECTOR(service->worlds);
     CW_FREE_VECTOR(service->library);
+    cw_service_free_levels(service);
     cw_names_free(&service->method_names);
     cw_arena_free(&service->scratch);
     free(service);

@@ -5,6 +5,7 @@
 #include "service/hooks.h"
 #include "wire/histogram.h"
 #include "wire/limits.h"
+#include "world/api/level.h"
 #include "world/api/world.h"
 
 typedef struct cw_rpc_method cw_rpc_method;
@@ -44,6 +45,11 @@ typedef struct {
     char *definition;      // its JSON as it was put, with its includes unmerged
 } cw_library_entry;
 
+typedef struct {
+    const cw_level *level; // the library holds a reference
+    uint64_t version;      // from 1, for each name
+} cw_level_entry;
+
 // NULL for none. With either, every connection must give one. Borrowed for the life of the service.
 typedef struct {
     const char *full, *read;
@@ -69,6 +75,7 @@ typedef struct {
 struct cw_service {
     cw_service_options options;
     CW_VECTOR(cw_library_entry) library; // by name
+    CW_VECTOR(cw_level_entry) levels;    // by name; see levels.h
     CW_VECTOR(cw_hosted *) worlds;       // by name
     cw_service_stats stats;
     uint64_t started, last_serial;

@@ -207,7 +207,13 @@ static void conclude(cw_session *session, bool succeeded, const cw_error *error)
     }
 }
 
-static void run_request(cw_session *session, cJSON *json) {
+static bool opens_message(const cw_session *session, const cJSON *request) {
+    const cJSON *message = session->first->json;
+    return request == message || request == message->child;
+}
+
+static void run_request(cw_session *session, cJSON *json, void *prepared) {
+    session->request = json;
     cw_service *service = session->service;
     cw_error error;
     cw_request request;
@@ -221,6 +227,8 @@ static void run_request(cw_session *session, cJSON *json) {
                     .session = session,
                     .rights = session->rights,
                     .is_fenced = cw_session_is_fenced,
+                    .may_wait = !prepared && opens_message(session, json),
+                    .prepared = prepared,
                     .method = cw_find_method(service, request.method, &error),
                     .result = &session->reply,
                     .error_data = &session->error_data};
@@ -242,6 +250,13 @@ static void run_request(cw_session *session, cJSON *json) {
 static void resume_request(cw_session *session) {
     cw_error error;
     cw_background *job = session->job;
+    if (job && !job->work.finish) {
+        session->job = NULL;
+        session->reply.length = session->answer.start;
+        run_request(session, session->request, job->work.state);
+        cw_background_abandon(job);
+        return;
+    }
     bool succeeded =
         job ? job->work.finish(job->work.state, &session->reply, &error)
             : cw_step_advance(session->service, session, &session->step, &session->reply, &error);
@@ -332,7 +347,7 @@ cw_session_state cw_session_run(cw_session *session) {
     while (session->next_request && !is_suspended(session)) {
         cJSON *request = session->next_request;
         session->next_request = request->next;
-        run_request(session, request);
+        run_request(session, request, NULL);
     }
     if (!is_suspended(session)) {
         end_message(session);

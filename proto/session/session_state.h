@@ -41,6 +41,7 @@ struct cw_session {
     size_t queued;
     bool begun;          // whether the first has started to run
     cJSON *next_request; // in the first
+    cJSON *request;      // the one being answered
     cw_answer answer;
     cw_stepping step;
     cw_background *job;

@@ -36,6 +36,7 @@ const cw_limit cw_limit_table[] = {
     LIMIT(worlds, 1024, 1, MANY, "Worlds."),
     LIMIT(agents, 2000000, 1, CW_MAX_AGENTS, "Agents in one world."),
     LIMIT(brains, 4096, 1, MANY, "Brains in the library."),
+    LIMIT(levels, 256, 1, MANY, "Levels in the library."),
     LIMIT(brain_bytes, 8 * MIB, 1, GIB - 1, "The JSON text of one brain."),
     LIMIT(page_items, 10000, 1, MANY, "Items in one page of a list."),
     LIMIT(save_bytes, GIB, 1, 64 * GIB, "A save, uncompressed."),

@@ -13,7 +13,8 @@ typedef struct {
     // Enforced by the host.
     uint64_t connections, input_bytes, auth_seconds;
     // Enforced by methods.
-    uint64_t worlds, agents, brains, brain_bytes, page_items, save_bytes, tick_rate, plan_budget;
+    uint64_t worlds, agents, brains, levels, brain_bytes, page_items, save_bytes, tick_rate;
+    uint64_t plan_budget;
     // Handed to worlds.
     uint64_t search_nodes, contexts, sends, chain, tags, history;
     // Handed to the brain reader.

@@ -1,5 +1,6 @@
 #include "server/config/source_files.h"
 
+#include "level/reader.h"
 #include "scenario/scenario.h"
 #include "server/config/examples.h"
 #include "server/os/files.h"
@@ -47,8 +48,8 @@ bool cw_sources_fail(cw_sources *sources, const cw_source_file *document, const 
     return false;
 }
 
-// On failure `json` is NULL, and `text` too if the file could not be read.
-static cw_source_file *read_document(cw_sources *sources, const char *path, cw_error *error) {
+// On failure `text` is NULL.
+static cw_source_file *read_text(cw_sources *sources, const char *path, cw_error *error) {
     cw_arena *arena = &sources->arena;
     cw_source_file *document = CW_NEW(arena, cw_source_file, 1);
     document->path = cw_arena_text(arena, path, strlen(path));
@@ -59,14 +60,34 @@ static cw_source_file *read_document(cw_sources *sources, const char *path, cw_e
         cw_write_bytes(&contents, built_in->bytes, built_in->size);
     }
     if (built_in || cw_read_file(path, LARGEST_FILE, &contents, error)) {
-        document->text = cw_arena_text(arena, contents.bytes, contents.length);
+        document->text = cw_arena_text(arena, cw_writer_text(&contents), contents.length);
         document->length = contents.length;
-        cw_json_options options = {.file = true,
-                                   .max_depth = (uint32_t)sources->limits->json_depth};
-        document->json = cw_json_parse(arena, document->text, document->length, options, error);
     }
     cw_writer_free(&contents);
     return document;
+}
+
+// On failure `json` is NULL, and `text` too if the file could not be read.
+static cw_source_file *read_document(cw_sources *sources, const char *path, cw_error *error) {
+    cw_source_file *document = read_text(sources, path, error);
+    if (document->text) {
+        cw_json_options options = {.file = true,
+                                   .max_depth = (uint32_t)sources->limits->json_depth};
+        document->json =
+            cw_json_parse(&sources->arena, document->text, document->length, options, error);
+    }
+    return document;
+}
+
+const cw_source_file *cw_sources_read_text(cw_sources *sources, const char *path) {
+    cw_error error;
+    const cw_source_file *file = read_text(sources, path, &error);
+    if (file->text) {
+        return file;
+    }
+    sources->unreadable = true;
+    report(sources, file, error, false);
+    return NULL;
 }
 
 const cw_source_file *cw_sources_read(cw_sources *sources, const char *path) {
@@ -184,6 +205,24 @@ static const cw_brain *load_scenario_brain(void *user, const char *name, cw_erro
     return chosen;
 }
 
+static const cw_level *load_scenario_level(void *user, const char *name, cw_error *error) {
+    const scenario_file *scenario = user;
+    cw_sources *sources = scenario->sources;
+    const char *path = cw_path_beside(&sources->arena, scenario->document->path, name);
+    cw_error cause;
+    const cw_source_file *file = read_text(sources, path, &cause);
+    if (!file->text) {
+        cw_fail(error, CW_NOT_FOUND, "%s: %s", path, cause.message);
+        return NULL;
+    }
+    const cw_level *level = cw_level_read_file(path, file->text, file->length, &cause);
+    if (!level) {
+        report(sources, file, cause, false);
+        cw_fail(error, CW_INVALID, "the level in %s has errors", path);
+    }
+    return level;
+}
+
 static void report_scenario_error(void *user, const cw_error *error) {
     const scenario_file *scenario = user;
     report(scenario->sources, scenario->document, *error, false);
@@ -197,7 +236,10 @@ cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_source_file *
         return NULL;
     }
     scenario_file file = {sources, scenario};
-    cw_scenario_options options = {.user = &file, .load_brain = load_scenario_brain, .seed = seed};
+    cw_scenario_options options = {.user = &file,
+                                   .load_brain = load_scenario_brain,
+                                   .load_level = load_scenario_level,
+                                   .seed = seed};
     cw_error error;
     cw_hosted *world = cw_scenario_start(service, scenario->json, &options, &error);
     if (!world) {
@@ -208,6 +250,7 @@ cw_hosted *cw_sources_start_scenario(cw_sources *sources, const cw_source_file *
 
 bool cw_sources_check_scenario(cw_sources *sources, const cw_source_file *scenario) {
     scenario_file file = {sources, scenario};
-    cw_scenario_options options = {.user = &file, .load_brain = load_scenario_brain};
+    cw_scenario_options options = {
+        .user = &file, .load_brain = load_scenario_brain, .load_level = load_scenario_level};
     return cw_scenario_check(scenario->json, sources->limits, &options, report_scenario_error);
 }

@@ -35,6 +35,8 @@ bool cw_sources_fail(cw_sources *sources, const cw_source_file *document, const 
 
 // These report their failures.
 const cw_source_file *cw_sources_read(cw_sources *sources, const char *path);
+// Its `json` is NULL.
+const cw_source_file *cw_sources_read_text(cw_sources *sources, const char *path);
 // The caller releases the brain.
 const cw_brain *cw_sources_compile(cw_sources *sources, const cw_source_file *document);
 const cw_brain *cw_sources_load_brain(cw_sources *sources, const char *path);

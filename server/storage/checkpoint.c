@@ -2,6 +2,7 @@
 
 #include "scenario/timeline_reader.h"
 #include "service/feed/recovery.h"
+#include "service/levels.h"
 #include "world/api/save.h"
 #include "json/read.h"
 
@@ -41,6 +42,13 @@ static void write_brain(cw_writer *writer, const cw_library_entry *entry) {
     cw_record_end(writer, mark, CW_RECORD_BRAIN);
 }
 
+static void write_level(cw_writer *writer, const cw_level_entry *entry) {
+    size_t mark = cw_record_begin(writer);
+    cw_write_word(writer, entry->version);
+    cw_write_terminated(writer, entry->level->source);
+    cw_record_end(writer, mark, CW_RECORD_LEVEL);
+}
+
 static void append(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
 }
@@ -76,6 +84,9 @@ cw_checkpoint *cw_checkpoint_take(const cw_service *service, const cw_file_diges
     write_start(&checkpoint->records, &service->options.limits);
     for (size_t i = 0; i < service->library.count; i++) {
         write_brain(&checkpoint->records, &service->library.items[i]);
+    }
+    for (size_t i = 0; i < service->levels.count; i++) {
+        write_level(&checkpoint->records, &service->levels.items[i]);
     }
     if (digests) {
         cw_checkpoint_write_digests(&checkpoint->records, digests);
@@ -199,6 +210,22 @@ static bool restore_brain(cw_cursor *fields, cw_service *service, cw_error *erro
     return true;
 }
 
+static bool restore_level(cw_cursor *fields, cw_service *service, cw_error *error) {
+    uint64_t version = cw_cursor_word(fields);
+    const char *source = cw_cursor_text(fields);
+    if (fields->overrun) {
+        return fail_corrupt(error);
+    }
+    const cw_level *level = cw_service_compile_level(service, source, error);
+    if (!level) {
+        return cw_fail(error, CW_INVALID, "one of its levels no longer compiles: %s: %s",
+                       error->path, error->message);
+    }
+    cw_service_put_level(service, level, version);
+    cw_level_release(level);
+    return true;
+}
+
 // Memory follows what the frame yields, not what it claims.
 static bool decompress(cw_cursor *fields, cw_writer *stream) {
     ZSTD_DStream *context = ZSTD_createDStream();
@@ -228,7 +255,8 @@ static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *erro
     if (fields->overrun || cw_service_world(service, name, NULL) || !decompress(fields, &stream)) {
         fail_corrupt(error);
     } else {
-        cw_brain_compiler compiler = {.user = service, .compile = compile};
+        cw_brain_compiler compiler = {
+            .user = service, .compile = compile, .compile_level = cw_service_compile_level};
         world = cw_world_load(stream.bytes, stream.length, compiler, &options, error);
     }
     cw_writer_free(&stream);
@@ -274,6 +302,8 @@ static bool restore_record(cw_record_kind kind, cw_cursor *fields, cw_service *s
     switch (kind) {
     case CW_RECORD_BRAIN:
         return restore_brain(fields, service, error);
+    case CW_RECORD_LEVEL:
+        return restore_level(fields, service, error);
     case CW_RECORD_FILES:
         return cw_file_digests_load(digests, fields) || fail_corrupt(error);
     case CW_RECORD_WORLD:

@@ -31,6 +31,7 @@ typedef enum {
     CW_RECORD_FILES,    // the digests of brain files; also among the inputs, when they change
     CW_RECORD_INTEREST, // a world's name, its feed without the events
     CW_RECORD_DELETE,   // the name of a world that was deleted while the disk was full
+    CW_RECORD_LEVEL,    // version, source; in a checkpoint, after the BRAINs
 } cw_record_kind;
 
 void cw_record_write_preamble(cw_writer *writer);

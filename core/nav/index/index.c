@@ -20,20 +20,34 @@ static cw_nav_index *build(const cw_level *level, cw_clearance clearance, cw_nav
     return index;
 }
 
-// A caller's reference holds the level too. The level's own does not, or neither would be freed.
-const cw_nav_index *cw_nav_index_acquire(const cw_level *level, double radius,
-                                         cw_nav_effort effort) {
+static cw_clearance clearance_of(const cw_level *level, double radius) {
     cw_clearance clearance = cw_nav_clearance(level, radius);
     if (!level->door_count) {
         // Every radius within a mesh's inset then has the same index.
         clearance.door = cw_max(clearance.wall, CW_NAV_LEAST_CLEARANCE);
     }
+    return clearance;
+}
+
+// A caller's reference holds the level too. The level's own does not, or neither would be freed.
+const cw_nav_index *cw_nav_index_acquire(const cw_level *level, double radius,
+                                         cw_nav_effort effort) {
+    cw_clearance clearance = clearance_of(level, radius);
     cw_level_retain(level);
     const cw_nav_index *index = cw_nav_find_or_keep(level->geometry, effort, clearance, NULL);
     if (index) {
         return index;
     }
     return cw_nav_find_or_keep(level->geometry, effort, clearance, build(level, clearance, effort));
+}
+
+const cw_nav_index *cw_nav_index_find(const cw_level *level, double radius) {
+    const cw_nav_index *index =
+        cw_nav_find_or_keep(level->geometry, CW_NAV_FULL, clearance_of(level, radius), NULL);
+    if (index) {
+        cw_level_retain(level);
+    }
+    return index;
 }
 
 const cw_nav_index *cw_nav_index_retain(const cw_nav_index *index) {

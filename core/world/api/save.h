@@ -1,6 +1,7 @@
 // A world as one canonical, versioned byte stream, which serves both saves and the hash.
 #pragma once
 
+#include "nav/level.h"
 #include "world/api/world.h"
 
 // Raised whenever the same inputs could lead to another hash.
@@ -21,6 +22,8 @@ typedef struct {
     const cw_brain *(*compile)(void *user, const char *source, cw_error *error);
     // May refuse the settings, before anything is built on them. May be NULL.
     bool (*admit)(void *user, const cw_world_settings *settings, cw_error *error);
+    // The same as `compile`, for a level's `source`. If it is NULL, a save with a level is refused.
+    const cw_level *(*compile_level)(void *user, const char *source, cw_error *error);
 } cw_brain_compiler;
 
 // Checks everything that it reads: the bytes may be hostile.

@@ -2,6 +2,7 @@
 
 #include "world/api/agents.h"
 #include "world/pass/think_tiers.h"
+#include "world/store/navigation.h"
 #include "world/store/shared_types.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
@@ -97,6 +98,17 @@ static bool agrees_with_world(const cw_world *world, const cw_brain *brain) {
     return true;
 }
 
+static bool check_door_facts(const cw_world *world, const cw_brain *brain, cw_error *error) {
+    for (uint32_t index = 0; world->navigation && index < brain->world_fact_count; index++) {
+        const cw_fact *fact = &brain->world_facts[index];
+        const cw_level_door *door = cw_door_opened_by(world, fact->name);
+        if (door && fact->type.kind != CW_BOOL) {
+            return cw_fail_door_fact(door, error);
+        }
+    }
+    return true;
+}
+
 bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error *error) {
     bool agrees = agrees_with_world(world, brain);
     for (size_t index = 0; !agrees && index < world->tables.count; index++) {
@@ -105,7 +117,8 @@ bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error
             return false;
         }
     }
-    return check_size(brain, error) && check_given_facts(world, brain, error) &&
+    return check_size(brain, error) && check_door_facts(world, brain, error) &&
+           check_given_facts(world, brain, error) &&
            cw_world_check_tags(world, brain->tags.names, brain->tags.count, error);
 }
 

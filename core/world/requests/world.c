@@ -6,6 +6,7 @@
 #include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
 #include "world/store/aim_index.h"
+#include "world/store/navigation.h"
 #include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 #include "world/store/world_facts.h"
@@ -110,6 +111,7 @@ void cw_world_destroy(cw_world *world) {
     destroy_working_memory(world);
     destroy_names(world);
     destroy_agents(world);
+    cw_navigation_destroy(world->navigation);
     release_all(&world->published.retiring);
     release_all(&world->published.retired);
     CW_FREE_VECTOR(world->epochs);

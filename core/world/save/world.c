@@ -7,6 +7,7 @@
 #include "world/save/sections.h"
 #include "world/store/fractions.h"
 #include "world/store/ids.h"
+#include "world/store/navigation.h"
 #include "world/store/running_tasks.h"
 #include "world/store/tags.h"
 #include "world/store/world_facts.h"
@@ -25,12 +26,26 @@ typedef struct {
     bool explained; // the error is already filled in
 } stream;
 
-static void code_settings(cw_codec *codec) {
+enum { SIMULATED = 1, HAS_LEVEL = 2 };
+
+static uint64_t code_flags(cw_codec *codec) {
+    cw_world *world = codec->world;
+    uint64_t flags =
+        (world->settings.simulated ? SIMULATED : 0U) | (world->navigation ? HAS_LEVEL : 0U);
+    flags = cw_code_number(codec, flags, codec->version >= 2 ? SIMULATED | HAS_LEVEL : SIMULATED);
+    if (codec->reading) {
+        world->settings.simulated = flags & SIMULATED;
+    }
+    return flags;
+}
+
+// Returns whether the world has a level.
+static bool code_settings(cw_codec *codec) {
     cw_world *world = codec->world;
     cw_world_settings *settings = &world->settings;
     CW_CODE(cw_code_bits, codec, settings->seed);
     CW_CODE(cw_code_real, codec, settings->tick_rate);
-    CW_CODE(cw_code_bool, codec, settings->simulated);
+    uint64_t flags = code_flags(codec);
     CW_CODE(cw_code_number, codec, settings->plan_budget, (uint64_t)1 << 53);
     CW_CODE(cw_code_number, codec, settings->history, LONGEST_HISTORY);
     CW_CODE(cw_code_word, codec, settings->max_contexts);
@@ -46,6 +61,7 @@ static void code_settings(cw_codec *codec) {
     }
     cw_codec_require(codec, settings->tick_rate >= 1e-6 && settings->tick_rate <= 1e6 &&
                                 world->tick != CW_NEVER);
+    return flags & HAS_LEVEL;
 }
 
 // Tags and world facts are numbered as they came, so their names go first.
@@ -57,6 +73,31 @@ static void code_names(cw_codec *codec) {
         const char *name =
             cw_code_text(codec, codec->reading ? NULL : world->names.facts.items[index]);
         cw_codec_require(codec, cw_world_fact_add(world, name) == index);
+    }
+}
+
+static void read_level(stream *in, const char *source) {
+    cw_world *world = in->codec.world;
+    if (!cw_codec_require(&in->codec, in->compiler.compile_level != NULL)) {
+        return;
+    }
+    const cw_level *level = in->compiler.compile_level(in->compiler.user, source, in->error);
+    in->explained = !level;
+    if (cw_codec_require(&in->codec, level != NULL)) {
+        cw_navigation_set(world, level);
+    }
+    cw_level_release(level);
+}
+
+static void code_level(stream *both) {
+    cw_codec *codec = &both->codec;
+    const char *source =
+        cw_code_text(codec, codec->reading ? NULL : codec->world->navigation->level->source);
+    if (codec->reading && !codec->failed) {
+        read_level(both, source);
+    }
+    if (!codec->failed) {
+        cw_code_crossings(codec);
     }
 }
 
@@ -215,14 +256,20 @@ static void code_table(cw_codec *codec, cw_table *table) {
 static void code_world(stream *both) {
     cw_codec *codec = &both->codec;
     cw_world *world = codec->world;
-    code_settings(codec);
+    bool has_level = code_settings(codec);
     if (codec->reading && !codec->failed && both->compiler.admit) {
         both->explained = !both->compiler.admit(both->compiler.user, &world->settings, both->error);
         cw_codec_require(codec, !both->explained);
     }
     code_names(codec);
+    if (has_level) {
+        code_level(both);
+    }
     code_brains(both);
     code_world_facts(codec);
+    if (codec->reading && world->navigation) {
+        cw_doors_read(world);
+    }
     code_slots(codec);
     for (size_t index = 0; index < world->tables.count; index++) {
         code_table(codec, world->tables.items[index]);

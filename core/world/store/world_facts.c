@@ -1,5 +1,7 @@
 #include "world/store/world_facts.h"
 
+#include "world/store/navigation.h"
+
 uint32_t cw_world_fact_add(cw_world *world, const char *name) {
     uint32_t index = cw_names_add(&world->names.facts, name);
     if (index == world->names.fact_values.count) {
@@ -40,6 +42,10 @@ void cw_world_fact_declare(cw_world *world, uint32_t index, const cw_fact *fact)
 }
 
 bool cw_world_check_fact(const cw_world *world, cw_field field, cw_error *error) {
+    const cw_level_door *door = cw_door_opened_by(world, field.name);
+    if (door && field.value.kind != CW_EXTERNAL_BOOL) {
+        return cw_fail_door_fact(door, error);
+    }
     uint32_t index = cw_names_find(&world->names.facts, field.name);
     const cw_fact *fact = index == CW_NONE ? NULL : world->names.fact_values.items[index].fact;
     cw_value value;

@@ -8,6 +8,7 @@
 
 typedef struct cw_worker cw_worker;
 typedef struct cw_bodies cw_bodies;
+typedef struct cw_navigation cw_navigation;
 
 // With the slot, a generation fills the 53 bits that a double holds exactly.
 #define CW_LAST_GENERATION ((1U << 29) - 1)
@@ -185,6 +186,7 @@ struct cw_world {
     cw_searches searches;
     cw_tick_scratch tick_scratch;
     cw_published published;
+    cw_navigation *navigation; // NULL without a level
 
     cw_worker *request_worker;
     CW_VECTOR(cw_worker *) workers; // by thread

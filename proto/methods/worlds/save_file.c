@@ -2,6 +2,7 @@
 
 #include "methods/worlds/worlds.h"
 #include "scenario/timeline_reader.h"
+#include "service/levels.h"
 #include "world/api/save.h"
 
 #include <xxhash.h>
@@ -122,8 +123,9 @@ static bool read_plain(cw_service *service, const char *plain, size_t size, bool
         return cw_fail(error, CW_INVALID, "the save is corrupt: its timeline has no end");
     }
     cw_world_options options = cw_service_world_options(service);
-    cw_world *world = cw_world_load(plain + start, size - start,
-                                    (cw_brain_compiler){service, compile, admit}, &options, error);
+    cw_world *world = cw_world_load(
+        plain + start, size - start,
+        (cw_brain_compiler){service, compile, admit, cw_service_compile_level}, &options, error);
     if (!world) {
         return false;
     }

@@ -21,10 +21,14 @@ void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
     cw_put_integer(writer, "plan_budget", (int64_t)settings->plan_budget);
     cw_put_integer(writer, "history", settings->history);
     cw_put_bool(writer, "paused", hosted->paused);
+    if (cw_world_level(hosted->world)) {
+        cw_put_text(writer, "level", cw_world_level(hosted->world)->name);
+    }
 }
 
 static bool world_create(cw_call *call, cw_error *error) {
-    const cw_hosted *hosted = cw_create_world(call->service, call->params, call->arena, error);
+    const cw_hosted *hosted =
+        cw_create_world(call->service, call->params, NULL, call->arena, error);
     if (hosted) {
         cw_put_world(call->result, hosted);
     }

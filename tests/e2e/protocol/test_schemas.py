@@ -208,6 +208,14 @@ class Traffic(MethodCase):
         call("brain.delete", name="cat")
         call("world.set", facts={})
         call("world.view", by="goal", area={"min": [0, 0, 0], "max": [9, 9, 9]})
+        call("level.put", level={"name": "room", "grid": {"rows": ["..", ".."]}},
+             worlds=["default"])
+        for name in "level.path", "level.trace":
+            call(name, **{"from": [1, 1], "to": [5, 1]})
+        call("level.nearest", level="room", point=[3, 3])
+        call("level.list")
+        for name in "level.get", "level.delete":
+            call(name, name="room")
         call("world.load", world="copy", save=call("world.save")["save"])
         for name in ("rpc.discover", "server.info", "server.stats", "brain.list", "agent.list",
                      "world.list", "world.get", "world.pause", "world.resume", "world.delete"):

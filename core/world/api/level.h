@@ -1,0 +1,28 @@
+// A world's level. Doors follow their world facts. In a simulated world agents walk on the floor,
+// and any other position that they are given becomes the nearest one at which they fit.
+#pragma once
+
+#include "nav/path.h"
+#include "world/api/world.h"
+
+// NULL for none.
+const cw_level *cw_world_level(const cw_world *world);
+// Whether each door's fact is a bool, if the world has it.
+bool cw_world_check_level(const cw_world *world, const cw_level *level, cw_error *error);
+// After the check: retains the level, in place of any other. It builds the indexes for the radii
+// of the world's brains, unless the level has them.
+void cw_world_set_level(cw_world *world, const cw_level *level);
+// Whether a world with a level needs an index for this brain's radius.
+bool cw_brain_finds_paths(const cw_brain *brain);
+
+// The rest are for a world that has a level.
+
+// NULL when all are open.
+const cw_door_set *cw_world_closed_doors(cw_world *world);
+
+// Forwards is towards the side that cw_level_crossing calls 1.
+typedef struct {
+    uint64_t forwards, backwards;
+} cw_crossings;
+
+cw_crossings cw_world_crossings(const cw_world *world, uint32_t line);
