@@ -1,7 +1,7 @@
 #include "server/load/summary.h"
 
 #include "server/os/files.h"
-#include "server/report/page.h"
+#include "server/page/page.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 // The HTML form of a load test's results.
 #include "server/load/summary.h"
 #include "server/os/files.h"
-#include "server/report/chart.h"
+#include "server/page/chart.h"
 
 static cw_tone tone_of(uint64_t faults) {
     return faults ? CW_TONE_BAD : CW_TONE_GOOD;

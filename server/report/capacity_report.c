@@ -1,7 +1,7 @@
 #include "server/report/capacity_report.h"
 
 #include "server/os/files.h"
-#include "server/report/chart.h"
+#include "server/page/chart.h"
 
 #include <inttypes.h>
 

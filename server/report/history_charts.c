@@ -1,7 +1,7 @@
 #include "server/report/history_charts.h"
 
 #include "server/os/files.h"
-#include "server/report/heat_map.h"
+#include "server/page/heat_map.h"
 
 // Beyond these a report would be too long to read.
 enum { MOST_BRAINS = 6, MOST_MACHINES = 3 };

@@ -1,7 +1,7 @@
 // A time series' columns as charts over simulated time, and its density as a map.
 #pragma once
 
-#include "server/report/chart.h"
+#include "server/page/chart.h"
 #include "server/report/time_series.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "server/report/chart.h"
+#include "server/page/chart.h"
 #include "server/report/density.h"
 #include "server/report/scaling.h"
 #include "server/report/timings.h"

@@ -1,6 +1,6 @@
-#include "server/report/heat_map.h"
+#include "server/page/heat_map.h"
 
-#include "server/report/axis.h"
+#include "server/page/axis.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // The axes of a chart or a map: round marks, and where a value falls in the picture.
 #pragma once
 
-#include "server/report/page.h"
+#include "server/page/page.h"
 
 // The width of every picture, in the units of its view box.
 enum { CW_PICTURE_WIDTH = 960 };

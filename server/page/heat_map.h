@@ -1,7 +1,7 @@
 // A heat map of square cells for a page, as inline SVG, with its scale.
 #pragma once
 
-#include "server/report/page.h"
+#include "server/page/page.h"
 
 typedef struct {
     const char *title;

@@ -1,4 +1,4 @@
-#include "server/report/axis.h"
+#include "server/page/axis.h"
 
 #include <math.h>
 

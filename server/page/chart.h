@@ -1,7 +1,7 @@
 // Line and stacked charts for a page, as inline SVG. Pointing at one shows the values there.
 #pragma once
 
-#include "server/report/page.h"
+#include "server/page/page.h"
 
 // After as many series, colours repeat. The last of them is kept for "the rest".
 enum { CW_CHART_COLOURS = 12 };

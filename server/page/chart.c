@@ -1,6 +1,6 @@
-#include "server/report/chart.h"
+#include "server/page/chart.h"
 
-#include "server/report/axis.h"
+#include "server/page/axis.h"
 
 #include <math.h>
 

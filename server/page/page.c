@@ -1,4 +1,4 @@
-#include "server/report/page.h"
+#include "server/page/page.h"
 
 #include "server/os/files.h"
 #include "server/os/log.h"
