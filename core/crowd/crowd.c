@@ -141,9 +141,7 @@ static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
     uint32_t *order = crowd->order.items;
     for (size_t place = first; place < end; place++) {
         if (place + LOOK_AHEAD < end) {
-            cw_prefetch(&bodies[order[place + LOOK_AHEAD]]);
-            cw_prefetch(&bodies[order[place + LOOK_AHEAD]].state.triangle);
-            cw_prefetch(&crowd->slots.items[order[place + LOOK_AHEAD]]);
+            cw_prefetch_body(&bodies[order[place + LOOK_AHEAD]]);
         }
         uint32_t index = order[place];
         size_t at = place;
@@ -161,8 +159,8 @@ static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
 
 // A job takes whole slots.
 static void place_bodies(void *context, size_t job, uint32_t worker) {
-    (void)worker;
     cw_crowd *crowd = context;
+    bool fixtures = false;
     size_t first = next_slot_start(crowd, job * BODIES_PER_JOB);
     size_t end = next_slot_start(crowd, end_of_job(crowd, job));
     sort_by_rank(crowd, first, end);
@@ -173,7 +171,9 @@ static void place_bodies(void *context, size_t job, uint32_t worker) {
         crowd->ys.items[place] = body->y;
         crowd->zs.items[place] = (float)body->z;
         crowd->radii.items[place] = body->stride > 0 ? body->radius : -body->radius;
+        fixtures |= body->stride == 0;
     }
+    crowd->workers.items[worker].placed_fixture |= fixtures;
 }
 
 static void steer_bodies(void *context, size_t job, uint32_t worker) {
@@ -202,6 +202,11 @@ void cw_crowd_step(cw_crowd *crowd, const cw_parallel *parallel) {
     sort_bodies(crowd);
     size_t jobs = (crowd->count + BODIES_PER_JOB - 1) / BODIES_PER_JOB;
     cw_parallel_for(parallel, place_bodies, crowd, jobs);
+    crowd->has_fixtures = false;
+    for (size_t worker = 0; worker < crowd->workers.count; worker++) {
+        crowd->has_fixtures |= crowd->workers.items[worker].placed_fixture;
+        crowd->workers.items[worker].placed_fixture = false;
+    }
     cw_parallel_for(parallel, steer_bodies, crowd, jobs);
     size_t displaced = 0;
     for (size_t worker = 0; worker < crowd->workers.count; worker++) {

@@ -26,6 +26,7 @@ typedef struct {
     CW_VECTOR(unsigned char) contacts;              // see contacts.h
     cw_walls walls; // it owns the scratch
     size_t displaced;
+    bool placed_fixture;
     char apart[64]; // from the next worker's cache line
 } cw_crowd_worker;
 
@@ -55,7 +56,14 @@ typedef struct {
     CW_VECTOR(uint32_t) order; // the body's index
     CW_VECTOR(cw_crowd_worker) workers;
     cw_crowd_settings settings;
+    bool has_fixtures;
 } cw_crowd;
+
+static inline void cw_prefetch_body(const cw_body *body) {
+    cw_prefetch(body);
+    cw_prefetch(&body->target);
+    cw_prefetch(&body->state.triangle);
+}
 
 // Radii share tiles if they lie between the same two of ..., 1/8, 1/2, 2, 8, ...
 static inline int cw_size_class(float radius) {

@@ -53,10 +53,9 @@ typedef struct {
     // Those with neighbours come first, and those with walls after them.
     contact *contacts, *walls, *end;
     mask sees_fixture, sees_obstacle, sees_goal;
-    mask sees_mover; // a walker, or a body that is backing off
 
-    // Sets of lanes. The last two members are for a level.
-    uint32_t may_move, near_walls;
+    // On a level.
+    uint32_t near_walls; // a set of lanes
     cw_nav_place floor[WIDTH];
 } batch;
 
@@ -101,6 +100,8 @@ STAGE void load_bodies(batch *self, const cw_crowd *crowd) {
         self->random[lane] = (int32_t)cw_hash_combine(crowd->settings.seed, body->rank);
     }
     load_state(self, states);
+    // A request can write any facing.
+    self->facing = (vectors){clamp(self->facing.x, -1, 1), clamp(self->facing.z, -1, 1)};
     floats columns[16];
     transpose(summaries, 0, columns);
     transpose(summaries, 4, columns + 4);
@@ -143,7 +144,6 @@ CW_PACKED void classify(batch *self, contact *other, mask present, ints name) {
     self->sees_fixture |= other->fixture;
     self->sees_obstacle |= other->obstacle;
     self->sees_goal |= other->goal;
-    self->sees_mover |= other->walks | (other->priority > 0);
 }
 
 CW_PACKED void load_neighbour(batch *self, contact *other, const float *const summaries[WIDTH],
@@ -187,14 +187,14 @@ STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *
         uint32_t *list = worker->neighbours[lane].items;
         ints own = (ints){0} + (int32_t)self->places[lane];
         for (size_t row = (size_t)counts[lane]; row <= most; row += WIDTH) {
-            memcpy(list + row, &own, sizeof own);
+            *(unaligned_ints *)(list + row) = own;
         }
         places[lane] = list;
     }
     CW_RESERVE(worker->contacts, (most + CW_MOST_WALLS) * sizeof(contact));
     self->contacts = (contact *)worker->contacts.items;
     self->walls = self->end = self->contacts + most;
-    self->sees_fixture = self->sees_obstacle = self->sees_goal = self->sees_mover = (mask){0};
+    self->sees_fixture = self->sees_obstacle = self->sees_goal = (mask){0};
     floats scale = 1 / self->radius;
     for (size_t row = 0; row < most; row++) {
         const float *summaries[WIDTH];
@@ -204,7 +204,6 @@ STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *
         }
         load_neighbour(self, &self->contacts[row], summaries, counts > (int32_t)row, scale);
     }
-    self->may_move = bits_of(self->walks | self->sees_mover) & ((1U << self->count) - 1);
     return counts;
 }
 
@@ -214,7 +213,7 @@ static const float WALL_VIEW = 2;
 STAGE void load_walls(batch *self, const cw_crowd *crowd, const cw_walls *walls) {
     floats gaps = greater(only(self->walks, all(WALL_VIEW)), self->longest_step) * self->radius;
     self->near_walls = 0;
-    CW_EACH_LANE (lane, self->may_move) {
+    for (uint32_t lane = 0; lane < self->count; lane++) {
         const cw_body *body = &crowd->bodies.items[crowd->order.items[self->places[lane]]];
         cw_wall_contact found[CW_MOST_WALLS];
         self->floor[lane] = cw_walls_locate(walls, body);

@@ -111,6 +111,16 @@ CW_PACKED size_t append_places(uint32_t *places, uint32_t first, uint32_t bits) 
     return count;
 }
 
+// A body that stands is disturbed only by one that walks or is backing off.
+CW_PACKED bool any_moves(const cw_crowd *crowd, const uint32_t *places, size_t count) {
+    bool moves = false;
+    for (size_t index = 0; index < count; index++) {
+        const cw_body_summary *other = &crowd->summaries.items[places[index]];
+        moves |= (other->remaining > 0) | (other->priority > 0);
+    }
+    return moves;
+}
+
 // Lists the neighbours of the body at `place` as those of one lane of the worker's batch.
 CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crowd_worker *worker,
                                   uint32_t lane) {
@@ -118,7 +128,7 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
     size_t count = 0;
     for (size_t size = 0; size < crowd->sizes.count; size++) {
         const cw_tiles *tiles = &crowd->sizes.items[size];
-        float gap = self.fixture_view[0];
+        float gap = crowd->has_fixtures ? self.fixture_view[0] : self.view[0];
         double reach = (double)self.radius[0] + gap + tiles->largest;
         cw_tile_walk walk = cw_tiles_around(tiles, self.x[0], self.z[0], reach);
         for (uint32_t from = 0, to = 0; cw_tiles_next(&walk, &from, &to);) {
@@ -141,6 +151,9 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
         if (gives_up_its_place(crowd, place, worker->neighbours[lane].items[index])) {
             return FOUND_OVERLAP;
         }
+    }
+    if (crowd->summaries.items[place].remaining == 0) {
+        return any_moves(crowd, worker->neighbours[lane].items, count) ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;
     }
     bool sees_fully = crowd->summaries.items[place].view == CW_BODY_VIEW;
     return any(self.hindered) || !sees_fully ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;

@@ -8,6 +8,9 @@ enum { WIDTH = 2 * CW_PACK };
 
 typedef float floats __attribute__((vector_size(4 * WIDTH), aligned(16)));
 typedef int32_t ints __attribute__((vector_size(4 * WIDTH), aligned(16)));
+// For arrays. GCC would split a memcpy in two, and then stall on reading the halves as one.
+typedef float unaligned_floats __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
+typedef int32_t unaligned_ints __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
 typedef ints mask; // -1 where a condition holds, and otherwise 0
 
 // A vector on the ground plane in each lane.
@@ -22,9 +25,7 @@ CW_PACKED floats all(float value) {
 }
 
 CW_PACKED floats load(const float *values) {
-    floats loaded;
-    memcpy(&loaded, values, sizeof loaded);
-    return loaded;
+    return *(const unaligned_floats *)values;
 }
 
 CW_PACKED ints lane_numbers(void) {

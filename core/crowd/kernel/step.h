@@ -81,7 +81,7 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
     vectors move = added((vectors){0}, made->move, self->radius);
     vectors facing = added((vectors){0}, made->facing, all(1));
     vectors pushing = added((vectors){0}, self->push, all(1));
-    uint32_t steered = ~bits_of(made->unhindered) & self->may_move;
+    uint32_t steered = ~bits_of(made->unhindered) & ((1U << self->count) - 1);
     CW_EACH_LANE (lane, steered) {
         uint32_t index = crowd->order.items[self->places[lane]];
         const cw_body *body = &crowd->bodies.items[index];
@@ -129,8 +129,8 @@ CW_PACKED void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, ui
             crowd->outcomes.items[index] = CW_DISPLACED;
             worker->displaced++;
         } else if (found == FOUND_NEIGHBOURS) {
-            cw_prefetch(&crowd->bodies.items[index].remaining);
-            cw_prefetch(&crowd->bodies.items[index].state.triangle);
+            cw_prefetch_body(&crowd->bodies.items[index]);
+            cw_prefetch(&crowd->moves.items[index].state.triangle);
             cw_prefetch(&crowd->moves.items[index]);
             self.places[self.count++] = place;
             if (self.count == WIDTH) {

@@ -92,6 +92,9 @@ static void prefetch_columns(const cw_block *block) {
     if (block->aims) {
         cw_prefetch_bytes(block->aims, sizeof *block->aims);
     }
+    CW_EACH_LANE (lane, block->steering ? block->steering->in_crowd : 0) {
+        cw_prefetch_bytes(&block->steering->states[lane], sizeof(cw_steering_state));
+    }
 }
 
 static void put_block(cw_bodies *bodies, cw_body_block at) {
@@ -104,23 +107,26 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     const cw_tiles *tiles = cw_crowd_tiles(&bodies->crowd, radius);
     // A brain that can never walk makes fixtures.
     cw_step_limits limits = block->aims ? limits_of(bodies, block->table) : (cw_step_limits){0, 0};
+    static const cw_steering_state alone = {0};
+    cw_lanes in_crowd = block->steering ? block->steering->in_crowd : 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
         cw_body *body = &bodies->crowd.bodies.items[index];
         cw_vec3 residue = cw_residue_of(block, lane);
-        *body = (cw_body){.rank = block->serial[lane],
-                          .x = (double)positions[lane].x + residue.x,
-                          .z = (double)positions[lane].z + residue.z,
-                          .y = positions[lane].y,
-                          .radius = radius,
-                          .stride = (float)cw_stride_of(limits, speeds[lane]),
-                          .facing_x = (float)cw_max(cw_min(facings[lane].x, 1), -1),
-                          .facing_z = (float)cw_max(cw_min(facings[lane].z, 1), -1),
-                          .name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK),
-                          .target = CW_NONE};
-        if (block->steering && cw_has_lane(block->steering->in_crowd, lane)) {
-            body->state = block->steering->states[lane];
-        }
+        // Member by member, since GCC would clear a compound literal with a slow string instruction.
+        body->rank = block->serial[lane];
+        body->x = (double)positions[lane].x + residue.x;
+        body->z = (double)positions[lane].z + residue.z;
+        body->y = positions[lane].y;
+        body->radius = radius;
+        body->stride = (float)cw_stride_of(limits, speeds[lane]);
+        body->heading_x = body->heading_z = body->remaining = body->range = 0;
+        body->facing_x = facings[lane].x;
+        body->facing_z = facings[lane].z;
+        body->name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK);
+        body->target = CW_NONE;
+        body->turns = false;
+        body->state = *(cw_has_lane(in_crowd, lane) ? &block->steering->states[lane] : &alone);
         if (block->aims && cw_has_lane(block->walking, lane)) {
             aim(body, block, lane, positions[lane]);
         }
@@ -189,6 +195,19 @@ static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block,
     }
 }
 
+// What move_block reads and writes for the bodies that were steered.
+static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
+    size_t index = at.first;
+    CW_EACH_LANE (lane, at.block->alive) {
+        if (crowd->outcomes.items[index] != CW_UNHINDERED) {
+            cw_prefetch_bytes(&crowd->bodies.items[index], offsetof(cw_body, state));
+            cw_prefetch_bytes(&crowd->moves.items[index], sizeof(cw_body_move));
+            cw_prefetch(&at.block->steering->states[lane]);
+        }
+        index++;
+    }
+}
+
 static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batch) {
     cw_block *block = at.block;
     cw_lanes steered = 0;
@@ -233,6 +252,9 @@ static void move_blocks(void *context, size_t job, uint32_t thread) {
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
         cw_prefetch_walkers(batch, at + 1 < end ? bodies->blocks.items[at + 1].block : NULL);
+        if (at + 1 < end) {
+            prefetch_moves(&bodies->crowd, bodies->blocks.items[at + 1]);
+        }
         move_block(bodies, bodies->blocks.items[at], batch);
     }
 }
