@@ -6,6 +6,8 @@
 
 // A walker looks this many of its radii beyond its edge, and a step is at most so many long.
 enum { CW_BODY_VIEW = 6, CW_LONGEST_STRIDE = 64 };
+// In radii, the widest of a corner that a walker keeps.
+enum { CW_WIDEST_SWING = 80 };
 
 // A walker has reached another body at this gap, in its own radii.
 #define CW_WITHIN_REACH 0.5
@@ -24,6 +26,7 @@ typedef struct {
     float urgency;     // from 0 to 1; it follows more closely through a bottleneck
     float view;        // in radii, shorter in a dense crowd; 0 stands for CW_BODY_VIEW
     float veer;        // the sine of its turn away from oncoming walkers
+    float swing;       // in radii, how wide of its next waypoint it aims, signed like `turn`
     uint32_t triangle; // of the level, where it last stood, plus one; it is only a hint
 } cw_steering_state;
 
@@ -37,7 +40,8 @@ typedef struct {
     float range;                // from the end of that to the goal itself
     float facing_x, facing_z;
     uint32_t name, target; // `target` is the name of the body that it walks to, if any
-    bool turns;            // its goal is not straight ahead, but beyond a waypoint
+    float leg;             // how far off its next waypoint is; 0 if its goal is straight ahead
+    float turn; // the side to which its path turns there: 1 is from x towards z, -1 back, 0 neither
     cw_steering_state state;
 } cw_body;
 

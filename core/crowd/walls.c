@@ -1,7 +1,6 @@
 #include "crowd/walls.h"
 
 #include "base/maths.h"
-#include "crowd/planar.h"
 
 // In radii: nearer to a wall than this, rounding hides the direction to it.
 static const double ON_THE_WALL = 1e-3;
@@ -13,7 +12,7 @@ cw_nav_place cw_walls_locate(const cw_walls *walls, const cw_body *body) {
     return place;
 }
 
-static cw_planar direction_to(const cw_nav_segment *wall, cw_nav_point from, double radius) {
+cw_planar cw_wall_direction(const cw_nav_segment *wall, cw_nav_point from, double radius) {
     cw_planar along = {wall->to_x - wall->from_x, wall->to_z - wall->from_z};
     if (wall->distance < ON_THE_WALL * radius) {
         return cw_planar_unit((cw_planar){along.z, -along.x});
@@ -32,7 +31,7 @@ size_t cw_walls_near(const cw_walls *walls, const cw_body *body, const cw_nav_pl
     for (size_t index = 0; index < count; index++) {
         const cw_nav_segment *wall = &segments[index];
         double inset = wall->door == CW_NONE ? cw_min(walls->level->inset, body->radius) : 0;
-        cw_planar towards = direction_to(wall, place->at, body->radius);
+        cw_planar towards = cw_wall_direction(wall, place->at, body->radius);
         contacts[index] = (cw_wall_contact){(float)towards.x, (float)towards.z,
                                             (float)(wall->distance + inset - body->radius)};
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "crowd/body.h"
+#include "crowd/planar.h"
 #include "nav/surface.h"
 
 enum { CW_MOST_WALLS = 8 };
@@ -19,6 +20,8 @@ typedef struct {
     float gap;                  // from the body's edge
 } cw_wall_contact;
 
+// A unit vector towards the nearest point of a wall that was found from that point.
+cw_planar cw_wall_direction(const cw_nav_segment *wall, cw_nav_point from, double radius);
 // Where on the floor the body is, or the nearest place if it is not on it.
 cw_nav_place cw_walls_locate(const cw_walls *walls, const cw_body *body);
 // Gives the nearest walls within `gap` of the body's edge, and their number.

@@ -15,3 +15,12 @@ typedef enum {
 cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body,
                                       cw_nav_point waypoint, const cw_nav_point *next,
                                       bool thorough);
+
+// Heads the body for a waypoint at which its path goes on to `next`, if that is not NULL.
+// Returns the distance to it.
+double cw_waypoint_aim(cw_body *body, cw_nav_point waypoint, const cw_nav_point *next,
+                       bool is_goal);
+// Narrows the swing of a body that has been aimed to the room that there is beside its waypoint. It
+// needs this as often as a thorough review.
+void cw_waypoint_limit_swing(const cw_walls *walls, cw_body *body, cw_nav_point waypoint,
+                             cw_nav_point next);

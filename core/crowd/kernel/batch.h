@@ -14,6 +14,7 @@ static const float PERSONAL_SPACE = 0.4F;
 // So near to its goal a walker is settling: it edges straight in, and moves only those who are on
 // its place, so that close ranks come to rest.
 static const float SETTLING = 1;
+static const float SHORTEST_VIEW = 1.5F; // a gap
 // Further than anything that a body sees or walks to.
 static const float FAR = 1e9F;
 
@@ -39,7 +40,7 @@ typedef struct {
     uint32_t places[WIDTH];
     vectors position, rest; // as in a summary, and not in radii
     floats radius;          // likewise
-    floats stride, remaining, range, longest_step;
+    floats stride, remaining, range, longest_step, leg, turn;
     vectors heading, facing;
     ints target;
     mask walks, turns, settles;
@@ -48,7 +49,7 @@ typedef struct {
     // As in cw_steering_state.
     vectors push;
     ints own_priority, priority;
-    floats delay, standstill, urgency, view, veer;
+    floats delay, standstill, urgency, view, veer, swing;
 
     // Those with neighbours come first, and those with walls after them.
     contact *contacts, *walls, *end;
@@ -61,7 +62,8 @@ typedef struct {
 
 #define EACH_NEIGHBOUR(other, self)                                                                \
     for (const contact *other = (self)->contacts; (other) < (self)->walls; (other)++)
-#define EACH_WALL(wall, self) for (const contact *wall = (self)->walls; (wall) < (self)->end; (wall)++)
+#define EACH_WALL(wall, self)                                                                      \
+    for (const contact *wall = (self)->walls; (wall) < (self)->end; (wall)++)
 
 // Whether going that way for `length` would narrow the gap to less than `margin`. A way that only
 // grazes the neighbour is clear, despite rounding.
@@ -93,10 +95,12 @@ STAGE void load_bodies(batch *self, const cw_crowd *crowd) {
         summaries[lane] = (const float *)&crowd->summaries.items[place];
         states[lane] = (const float *)&body->state;
         self->range[lane] = body->range;
+        self->leg[lane] = body->leg;
+        self->turn[lane] = body->turn;
+        self->swing[lane] = body->state.swing;
         self->facing.x[lane] = body->facing_x;
         self->facing.z[lane] = body->facing_z;
         self->target[lane] = (int32_t)body->target;
-        self->turns[lane] = -(int32_t)body->turns;
         self->random[lane] = (int32_t)cw_hash_combine(crowd->settings.seed, body->rank);
     }
     load_state(self, states);
@@ -115,6 +119,8 @@ STAGE void load_bodies(batch *self, const cw_crowd *crowd) {
     self->longest_step = pick(self->walks, self->stride, at_most(self->stride, 0.5F));
     self->remaining = at_most(columns[15] / self->radius, FAR);
     self->settles = self->walks & (self->remaining < SETTLING);
+    self->turns = self->leg > 0;
+    self->leg = at_most(self->leg / self->radius, FAR);
     self->range = at_most(self->range / self->radius, FAR);
 }
 

@@ -8,7 +8,7 @@
 // shake. One that stands steps aside for a walker as well, so many times as far.
 static const float GIVE = 0.3F, ASIDE = 2;
 // The share of its personal space that it gives up at full urgency.
-static const float URGENT_SPACE = 0.5F;
+static const float URGENT_SPACE = 0.7F;
 // A body may lie so far into a fixture, so that it passes an opening of exactly its width.
 static const float SQUEEZE = 0.01F;
 // What rounding may add to a move, as a share of the longest step.
@@ -27,7 +27,7 @@ STAGE vectors keep_distance(const batch *self) {
     vectors move = {0};
     floats space = PERSONAL_SPACE * (1 - URGENT_SPACE * self->urgency);
     mask passing = self->walks & ~self->settles;
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         floats room = space * other->smaller;
         // The margin lets the widening of a gap come to an end.
         mask too_near = other->mobile & (other->gap < 0.95F * room);
@@ -45,7 +45,8 @@ STAGE vectors keep_distance(const batch *self) {
 
 // How far a body may move towards a contact.
 CW_PACKED floats allowance(const contact *other) {
-    return at_least(pick(other->mobile, other->gap * 0.5F, other->gap + SQUEEZE * other->smaller), 0);
+    return at_least(pick(other->mobile, other->gap * 0.5F, other->gap + SQUEEZE * other->smaller),
+                    0);
 }
 
 STAGE mask is_allowed(const batch *self, vectors move) {
@@ -76,7 +77,8 @@ CW_PACKED vectors slide_along(const batch *self, const contact *pressed, vectors
 // one, as standing still is allowed.
 STAGE vectors confine(const batch *self, vectors wish) {
     floats length = root(dot(wish, wish));
-    wish = pick_vectors(length > self->longest_step, scaled(wish, self->longest_step / length), wish);
+    wish =
+        pick_vectors(length > self->longest_step, scaled(wish, self->longest_step / length), wish);
     vectors move = wish;
     mask slid = {0};
     for (const contact *other = self->contacts; other < self->end; other++) {

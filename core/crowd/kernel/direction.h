@@ -11,15 +11,30 @@ static const float VEER = 0.6F, WIDEST_VEER = 0.85F;
 static const float OWN_WEIGHT = 0.2F;
 // How much a walker keeps to the side that it has taken, against 1 for the way to its goal.
 static const float PERSISTENCE = 1.5F, CROWDED_PERSISTENCE = 0.2F;
+// Below the first share of its speed a walker swings wider of corners, by the second for each
+// radius that it loses. The last is the sine of its widest turn away from one.
+static const float BRISK = 0.95F, SWING_RATE = 0.6F, SWING_SINE = 0.95F;
 static const float FACE_TO_FACE = 0.6F; // a cosine
 
-// The way to the goal for a walker with no other walker near.
+// Every shortest path touches the corner that it rounds. A walker that is slowed keeps ever wider
+// of its waypoint, so that a crowd turns many abreast and does not queue for the corner itself.
+STAGE void update_swing(batch *self, floats progress) {
+    floats change = SWING_RATE * (BRISK * self->stride - progress);
+    self->swing = self->turn * clamp(magnitude(self->swing) + change, 0, CW_WIDEST_SWING) + 0.0F;
+}
+
+STAGE vectors swung(const batch *self) {
+    floats sine = clamp(-self->swing / at_least(self->leg, 1), -SWING_SINE, SWING_SINE);
+    return turned(self->heading, root(1 - sine * sine), sine);
+}
+
+// The way to the goal, before any one walker is heeded.
 STAGE vectors free_direction(const batch *self) {
-    vectors way = self->heading;
+    vectors way = any(self->turns) ? swung(self) : self->heading;
     if (any(self->sees_fixture)) {
         // In a crowd its facing says more of who pushed it than of the side that it chose.
         mask crowded = {0};
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             crowded |= other->walks & (other->gap < 1);
         }
         floats persistence = pick(crowded, all(CROWDED_PERSISTENCE), all(PERSISTENCE));
@@ -34,7 +49,7 @@ STAGE void update_veer(batch *self, vectors way) {
     floats opposed = {0};
     floats copied = {0};
     floats weight = all(OWN_WEIGHT);
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         floats nearness = only(other->walks & (dot(way, other->towards) >= 0),
                                at_least(1 - other->gap * (1.0F / CW_BODY_VIEW), 0));
         floats following = only(other->same_way, nearness);
@@ -45,13 +60,14 @@ STAGE void update_veer(batch *self, vectors way) {
     floats sine = at_most(VEER * opposed + copied / weight, WIDEST_VEER) *
                   at_most(self->remaining * (1.0F / CW_BODY_VIEW), 1);
     // Beside a wall there is no room for it, and it would lead away from an opening.
-    self->veer = only(~self->sees_fixture & (sine > 0.01F), sine) * (1 - self->urgency);
+    self->veer =
+        only(~self->sees_fixture & (sine > 0.01F), sine) * at_most(4 * (1 - self->urgency), 1);
 }
 
 // With no way round, two walkers that are face to face both turn half aside and slip past.
 STAGE vectors sidestepped(const batch *self, detour chosen) {
     mask faced = {0};
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         faced |= other->walks & (other->gap < MARGIN) &
                  (dot(chosen.way, other->push) < -FACE_TO_FACE) &
                  (dot(chosen.way, other->towards) > FACE_TO_FACE);
@@ -64,7 +80,7 @@ STAGE vectors sidestepped(const batch *self, detour chosen) {
 // repulsion across the way counts, so nobody turns back.
 STAGE vectors repelled(const batch *self, vectors way) {
     floats bend = {0};
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         floats nearness =
             only(other->same_way, at_least(1 - other->gap * (1 / REPULSION_RANGE), 0));
         bend -= nearness * nearness * nearness * cross(way, other->towards);

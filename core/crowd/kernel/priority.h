@@ -76,10 +76,13 @@ STAGE push strongest_push(const batch *self, vectors free_way) {
     ints highest = self->own_priority;
     vectors towards = {0};
     vectors along = {0};
-    floats gap = {0};
+    floats gap = all(FAR);
     EACH_NEIGHBOUR(other, self) {
-        mask pushes = (other->priority > highest) & is_pushing(other);
-        highest = pick_ints(pushes, other->priority, highest);
+        mask felt = (other->priority > self->own_priority) & is_pushing(other);
+        // Of those whose priority has one source, the nearest says where to go.
+        ints lead = (other->priority | HOPS) - (highest | HOPS);
+        mask pushes = felt & ((lead > 0) | ((lead == 0) & (other->gap < gap * other->smaller)));
+        highest = pick_ints(felt & (other->priority > highest), other->priority, highest);
         towards = pick_vectors(pushes, other->towards, towards);
         along = pick_vectors(pushes, other->push, along);
         gap = pick(pushes, other->gap / other->smaller, gap);
@@ -117,7 +120,7 @@ STAGE void update_priority(batch *self, const push *pushed, floats progress, boo
     self->delay = only(self->walks, delay);
     mask inherits = pushed->priority > 0;
     floats standstill = at_least(self->standstill + self->stride - progress * (1 / STILL), 0);
-    self->standstill = only(self->walks & ~inherits, standstill);
+    self->standstill = only(self->walks, pick(inherits, self->standstill, standstill));
     ints own = (self->delay > PATIENCE) & self->own_priority;
     self->priority = aged(pick_ints(inherits, pushed->priority, own), new_second);
     self->own_priority = aged(self->own_priority, new_second);

@@ -8,9 +8,9 @@ static const float STANDSTILL = 0.22F; // a walker stops so far behind its leade
 static const float FULL_SPEED = 5.8F;  // and has its whole speed from here on
 static const float SWAY = 0.5F;        // a leader counts if it is passed nearer than this
 // At full urgency gaps seem so many times as long. It is fitted to the flow through openings.
-static const float URGENT_GAPS = 1.38F;
+static const float URGENT_GAPS = 1.04F;
 // Urgency lasts for so many radii, and a walker takes on this share of its neighbours'.
-static const float URGENCY_SPAN = 60, CONTAGION = 0.9F;
+static const float URGENCY_SPAN = 150, CONTAGION = 0.95F;
 // A walker is at a bottleneck if a wall or fixture ahead is within this cosine of its heading.
 static const float WALL_AHEAD = 0.4F;
 // The share of its speed with which the meekest walker presses against an obstacle.
@@ -21,16 +21,16 @@ static const float MEEKEST = 0.5F;
 STAGE void update_urgency(batch *self) {
     floats urgency = at_least(self->urgency - self->stride * (1 / URGENCY_SPAN), 0);
     mask meets_wall = {0};
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         urgency = greater(urgency, only(other->same_way, CONTAGION * other->urgency - 0.01F));
     }
     if (any(self->sees_fixture)) {
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             meets_wall |= other->fixture & (other->gap < WALL_VIEW) &
                           is_in_the_way(other, self->heading, self->remaining, all(-0.1F));
         }
     }
-    EACH_WALL (wall, self) {
+    EACH_WALL(wall, self) {
         meets_wall |= dot(self->heading, wall->towards) > WALL_AHEAD;
     }
     self->urgency = only(self->walks, pick(meets_wall, all(1), urgency));
@@ -51,8 +51,8 @@ STAGE floats step_length(const batch *self, vectors way) {
     to_goal = pick(directness < SAME_WAY, at_most(to_goal, 1), to_goal);
     floats leader_gap = all(FAR);
     floats obstacle_gap = all(FAR);
-    floats sway = SWAY * (1 - self->urgency);
-    EACH_NEIGHBOUR (other, self) {
+    floats sway = SWAY * (1 - self->urgency); // urgent walkers pass shoulder to shoulder
+    EACH_NEIGHBOUR(other, self) {
         mask blocks = is_in_the_way(other, way, self->remaining, only(other->leader, sway));
         leader_gap = lesser(leader_gap, pick(blocks & other->leader, other->gap, all(FAR)));
         obstacle_gap = lesser(obstacle_gap, pick(blocks & other->obstacle, other->gap, all(FAR)));

@@ -8,9 +8,9 @@
 #include "crowd/kernel/priority.h"
 #include "crowd/kernel/speed.h"
 
-// A walker shortens its view, down to this gap, while it sees more than the first number of bodies,
-// and lengthens it while it sees fewer than the second. A dense crowd then stays cheap.
-static const float SHORTEST_VIEW = 1.5F, TOO_MANY = 9, TOO_FEW = 7;
+// A walker shortens its view, down to SHORTEST_VIEW, while it sees more than the first number of
+// bodies, and lengthens it while it sees fewer than the second. A dense crowd then stays cheap.
+static const float TOO_MANY = 9, TOO_FEW = 7;
 static const float AGAINST_WALL = 0.3F; // a gap
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 STAGE void update_view(batch *self, ints neighbours) {
     floats seen = __builtin_convertvector(neighbours, floats);
     if (any(self->sees_fixture)) {
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             seen -= only(other->fixture, all(1));
         }
     }
@@ -32,8 +32,9 @@ STAGE void update_view(batch *self, ints neighbours) {
 
 STAGE mask has_reached(const batch *self) {
     mask reached = {0};
-    EACH_NEIGHBOUR (other, self) {
-        // It may close only half of the gap in a step, so one that walks away stays two strides off.
+    EACH_NEIGHBOUR(other, self) {
+        // It may close only half of the gap in a step, so one that walks away stays two strides
+        // off.
         floats lead = only(other->walks, 2 * other->stride);
         reached |= other->goal & (other->gap <= at_least(lead, (float)CW_WITHIN_REACH));
     }
@@ -68,15 +69,19 @@ STAGE decision decide(batch *self, bool new_second) {
     }
     floats length = only(self->walks & ~made.reached, step_length(self, made.facing));
     self->push = pick_vectors(pushed.backs_off, pushed.retreat, made.facing);
-    length = pick(pushed.backs_off, pushed.pressure * at_most(self->stride, PERSONAL_SPACE), length);
+    length =
+        pick(pushed.backs_off, pushed.pressure * at_most(self->stride, PERSONAL_SPACE), length);
     made.move = confine(self, added(keep_distance(self), self->push, length));
-    update_priority(self, &pushed, dot(made.move, free_way), new_second);
+    floats progress = dot(made.move, free_way);
+    update_priority(self, &pushed, progress, new_second);
+    update_swing(self, progress);
     mask rests = ~self->walks & ~pushed.backs_off & (made.move.x == 0) & (made.move.z == 0);
     made.unhindered = arrives | rests;
     return made;
 }
 
-STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self, const decision *made) {
+STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self,
+                       const decision *made) {
     // Adding zero turns -0 into 0. Which of them a sum gives depends on how a batch was padded.
     vectors move = added((vectors){0}, made->move, self->radius);
     vectors facing = added((vectors){0}, made->facing, all(1));
@@ -86,15 +91,16 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
         uint32_t index = crowd->order.items[self->places[lane]];
         const cw_body *body = &crowd->bodies.items[index];
         crowd->outcomes.items[index] = made->reached[lane] ? CW_REACHED : CW_STEERED;
-        crowd->moves.items[index] = (cw_body_move){
-            .x = body->x + move.x[lane],
-            .y = body->y,
-            .z = body->z + move.z[lane],
-            .facing_x = facing.x[lane],
-            .facing_z = facing.z[lane],
-            .state = {pushing.x[lane], pushing.z[lane], self->own_priority[lane],
-                      self->priority[lane], self->delay[lane], self->standstill[lane],
-                      self->urgency[lane], self->view[lane], self->veer[lane], 0}};
+        crowd->moves.items[index] =
+            (cw_body_move){.x = body->x + move.x[lane],
+                           .y = body->y,
+                           .z = body->z + move.z[lane],
+                           .facing_x = facing.x[lane],
+                           .facing_z = facing.z[lane],
+                           .state = {pushing.x[lane], pushing.z[lane], self->own_priority[lane],
+                                     self->priority[lane], self->delay[lane],
+                                     self->standstill[lane], self->urgency[lane], self->view[lane],
+                                     self->veer[lane], self->swing[lane], 0}};
         if (walls->level && (!walls->level->flat || self->near_walls >> lane & 1)) {
             cw_walls_confine(walls, body, self->floor[lane], &crowd->moves.items[index]);
         } else if (walls->level) {
@@ -103,8 +109,8 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
     }
 }
 
-CW_PACK_TARGET __attribute__((noinline)) static void steer_batch(cw_crowd *crowd, cw_crowd_worker *worker,
-                                                                 batch *self) {
+CW_PACK_TARGET __attribute__((noinline)) static void
+steer_batch(cw_crowd *crowd, cw_crowd_worker *worker, batch *self) {
     load_bodies(self, crowd);
     ints neighbours = load_neighbours(self, crowd, worker);
     if (worker->walls.level) {

@@ -93,7 +93,8 @@ static void prefetch_columns(const cw_block *block) {
         cw_prefetch_bytes(block->aims, sizeof *block->aims);
     }
     CW_EACH_LANE (lane, block->steering ? block->steering->in_crowd : 0) {
-        cw_prefetch_bytes(&block->steering->states[lane], sizeof(cw_steering_state));
+        cw_prefetch(&block->steering->states[lane]);
+        cw_prefetch(&block->steering->states[lane].triangle);
     }
 }
 
@@ -113,7 +114,8 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     CW_EACH_LANE (lane, block->alive) {
         cw_body *body = &bodies->crowd.bodies.items[index];
         cw_vec3 residue = cw_residue_of(block, lane);
-        // Member by member, since GCC would clear a compound literal with a slow string instruction.
+        // Member by member, since GCC would clear a compound literal with a slow string
+        // instruction.
         body->rank = block->serial[lane];
         body->x = (double)positions[lane].x + residue.x;
         body->z = (double)positions[lane].z + residue.z;
@@ -125,7 +127,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
         body->facing_z = facings[lane].z;
         body->name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK);
         body->target = CW_NONE;
-        body->turns = false;
+        body->leg = body->turn = 0;
         body->state = *(cw_has_lane(in_crowd, lane) ? &block->steering->states[lane] : &alone);
         if (block->aims && cw_has_lane(block->walking, lane)) {
             aim(body, block, lane, positions[lane]);
@@ -163,12 +165,12 @@ static void place(cw_block *block, uint32_t lane, const cw_body *body, const cw_
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
     position->x = cw_narrow(move->x) + 0.0F;
     position->z = cw_narrow(move->z) + 0.0F;
-    cw_vec3 residue = {0};
     if (cw_magnitude(*position) > NEAR_RADII * body->radius ||
         cw_beyond_near(*position, body->stride) > 0) {
-        residue = cw_vec3_of(move->x - position->x, 0, move->z - position->z);
+        cw_residue_set(block, lane, cw_vec3_of(move->x - position->x, 0, move->z - position->z));
+    } else if (block->residues) {
+        block->residues[lane] = (cw_vec3){0};
     }
-    cw_residue_set(block, lane, residue);
 }
 
 static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block, uint32_t lane) {
@@ -200,8 +202,9 @@ static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
     size_t index = at.first;
     CW_EACH_LANE (lane, at.block->alive) {
         if (crowd->outcomes.items[index] != CW_UNHINDERED) {
-            cw_prefetch_bytes(&crowd->bodies.items[index], offsetof(cw_body, state));
-            cw_prefetch_bytes(&crowd->moves.items[index], sizeof(cw_body_move));
+            cw_prefetch_body(&crowd->bodies.items[index]);
+            cw_prefetch(&crowd->moves.items[index]);
+            cw_prefetch(&crowd->moves.items[index].state.triangle);
             cw_prefetch(&at.block->steering->states[lane]);
         }
         index++;

@@ -39,6 +39,7 @@ static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
     CW_CODE(code_float, codec, state->urgency, 0, 1);
     CW_CODE(code_float, codec, state->view, 0, CW_BODY_VIEW);
     CW_CODE(code_float, codec, state->veer, 0, 1);
+    CW_CODE(code_float, codec, state->swing, -CW_WIDEST_SWING, CW_WIDEST_SWING);
     CW_CODE(cw_code_word, codec, state->triangle);
 }
 

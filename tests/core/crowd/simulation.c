@@ -101,14 +101,16 @@ static void review_path(const simulation *c, walker *w, const cw_body *body, boo
 
 static void aim_at_waypoint(const simulation *c, walker *w, cw_body *body) {
     review_path(c, w, body, false);
-    if (w->state.view > 0 && (c->steps + body->rank) % (uint32_t)(c->rate / 4) == 0) {
+    bool thorough = w->state.view > 0 && (c->steps + body->rank) % (uint32_t)(c->rate / 4) == 0;
+    if (thorough) {
         review_path(c, w, body, true);
     }
-    cw_nav_point to = w->path[w->waypoint];
-    cw_planar heading = cw_planar_unit((cw_planar){to.x - w->x, to.z - w->z});
-    body->heading_x = (float)heading.x;
-    body->heading_z = (float)heading.z;
-    body->turns = w->waypoint + 1 < w->waypoints;
+    const cw_nav_point *to = &w->path[w->waypoint];
+    bool last = w->waypoint + 1 == w->waypoints;
+    cw_waypoint_aim(body, *to, last ? NULL : to + 1, last);
+    if (thorough && !last) {
+        cw_waypoint_limit_swing(&(cw_walls){c->level, NULL, c->scratch}, body, *to, to[1]);
+    }
 }
 
 static bool is_out_of_range(const walker *w) {
