@@ -193,8 +193,8 @@ void cw_crowd_configure(cw_crowd *crowd, cw_crowd_settings settings, uint32_t wo
         CW_PUSH(crowd->workers, (cw_crowd_worker){.walls.scratch = cw_nav_scratch_create()});
     }
     for (size_t worker = 0; worker < crowd->workers.count; worker++) {
-        crowd->workers.items[worker].walls.level = settings.level;
-        crowd->workers.items[worker].walls.closed = settings.closed;
+        cw_walls *walls = &crowd->workers.items[worker].walls;
+        *walls = cw_walls_of(settings.level, settings.closed, walls->scratch);
     }
 }
 

@@ -67,7 +67,7 @@ static place moved_by(const cw_crowd *crowd, const cw_body *body, cw_planar offs
                        body->y};
     }
     cw_body_move move = {.x = body->x + offset.x, .z = body->z + offset.z};
-    cw_walls_confine(walls, body, cw_walls_locate(walls, body), &move);
+    cw_walls_confine(walls, body, &move);
     return (place){move.x, move.z, move.y};
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     CW_VECTOR(uint32_t) neighbours[CW_WIDEST_SIMD]; // the places that each body of a batch sees
     CW_VECTOR(unsigned char) contacts;              // see contacts.h
-    cw_walls walls; // it owns the scratch
+    cw_walls walls;                                 // it owns the scratch
     size_t displaced;
     bool placed_fixture;
     char apart[64]; // from the next worker's cache line
@@ -32,9 +32,9 @@ typedef struct {
 
 // What holds for all bodies in one step.
 typedef struct {
-    uint64_t seed;             // breaks ties; change it once a second
-    bool new_second;           // priorities age in this step
-    bool portable;             // use no AVX2
+    uint64_t seed;         // breaks ties; change it once a second
+    bool new_second;       // priorities age in this step
+    bool portable;         // use no AVX2
     const cw_level *level; // NULL on an open plain
     const cw_door_set *closed;
 } cw_crowd_settings;

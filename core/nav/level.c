@@ -310,6 +310,7 @@ const cw_level *cw_level_build(const cw_level_spec *spec, cw_error *error) {
         measure_floor(level);
         place_walls(level, spec);
         if (place_doors(level, error) && check_links(level, error) && check_areas(level, error)) {
+            level->geometry->wall_grid = cw_wall_grid_build(level);
             return level;
         }
     }
@@ -335,6 +336,7 @@ void cw_level_release(const cw_level *level) {
     cw_mesh_free(&geometry->sight);
     lists_free(&geometry->triangle_doors);
     cw_bvh_free(&geometry->wall_tree);
+    cw_wall_grid_destroy(geometry->wall_grid);
     cw_arena_free(&geometry->arena);
     cw_names_free(&owned->door_names);
     cw_names_free(&owned->zone_names);
@@ -349,7 +351,7 @@ size_t cw_level_bytes(const cw_level *level) {
     return sizeof *level + sizeof *geometry + cw_mesh_bytes(&geometry->floor) +
            cw_mesh_bytes(&geometry->sight) + cw_bvh_bytes(&geometry->wall_tree) +
            lists_bytes(&geometry->triangle_doors, mesh_triangles(&geometry->floor)) +
-           cw_arena_size(&geometry->arena);
+           geometry->wall_grid->bytes + cw_arena_size(&geometry->arena);
 }
 
 static const cw_mesh *mesh_of(const cw_level *level, bool sight) {

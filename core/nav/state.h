@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "nav/mesh/mesh.h"
 #include "nav/path.h"
+#include "nav/wall_grid.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,7 @@ struct cw_level_geometry {
 
     cw_xz_segment *doors;
     cw_nav_lists triangle_doors; // the doors that touch each triangle
+    cw_wall_grid *wall_grid;
 
     bool has_walls;
     const cw_level_wall *walls;

@@ -54,10 +54,7 @@ typedef struct {
     // Those with neighbours come first, and those with walls after them.
     contact *contacts, *walls, *end;
     mask sees_fixture, sees_obstacle, sees_goal;
-
-    // On a level.
-    uint32_t near_walls; // a set of lanes
-    cw_nav_place floor[WIDTH];
+    mask misses_walls; // it may be near more than it has contacts for
 } batch;
 
 #define EACH_NEIGHBOUR(other, self)                                                                \
@@ -218,13 +215,15 @@ static const float WALL_VIEW = 2;
 
 STAGE void load_walls(batch *self, const cw_crowd *crowd, const cw_walls *walls) {
     floats gaps = greater(only(self->walks, all(WALL_VIEW)), self->longest_step) * self->radius;
-    self->near_walls = 0;
+    self->misses_walls = (mask){0};
     for (uint32_t lane = 0; lane < self->count; lane++) {
         const cw_body *body = &crowd->bodies.items[crowd->order.items[self->places[lane]]];
+        if (!cw_walls_may_be_near(walls, body->x, body->z, body->radius + gaps[lane])) {
+            continue;
+        }
         cw_wall_contact found[CW_MOST_WALLS];
-        self->floor[lane] = cw_walls_locate(walls, body);
-        size_t count = cw_walls_near(walls, body, &self->floor[lane], gaps[lane], found);
-        self->near_walls |= (uint32_t)(count > 0) << lane;
+        size_t count = cw_walls_near(walls, body, gaps[lane], found);
+        self->misses_walls[lane] = -(count == CW_MOST_WALLS);
         for (size_t index = 0; index < count; index++) {
             contact *wall = self->walls + index;
             if (wall == self->end) {

@@ -54,7 +54,8 @@ CW_PACKED bool gives_up_its_place(const cw_crowd *crowd, uint32_t place, uint32_
     double least = (double)body->radius + other->radius -
                    TOLERATED_OVERLAP * cw_min(body->radius, other->radius);
     if (x * x + z * z >= least * least ||
-        !cw_share_a_floor(crowd->ys.items[place], body->radius, crowd->ys.items[other_place], other->radius)) {
+        !cw_share_a_floor(crowd->ys.items[place], body->radius, crowd->ys.items[other_place],
+                          other->radius)) {
         return false;
     }
     const cw_body *bodies = crowd->bodies.items;
@@ -81,7 +82,8 @@ CW_PACKED searcher searcher_at(const cw_crowd *crowd, uint32_t place) {
     float rounding = (fabsf(body->x) * FLT_EPSILON) + (fabsf(body->z) * FLT_EPSILON);
     // Two can close a gap by a stride each. A standing body shuffles by half a radius at most.
     float closing = body->remaining > 0 ? 2 * body->stride : 0;
-    floats contact_range = greater(all(closing), all(body->radius)) + at_most(all(rounding), body->radius);
+    floats contact_range =
+        greater(all(closing), all(body->radius)) + at_most(all(rounding), body->radius);
     return (searcher){.x = all(body->x),
                       .y = all(crowd->ys.items[place]),
                       .z = all(body->z),
@@ -96,10 +98,9 @@ CW_PACKED searcher searcher_at(const cw_crowd *crowd, uint32_t place) {
 // Appends `first` plus the number of each set bit. It writes a whole register's worth.
 CW_PACKED size_t append_places(uint32_t *places, uint32_t first, uint32_t bits) {
     typedef uint32_t four __attribute__((vector_size(16)));
-    static const four set_bits[16] = {{0},       {0},       {1},       {0, 1},
-                                      {2},       {0, 2},    {1, 2},    {0, 1, 2},
-                                      {3},       {0, 3},    {1, 3},    {0, 1, 3},
-                                      {2, 3},    {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    static const four set_bits[16] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                      {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                      {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
     static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     size_t count = 0;
 #pragma GCC unroll 2
@@ -140,8 +141,8 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
             CW_RESERVE(worker->neighbours[lane], count + (end - first) + WIDTH);
             uint32_t *places = worker->neighbours[lane].items;
             do {
-                count += append_places(places + count, first,
-                                       test_candidates(crowd, &self, first, end));
+                count +=
+                    append_places(places + count, first, test_candidates(crowd, &self, first, end));
                 first += WIDTH;
             } while (first < end);
         }
@@ -153,7 +154,8 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
         }
     }
     if (crowd->summaries.items[place].remaining == 0) {
-        return any_moves(crowd, worker->neighbours[lane].items, count) ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;
+        return any_moves(crowd, worker->neighbours[lane].items, count) ? FOUND_NEIGHBOURS
+                                                                       : FOUND_CLEAR_PATH;
     }
     bool sees_fully = crowd->summaries.items[place].view == CW_BODY_VIEW;
     return any(self.hindered) || !sees_fully ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;

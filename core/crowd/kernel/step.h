@@ -11,7 +11,7 @@
 // A walker shortens its view, down to SHORTEST_VIEW, while it sees more than the first number of
 // bodies, and lengthens it while it sees fewer than the second. A dense crowd then stays cheap.
 static const float TOO_MANY = 9, TOO_FEW = 7;
-static const float AGAINST_WALL = 0.3F; // a gap
+static const float AGAINST_WALL = 0.3F, CLEAR_OF_WALL = 0.002F; // gaps
 
 typedef struct {
     vectors move, facing;
@@ -80,6 +80,15 @@ STAGE decision decide(batch *self, bool new_second) {
     return made;
 }
 
+// A wall is convex, so it lies wholly beyond the tangent at its nearest point.
+STAGE mask may_touch_wall(const batch *self, vectors move) {
+    mask touches = self->misses_walls;
+    EACH_WALL(wall, self) {
+        touches |= wall->gap - dot(move, wall->towards) < CLEAR_OF_WALL;
+    }
+    return touches;
+}
+
 STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self,
                        const decision *made) {
     // Adding zero turns -0 into 0. Which of them a sum gives depends on how a batch was padded.
@@ -87,6 +96,10 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
     vectors facing = added((vectors){0}, made->facing, all(1));
     vectors pushing = added((vectors){0}, self->push, all(1));
     uint32_t steered = ~bits_of(made->unhindered) & ((1U << self->count) - 1);
+    uint32_t unsure = 0;
+    if (walls->level) {
+        unsure = walls->level->flat ? bits_of(may_touch_wall(self, made->move)) : steered;
+    }
     CW_EACH_LANE (lane, steered) {
         uint32_t index = crowd->order.items[self->places[lane]];
         const cw_body *body = &crowd->bodies.items[index];
@@ -101,10 +114,8 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
                                      self->priority[lane], self->delay[lane],
                                      self->standstill[lane], self->urgency[lane], self->view[lane],
                                      self->veer[lane], self->swing[lane], 0}};
-        if (walls->level && (!walls->level->flat || self->near_walls >> lane & 1)) {
-            cw_walls_confine(walls, body, self->floor[lane], &crowd->moves.items[index]);
-        } else if (walls->level) {
-            crowd->moves.items[index].state.triangle = self->floor[lane].triangle + 1;
+        if (unsure >> lane & 1) {
+            cw_walls_confine(walls, body, &crowd->moves.items[index]);
         }
     }
 }

@@ -86,7 +86,7 @@ static void find_path(const simulation *c, walker *w) {
 }
 
 static void review_path(const simulation *c, walker *w, const cw_body *body, bool thorough) {
-    cw_walls walls = {c->level, NULL, c->scratch};
+    cw_walls walls = cw_walls_of(c->level, NULL, c->scratch);
     cw_waypoint_status status = w->waypoints ? CW_WAYPOINT_PASSED : CW_WAYPOINT_HIDDEN;
     while (status == CW_WAYPOINT_PASSED) {
         const cw_nav_point *at = &w->path[w->waypoint];
@@ -109,7 +109,8 @@ static void aim_at_waypoint(const simulation *c, walker *w, cw_body *body) {
     bool last = w->waypoint + 1 == w->waypoints;
     cw_waypoint_aim(body, *to, last ? NULL : to + 1, last);
     if (thorough && !last) {
-        cw_waypoint_limit_swing(&(cw_walls){c->level, NULL, c->scratch}, body, *to, to[1]);
+        cw_walls walls = cw_walls_of(c->level, NULL, c->scratch);
+        cw_waypoint_limit_swing(&walls, body, *to, to[1]);
     }
 }
 
@@ -152,8 +153,8 @@ static void move(simulation *c, uint32_t index) {
                              .facing_z = body->heading_z};
     cw_body_move to = outcome == CW_UNHINDERED ? straight : c->crowd.moves.items[index];
     if (c->level && outcome == CW_UNHINDERED) {
-        cw_walls walls = {c->level, NULL, c->scratch};
-        cw_walls_confine(&walls, body, cw_walls_locate(&walls, body), &to);
+        cw_walls walls = cw_walls_of(c->level, NULL, c->scratch);
+        cw_walls_confine(&walls, body, &to);
         w->waypoints = w->state.view > 0 ? 0 : w->waypoints;
     }
     w->x = to.x;
