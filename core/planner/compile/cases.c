@@ -4,9 +4,12 @@
 
 // A cost is split on this many conditions at most, since each doubles the operators.
 enum { MOST_COST_SPLITS = 3 };
+// The ways of meeting one `requires` that get a case each.
+enum { MOST_ALTERNATIVES = 6 };
 
 typedef struct {
     cw_domain *domain;
+    bool counts; // a condition reads a quantity that effects add to
     CW_VECTOR(cw_case) cases;
 } splitter;
 
@@ -115,6 +118,40 @@ static void add_cases(splitter *state, cw_case whole, uint32_t splits) {
         part.cost = cw_term_replace(arena, whole.cost, take_branch, &known);
         add_cases(state, part, splits - 1);
     }
+}
+
+// `axe or saw` becomes a case for each, because counting and the tour see only what must hold.
+// `conjuncts` are those of `requires` that are still to look at.
+static void add_alternatives(splitter *state, cw_case whole, const cw_literal *conjuncts,
+                             size_t count, size_t room) {
+    cw_arena *arena = &state->domain->arena;
+    cw_literals ways = {0};
+    for (; count && (ways.count < 2 || ways.count > room); conjuncts++, count--) {
+        ways.count = 0;
+        if (cw_varies(&state->domain->relevance, conjuncts->expr)) {
+            cw_split_alternatives(*conjuncts, &ways);
+        }
+    }
+    if (ways.count < 2 || ways.count > room) {
+        ways.count = 0;
+        add_cases(state, whole, MOST_COST_SPLITS);
+    }
+    for (size_t i = 0; i < ways.count; i++) {
+        cw_literal way = ways.items[i];
+        cw_case part = whole;
+        part.alternative =
+            joined(arena, CW_OP_AND, whole.alternative,
+                   way.truth ? way.expr : cw_term_logic(arena, CW_OP_NOT, way.expr, NULL));
+        add_alternatives(state, part, conjuncts, count, room / ways.count);
+    }
+    CW_FREE_VECTOR(ways);
+}
+
+static void add_bound_cases(splitter *state, cw_case whole) {
+    cw_literals conjuncts = {0};
+    cw_split_conjuncts((cw_literal){state->counts ? whole.requires : NULL, true}, &conjuncts);
+    add_alternatives(state, whole, conjuncts.items, conjuncts.count, MOST_ALTERNATIVES);
+    CW_FREE_VECTOR(conjuncts);
 }
 
 static bool reads_prediction(const cw_relevance *relevance, const cw_expr *expr) {
@@ -234,7 +271,7 @@ static cw_source compile_source(splitter *state, uint32_t index) {
                                     cw_term_local(arena, action->target_type, CW_LOCAL_TARGET));
     }
     source.guard = bound.guard;
-    add_cases(state, bound, MOST_COST_SPLITS);
+    add_bound_cases(state, bound);
     if (action->has_target) {
         source.observations = awaited_observations(domain, action->requires, CW_OP_AND);
     }
@@ -247,6 +284,10 @@ static cw_source compile_source(splitter *state, uint32_t index) {
 
 void cw_compile_cases(cw_domain *domain) {
     splitter state = {.domain = domain};
+    for (uint32_t key = 0; key < domain->relevance.key_count; key++) {
+        const cw_usage *usage = &domain->relevance.usage[key];
+        state.counts |= usage->read && usage->rise > 0;
+    }
     cw_source *sources = CW_NEW(&domain->arena, cw_source, domain->relevance.actions.count);
     for (uint32_t i = 0; i < domain->relevance.actions.count; i++) {
         sources[i] = compile_source(&state, i);

@@ -107,17 +107,19 @@ static void compile_atoms(compiler *state, cw_literal literal, uint32_t owner, c
     CW_FREE_VECTOR(atoms);
 }
 
-static void compile_condition(compiler *state, const cw_expr *guard, const cw_expr *condition,
-                              uint32_t owner) {
+static void compile_condition(compiler *state, const cw_case *form, uint32_t owner) {
     cw_operator *op = &state->domain->operators[owner];
     cw_literals conjuncts = {0};
-    cw_split_conjuncts((cw_literal){guard, true}, &conjuncts);
+    cw_split_conjuncts((cw_literal){form->guard, true}, &conjuncts);
     op->guard_count = (uint32_t)conjuncts.count;
-    cw_split_conjuncts((cw_literal){condition, true}, &conjuncts);
+    cw_split_conjuncts((cw_literal){form->requires, true}, &conjuncts);
+    size_t written = conjuncts.count;
+    cw_split_conjuncts((cw_literal){form->alternative, true}, &conjuncts);
     op->checks = CW_NEW(&state->domain->arena, cw_check, conjuncts.count);
     for (size_t i = 0; i < conjuncts.count; i++) {
         cw_check *check = &op->checks[op->check_count++];
         *check = compile_check(state, conjuncts.items[i], owner);
+        check->chosen = i >= written;
         if (check->kind == CW_CHECK_GATE && i >= op->guard_count) {
             CW_PUSH(state->gate_uses, (gate_use){check->subject, owner, check->truth});
         } else if (check->kind == CW_CHECK_FORMULA) {
@@ -132,6 +134,7 @@ static cw_effect compile_effect(compiler *state, const cw_statement *statement, 
     cw_effect effect = {
         .kind = CW_EFFECT_FORMULA,
         .variable = cw_rewrite_place(&state->rewriter, statement->place, owner),
+        .addend = CW_NONE,
         .mention = mention_of(state->domain, statement->place),
     };
     double sign = 1;
@@ -148,6 +151,10 @@ static cw_effect compile_effect(compiler *state, const cw_statement *statement, 
         effect.operand = cw_rewrite_operand(&state->rewriter, statement->result, owner);
     } else {
         effect.formula = cw_rewrite_formula(&state->rewriter, statement->result, owner);
+        if (increment && cw_is_place(increment)) {
+            effect.addend = cw_rewrite_place(&state->rewriter, increment, owner);
+            effect.operand.factor = sign;
+        }
     }
     return effect;
 }
@@ -171,12 +178,12 @@ static void compile_operator(compiler *state, uint32_t owner) {
     cw_domain *domain = state->domain;
     cw_operator *op = &domain->operators[owner];
     const cw_case *form = op->form;
-    compile_condition(state, form->guard, form->requires, owner);
+    compile_condition(state, form, owner);
     op->effects = CW_NEW(&domain->arena, cw_effect, form->effects.count);
     for (uint32_t i = 0; i < form->effects.count; i++) {
         if (cw_effect_matters(&domain->relevance, &form->effects.items[i])) {
             cw_effect effect = compile_effect(state, &form->effects.items[i], owner);
-            domain->has_quantities |= effect.kind == CW_EFFECT_ADD;
+            domain->has_quantities |= effect.kind == CW_EFFECT_ADD || effect.addend != CW_NONE;
             op->effects[op->effect_count++] = effect;
         }
     }
@@ -251,7 +258,7 @@ void cw_compile_operators(cw_domain *domain) {
         if (i < count) {
             compile_operator(&state, i);
         } else {
-            compile_condition(&state, NULL, domain->wants, i);
+            compile_condition(&state, &(cw_case){.requires = domain->wants}, i);
         }
         cw_operator *op = &domain->operators[i];
         op->work = (state.rewriter.nodes + NODES_PER_WORK - 1) / NODES_PER_WORK;

@@ -5,12 +5,22 @@ enum { MOST_LABELS = 64, USES_PER_WORK = 2 };
 // A range that ends further out than this is taken to have no end.
 static const double widest_range = 1e15;
 
+// A larger addend counts as unlimited.
+static const double largest_addend = 1e6;
+
+// The values that effects can give a fact.
+typedef struct {
+    double lowest, highest;
+    bool known;
+} reach;
+
 typedef struct {
     cw_levels *levels;
     const cw_problem *problem;
     uint32_t *first_level; // by variable, and one more
     uint32_t *use_of;      // by level: its latest use, plus one
     bool *whole;           // by variable: it only ever holds whole numbers
+    reach *reaches;        // by key, each found when it is first needed
     uint32_t operator_index;
 } finder;
 
@@ -95,8 +105,8 @@ static cw_use *use_of(finder *state, uint32_t level) {
     cw_levels *levels = state->levels;
     uint32_t latest = state->use_of[level];
     if (!latest || levels->uses.items[latest - 1].operator_index != state->operator_index) {
-        CW_PUSH(levels->uses,
-                (cw_use){level, state->operator_index, levels->items[level].floor, 0});
+        CW_PUSH(levels->uses, (cw_use){level, state->operator_index, levels->items[level].floor, 0,
+                                       CW_NONE, false});
         latest = state->use_of[level] = (uint32_t)levels->uses.count;
     }
     return &levels->uses.items[latest - 1];
@@ -159,6 +169,7 @@ static void add_increment(finder *state, uint32_t index, double amount) {
     bool is_int = cw_level_variable(levels, index)->kind == CW_INT;
     double end = range_end(levels, index);
     cw_use *use = use_of(state, index);
+    use->exhausts = false;
     use->gain += levels->items[index].sign * (is_int ? floor(amount) : amount);
     if (end == -INFINITY || use->gain == INFINITY) {
         return;
@@ -177,12 +188,69 @@ static void add_assignment(finder *state, uint32_t index, double number) {
     double result = level->label == CW_NONE ? value.number : value.number == level->label;
     cw_use *use = use_of(state, index);
     use->gain = level->sign * result - use->need;
+    use->exhausts = use->gain < 0;
+}
+
+static reach reach_of(finder *state, const cw_variable *variable) {
+    reach *found = &state->reaches[variable->key];
+    if (found->known) {
+        return *found;
+    }
+    *found = (reach){INFINITY, -INFINITY, true};
+    const cw_writers *writers = &state->problem->domain->writers[variable->key];
+    for (uint32_t i = 0; i < writers->count; i++) {
+        const cw_effect *effect = writers->items[i].effect;
+        cw_value value = {.number = cw_operand_value(effect->operand, state->problem->input)};
+        if (effect->kind == CW_EFFECT_SET) {
+            cw_fact_fit(variable->fact, &value);
+            found->lowest = fmin(found->lowest, value.number);
+            found->highest = fmax(found->highest, value.number);
+            continue;
+        }
+        if (effect->kind == CW_EFFECT_FORMULA || value.number < 0) {
+            found->lowest = variable->fact->min;
+        }
+        if (effect->kind == CW_EFFECT_FORMULA || value.number > 0) {
+            found->highest = variable->fact->max;
+        }
+    }
+    return *found;
+}
+
+// The level of the effect's addend, if the operator also sets that to a fixed value; or CW_NONE.
+static uint32_t emptied_level(const finder *state, const cw_effect *effect) {
+    const cw_operator *op = &state->problem->domain->operators[state->operator_index];
+    uint64_t route = state->problem->routes[effect->addend];
+    for (uint32_t i = 0; route != CW_NONE && i < op->effect_count; i++) {
+        if (op->effects[i].kind == CW_EFFECT_SET && op->effects[i].variable == effect->addend) {
+            return state->first_level[route];
+        }
+    }
+    return CW_NONE;
+}
+
+// `gold += target.gold` adds no more than the target can ever hold.
+static void add_transfer(finder *state, const cw_effect *effect, uint32_t index) {
+    const cw_problem *problem = state->problem;
+    const cw_variable *addend = &problem->domain->variables[effect->addend];
+    reach range = reach_of(state, addend);
+    double initial = cw_problem_read(problem, effect->addend, cw_initial_state(problem));
+    bool raises = state->levels->items[index].sign * effect->operand.factor > 0;
+    double best = raises ? fmax(range.highest, initial) : fmin(range.lowest, initial);
+    if (fabs(best) > largest_addend) {
+        use_of(state, index)->gain = INFINITY;
+    } else {
+        add_increment(state, index, best * effect->operand.factor);
+    }
+    use_of(state, index)->source = raises ? emptied_level(state, effect) : CW_NONE;
 }
 
 static void add_effect_on(finder *state, const cw_effect *effect, uint32_t variable) {
     double operand = cw_operand_value(effect->operand, state->problem->input);
     for (uint32_t at = state->first_level[variable]; at < state->first_level[variable + 1]; at++) {
-        if (effect->kind == CW_EFFECT_FORMULA || effect->variable == CW_NONE) {
+        if (effect->addend != CW_NONE && effect->variable != CW_NONE) {
+            add_transfer(state, effect, at);
+        } else if (effect->kind == CW_EFFECT_FORMULA || effect->variable == CW_NONE) {
             use_of(state, at)->gain = INFINITY;
         } else if (effect->kind == CW_EFFECT_ADD) {
             add_increment(state, at, operand);
@@ -252,7 +320,7 @@ static cw_capacity capacity_of(const cw_levels *levels, uint32_t index) {
         if (!level->replenished && level->initial < use->need) {
             times = 0;
         } else if (!level->replenished && use->gain < 0) {
-            times = 1 + floor((level->initial - use->need) / -use->gain + 1e-6);
+            times = use->exhausts ? 1 : 1 + floor((level->initial - use->need) / -use->gain + 1e-6);
         }
         if (times < capacity.times) {
             capacity = (cw_capacity){times, use->level};
@@ -266,6 +334,7 @@ void cw_levels_find(cw_levels *levels, const cw_problem *problem, cw_arena *aren
     finder state = {.levels = levels,
                     .problem = problem,
                     .first_level = CW_NEW(arena, uint32_t, domain->variable_count + 1),
+                    .reaches = CW_NEW(arena, reach, domain->relevance.key_count),
                     .whole = CW_NEW(arena, bool, domain->variable_count)};
     levels->problem = problem;
     levels->uses.count = 0;

@@ -11,8 +11,10 @@
 // What one operator, or the goal, has to do with one level.
 typedef struct {
     uint32_t level, operator_index;
-    double need; // the least that the level must be beforehand
-    double gain; // the most that the step adds; negative if it takes; may be infinite
+    double need;     // the least that the level must be beforehand
+    double gain;     // the most that the step adds; negative if it takes; may be infinite
+    uint32_t source; // the level that it empties into this one, or CW_NONE
+    bool exhausts;   // it leaves less than it needs, however much there was
 } cw_use;
 
 typedef struct {

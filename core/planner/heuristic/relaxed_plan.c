@@ -93,7 +93,9 @@ static double times_left(cw_relaxed_plan *plan, uint32_t index) {
         if (spare < 0) {
             return 0;
         }
-        times = use->gain < 0 ? fmin(times, 1 + floor(spare / -use->gain)) : times;
+        if (use->gain < 0) {
+            times = fmin(times, use->exhausts ? 1 : 1 + floor(spare / -use->gain));
+        }
     }
     return times;
 }
@@ -134,7 +136,8 @@ static void run_operator(cw_relaxed_plan *plan, uint32_t index, double times) {
         if (!is_passing_room(plan->levels, use)) {
             supply(plan, use->level, use->need + (times - 1) * taken);
         }
-        *amount_of(plan, use->level) -= times * taken;
+        double *amount = amount_of(plan, use->level);
+        *amount = use->exhausts ? use->need - taken : *amount - times * taken;
     }
     for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
         *amount_of(plan, use->level) += use->gain > 0 ? times * use->gain : 0;
@@ -144,6 +147,16 @@ static void run_operator(cw_relaxed_plan *plan, uint32_t index, double times) {
     plan->cost += times * step_cost(plan->levels, index);
     plan->steps += times;
     plan->looks += 4 + 2 * (uint64_t)uses.count;
+}
+
+// What an operator carries from one level to another has to be gathered first.
+static void gather_load(cw_relaxed_plan *plan, const cw_use *carrier, double load) {
+    if (carrier->source != CW_NONE && plan->levels->items[carrier->source].replenished) {
+        *activity_of(plan, carrier->operator_index) = true;
+        plan->depth++;
+        supply(plan, carrier->source, load);
+        plan->depth--;
+    }
 }
 
 static void supply(cw_relaxed_plan *plan, uint32_t level, double need) {
@@ -159,7 +172,9 @@ static void supply(cw_relaxed_plan *plan, uint32_t level, double need) {
         }
         double wanted = fmin(fmax(1, ceil((need - *amount) / supplier->gain)), 1e9);
         double left = times_left(plan, supplier->operator_index);
-        run_operator(plan, supplier->operator_index, left > 0 ? fmin(wanted, left) : wanted);
+        double times = left > 0 ? fmin(wanted, left) : wanted;
+        gather_load(plan, supplier, fmin(need - *amount, times * supplier->gain));
+        run_operator(plan, supplier->operator_index, times);
     }
 }
 

@@ -75,6 +75,15 @@ static bool has_room(chooser *state, uint32_t visits, uint32_t places) {
     return fits;
 }
 
+// The least that the operator takes from a level that limits it.
+static double taken_from(const cw_levels *levels, uint32_t index, uint32_t level) {
+    const cw_use *use = levels->by_operator[index].items;
+    while (use->level != level) {
+        use++;
+    }
+    return -use->gain;
+}
+
 // Lists a visit for each stock that supplies the landmark. 0 unless each of them is limited.
 static uint32_t list_stocks(const chooser *state, uint32_t index, cw_visit *stocks) {
     const cw_levels *levels = state->levels;
@@ -103,6 +112,8 @@ static uint32_t list_stocks(const chooser *state, uint32_t index, cw_visit *stoc
                                          .stock = capacity.level};
         }
         stocks[at].supply += capacity.times * use->gain;
+        stocks[at].yield = fmax(
+            stocks[at].yield, use->gain / taken_from(levels, use->operator_index, capacity.level));
     }
     return count;
 }
@@ -114,8 +125,13 @@ static bool add_quota(chooser *state, uint32_t index) {
     cw_visit stocks[CW_MOST_VISITS];
     uint32_t count = tour->quota_count < CW_MOST_QUOTAS ? list_stocks(state, index, stocks) : 0;
     bool one_will_do = true;
+    double spare = -amount;
     for (uint32_t i = 0; i < count; i++) {
         one_will_do &= stocks[i].supply >= amount;
+        spare += stocks[i].supply;
+    }
+    for (uint32_t i = 0; spare != INFINITY && i < count; i++) {
+        stocks[i].due = stocks[i].supply - spare - (amount + spare) * 1e-9;
     }
     if (one_will_do || !has_room(state, count, count)) {
         return false;

@@ -18,6 +18,8 @@ typedef struct {
     uint32_t quota;  // CW_NONE for a landmark's own visit
     uint32_t stock;  // the level that falls once it is drawn on
     double supply;   // the most that it gives the quota
+    double yield;    // the most that it gives for each unit that the stock falls
+    double due;      // what it must give, since all the other stocks cannot
 } cw_visit;
 
 // A landmark whose suppliers can each give only so much, so that it takes several of them.
@@ -62,7 +64,9 @@ static inline double cw_tour_estimate(const cw_tour *tour, const uint64_t *state
         const cw_visit *visit = &tour->visits[i];
         bool to_do = (pending >> visit->landmark) & 1;
         if (visit->quota != CW_NONE) {
-            to_do = cw_level_in(levels, visit->stock, state) >= levels->items[visit->stock].initial;
+            double drawn =
+                levels->items[visit->stock].initial - cw_level_in(levels, visit->stock, state);
+            to_do = drawn <= 0 || drawn * visit->yield < visit->due;
         }
         left |= (size_t)to_do << i;
     }

@@ -93,6 +93,7 @@ struct cw_check {
     uint32_t orders;  // of a test
     bool truth;       // that a gate or a formula must have
     bool reads_target;
+    bool chosen; // part of its case's alternative, which `blocked_by` does not name
     cw_operand bound;
     cw_formula formula;
     const cw_check *atoms; // of a formula with alternatives; only `blocked_by` reads them
@@ -105,6 +106,7 @@ typedef enum { CW_EFFECT_SET, CW_EFFECT_ADD, CW_EFFECT_FORMULA } cw_effect_kind;
 typedef struct {
     cw_effect_kind kind;
     uint32_t variable; // CW_NONE when `chooser` yields it
+    uint32_t addend;   // a variable that a formula adds, times the operand's factor; or CW_NONE
     cw_operand operand;
     cw_formula formula, chooser;
     cw_mention mention;
@@ -115,12 +117,14 @@ typedef struct {
     uint64_t mask, bits;
 } cw_mask;
 
-// One form of an action: with a branch of its cost, and with a target or an open one.
+// One form of an action: with a branch of its cost, one way of meeting its `requires`, and a target
+// or an open one.
 typedef struct {
     uint32_t source;
     bool open; // its target is bound only when the step starts
     const cw_expr *requires;
-    const cw_expr *guard; // when this case applies; unlike `requires`, it is never waived
+    const cw_expr *alternative; // what it takes of each `or` in `requires`; may be NULL
+    const cw_expr *guard;       // when this case applies; unlike `requires`, it is never waived
     const cw_expr *cost;
     const cw_expr *least_cost; // does not vary; the same as `cost` if that does not
     cw_statements effects;

@@ -45,6 +45,14 @@ void cw_split_atoms(cw_literal literal, cw_literals *out) {
     split(literal, true, out);
 }
 
+void cw_split_alternatives(cw_literal literal, cw_literals *out) {
+    size_t first = out->count;
+    split((cw_literal){literal.expr, !literal.truth}, false, out);
+    for (size_t i = first; i < out->count; i++) {
+        out->items[i].truth = !out->items[i].truth;
+    }
+}
+
 const cw_expr *cw_relax_condition(cw_arena *arena, cw_literal literal,
                                   bool (*lenient)(const void *context, cw_literal atom),
                                   const void *context) {
@@ -127,12 +135,15 @@ bool cw_as_constant_comparison(cw_literal literal, cw_comparison *out) {
 const cw_expr *cw_as_increment(const cw_statement *effect, double *sign) {
     const cw_expr *sum = effect->result;
     if (effect->place->type.kind == CW_VEC3 ||
-        (sum->op != CW_OP_ADD && sum->op != CW_OP_SUBTRACT) ||
-        !cw_term_equal(sum->operands[0], effect->place)) {
+        (sum->op != CW_OP_ADD && sum->op != CW_OP_SUBTRACT)) {
         return NULL;
     }
     *sign = sum->op == CW_OP_ADD ? 1 : -1;
-    return sum->operands[1];
+    if (cw_term_equal(sum->operands[0], effect->place)) {
+        return sum->operands[1];
+    }
+    bool reversed = sum->op == CW_OP_ADD && cw_term_equal(sum->operands[1], effect->place);
+    return reversed ? sum->operands[0] : NULL;
 }
 
 bool cw_as_constant_increment(const cw_statement *effect, double *amount) {

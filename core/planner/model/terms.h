@@ -15,6 +15,8 @@ typedef CW_VECTOR(cw_literal) cw_literals;
 void cw_split_conjuncts(cw_literal literal, cw_literals *out);
 // Appends the literals beneath every `and`, `or` and `not`.
 void cw_split_atoms(cw_literal literal, cw_literals *out);
+// Appends the literals of which one must hold.
+void cw_split_alternatives(cw_literal literal, cw_literals *out);
 // The condition with the atoms that `lenient` picks counted as met.
 const cw_expr *cw_relax_condition(cw_arena *arena, cw_literal literal,
                                   bool (*lenient)(const void *context, cw_literal atom),

@@ -74,7 +74,7 @@ static void need(tracer *trace, cw_mention mention, const cw_check *test) {
 
 static void trace_check(tracer *trace, const cw_check *check) {
     trace->looks++;
-    if (cw_check_holds(trace->problem, check, trace->start)) {
+    if (check->chosen || cw_check_holds(trace->problem, check, trace->start)) {
         return;
     }
     for (uint32_t i = 0; i < check->atom_count; i++) {

@@ -2,10 +2,13 @@
 
 enum { GROWTH = 4, FROZEN_WORDS_PER_WORK = 2 };
 
-static void attempt_search(cw_attempt *attempt, cw_search *search, cw_plan_cache *cache,
-                           uint64_t work) {
+static void attempt_search(cw_attempt *attempt, const cw_situation *situation, cw_search *search,
+                           cw_plan_cache *cache, uint64_t work) {
     const cw_frozen *frozen = &attempt->frozen;
     bool wide = cw_domain_width(frozen->domain) > 1;
+    if (wide && situation->distance_cost != 0) {
+        cache = NULL; // so many positions hardly ever recur, and would push out what does
+    }
     attempt->outcome = cache ? cw_plan_cache_find(cache, frozen->domain, frozen->input) : NULL;
     attempt->cached = attempt->outcome != NULL;
     if (!attempt->outcome) {
@@ -25,7 +28,7 @@ cw_attempt cw_choose_targets(const cw_domain *domain, const cw_situation *situat
     cw_target_limits limits = {1, INFINITY};
     for (;;) {
         attempt.frozen = cw_domain_freeze(domain, situation, limits);
-        attempt_search(&attempt, search, cache, work);
+        attempt_search(&attempt, situation, search, cache, work);
         const cw_outcome *outcome = attempt.outcome;
         if (!attempt.frozen.partial ||
             (outcome && (outcome->optimal || outcome->status == CW_PLAN_IMPOSSIBLE))) {

@@ -116,23 +116,21 @@ static void keep_astars_plan(cw_search *search) {
     if (!search->plan_is_astars) {
         return;
     }
-    // Steps are found last first.
-    CW_RESERVE(search->best.steps, astar->nodes.count);
-    cw_step *steps = search->best.steps.items;
+    uint32_t words = problem->state_words;
+    const cw_node *node = cw_node_at(&astar->nodes, astar->best, words);
     uint32_t count = 0;
-    const cw_node *node = cw_node_at(&astar->nodes, astar->best, problem->state_words);
-    while (node->parent != CW_NONE) {
+    for (uint32_t at = node->parent; at != CW_NONE; count++) {
+        at = cw_node_at(&astar->nodes, at, words)->parent;
+    }
+    cw_step *steps = cw_best_plan_replace(&search->best, count);
+    while (count) {
         uint32_t index = node->operator_index & ~CW_EXPANDED;
-        node = cw_node_at(&astar->nodes, node->parent, problem->state_words);
-        double cost = cw_step_cost(problem, &problem->domain->operators[index], node->state);
-        steps[count++] = cw_step_of(problem->domain, index, cw_saturated_cost(cost));
+        const cw_operator *op = &problem->domain->operators[index];
+        node = cw_node_at(&astar->nodes, node->parent, words);
+        double cost =
+            problem->domain->plain ? op->cost.factor : cw_step_cost(problem, op, node->state);
+        steps[--count] = cw_step_of(problem->domain, index, cw_saturated_cost(cost));
     }
-    for (uint32_t i = 0; i < count / 2; i++) {
-        cw_step step = steps[i];
-        steps[i] = steps[count - 1 - i];
-        steps[count - 1 - i] = step;
-    }
-    search->best.steps.count = count;
     cw_best_plan_add_up(&search->best);
 }
 

@@ -63,6 +63,30 @@ static const char tour[] = TEST_JSON({
                           "effects": ["target.visited = true", "seen += 1"]},
                 "rest": {"target": "inns", "requires": "seen >= wanted", "effects": ["home = true"]}},
     "goals": {"g": {"wants": "home"}}});
+
+static const char haul[] = TEST_JSON({
+    "facts": {"load": {"type": "int", "min": 0, "max": 4}, "stored": {"type": "int", "min": 0, "max": 9},
+              "wanted": 0, "key": false, "bar": false},
+    "other_facts": {"gold": {"type": "int", "min": 0, "max": 3}, "ore": {"type": "int", "min": 0, "max": 3}},
+    "queries": {"chests": {"within": 99}, "veins": {"within": 99}, "sheds": {"within": 99}},
+    "actions": {
+        "loot": {"target": "chests", "requires": "target.gold > 0 and (key or bar or load > 2)",
+                 "effects": ["load += target.gold", "target.gold = 0"]},
+        "dig": {"target": "veins", "effects": ["load = 1 + load", "target.ore -= 1"]},
+        "buy": {"effects": ["load -= 1", "key = true"]},
+        "forge": {"target": "sheds", "cost": 9, "effects": ["bar = true"]},
+        "store": {"target": "sheds", "effects": ["stored += load", "load = 0"]}},
+    "goals": {"g": {"wants": "stored >= wanted"}}});
+
+static const char harvest[] = TEST_JSON({
+    "facts": {"held": {"type": "int", "min": 0, "max": 99}, "wanted": 0},
+    "other_facts": {"gold": {"type": "int", "min": 0, "max": 3}, "ore": {"type": "int", "min": 0, "max": 3}},
+    "queries": {"chests": {"within": 99}, "veins": {"within": 99}},
+    "actions": {
+        "loot": {"target": "chests", "requires": "target.gold > 0",
+                 "effects": ["held += target.gold", "target.gold = 0"]},
+        "dig": {"target": "veins", "effects": ["held += 2", "target.ore -= 1"]}},
+    "goals": {"g": {"wants": "held >= wanted"}}});
 // clang-format on
 
 Test(random_worlds, errands_with_stocks_tolls_and_costs_that_depend_on_state) {
@@ -85,6 +109,52 @@ Test(random_worlds, errands_with_stocks_tolls_and_costs_that_depend_on_state) {
     cr_expect(seen.plans > 1000 && seen.impossible > 100, "%u, %u", seen.plans, seen.impossible);
     cr_expect_eq(seen.proved, seen.plans);
     sandbox_destroy(box);
+}
+
+static void compare_stocks(const char *brain, uint32_t most_wanted, bool has_sheds) {
+    sandbox *box = sandbox_create_with(brain, 7);
+    tally seen = {0};
+    for (uint64_t world = 0, seed = 0; world < 200; world++) {
+        scatter(&seed, box);
+        for (cw_handle agent = 2; agent <= box->agents; agent++) {
+            sandbox_set(box, agent, "gold", draw(&seed, 4));
+            sandbox_set(box, agent, "ore", draw(&seed, 4));
+        }
+        sandbox_set(box, SELF, "wanted", 1 + draw(&seed, most_wanted));
+        sandbox_find(box, "chests", 2, 4);
+        sandbox_find(box, "veins", 4, has_sheds ? 5 : 7);
+        if (has_sheds) {
+            sandbox_find(box, "sheds", 6, 7);
+        }
+        compare(box, 4000, &seen);
+    }
+    cr_expect(seen.plans > 50 && seen.impossible > 5, "%u, %u", seen.plans, seen.impossible);
+    cr_expect_eq(seen.proved, seen.plans);
+    sandbox_destroy(box);
+}
+
+Test(random_worlds, loads_that_are_carried_and_locks_with_several_keys) {
+    compare_stocks(haul, 9, true);
+}
+
+Test(random_worlds, stocks_that_are_emptied_or_drawn_on_again) {
+    compare_stocks(harvest, 20, false);
+}
+
+Test(random_worlds, a_tour_of_12_stocks_is_proved_however_they_are_taken) {
+    for (uint64_t digs = 0, seed = 0; digs < 2; digs++) {
+        sandbox *box = sandbox_create_with(harvest, 13);
+        scatter(&seed, box);
+        for (cw_handle agent = 2; agent <= box->agents; agent++) {
+            sandbox_set(box, agent, digs ? "ore" : "gold", 3);
+        }
+        sandbox_find(box, digs ? "veins" : "chests", 2, 13);
+        sandbox_set(box, SELF, "wanted", digs ? 72 : 36);
+        box->situation.max_nodes = 5000;
+        const cw_outcome *outcome = sandbox_plan(box);
+        cr_expect(outcome->optimal && outcome->step_count == (digs ? 36 : 12));
+        sandbox_destroy(box);
+    }
 }
 
 static sandbox *tour_of(uint64_t *seed, uint32_t sights, uint32_t wanted) {

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 
 from acting import APPLES, ActingCase, whole
@@ -131,6 +132,24 @@ class HonestAnswers(TargetCase):
         for name, cost in json.loads((books / "expected.json").read_text()).items():
             plan = json.loads(clockwork("plan", books / f"{name}.json", "--json").stdout)
             self.assertEqual((name, plan["cost"], plan["optimal"]), (name, cost, True))
+
+    def test_a_book_is_proved_however_it_is_spelt(self):
+        text = (ROOT / "bench" / "crafting" / "batches_1.json").read_text()
+        book = json.loads(re.sub(r'"(\w+) \+= (\d+)"', r'"\1 = \2 + \1"', text)
+                          .replace("tool >= 1", "(tool >= 1 or engine)"))
+        book["facts"]["engine"] = False
+        book["actions"]["make_engine"] = {"cost": 500, "effects": ["engine = true"]}
+        plan = json.loads(clockwork("plan", self.write("book.json", book), "--json").stdout)
+        self.assertEqual((plan["cost"], plan["optimal"]), (172, True))
+
+    def test_blocked_by_follows_a_load_back_to_its_source(self):
+        brain = picker(0, goals={"fill": {"wants": "stored >= 3"}})
+        brain["facts"].update(stored=whole(0, 9), permit=False)
+        brain["actions"]["store"] = {"requires": "held > 0 or permit",
+                                     "effects": ["stored += held", "held = 0"]}
+        world = self.stage(spawn={"facts": {"held": 1}}, **brain)
+        self.plant(world, "oak", 2)
+        self.assertEqual(world.step_until("plan.failed")["blocked_by"], ["target.apples"])
 
 
 class LongSearches(TargetCase):
