@@ -1,6 +1,7 @@
 #include "run.h"
 
 #include "server/report/interrupt.h"
+#include "server/report/trajectories.h"
 #include "server/sim/engine.h"
 #include "json/read.h"
 
@@ -15,6 +16,9 @@ static const char *find_conflict(const cw_run_options *options) {
     }
     if (options->sample_every >= 0 && !options->trajectories.path) {
         return "--sample-every needs --trajectories FILE";
+    }
+    if (options->trajectory_format != CW_NONE && !options->trajectories.path) {
+        return "--trajectory-format needs --trajectories FILE";
     }
     if (!options->capacity) {
         if (options->ticks < 0 && options->seconds < 0) {
@@ -48,6 +52,9 @@ static void fill_in_defaults(const cw_run_job *job) {
     }
     if (options->warmup < 0) {
         options->warmup = options->capacity ? TRIAL_WARMUP : 0;
+    }
+    if (options->trajectory_format == CW_NONE) {
+        options->trajectory_format = CW_TRAJECTORIES_CSV;
     }
     options->sample_every = options->sample_every < 0 ? 1 : options->sample_every;
     options->time_limit = options->time_limit < 0 ? SEARCH_SECONDS : options->time_limit;
@@ -100,8 +107,13 @@ static int run_scenario(cw_invocation *invocation, void *argument) {
 
 int cw_command_run(char **arguments) {
     cw_invocation invocation;
-    cw_run_options options = {
-        .ticks = -1, .warmup = -1, .seed = -1, .seconds = -1, .sample_every = -1, .time_limit = -1};
+    cw_run_options options = {.ticks = -1,
+                              .warmup = -1,
+                              .seed = -1,
+                              .seconds = -1,
+                              .sample_every = -1,
+                              .time_limit = -1,
+                              .trajectory_format = CW_NONE};
     const cw_cli_flag flags[] = {
         {"ticks", "N", "The ticks to time", .integer = &options.ticks, .max = CW_MOST_TICKS},
         {"seconds", "S", "Instead: the simulated seconds to time", .number = &options.seconds,
@@ -115,8 +127,10 @@ int cw_command_run(char **arguments) {
          .text = &options.report.path},
         {"events", "FILE", "Write every event to FILE, as JSON Lines",
          .text = &options.events.path},
-        {"trajectories", "FILE", "Write the agents' positions to FILE, as CSV",
+        {"trajectories", "FILE", "Write the agents' positions to FILE",
          .text = &options.trajectories.path},
+        {"trajectory-format", "FORMAT", "csv (the default), or pedpy for PedPy's text format",
+         .choice = &options.trajectory_format, .choices = cw_trajectory_formats},
         {"sample-every", "S", "Simulated seconds between positions (default 1; 0 is every tick)",
          .number = &options.sample_every, .max = MOST_SECONDS},
         {"capacity", NULL, "Find how many agents this machine holds at the tick rate",

@@ -10,6 +10,7 @@ typedef struct {
     int64_t ticks, warmup, seed;              // -1 when not given
     double seconds, sample_every, time_limit; // the same
     cw_output events, trajectories, report;   // open if they have a path
+    uint32_t trajectory_format;               // CW_NONE when not given
     bool json, capacity;
     cw_world_options world;
 } cw_run_options;

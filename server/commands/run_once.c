@@ -13,7 +13,8 @@
 typedef struct {
     const cw_run_job *job;
     const cw_world *world;
-    int64_t sample_ticks;
+    cw_trajectories trajectories;
+    cw_line_flows flows;
     cw_progress progress;
     cw_writer line;
 } simulation_run;
@@ -37,8 +38,8 @@ static uint64_t tick(simulation_run *run) {
     if (options->events.open) {
         write_events(run, &options->events);
     }
-    if (options->trajectories.open && now % run->sample_ticks == 0) {
-        cw_trajectories_sample(&options->trajectories, run->world);
+    if (options->trajectories.open && now % run->trajectories.sample_ticks == 0) {
+        cw_trajectories_sample(&run->trajectories, run->world);
     }
     cw_progress_draw(&run->progress, (double)now / (double)(options->warmup + options->ticks),
                      "tick %" PRId64 ", %zu agents, %.2f ms", now, cw_world_agent_count(run->world),
@@ -55,8 +56,8 @@ static bool goes_on(const simulation_run *run, int64_t last_tick) {
 static void warm_up(simulation_run *run) {
     cw_run_options *options = run->job->options;
     if (options->trajectories.open) {
-        cw_trajectories_begin(&options->trajectories);
-        cw_trajectories_sample(&options->trajectories, run->world);
+        cw_trajectories_begin(&run->trajectories, run->world);
+        cw_trajectories_sample(&run->trajectories, run->world);
     }
     while (goes_on(run, options->warmup)) {
         tick(run);
@@ -72,6 +73,7 @@ static void time_ticks(simulation_run *run, cw_timings *timings, cw_time_series 
     while (goes_on(run, options->warmup + options->ticks)) {
         uint64_t duration = tick(run);
         cw_timings_add(timings, run->world, duration);
+        cw_line_flows_add(&run->flows, run->world);
         if (time_series) {
             cw_time_series_add(time_series, duration);
         }
@@ -88,15 +90,18 @@ int cw_run_once(cw_run_job *job) {
     simulation_run run = {
         .job = job,
         .world = job->world->world,
-        .sample_ticks = options->sample_every > 0 ? cw_run_ticks(job, options->sample_every) : 1,
+        .trajectories = {&options->trajectories, options->trajectory_format,
+                         options->sample_every > 0 ? cw_run_ticks(job, options->sample_every) : 1},
         .progress = cw_progress_begin()};
     cw_timings timings = {0};
     cw_time_series time_series = {0};
     warm_up(&run);
+    run.flows = cw_line_flows_begin(run.world);
     cw_run_summary summary = {.scenario = basename(job->scenario->path),
                               .world = job->world,
                               .workers = job->service->options.host.parallel->workers,
                               .timings = &timings,
+                              .flows = &run.flows,
                               .before = cw_world_get_stats(run.world).total};
     time_ticks(&run, &timings, options->report.open ? &time_series : NULL);
     summary.peak_resident_bytes = cw_peak_resident_bytes();
@@ -111,6 +116,7 @@ int cw_run_once(cw_run_job *job) {
     cw_print_run(&summary, options->json);
     cw_time_series_free(&time_series);
     cw_timings_free(&timings);
+    cw_line_flows_free(&run.flows);
     cw_writer_free(&run.line);
     return summary.interrupted ? CW_EXIT_NEGATIVE : CW_EXIT_SUCCESS;
 }

@@ -41,6 +41,7 @@ static void print_json(const cw_run_summary *run) {
                    (int64_t)(after.actions_started - run->before.actions_started));
     cw_put_integer(&writer, "peak_resident_bytes", (int64_t)run->peak_resident_bytes);
     cw_put_timeline(&writer, run->world->timeline);
+    cw_put_line_flows(&writer, run->flows);
     cw_put_bool(&writer, "interrupted", run->interrupted);
     cw_write_end_object(&writer);
     cw_print_line(&writer);
@@ -70,6 +71,7 @@ static void print_text(const cw_run_summary *run) {
                totals->done[CW_TIMELINE_SPAWN], totals->done[CW_TIMELINE_REMOVE],
                totals->done[CW_TIMELINE_SEND], totals->skipped);
     }
+    cw_print_line_flows(run->flows);
 }
 
 void cw_print_run(const cw_run_summary *run, bool json) {

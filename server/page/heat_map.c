@@ -1,21 +1,22 @@
 #include "server/page/heat_map.h"
 
+#include "level/svg.h"
 #include "server/page/axis.h"
 
 #include <math.h>
 
-enum { MOST_WIDTH = 720, MOST_HEIGHT = 560, TOP = 14, BOTTOM = 28, LEVELS = 24, SCALE_STEP = 8 };
+enum { MOST_WIDTH = 720, MOST_HEIGHT = 560, TOP = 14, BOTTOM = 28, SHADES = 24, SCALE_STEP = 8 };
 enum { CELLS_TO_AN_OUTLIER = 200 };
 
-// Levels go from 1 to LEVELS. Low ones are translucent, which suits either background.
-static void write_fill(cw_writer *page, int level) {
+// Shades go from 1 to SHADES. Low ones are translucent, which suits either background.
+static void write_fill(cw_writer *page, int shade) {
     static const double stops[][4] = {{76, 130, 230, 0.14},
                                       {76, 130, 230, 0.7},
                                       {154, 96, 210, 0.95},
                                       {232, 84, 104, 1},
                                       {255, 184, 56, 1}};
     size_t spans = CW_COUNT_OF(stops) - 1;
-    double along = (double)(level - 1) / (LEVELS - 1) * (double)spans;
+    double along = (double)(shade - 1) / (SHADES - 1) * (double)spans;
     size_t stop = (size_t)fmin(along, (double)spans - 1);
     double mixed[4];
     for (size_t part = 0; part < 4; part++) {
@@ -26,20 +27,20 @@ static void write_fill(cw_writer *page, int level) {
                     mixed[3]);
 }
 
-static int level_of(double value, double peak) {
-    return (int)ceil(sqrt(fmin(value / peak, 1)) * LEVELS);
+static int shade_of(double value, double peak) {
+    return (int)ceil(sqrt(fmin(value / peak, 1)) * SHADES);
 }
 
-// One path for all the cells of a level, in units of cells, with neighbours in a row joined.
-static void draw_level(cw_writer *page, const cw_heat_map *map, double peak, int level) {
+// One path for all the cells of a shade, in units of cells, with neighbours in a row joined.
+static void draw_shade(cw_writer *page, const cw_heat_map *map, double peak, int shade) {
     CW_WRITE_LITERAL(page, "<path ");
-    write_fill(page, level);
+    write_fill(page, shade);
     CW_WRITE_LITERAL(page, " d=\"");
     for (size_t row = 0; row < map->rows; row++) {
         const double *values = map->values + row * map->columns;
         size_t run = 0;
         for (size_t column = 0; column <= map->columns; column++) {
-            if (column < map->columns && level_of(values[column], peak) == level) {
+            if (column < map->columns && shade_of(values[column], peak) == shade) {
                 run++;
             } else if (run) {
                 cw_write_format(page, "M%zu %zuv1h-%zuv-1z", column, row, run);
@@ -76,21 +77,39 @@ static double find_peak(const cw_heat_map *map, bool *exceeded) {
 
 static void draw_scale(cw_writer *page, double left, double peak, bool exceeded) {
     cw_arena arena = {0};
-    for (int level = 0; level <= LEVELS; level++) {
-        int top = TOP + (LEVELS - level) * SCALE_STEP;
-        if (level) {
+    for (int shade = 0; shade <= SHADES; shade++) {
+        int top = TOP + (SHADES - shade) * SCALE_STEP;
+        if (shade) {
             cw_write_format(page, "<path d=\"M%.0f %dh14v%dh-14z\" ", left, top, SCALE_STEP);
-            write_fill(page, level);
+            write_fill(page, shade);
             CW_WRITE_LITERAL(page, "/>");
         }
-        if (level % (LEVELS / 4) == 0) {
-            double share = (double)level / LEVELS;
+        if (shade % (SHADES / 4) == 0) {
+            double share = (double)shade / SHADES;
             cw_write_format(page, "<text x=\"%.0f\" y=\"%d\">%s%s</text>\n", left + 20, top + 4,
                             cw_figure(&arena, peak * share * share),
-                            exceeded && level == LEVELS ? " or more" : "");
+                            exceeded && shade == SHADES ? " or more" : "");
         }
     }
     cw_arena_free(&arena);
+}
+
+static void draw_ground(cw_writer *page, const cw_heat_map *map, const cw_axis *x,
+                        const cw_axis *y) {
+    cw_writer outline = {0};
+    cw_write_format(&outline, "d=\"M%.1f %.1fH%.1fV%.1fH%.1fz\"", x->start, y->start, x->end,
+                    y->end, x->start);
+    cw_write_format(page, "<path class=\"cold\" %s/>\n", cw_writer_text(&outline));
+    if (map->level) {
+        double scale = (x->end - x->start) / ((double)map->columns * map->cell);
+        cw_write_format(page,
+                        "<clipPath id=\"map\"><path %s/></clipPath><g clip-path=\"url(#map)\">",
+                        cw_writer_text(&outline));
+        cw_level_draw(page, map->level,
+                      (cw_level_view){map->x, map->y, x->start, y->start, scale, -scale});
+        CW_WRITE_LITERAL(page, "</g>");
+    }
+    cw_writer_free(&outline);
 }
 
 void cw_page_heat_map(cw_writer *page, const cw_heat_map *map) {
@@ -107,14 +126,15 @@ void cw_page_heat_map(cw_writer *page, const cw_heat_map *map) {
     cw_axis y = {map->y, map->y + rows * map->cell, TOP + side * rows, TOP};
     CW_WRITE_LITERAL(page, "<figure>");
     cw_page_element(page, "figcaption", map->title);
-    cw_begin_picture(page, fmax(y.start, TOP + LEVELS * SCALE_STEP) + BOTTOM, map->title);
+    cw_begin_picture(page, fmax(y.start, TOP + SHADES * SCALE_STEP) + BOTTOM, map->title);
     cw_draw_axes(page, &x, &y, NULL, false);
+    draw_ground(page, map, &x, &y);
     cw_write_format(page,
                     "<g shape-rendering=\"crispEdges\"><g transform=\"matrix(%.4f 0 0 %.4f %.1f "
-                    "%.1f)\"><path class=\"cold\" d=\"M0 0H%zuV%zuH0z\"/>\n",
-                    side, -side, x.start, y.start, map->columns, map->rows);
-    for (int level = 1; level <= LEVELS; level++) {
-        draw_level(page, map, peak, level);
+                    "%.1f)\">\n",
+                    side, -side, x.start, y.start);
+    for (int shade = 1; shade <= SHADES; shade++) {
+        draw_shade(page, map, peak, shade);
     }
     CW_WRITE_LITERAL(page, "</g>");
     draw_scale(page, x.end + 20, peak, exceeded);

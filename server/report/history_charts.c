@@ -2,6 +2,7 @@
 
 #include "server/os/files.h"
 #include "server/page/heat_map.h"
+#include "world/api/level.h"
 
 // Beyond these a report would be too long to read.
 enum { MOST_BRAINS = 6, MOST_MACHINES = 3 };
@@ -211,8 +212,11 @@ void cw_history_density(const cw_history_page *history) {
     if (ground->cell == 0) {
         return;
     }
-    bool is_upright = upright->high[1] - upright->low[1] > ground->high[1] - ground->low[1];
+    const cw_level *level = cw_world_level(history->time_series->world);
+    bool is_upright =
+        !level && upright->high[1] - upright->low[1] > ground->high[1] - ground->low[1];
     cw_heat_map map = crop(history, is_upright ? upright : ground);
+    map.level = level;
     map.title = "Agents for each square unit";
     cw_page_begin_section(
         history->page, "Density",

@@ -262,6 +262,7 @@ void cw_write_run_page(cw_writer *page, const cw_run_summary *run,
         write_brains(&history, run);
         cw_history_population(&history);
         cw_history_density(&history);
+        cw_page_line_flows(page, run->flows);
         write_plans(&history, run);
         write_actions(&history, run);
     } else {

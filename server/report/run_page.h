@@ -1,6 +1,7 @@
 // The HTML report of `clockwork run`.
 #pragma once
 
+#include "server/report/line_flows.h"
 #include "server/report/time_series.h"
 #include "server/report/timings.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const cw_hosted *world;
     uint32_t workers;
     const cw_timings *timings;
+    const cw_line_flows *flows;
     cw_world_counters before; // the timed ticks
     uint64_t hash, peak_resident_bytes;
     bool interrupted;

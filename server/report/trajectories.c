@@ -3,8 +3,22 @@
 #include "world/api/agents.h"
 #include "world/api/inspect.h"
 
-void cw_trajectories_begin(cw_output *output) {
-    CW_WRITE_LITERAL(&output->pending, "tick,time,id,brain,action,x,y,z\n");
+#include <inttypes.h>
+
+const char *const cw_trajectory_formats[] = {"csv", "pedpy", NULL};
+
+void cw_trajectories_begin(const cw_trajectories *trajectories, const cw_world *world) {
+    cw_writer *text = &trajectories->output->pending;
+    switch (trajectories->format) {
+    case CW_TRAJECTORIES_CSV:
+        CW_WRITE_LITERAL(text, "tick,time,id,brain,action,x,y,z\n");
+        break;
+    case CW_TRAJECTORIES_PEDPY:
+        cw_write_format(text, "# framerate: %.15g\n# id frame x/m y/m z/m\n",
+                        cw_world_get_settings(world)->tick_rate /
+                            (double)trajectories->sample_ticks);
+        break;
+    }
 }
 
 // A spreadsheet evaluates such a field, quoted or not. Those that begin with an apostrophe get one
@@ -56,7 +70,7 @@ static void write_agent(cw_writer *rows, const cw_world *world, cw_handle agent,
     CW_WRITE_LITERAL(rows, "\n");
 }
 
-void cw_trajectories_sample(cw_output *output, const cw_world *world) {
+static void sample_csv(cw_output *output, const cw_world *world) {
     cw_writer moment = {0};
     cw_writer scratch = {0};
     int64_t tick = cw_world_tick(world);
@@ -70,4 +84,38 @@ void cw_trajectories_sample(cw_output *output, const cw_world *world) {
     }
     cw_writer_free(&moment);
     cw_writer_free(&scratch);
+}
+
+// PedPy takes every row for a pedestrian, wants whole numbers for ids, and has z up.
+static void sample_pedpy(cw_output *output, const cw_world *world, int64_t frame) {
+    cw_writer number = {0};
+    uint64_t serial = 0;
+    for (cw_handle agent; cw_output_flush(output) && (agent = cw_agents_next(world, &serial));) {
+        if (!cw_agent_brain(world, agent)->roots.count) {
+            continue;
+        }
+        cw_vec3 position = cw_agent_get(world, agent, CW_POSITION).vector;
+        const float coordinates[] = {position.x, position.z, position.y};
+        cw_write_format(&output->pending, "%" PRIu64 "\t%" PRId64, serial, frame);
+        for (size_t axis = 0; axis < CW_COUNT_OF(coordinates); axis++) {
+            number.length = 0;
+            cw_write_float(&number, coordinates[axis]);
+            CW_WRITE_LITERAL(&output->pending, "\t");
+            cw_write_bytes(&output->pending, number.bytes, number.length);
+        }
+        CW_WRITE_LITERAL(&output->pending, "\n");
+    }
+    cw_writer_free(&number);
+}
+
+void cw_trajectories_sample(const cw_trajectories *trajectories, const cw_world *world) {
+    switch (trajectories->format) {
+    case CW_TRAJECTORIES_CSV:
+        sample_csv(trajectories->output, world);
+        break;
+    case CW_TRAJECTORIES_PEDPY:
+        sample_pedpy(trajectories->output, world,
+                     cw_world_tick(world) / trajectories->sample_ticks);
+        break;
+    }
 }
