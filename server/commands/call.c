@@ -1,11 +1,12 @@
 #include "commands.h"
 
 #include "server/net/client.h"
+#include "server/os/files.h"
 #include "json/read.h"
 #include "json/tree.h"
 
 typedef struct {
-    double timeout;
+    cw_endpoint endpoint;
     bool compact, follow;
 } call_options;
 
@@ -57,7 +58,8 @@ static const cJSON *ask(cw_client *client, const char *address, const char *meth
     return result;
 }
 
-static bool authenticate(cw_client *client, cw_invocation *invocation, int *status) {
+static bool authenticate(cw_client *client, const char *address, cw_invocation *invocation,
+                         int *status) {
     const cw_config *config = &invocation->config;
     const char *token = config->tokens.full ? config->tokens.full : config->tokens.read;
     if (!token) {
@@ -66,7 +68,7 @@ static bool authenticate(cw_client *client, cw_invocation *invocation, int *stat
     cw_arena *arena = &invocation->sources.arena;
     cJSON *params = cw_json_new(arena, cJSON_Object);
     cw_json_insert(params, NULL, "token", cw_json_new_text(arena, token));
-    return ask(client, config->listen, "server.auth", params, status) != NULL;
+    return ask(client, address, "server.auth", params, status) != NULL;
 }
 
 static int follow(cw_client *client, const char *address) {
@@ -79,9 +81,19 @@ static int follow(cw_client *client, const char *address) {
                                         : cw_complain("%s: %s", address, error.message);
 }
 
+// A config that has the daemon speak TLS says so to `call` too.
+static const char *address_of(cw_invocation *invocation, const call_options *options) {
+    const cw_config *config = &invocation->config;
+    if (options->endpoint.address) {
+        return options->endpoint.address;
+    }
+    return cw_arena_format(&invocation->sources.arena, "%s%s", config->tls_cert ? "tls://" : "",
+                           config->listen);
+}
+
 static int call(cw_invocation *invocation, void *argument) {
-    const call_options *options = argument;
-    const char *address = invocation->config.listen;
+    call_options *options = argument;
+    const char *address = address_of(invocation, options);
     const cw_texts *operands = &invocation->operands;
     const cJSON *params = NULL;
     if (operands->count > 1 && !(params = read_params(invocation, operands->items[1]))) {
@@ -94,14 +106,16 @@ static int call(cw_invocation *invocation, void *argument) {
     cw_error error;
     int status = CW_EXIT_SUCCESS;
     const cJSON *result = NULL;
-    if (!cw_client_connect(&client, address, options->timeout, &error)) {
+    options->endpoint.address = address;
+    if (!cw_client_connect(&client, &options->endpoint, &error)) {
         status = cw_complain("%s: %s", address, error.message);
-    } else if (authenticate(&client, invocation, &status) &&
+    } else if (authenticate(&client, address, invocation, &status) &&
                (result = ask(&client, address, operands->items[0], params, &status))) {
         print_tree(result, options->compact || options->follow);
         status = options->follow ? follow(&client, address) : CW_EXIT_SUCCESS;
     }
     cw_client_close(&client);
+    cw_endpoint_free(&options->endpoint);
     return status;
 }
 
@@ -109,13 +123,15 @@ int cw_command_call(char **arguments) {
     cw_invocation invocation;
     call_options options = {0};
     const cw_cli_flag flags[] = {
-        {"connect", "HOST:PORT", "The daemon (default 127.0.0.1:7700)",
-         .text = &invocation.config.listen},
+        {"connect", "[tls://]HOST:PORT", "The daemon (default 127.0.0.1:7700)",
+         .text = &options.endpoint.address},
+        cw_tls_ca_flag(&options.endpoint.tls_ca),
+        cw_tls_no_verify_flag(&options.endpoint.tls_no_verify),
         {"compact", NULL, "Print the result on one line", .on = &options.compact},
         {"follow", NULL, "Then print each notification on a line, as after subscribe",
          .on = &options.follow},
         {"timeout", "SECONDS", "Give up after so long a silence (default 0: never)",
-         .number = &options.timeout, .max = CW_MOST_SECONDS},
+         .number = &options.endpoint.timeout, .max = CW_MOST_SECONDS},
         cw_config_flag(&invocation),
     };
     const cw_cli_usage usage = {

@@ -50,6 +50,16 @@ cw_cli_flag cw_log_level_flag(cw_invocation *invocation) {
                          .choice = &invocation->config.log_level, .choices = cw_log_level_names};
 }
 
+cw_cli_flag cw_tls_ca_flag(const char **path) {
+    return (cw_cli_flag){"tls-ca", "FILE", "Trust only the PEM certificates in FILE, for tls://",
+                         .text = path};
+}
+
+cw_cli_flag cw_tls_no_verify_flag(bool *on) {
+    return (cw_cli_flag){"tls-no-verify", NULL, "Accept any certificate, which is unsafe",
+                         .on = on};
+}
+
 void cw_print_line(cw_writer *writer) {
     (void)puts(cw_writer_text(writer));
     cw_writer_free(writer);

@@ -37,6 +37,8 @@ int cw_invoke(cw_invocation *invocation, const cw_cli_usage *usage, char **argum
 cw_cli_flag cw_config_flag(cw_invocation *invocation);
 cw_cli_flag cw_workers_flag(cw_invocation *invocation);
 cw_cli_flag cw_log_level_flag(cw_invocation *invocation);
+cw_cli_flag cw_tls_ca_flag(const char **path);
+cw_cli_flag cw_tls_no_verify_flag(bool *on);
 
 // Prints the writer's bytes and a line feed, and frees it.
 void cw_print_line(cw_writer *writer);

@@ -17,7 +17,8 @@ typedef struct {
     cw_workload workload;
     cw_thresholds thresholds;
     const char *connect, *report;
-    int64_t workers; // 0 unless the flag gives them
+    cw_endpoint endpoint; // without its address and timeout
+    int64_t workers;      // 0 unless the flag gives them
     bool json;
 } load_options;
 
@@ -34,7 +35,10 @@ static void allow_many_sockets(void) {
 static int run_test(cw_invocation *invocation, const load_options *options, cw_tally *tally) {
     const cw_config *config = &invocation->config;
     cw_child child = {0};
-    cw_load_setup setup = {.address = options->connect ? options->connect : child.address,
+    cw_endpoint endpoint = options->endpoint;
+    endpoint.address = options->connect ? options->connect : child.address;
+    endpoint.timeout = options->workload.timeout;
+    cw_load_setup setup = {.endpoint = &endpoint,
                            .token = options->connect ? config->tokens.full : child.token,
                            .tally = tally};
     cw_error error;
@@ -44,15 +48,16 @@ static int run_test(cw_invocation *invocation, const load_options *options, cw_t
     if (!options->connect && !cw_child_start(&child, workers, child_patience, &error)) {
         status = cw_complain("%s", error.message);
     } else if (!cw_load_run(&setup, signals, &error)) {
-        status = cw_complain("%s: %s%s", setup.address, error.message,
+        status = cw_complain("%s: %s%s", endpoint.address, error.message,
                              error.code == CW_FORBIDDEN ? " (set CLOCKWORK_TOKEN)" : "");
     }
     cw_release_signals(signals);
     if (!cw_setup_clear(&setup, &error) && options->connect) {
-        cw_complain("%s: the brain '%s' and the worlds '%s_*' may be left: %s", setup.address,
+        cw_complain("%s: the brain '%s' and the worlds '%s_*' may be left: %s", endpoint.address,
                     setup.name, setup.name, error.message);
         status = status ? status : CW_EXIT_NEGATIVE;
     }
+    cw_endpoint_free(&endpoint);
     if (!cw_child_stop(&child, child_patience, &error)) {
         cw_complain("%s", error.message);
         status = status ? status : CW_EXIT_NEGATIVE;
@@ -76,7 +81,7 @@ static void print_summary(const cw_load_summary *summary, bool json) {
 static int load(cw_invocation *invocation, void *argument) {
     const load_options *options = argument;
     cw_error error;
-    if (options->connect && !cw_address_check(options->connect, &error)) {
+    if (options->connect && !cw_address_check(cw_endpoint_place(options->connect), &error)) {
         return cw_complain("--connect: %s", error.message);
     }
     if (options->connect && options->workers) {
@@ -125,8 +130,10 @@ int cw_command_load(char **arguments) {
                             .thresholds = {{-1, -1, -1, -1}, .overruns = -1}};
     cw_workload *workload = &options.workload;
     const cw_cli_flag flags[] = {
-        {"connect", "HOST:PORT", "The daemon to load (default: one of its own)",
+        {"connect", "[tls://]HOST:PORT", "The daemon to load (default: one of its own)",
          .text = &options.connect},
+        cw_tls_ca_flag(&options.endpoint.tls_ca),
+        cw_tls_no_verify_flag(&options.endpoint.tls_no_verify),
         {"games", "N", "Game servers, each with a connection and a world (default 16)",
          .integer = &workload->games, .min = 1, .max = 10000},
         {"agents", "N", "Agents in each game (default 1000)", .integer = &workload->agents,

@@ -28,6 +28,7 @@ static int serve(cw_invocation *invocation, void *argument) {
     if (options->demo) {
         CW_PUSH(config->scenarios, CW_DEMO_SCENARIO);
     }
+    cw_log_set_format(config->log_format);
     cw_engine engine = cw_engine_create(config, options->world);
     int status = cw_serve(engine.service, config);
     cw_engine_destroy(&engine);
@@ -46,6 +47,9 @@ int cw_command_serve(char **arguments) {
          .text = &config->http},
         {"http-host", "NAME", "A name by which browsers reach --http; may be repeated",
          .texts = &options.http_hosts},
+        {"tls-cert", "FILE", "Speak only TLS, with this PEM certificate; SIGHUP reloads it",
+         .text = &config->tls_cert},
+        {"tls-key", "FILE", "The certificate's PEM key", .text = &config->tls_key},
         cw_workers_flag(&invocation),
         cw_config_flag(&invocation),
         {"data", "DIR", "Keep brains, worlds and saves in DIR, and recover them from it",
@@ -59,6 +63,8 @@ int cw_command_serve(char **arguments) {
         {"status", "SECONDS", "Log a status line this often (default 0: never)",
          .number = &config->status_seconds, .max = CW_MOST_SECONDS},
         cw_log_level_flag(&invocation),
+        {"log-format", "FORMAT", "text (default), or json for an object on each line",
+         .choice = &config->log_format, .choices = cw_log_format_names},
         {"portable", NULL, "Use no vector instructions", .on = &options.world.portable},
         {"scalar", NULL, "Evaluate one agent at a time", .on = &options.world.scalar},
         {"no-plan-cache", NULL, "Keep no plans for reuse", .on = &options.world.no_plan_cache},

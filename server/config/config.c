@@ -102,6 +102,8 @@ static bool get_serving(cw_config *config, const cJSON *json, cw_error *error) {
            (cw_address_check(config->listen, error) || cw_fail_within(error, "listen")) &&
            cw_json_get_integer(json, "workers", 0, CW_MAX_WORKERS, &config->workers, error) &&
            cw_json_get_choice(json, "log_level", cw_log_level_names, &config->log_level, error) &&
+           cw_json_get_choice(json, "log_format", cw_log_format_names, &config->log_format,
+                              error) &&
            cw_json_get_number(json, "status", 0, CW_MOST_SECONDS, &config->status_seconds, error) &&
            get_optional(json, "token", &config->tokens.full, error) &&
            get_optional(json, "read_token", &config->tokens.read, error) &&
@@ -132,6 +134,8 @@ bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file
         cw_check_declared_keys(document->json, cw_settings, &error) &&
         cw_json_get_integer(document->json, "format", 1, CW_CONFIG_FORMAT, &format, &error) &&
         get_serving(config, document->json, &error) && get_http(config, document->json, &error) &&
+        get_path(&sources->arena, document, "tls_cert", &config->tls_cert, &error) &&
+        get_path(&sources->arena, document, "tls_key", &config->tls_key, &error) &&
         get_storage(config, &sources->arena, document, &error) &&
         get_scenarios(&sources->arena, document, &config->scenarios, &error);
     return valid || cw_sources_fail(sources, document, &error);

@@ -12,10 +12,12 @@ typedef struct {
     const char *listen;
     const char *http; // NULL for no HTTP port
     cw_texts http_hosts;
-    int64_t workers; // 0 for the CPUs that it may use
-    uint32_t log_level;
+    const char *tls_cert, *tls_key; // NULL without TLS
+    int64_t workers;                // 0 for the CPUs that it may use
+    uint32_t log_level, log_format;
     double status_seconds; // 0 for no status line
     cw_tokens tokens;
+    const char *token_file;
     cw_texts scenarios;
     bool watch;
 

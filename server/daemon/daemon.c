@@ -45,6 +45,9 @@ static bool check_config(const cw_config *config, cw_error *error) {
     if (tokens.read && cw_tokens_check(tokens, tokens.read) == CW_RIGHTS_FULL) {
         return cw_fail(error, CW_INVALID, "the read token must differ from the full one");
     }
+    if (!config->tls_cert != !config->tls_key) {
+        return cw_fail(error, CW_INVALID, "--tls-cert and --tls-key go together");
+    }
     return !config->fsync || config->data || cw_fail(error, CW_INVALID, "--fsync needs --data");
 }
 
@@ -53,6 +56,8 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     cw_network_options options = {.simulation = daemon->simulation,
                                   .service = &daemon->service->options,
                                   .other_sockets = config->http ? CW_HTTP_SOCKETS : 0,
+                                  .tls_cert = config->tls_cert,
+                                  .tls_key = config->tls_key,
                                   .before_send = config->fsync ? sync_journal : NULL,
                                   .user = daemon};
     daemon->network = cw_network_listen(config->listen, &options, error);
@@ -194,7 +199,8 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     cw_log_flush();
     printf("listening on %s\n", cw_network_address(daemon->network));
     if (http) {
-        printf("http on http://%s/\n", cw_http_address(http));
+        printf("http on %s://%s/\n", daemon->config->tls_cert ? "https" : "http",
+               cw_http_address(http));
     }
     (void)fflush(stdout);
     clearerr(stdout); // a daemon whose output nobody reads has not failed

@@ -9,6 +9,11 @@
 // Sockets that libwebsockets holds beyond the connections and requests: its own, and closing ones.
 enum { SPARE_SOCKETS = 4096 };
 
+static const char plain_refusal[] = "HTTP/1.1 400 Bad Request\r\n"
+                                    "Content-Type: text/plain; charset=utf-8\r\n"
+                                    "Connection: close\r\n\r\n"
+                                    "this daemon needs TLS: use https://\n";
+
 static void lose_parser(cw_http_request *request) {
     lws_set_opaque_user_data(request->parser, NULL);
     request->parser = NULL;
@@ -148,8 +153,10 @@ cw_http *cw_http_open(const cw_http_options *options, cw_error *error) {
     TAILQ_INIT(&http->requests);
     http->metrics_request = cw_metrics_request_create(http, options);
     cw_routes_prepare(http);
-    network->http =
-        (cw_listener){.network = network, .accept = cw_http_request_accept, .user = http};
+    network->http = (cw_listener){.network = network,
+                                  .accept = cw_http_request_accept,
+                                  .user = http,
+                                  .plain_refusal = plain_refusal};
     if (!check_hosts(config, error) || !cw_listener_open(&network->http, config->http, error) ||
         !start_library(http, error)) {
         cw_http_destroy(http);

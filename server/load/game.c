@@ -4,7 +4,6 @@
 #include "json/read.h"
 
 #include <errno.h>
-#include <sys/socket.h>
 
 enum { READ_BYTES = 1 << 16 };
 
@@ -70,8 +69,8 @@ bool cw_game_send(cw_game *game, cw_error *error) {
     if (!output->length) {
         return true;
     }
-    ssize_t sent = send(cw_game_socket(game), output->bytes + game->sent,
-                        output->length - game->sent, MSG_NOSIGNAL | MSG_DONTWAIT);
+    ssize_t sent =
+        cw_client_write(&game->client, output->bytes + game->sent, output->length - game->sent);
     if (sent < 0) {
         return errno == EAGAIN || errno == EINTR || cw_fail_system(error, "cannot send");
     }
@@ -169,7 +168,7 @@ static bool read_line(cw_game *game, const char *line, size_t length, uint64_t n
 bool cw_game_receive(cw_game *game, cw_error *error) {
     cw_writer *input = &game->input;
     char *fresh = cw_writer_reserve(input, READ_BYTES);
-    ssize_t count = recv(cw_game_socket(game), fresh, READ_BYTES, MSG_DONTWAIT);
+    ssize_t count = cw_client_read(&game->client, fresh, READ_BYTES);
     if (count <= 0) {
         return count ? errno == EAGAIN || errno == EINTR || cw_fail_system(error, "cannot receive")
                      : cw_fail(error, CW_WRONG_STATE, "the daemon closed the connection");

@@ -25,7 +25,7 @@ typedef struct {
 void cw_game_free(cw_game *game);
 
 static inline int cw_game_socket(const cw_game *game) {
-    return fileno(game->client.socket);
+    return game->client.socket;
 }
 
 // Has the next cw_game_send start its real-time world's clock.

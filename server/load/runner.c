@@ -3,6 +3,7 @@
 #include "server/os/files.h"
 #include "server/report/progress.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -134,7 +135,7 @@ static bool poll_for(const runner *run, int operation, int descriptor, bool room
 // One frame and one read at a time, so that no game keeps the others waiting.
 static void serve(runner *run, cw_game *game, bool readable) {
     cw_error error;
-    if (!game->client.socket) {
+    if (!game->client.open) {
         return;
     }
     if ((readable && !cw_game_receive(game, &error)) || !cw_game_send(game, &error)) {
@@ -264,7 +265,8 @@ static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
         if (!cw_setup_add_game(setup, error)) {
             return false;
         }
-        if (!poll_for(run, EPOLL_CTL_ADD, cw_game_socket(game), false, game)) {
+        if (fcntl(cw_game_socket(game), F_SETFL, O_NONBLOCK) != 0 ||
+            !poll_for(run, EPOLL_CTL_ADD, cw_game_socket(game), false, game)) {
             return cw_fail_system(error, "cannot wait for a socket");
         }
     }

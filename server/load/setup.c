@@ -28,7 +28,7 @@ static cw_writer params_with(const char *key, const char *text) {
 }
 
 static bool connect_to(const cw_load_setup *setup, cw_client *client, cw_error *error) {
-    if (!cw_client_connect(client, setup->address, setup->tally->workload->timeout, error)) {
+    if (!cw_client_connect(client, setup->endpoint, error)) {
         return false;
     }
     if (!setup->token) {

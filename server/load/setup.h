@@ -5,7 +5,8 @@
 #include "server/load/game.h"
 
 typedef struct {
-    const char *address, *token; // borrowed; the token may be NULL
+    cw_endpoint *endpoint; // borrowed
+    const char *token;     // borrowed, or NULL
     cw_tally *tally;
     char name[CW_LOAD_NAME_BYTES / 2]; // of the brain, and the start of each world's
     cw_client control;

@@ -5,18 +5,37 @@
 #include "json/writer.h"
 
 #include <stdio.h>
+#include <sys/types.h>
+
+// How to reach a daemon. Set the first four, and the rest is made on the first connection.
+typedef struct {
+    const char *address; // HOST:PORT, or tls://HOST:PORT
+    const char *tls_ca;  // NULL for $CLOCKWORK_TLS_CA, or else the system's authorities
+    bool tls_no_verify;
+    double timeout; // of each wait, in seconds; 0 is for ever
+    struct ssl_ctx_st *tls;
+} cw_endpoint;
+
+// The HOST:PORT of such an address.
+const char *cw_endpoint_place(const char *address);
+void cw_endpoint_free(cw_endpoint *endpoint);
 
 // Closed when zeroed.
 typedef struct {
-    FILE *socket;
-    char *line;
-    size_t capacity;
+    bool open;
+    int socket;
+    struct ssl_st *tls; // NULL for plain TCP
+    cw_writer input;
+    size_t taken;   // of the input
     cw_arena arena; // the last message
 } cw_client;
 
-// `timeout` bounds each wait, in seconds; 0 is for ever.
-bool cw_client_connect(cw_client *client, const char *address, double timeout, cw_error *error);
+bool cw_client_connect(cw_client *client, cw_endpoint *endpoint, cw_error *error);
 void cw_client_close(cw_client *client);
+// As send and recv, with or without TLS. Give a read room for 16 KiB, or TLS may keep bytes that
+// polling the socket does not show.
+ssize_t cw_client_write(cw_client *client, const char *bytes, size_t size);
+ssize_t cw_client_read(cw_client *client, char *bytes, size_t size);
 // Sends one request and returns its reply. `params` may be NULL.
 const cJSON *cw_client_call(cw_client *client, const char *method, const cJSON *params,
                             cw_error *error);

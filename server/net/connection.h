@@ -49,9 +49,11 @@ struct cw_network {
     uv_async_t update;
     uv_prepare_t before_poll;
     uv_check_t after_poll;
-    uv_signal_t interrupt, terminate;
+    uv_signal_t interrupt, terminate, hang_up;
     uv_timer_t grace;
     LIST_HEAD(, cw_connection) connections;
+    struct ssl_ctx_st *tls; // for new connections; NULL without TLS
+    LIST_HEAD(, cw_tls_tunnel) tunnels;
     size_t admitted; // connections that count against the limit
     bool stopping;
     bool streaming; // some socket has more to read, so this thread should not stop to serve

@@ -1,4 +1,8 @@
 #include "server/net/connection.h"
+#include "server/net/tls_tunnel.h"
+
+#include <errno.h>
+#include <fcntl.h>
 
 enum { KEEPALIVE_SECONDS = 60 };
 
@@ -66,8 +70,7 @@ void cw_listener_close(cw_listener *listener) {
     }
 }
 
-int cw_listener_accept(cw_listener *listener, uv_tcp_t *socket, char peer[CW_ADDRESS_TEXT_BYTES]) {
-    uv_tcp_init(&listener->network->loop, socket);
+static int accept_plain(cw_listener *listener, uv_tcp_t *socket, char *peer) {
     int status = uv_accept((uv_stream_t *)&listener->socket, (uv_stream_t *)socket);
     if (status < 0) {
         return status;
@@ -79,4 +82,29 @@ int cw_listener_accept(cw_listener *listener, uv_tcp_t *socket, char peer[CW_ADD
     uv_tcp_nodelay(socket, 1);
     uv_tcp_keepalive(socket, 1, KEEPALIVE_SECONDS);
     return 0;
+}
+
+static void free_handle(uv_handle_t *handle) {
+    free(handle);
+}
+
+// libuv accepts only into a stream, and the tunnel needs a descriptor of its own.
+static int accept_tls(cw_listener *listener, uv_tcp_t *socket, char *peer) {
+    uv_tcp_t *accepted = cw_allocate(1, sizeof *accepted);
+    uv_tcp_init(&listener->network->loop, accepted);
+    int status = accept_plain(listener, accepted, peer);
+    if (status == 0) {
+        uv_os_fd_t descriptor = -1;
+        uv_fileno((uv_handle_t *)accepted, &descriptor);
+        int outer = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+        status = outer < 0 ? uv_translate_sys_error(errno)
+                           : cw_tls_tunnel_open(listener, outer, socket, peer);
+    }
+    uv_close((uv_handle_t *)accepted, free_handle);
+    return status;
+}
+
+int cw_listener_accept(cw_listener *listener, uv_tcp_t *socket, char peer[CW_ADDRESS_TEXT_BYTES]) {
+    uv_tcp_init(&listener->network->loop, socket);
+    return (listener->network->tls ? accept_tls : accept_plain)(listener, socket, peer);
 }

@@ -1,6 +1,8 @@
 #include "server/net/connection.h"
 
 #include "server/net/tcp.h"
+#include "server/net/tls.h"
+#include "server/net/tls_tunnel.h"
 #include "server/os/log.h"
 
 #include <sys/resource.h>
@@ -10,6 +12,10 @@ enum {
     REFUSAL_LOG_MILLISECONDS = 10000,
     SPARE_DESCRIPTORS = 64, // for everything that is not a connection
 };
+
+static const char plain_refusal[] =
+    "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32003,\"message\":"
+    "\"this daemon needs TLS: connect to tls://HOST:PORT\"}}\n";
 
 void cw_network_count_refusal(cw_network *network, const char *reason) {
     uint64_t now = uv_now(&network->loop);
@@ -40,7 +46,7 @@ static void after_poll(uv_check_t *check) {
         cw_network_notify(network);
     }
     cw_simulation_flush_input(simulation, false);
-    if (network->stopping && LIST_EMPTY(&network->connections)) {
+    if (network->stopping && LIST_EMPTY(&network->connections) && LIST_EMPTY(&network->tunnels)) {
         uv_stop(&network->loop);
     }
 }
@@ -53,12 +59,35 @@ static void before_poll(uv_prepare_t *prepare) {
 
 static void on_grace_over(uv_timer_t *timer) {
     cw_connections_close(timer->data);
+    cw_tls_tunnels_close(timer->data);
+}
+
+// Connections that are open keep the certificate that they began with.
+static bool load_certificate(cw_network *network, cw_error *error) {
+    SSL_CTX *tls =
+        cw_tls_server_context(network->options.tls_cert, network->options.tls_key, error);
+    if (tls) {
+        SSL_CTX_free(network->tls);
+        network->tls = tls;
+    }
+    return tls != NULL;
+}
+
+static void on_hang_up(uv_signal_t *handle, int number) {
+    (void)number;
+    cw_network *network = handle->data;
+    cw_error error;
+    if (network->tls && load_certificate(network, &error)) {
+        cw_log_line(CW_LOG_INFO, "%s: reloaded the certificate", network->options.tls_cert);
+    } else if (network->tls) {
+        cw_log_line(CW_LOG_ERROR, "%s; the last certificate stays in use", error.message);
+    }
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
     cw_network *network = handle->data;
     if (network->stopping) {
-        cw_connections_close(network);
+        on_grace_over(&network->grace);
         return;
     }
     cw_log_line(CW_LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
@@ -90,13 +119,15 @@ static void start_handles(cw_network *network) {
     uv_check_init(loop, &network->after_poll);
     uv_signal_init(loop, &network->interrupt);
     uv_signal_init(loop, &network->terminate);
+    uv_signal_init(loop, &network->hang_up);
     uv_timer_init(loop, &network->grace);
-    network->before_poll.data = network->after_poll.data = network;
+    network->before_poll.data = network->after_poll.data = network->hang_up.data = network;
     network->interrupt.data = network->terminate.data = network->grace.data = network;
     uv_prepare_start(&network->before_poll, before_poll);
     uv_check_start(&network->after_poll, after_poll);
     uv_signal_start(&network->interrupt, on_signal, SIGINT);
     uv_signal_start(&network->terminate, on_signal, SIGTERM);
+    uv_signal_start(&network->hang_up, on_hang_up, SIGHUP);
 }
 
 static cw_network *create(const cw_network_options *options, cw_error *error) {
@@ -114,13 +145,16 @@ static cw_network *create(const cw_network_options *options, cw_error *error) {
 
 cw_network *cw_network_listen(const char *address, const cw_network_options *options,
                               cw_error *error) {
-    raise_descriptor_limit(options->service->limits.connections + options->other_sockets);
+    uint64_t sockets = options->service->limits.connections + options->other_sockets;
+    raise_descriptor_limit(sockets * (1 + (options->tls_cert ? CW_TUNNEL_SOCKETS : 0)));
     cw_network *network = create(options, error);
     if (!network) {
         return NULL;
     }
-    network->rpc = (cw_listener){.network = network, .accept = cw_tcp_accept};
-    if (!cw_listener_open(&network->rpc, address, error)) {
+    network->rpc =
+        (cw_listener){.network = network, .accept = cw_tcp_accept, .plain_refusal = plain_refusal};
+    if ((options->tls_cert && !load_certificate(network, error)) ||
+        !cw_listener_open(&network->rpc, address, error)) {
         cw_network_destroy(network);
         return NULL;
     }
@@ -150,9 +184,12 @@ static void close_handle(uv_handle_t *handle, void *unused) {
 }
 
 void cw_network_destroy(cw_network *network) {
+    cw_tls_tunnels_close(network);
     uv_walk(&network->loop, close_handle, NULL);
     uv_run(&network->loop, UV_RUN_DEFAULT);
     uv_loop_close(&network->loop);
+    (void)signal(SIGHUP, SIG_IGN); // libuv has restored the default, which kills
+    SSL_CTX_free(network->tls);
     CW_FREE_VECTOR(network->parsed);
     free(network);
 }

@@ -1,5 +1,5 @@
 // The network thread: a libuv loop that accepts connections, reads, frames and parses their lines,
-// and writes their output. It also takes the signals that stop the daemon.
+// and writes their output. It also takes the signals that stop the daemon, and SIGHUP.
 #pragma once
 
 #include "server/sim/mailbox.h"
@@ -10,6 +10,7 @@ typedef struct {
     cw_simulation *simulation;
     const cw_service_options *service; // borrowed; for its limits and tokens
     uint64_t other_sockets;            // that may be open besides the connections
+    const char *tls_cert, *tls_key;    // paths, for both ports; NULL without TLS
     // Called before output leaves, so that what it acknowledges can be made durable. May be NULL.
     void (*before_send)(void *user);
     void *user;

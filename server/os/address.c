@@ -7,14 +7,14 @@
 
 #define DIGITS "0123456789"
 
-enum { HOST_BYTES = 256, LAST_PORT = 65535 };
+enum { LAST_PORT = 65535 };
 
 // Returns the port's text, or NULL.
-static const char *split(const char *text, char host[HOST_BYTES], cw_error *error) {
+static const char *split(const char *text, char host[CW_HOST_BYTES], cw_error *error) {
     const char *colon = strrchr(text, ':');
     size_t length = colon ? (size_t)(colon - text) : 0;
     bool bracketed = length > 2 && text[0] == '[' && text[length - 1] == ']';
-    if (!length || length >= HOST_BYTES || (!bracketed && strcspn(text, ":[]") != length)) {
+    if (!length || length >= CW_HOST_BYTES || (!bracketed && strcspn(text, ":[]") != length)) {
         cw_fail(error, CW_INVALID, "expected HOST:PORT, such as %s or [::1]:7700, found '%s'",
                 CW_DEFAULT_ADDRESS, text);
         return NULL;
@@ -24,17 +24,23 @@ static const char *split(const char *text, char host[HOST_BYTES], cw_error *erro
         cw_fail(error, CW_INVALID, "expected a port from 0 to %d, found '%s'", LAST_PORT, port);
         return NULL;
     }
-    (void)snprintf(host, HOST_BYTES, "%.*s", (int)length - 2 * bracketed, text + bracketed);
+    (void)snprintf(host, CW_HOST_BYTES, "%.*s", (int)length - 2 * bracketed, text + bracketed);
     return port;
 }
 
 bool cw_address_check(const char *text, cw_error *error) {
-    char host[HOST_BYTES];
+    char host[CW_HOST_BYTES];
     return split(text, host, error) != NULL;
 }
 
+void cw_address_host(const char *text, char host[CW_HOST_BYTES]) {
+    cw_error unused;
+    *host = '\0';
+    split(text, host, &unused);
+}
+
 struct addrinfo *cw_address_resolve(const char *text, cw_error *error) {
-    char host[HOST_BYTES];
+    char host[CW_HOST_BYTES];
     const char *port = split(text, host, error);
     if (!port) {
         return NULL;

@@ -7,10 +7,12 @@
 
 #define CW_DEFAULT_ADDRESS "127.0.0.1:7700"
 
-enum { CW_ADDRESS_TEXT_BYTES = 80 };
+enum { CW_ADDRESS_TEXT_BYTES = 80, CW_HOST_BYTES = 256 };
 
 // Checks the form alone.
 bool cw_address_check(const char *text, cw_error *error);
+// Its HOST, without brackets; empty if the form is wrong.
+void cw_address_host(const char *text, char host[CW_HOST_BYTES]);
 // Every address of that name; release them with freeaddrinfo.
 struct addrinfo *cw_address_resolve(const char *text, cw_error *error);
 bool cw_address_is_loopback(const struct sockaddr *address);

@@ -12,10 +12,12 @@
 enum { LONGEST_MESSAGE = 2048, BUFFERED_BYTES = 4 << 20 };
 
 const char *const cw_log_level_names[] = {"error", "warn", "info", "debug", "trace", NULL};
+const char *const cw_log_format_names[] = {"text", "json", NULL};
 
 // A process has one standard error, so this is its one global.
 static struct {
     cw_log_level level;
+    cw_log_format format;
     bool threaded;
     pthread_t thread;
     cw_monitor monitor; // guards the rest
@@ -26,6 +28,10 @@ static struct {
 
 void cw_log_set_level(cw_log_level level) {
     logger.level = level;
+}
+
+void cw_log_set_format(cw_log_format format) {
+    logger.format = format;
 }
 
 static bool is_enabled(cw_log_level level) {
@@ -61,14 +67,44 @@ void cw_write_printable(cw_writer *writer, const char *text) {
     }
 }
 
-static void write_line(cw_writer *writer, cw_log_level level, const char *message) {
+// Escaped as in a line of text, since a reader of the log may well print the value as it is.
+static void put_printable(cw_writer *writer, const char *key, const char *text) {
+    cw_writer printable = {0};
+    cw_write_printable(&printable, text);
+    cw_put_text(writer, key, cw_writer_text(&printable));
+    cw_writer_free(&printable);
+}
+
+static void write_json_line(cw_writer *writer, const char *time, cw_log_level level,
+                            const char *message, const char *const *fields) {
+    cw_writer line = {0};
+    cw_write_begin_object(&line);
+    cw_put_text(&line, "time", time);
+    cw_put_text(&line, "level", cw_log_level_names[level]);
+    put_printable(&line, "message", message);
+    for (; fields && fields[0]; fields += 2) {
+        if (fields[1]) {
+            put_printable(&line, fields[0], fields[1]);
+        }
+    }
+    CW_WRITE_LITERAL(&line, "}\n");
+    cw_write_bytes(writer, line.bytes, line.length);
+    cw_writer_free(&line);
+}
+
+static void write_line(cw_writer *writer, cw_log_level level, const char *message,
+                       const char *const *fields) {
     int64_t milliseconds = cw_date();
     time_t seconds = (time_t)(milliseconds / 1000);
     struct tm calendar;
     char date[32];
-    (void)strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &calendar));
-    cw_write_format(writer, "%s.%03dZ %-5s ", date, (int)(milliseconds % 1000),
-                    cw_log_level_names[level]);
+    size_t length = strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &calendar));
+    (void)snprintf(date + length, sizeof date - length, ".%03dZ", (int)(milliseconds % 1000));
+    if (logger.format == CW_LOG_JSON) {
+        write_json_line(writer, date, level, message, fields);
+        return;
+    }
+    cw_write_format(writer, "%s %-5s ", date, cw_log_level_names[level]);
     cw_write_printable(writer, message);
     CW_WRITE_LITERAL(writer, "\n");
 }
@@ -82,16 +118,23 @@ void cw_log_line(cw_log_level level, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    cw_log_fields(level, message, NULL);
+}
+
+void cw_log_fields(cw_log_level level, const char *message, const char *const *fields) {
+    if (!is_enabled(level)) {
+        return;
+    }
     if (!logger.threaded) {
         cw_writer line = {0};
-        write_line(&line, level, message);
+        write_line(&line, level, message, fields);
         cw_write_all(STDERR_FILENO, line.bytes, line.length);
         cw_writer_free(&line);
         return;
     }
     cw_monitor_enter(&logger.monitor);
     if (logger.lines.length < BUFFERED_BYTES) {
-        write_line(&logger.lines, level, message);
+        write_line(&logger.lines, level, message, fields);
     } else {
         logger.dropped++;
     }
@@ -111,7 +154,7 @@ static void *drain(void *unused) {
         if (logger.dropped) {
             char message[64];
             (void)snprintf(message, sizeof message, "%zu log lines were dropped", logger.dropped);
-            write_line(&logger.lines, CW_LOG_WARN, message);
+            write_line(&logger.lines, CW_LOG_WARN, message, NULL);
             logger.dropped = 0;
         }
         cw_writer emptied = taken;

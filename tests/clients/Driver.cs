@@ -55,7 +55,9 @@ static class Driver
             case "create":
                 client?.Dispose();
                 client = new ClockworkClient(command["address"].Text, TextOrNull(command["token"]),
-                                             command["timeout"].Number);
+                                             command["timeout"].Number,
+                                             TextOrNull(command["tls_ca"]),
+                                             command["tls_no_verify"].Kind == JsonKind.Null);
                 client.Notification += (method, parameters) => Print("heard", parameters);
                 break;
             case "call":

@@ -10,6 +10,7 @@ import struct
 import subprocess
 import threading
 
+from certificates import Certificate
 from harness import (BINARY, PATIENCE, ROOT, RpcError, ended, environment, loopback_name, of_type,
                      started, wait_for)
 from proxy import Proxy
@@ -134,10 +135,10 @@ class Conformance:
     def example(self):
         return self.command_for(EXAMPLE / self.example_source)
 
-    def game(self, address, token=None, timeout=PATIENCE):
+    def game(self, address, token=None, timeout=PATIENCE, **tls):
         driver = self.driver()
         self.addCleanup(driver.close)
-        driver.do("create", address=address, token=token, timeout=timeout)
+        driver.do("create", address=address, token=token, timeout=timeout, **tls)
         return Game(driver)
 
     def start(self, *arguments, limits=None, port=0, env=None):
@@ -180,6 +181,49 @@ class Conformance:
             function(*arguments, **options)
         self.assertEqual(caught.exception.code, code, caught.exception)
         return caught.exception
+
+    def test_tls_carries_frames_and_reconnects(self):
+        authority = Certificate(self.folder(), "daemon")
+        self.start(*authority.flags)
+        authority.secure(self.tool)
+        ids = [f"agent-{index:0100}" for index in range(2000)]
+        self.populate(ids)
+        self.proxy = Proxy(self.daemon.port)
+        self.addCleanup(self.proxy.close)
+        address = f"tls://{loopback_name()}:{self.proxy.address.split(':')[1]}"
+        game = self.game(address, tls_ca=str(authority.path))
+        game.do("roster", ids=ids)
+        game.attach()
+        self.assertEqual(started(game.frame()), ["work"] * len(ids))
+        self.go_down()
+        self.proxy.down = False
+        game.report(ids[0])
+        self.assertEqual(ended(game.frame()), [("work", "done")])
+
+    def test_tls_verifies_the_certificate_unless_told_not_to(self):
+        folder = self.folder()
+        authority = Certificate(folder, "authority", rsa=self.language == "csharp")
+        impostor = Certificate(self.folder(), "authority", rsa=authority.rsa)
+        for certificate, trusted in [
+                (Certificate(folder, "good", authority), True), (authority, True),
+                (impostor, False), (Certificate(folder, "forged", impostor), False),
+                (Certificate(folder, "elsewhere", authority, "DNS:elsewhere.test"), False)]:
+            self.start(*certificate.flags)
+            address = f"tls://{self.daemon.address}"
+            game = self.game(address, tls_ca=str(authority.path))
+            if trusted:
+                game.call("server.info")
+            else:
+                with self.subTest(certificate.path.name):
+                    error = self.refusal(DISCONNECTED, game.call, "server.info")
+                    self.assertIn("not trusted", error.message)
+        error = self.refusal(DISCONNECTED, self.game(address).call, "server.info")
+        self.assertIn("not trusted", error.message)
+        self.game(address, tls_no_verify=True).call("server.info")
+        error = self.refusal(-32003, self.game(self.daemon.address).call, "server.info")
+        self.assertIn("tls://", error.message)
+        with self.assertRaisesRegex(RpcError, "none.pem"):
+            self.game(address, tls_ca=str(folder / "none.pem"))
 
     def test_an_error_has_the_daemons_words(self):
         game = self.playing()

@@ -107,7 +107,10 @@ static bool create(const clockwork_json *command) {
     if (client) {
         clockwork_listen(client, on_notification, NULL);
     }
-    return client != NULL;
+    const char *authorities = text_or_null(command, "tls_ca");
+    bool verify = !clockwork_json_bool(clockwork_json_get(command, "tls_no_verify"));
+    return client &&
+           ((!authorities && verify) || clockwork_set_tls(client, authorities, verify, &error));
 }
 
 static bool attach(const clockwork_json *command) {

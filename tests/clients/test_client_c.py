@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import conformance
+from certificates import Certificate
 from conformance import CLIENTS, EXAMPLE, Driver, run
 from harness import Case, environment
 
@@ -14,6 +15,7 @@ SOURCE = CLIENTS / "c"
 WARNINGS = "-Wall -Wextra -Wshadow -Wpedantic -Werror"
 SANITIZED = ["cc", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all",
              *WARNINGS.split(), f"-I{SOURCE}/include", f"-I{SOURCE}/src"]
+OPENSSL = "-lssl", "-lcrypto"
 
 
 def build(source, folder, *options):
@@ -36,8 +38,10 @@ class C(conformance.Conformance, conformance.OwnJson, Case):
         cls.built = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", cls.built / "comma")
         # Games build with -ffast-math, which has the compiler assume that there is no NaN.
-        run(*SANITIZED, "-ffinite-math-only", "-c", *SOURCE.glob("src/*.c"), cwd=cls.built)
-        run(*SANITIZED, HERE / "driver.c", *cls.built.glob("*.o"), "-o", cls.built / "driver")
+        run(*SANITIZED, "-ffinite-math-only", "-DCLOCKWORK_CLIENT_TLS", "-c",
+            *SOURCE.glob("src/*.c"), cwd=cls.built)
+        run(*SANITIZED, HERE / "driver.c", *cls.built.glob("*.o"), "-o", cls.built / "driver",
+            *OPENSSL)
         # What is installed has to work after a move, and with its build gone.
         with tempfile.TemporaryDirectory() as folder:
             run("cmake", "--install", build(SOURCE, folder), "--prefix", cls.built / "first")
@@ -70,13 +74,26 @@ class C(conformance.Conformance, conformance.OwnJson, Case):
 
     def test_each_allocation_may_fail(self):
         program = self.folder() / "scarce"
-        run(*SANITIZED, HERE / "scarce.c", *self.built.glob("*.o"), "-o", program,
+        run(*SANITIZED, HERE / "scarce.c", *self.built.glob("*.o"), "-o", program, *OPENSSL,
             "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc")
         self.start()
         self.populate(["ada"])
         rounds = run(*fixed_addresses(), program, self.daemon.address, env=environment({}))
         self.assertGreater(int(rounds), 30)
         self.assertEqual(self.facts("ada")["made"], 2 * int(rounds))
+
+    def test_tls_is_a_build_option(self):
+        address = f"tls://{self.serve(*Certificate(self.folder(), 'daemon').flags).address}"
+
+        def complaint(command):
+            return subprocess.run([*command, address], capture_output=True, text=True,
+                                  env=environment({})).stderr
+        source = EXAMPLE / self.example_source
+        self.assertIn("CLOCKWORK_CLIENT_TLS", complaint(self.command_for(source)))
+        self.prefix = self.folder()
+        run("cmake", "--install", build(SOURCE, self.folder(), "-DCLOCKWORK_CLIENT_TLS=ON"),
+            "--prefix", self.prefix)
+        self.assertIn("not trusted", complaint(self.example()))
 
     def test_cpp(self):
         program = self.folder() / "user"

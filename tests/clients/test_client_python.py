@@ -34,9 +34,10 @@ class Driver:
         except ValueError as error:
             raise RpcError({"code": 0, "message": str(error)})
 
-    def create(self, address, timeout, token=None):
+    def create(self, address, timeout, token=None, tls_ca=None, tls_no_verify=False):
         self.close()
-        self.client = clockwork.Client(address, token=token, timeout=timeout)
+        self.client = clockwork.Client(address, token=token, timeout=timeout, tls_ca=tls_ca,
+                                       tls_verify=not tls_no_verify)
         self.client.on_notification = lambda method, params: self.heard.append(params)
 
     def call(self, method, values):

@@ -9,9 +9,10 @@ else()
     set(installed_by_default OFF)
 endif()
 option(CLOCKWORK_CLIENT_INSTALL "Install the C client" ${installed_by_default})
+option(CLOCKWORK_CLIENT_TLS "Let the C client connect to tls:// addresses, with OpenSSL" OFF)
 
 add_library(clockwork_client STATIC src/buffer.c src/changes.c src/client.c src/game.c src/inbox.c
-            src/json.c src/link.c src/outbox.c src/platform.c)
+            src/json.c src/link.c src/outbox.c src/platform.c src/tls.c)
 add_library(Clockwork::client ALIAS clockwork_client)
 # It may go into a game's shared library, and be linked by another compiler.
 set_target_properties(clockwork_client PROPERTIES
@@ -22,6 +23,14 @@ set(system_libraries "")
 if(WIN32)
     target_link_libraries(clockwork_client PRIVATE ws2_32)
     set(system_libraries " -lws2_32")
+endif()
+if(CLOCKWORK_CLIENT_TLS)
+    find_package(OpenSSL 1.1.1 REQUIRED)
+    target_compile_definitions(clockwork_client PRIVATE CLOCKWORK_CLIENT_TLS)
+    # By their paths, so that the installed package need not look for OpenSSL again.
+    target_include_directories(clockwork_client PRIVATE ${OPENSSL_INCLUDE_DIR})
+    target_link_libraries(clockwork_client PRIVATE ${OPENSSL_LIBRARIES})
+    string(PREPEND system_libraries " -lssl -lcrypto")
 endif()
 
 if(NOT CLOCKWORK_CLIENT_INSTALL)

@@ -5,7 +5,7 @@ import http.client
 import json
 import os
 import struct
-from typing import NamedTuple, Optional
+from typing import Callable, NamedTuple, Optional
 
 from harness import PATIENCE, Argument, Case, Client, Daemon, Json
 
@@ -48,8 +48,11 @@ def handshake(address: str, path: str = "/rpc", **headers: str) -> bytes:
 class WebSocket(Client):
     """A `Client` over a WebSocket. `close_code` is set once the daemon has sent a close frame."""
 
-    def __init__(self, host: str, port: int, opening: bytes) -> None:
+    def __init__(self, host: str, port: int, opening: bytes,
+                 secure: Optional[Callable[[Client], Client]] = None) -> None:
         super().__init__(host, port)
+        if secure:
+            secure(self)
         self.close_code: Optional[int] = None
         self.pongs: list[bytes] = []
         self.socket.sendall(opening)
@@ -104,7 +107,7 @@ class WebDaemon(Daemon):
         super().__init__(*arguments, *([] if chosen else ["--http", "127.0.0.1:0"]), env=env)
         assert self.process.stdout
         self.url = self.process.stdout.readline().decode().removeprefix("http on ").strip()
-        self.http = self.url.removeprefix("http://").removesuffix("/")
+        self.http = self.url.partition("://")[2].removesuffix("/")
         host, port = self.http.rsplit(":", 1)
         self.http_host = "127.0.0.1" if host == "0.0.0.0" else host.strip("[]")
         self.http_port = int(port)

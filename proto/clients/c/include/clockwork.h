@@ -88,6 +88,12 @@ typedef struct clockwork_client clockwork_client;
 // a call or a frame may take, or 0 for 10. Returns NULL if it fails.
 clockwork_client *clockwork_create(const char *address, const char *token, double timeout,
                                    clockwork_error *error);
+// With a library built with CLOCKWORK_CLIENT_TLS, `address` may be tls://HOST:PORT. The daemon's
+// certificate must then be vouched for by the PEM file $CLOCKWORK_TLS_CA, or else by the system's
+// authorities. Before the first request, this names another file, or without `verify` accepts any
+// certificate, which is unsafe.
+bool clockwork_set_tls(clockwork_client *client, const char *ca_file, bool verify,
+                       clockwork_error *error);
 // Fails the requests that are open, and drops what no frame has sent. Not from a callback.
 void clockwork_destroy(clockwork_client *client);
 

@@ -103,6 +103,11 @@ clockwork_client *clockwork_create(const char *address, const char *token, doubl
     return client;
 }
 
+bool clockwork_set_tls(clockwork_client *client, const char *ca_file, bool verify,
+                       clockwork_error *error) {
+    return cwc_link_set_tls(&client->link, ca_file, verify, error);
+}
+
 void clockwork_destroy(clockwork_client *client) {
     if (!client) {
         return;

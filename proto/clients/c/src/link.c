@@ -30,6 +30,32 @@ double cwc_link_now(cwc_link *link) {
     return link->clock;
 }
 
+// What follows tls://, or NULL.
+static const char *secure_place(const char *address) {
+    bool secure = strncmp(address, "tls://", 6) == 0 || strncmp(address, "TLS://", 6) == 0;
+    return secure ? address + 6 : NULL;
+}
+
+bool cwc_link_set_tls(cwc_link *link, const char *authorities, bool verify,
+                      clockwork_error *error) {
+    const char *place = secure_place(link->address);
+    if (!place) {
+        return cwc_fail(error, CLOCKWORK_INVALID, "expected tls://HOST:PORT, found '%s'",
+                        link->address);
+    }
+    if (link->state != CWC_IDLE) {
+        return cwc_fail(error, CLOCKWORK_WRONG_STATE, "the client has connected already");
+    }
+    authorities = authorities ? authorities : getenv("CLOCKWORK_TLS_CA");
+    cwc_tls *tls =
+        cwc_tls_create(place, authorities && *authorities ? authorities : NULL, verify, error);
+    if (tls) {
+        cwc_tls_destroy(link->tls);
+        link->tls = tls;
+    }
+    return tls != NULL;
+}
+
 bool cwc_link_open(cwc_link *link, const char *address, const char *token, clockwork_error *error) {
     link->peer = CWC_NO_SOCKET;
     link->pause = FIRST_PAUSE;
@@ -44,8 +70,9 @@ bool cwc_link_open(cwc_link *link, const char *address, const char *token, clock
     if (link->greeting.failed) {
         return cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
     }
-    link->addresses = cwc_resolve(address, error);
-    return link->addresses != NULL;
+    const char *place = secure_place(address);
+    link->addresses = cwc_resolve(place ? place : address, error);
+    return link->addresses && (!place || cwc_link_set_tls(link, NULL, true, error));
 }
 
 // Ends the connection for the reason in `failure`.
@@ -80,7 +107,9 @@ static void drop_because(cwc_link *link, int code, const char *reason) {
 }
 
 static void drop_if(cwc_link *link, int problem) {
-    if (problem) {
+    if (problem == CWC_TLS_FAILED) {
+        drop_because(link, CLOCKWORK_DISCONNECTED, cwc_tls_failure(link->tls));
+    } else if (problem) {
         char reason[200];
         cwc_describe(problem, reason, sizeof reason);
         drop_because(link, CLOCKWORK_DISCONNECTED, reason);
@@ -101,6 +130,7 @@ void cwc_link_close(cwc_link *link) {
     link->untried = NULL;
     drop_because(link, CLOCKWORK_DISCONNECTED, "the client is closed");
     cwc_free_addresses(link->addresses);
+    cwc_tls_destroy(link->tls);
     cwc_buffer_free(&link->greeting);
     cwc_buffer_free(&link->output);
     cwc_buffer_free(&link->input);
@@ -135,12 +165,21 @@ static void begin_connect(cwc_link *link) {
     drop_if(link, cwc_begin_connect(address, &link->peer));
 }
 
+static int send_some(cwc_link *link, const char *bytes, size_t *count) {
+    return link->tls ? cwc_tls_send(link->tls, bytes, count) : cwc_send(link->peer, bytes, count);
+}
+
+static int receive_some(cwc_link *link, char *bytes, size_t *count) {
+    return link->tls ? cwc_tls_receive(link->tls, bytes, count)
+                     : cwc_receive(link->peer, bytes, count);
+}
+
 // Returns whether bytes are left. Reading finds a broken connection, after the daemon's last words.
 static bool flush(cwc_link *link) {
     cwc_buffer *output = link->state == CWC_READY ? &link->output : &link->greeting;
     for (size_t count = 1; count && link->written < output->length; link->written += count) {
         count = output->length - link->written;
-        cwc_send(link->peer, output->bytes + link->written, &count);
+        send_some(link, output->bytes + link->written, &count);
     }
     if (link->state == CWC_READY && link->written > output->length / 2) {
         cwc_erase_front(output, link->written);
@@ -188,7 +227,7 @@ static void receive(cwc_link *link) {
     int problem = 0;
     for (size_t count = 1; count && cwc_reserve(input, READ_BYTES); input->length += count) {
         count = input->capacity - input->length;
-        problem = cwc_receive(link->peer, input->bytes + input->length, &count);
+        problem = receive_some(link, input->bytes + input->length, &count);
     }
     if (input->failed) {
         drop_because(link, CLOCKWORK_NO_MEMORY, "out of memory");
@@ -211,8 +250,18 @@ static void receive(cwc_link *link) {
 static void exchange(cwc_link *link, double wait) {
     if (link->state == CWC_CONNECTING && cwc_await(link->peer, true, wait)) {
         int problem = cwc_end_connect(link->peer);
-        link->state = CWC_GREETING;
+        link->state = link->tls ? CWC_HANDSHAKE : CWC_GREETING;
         link->untried = problem ? link->untried : NULL;
+        if (link->tls) {
+            cwc_tls_begin(link->tls, link->peer);
+        }
+        drop_if(link, problem);
+        wait = 0;
+    }
+    if (link->state == CWC_HANDSHAKE) {
+        bool done = false;
+        int problem = cwc_tls_shake_hands(link->tls, wait, &done);
+        link->state = done ? CWC_GREETING : CWC_HANDSHAKE;
         drop_if(link, problem);
         wait = 0;
     }
@@ -233,7 +282,7 @@ void cwc_link_pump(cwc_link *link, double wait) {
     }
     exchange(link, wait);
     double now = cwc_link_now(link);
-    bool opening = link->state == CWC_CONNECTING || link->state == CWC_GREETING;
+    bool opening = link->state != CWC_IDLE && link->state != CWC_READY;
     if ((opening && now >= link->ready_by) || (link->first && now >= link->first->deadline)) {
         cwc_link_time_out(link);
     }

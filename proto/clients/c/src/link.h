@@ -2,7 +2,7 @@
 #pragma once
 
 #include "buffer.h"
-#include "platform.h"
+#include "tls.h"
 
 // Takes the method's name. Replies come in order, and one to an unreadable line has no id, so ids
 // would add nothing.
@@ -11,7 +11,7 @@
 // Is given a reply to keep, or NULL and the reason why none will come.
 typedef void cwc_finish(void *context, clockwork_json *reply, const clockwork_error *failure);
 
-typedef enum { CWC_IDLE, CWC_CONNECTING, CWC_GREETING, CWC_READY } cwc_link_state;
+typedef enum { CWC_IDLE, CWC_CONNECTING, CWC_HANDSHAKE, CWC_GREETING, CWC_READY } cwc_link_state;
 
 typedef struct {
     // For the owner to set. `notify` keeps the message, and returns false for want of memory.
@@ -23,7 +23,8 @@ typedef struct {
 
     cwc_link_state state;
     cwc_socket peer;
-    char address[272];
+    cwc_tls *tls; // NULL for plain TCP
+    char address[280];
     struct addrinfo *addresses;
     const struct addrinfo *untried;
     clockwork_error failure; // why it is not ready; a code of 0 is none
@@ -34,6 +35,8 @@ typedef struct {
 } cwc_link;
 
 bool cwc_link_open(cwc_link *link, const char *address, const char *token, clockwork_error *error);
+// Says whom to trust, as clockwork_set_tls does.
+bool cwc_link_set_tls(cwc_link *link, const char *authorities, bool verify, clockwork_error *error);
 void cwc_link_close(cwc_link *link);
 // Queues what was written to `output` from `start` on, as one line. False for want of memory.
 bool cwc_link_send(cwc_link *link, size_t start, cwc_finish *finish, void *context);

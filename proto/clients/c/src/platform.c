@@ -148,8 +148,7 @@ double cwc_seconds(void) {
 
 #endif
 
-// Returns the port, or NULL.
-static const char *split_address(const char *address, char *host, size_t size) {
+const char *cwc_split_address(const char *address, char *host, size_t size) {
     const char *colon = strrchr(address, ':');
     if (!colon || colon == address || (size_t)(colon - address) >= size) {
         return NULL;
@@ -163,7 +162,7 @@ static const char *split_address(const char *address, char *host, size_t size) {
 
 struct addrinfo *cwc_resolve(const char *address, clockwork_error *error) {
     char host[256];
-    const char *port = split_address(address, host, sizeof host);
+    const char *port = cwc_split_address(address, host, sizeof host);
     if (!port) {
         cwc_fail(error, CLOCKWORK_INVALID, "expected HOST:PORT, found '%s'", address);
         return NULL;

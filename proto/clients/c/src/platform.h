@@ -9,6 +9,8 @@ struct addrinfo;
 typedef intptr_t cwc_socket;
 enum { CWC_NO_SOCKET = -1 };
 
+// Copies the HOST of HOST:PORT, and returns the port, or NULL.
+const char *cwc_split_address(const char *address, char *host, size_t size);
 // Looks up HOST:PORT, or returns NULL. The network is in use until the list is freed.
 struct addrinfo *cwc_resolve(const char *address, clockwork_error *error);
 const struct addrinfo *cwc_next_address(const struct addrinfo *address);

@@ -21,14 +21,15 @@ namespace Clockwork
 
         /// <summary>
         /// The token defaults to the variable CLOCKWORK_TOKEN. The timeout is the seconds that a
-        /// call or a frame may take.
+        /// call or a frame may take. With tls://HOST:PORT, the daemon's certificate must be vouched
+        /// for by the PEM file `tlsCa`, or else CLOCKWORK_TLS_CA, or else the system's authorities.
         /// </summary>
         public ClockworkClient(string address = "127.0.0.1:7700", string token = null,
-                               double timeout = 10)
+                               double timeout = 10, string tlsCa = null, bool tlsVerify = true)
         {
             link = new Link(address ?? throw new ArgumentNullException(nameof(address)),
                             token ?? Environment.GetEnvironmentVariable("CLOCKWORK_TOKEN"),
-                            timeout);
+                            timeout, tlsCa, tlsVerify);
             game = new Game(link);
             link.Lost = game.Lose;
             link.Notified = Notify;

@@ -28,27 +28,32 @@ namespace Clockwork
 
         readonly string address, host;
         readonly int port;
+        readonly TlsTrust trust; // null for plain TCP
         readonly byte[] greeting;
         readonly Queue<Pending> pending = new Queue<Pending>();
         readonly Queue<byte[]> output = new Queue<byte[]>();
         readonly Stopwatch watch = Stopwatch.StartNew();
         Dialler dialler;
-        Socket socket;
+        IChannel channel;
         byte[] input = new byte[ReadBytes];
         int received, written; // the second of the greeting, and then of the output's first line
         double readyBy, retryAt, pause = FirstPause, clock, clockRead;
 
-        public Link(string address, string token, double timeout)
+        public Link(string address, string token, double timeout, string tlsCa, bool tlsVerify)
         {
+            int start = address.StartsWith("tls://", StringComparison.OrdinalIgnoreCase) ? 6 : 0;
             int colon = address.LastIndexOf(':');
-            if (colon < 1 || colon > 255 || !int.TryParse(address.Substring(colon + 1),
+            if (colon <= start || colon > 255 || !int.TryParse(address.Substring(colon + 1),
                     NumberStyles.None, CultureInfo.InvariantCulture, out port) ||
                 port < 1 || port > 65535)
                 throw new ArgumentException($"expected HOST:PORT, found '{address}'");
             if (!(timeout > 0))
                 throw new ArgumentException("the timeout must be above 0");
+            if (start == 0 && (tlsCa != null || !tlsVerify))
+                throw new ArgumentException($"expected tls://HOST:PORT, found '{address}'");
+            trust = start > 0 ? new TlsTrust(tlsCa, tlsVerify) : null;
             this.address = address;
-            host = address.Substring(0, colon).Trim('[', ']');
+            host = address.Substring(start, colon - start).Trim('[', ']');
             Timeout = timeout;
             // Also without a token, since a daemon that is full answers whatever comes first.
             greeting = Encode(string.IsNullOrEmpty(token)
@@ -62,7 +67,7 @@ namespace Clockwork
         // Why it is not ready, or null.
         public ClockworkException Failure { get; private set; }
 
-        bool Idle => socket == null && dialler == null;
+        bool Idle => channel == null && dialler == null;
 
         // Replies come in order, and one to an unreadable line has no id, so ids would add nothing.
         public static string Request(string method, object parameters) =>
@@ -119,22 +124,17 @@ namespace Clockwork
                 readyBy = Now() + Timeout;
                 dialler = new Dialler(host, port);
             }
-            if (socket == null)
+            if (channel == null)
             {
-                socket = dialler.Advance(wait);
+                Socket socket = dialler.Advance(wait);
                 if (socket == null)
                     return;
+                channel = trust == null ? (IChannel)new PlainChannel(socket)
+                                        : new TlsChannel(socket, host, trust);
                 dialler = null;
                 wait = 0;
             }
-            int microseconds = wait > 0 ? (int)(wait * 1e6) + 1000 : 0;
-            if (Flush() && wait > 0)
-            {
-                Socket.Select(new List<Socket> { socket }, new List<Socket> { socket }, null,
-                              microseconds);
-                microseconds = 0;
-            }
-            if (socket.Poll(microseconds, SelectMode.SelectRead))
+            if (channel.Await(Flush(), wait))
                 Receive();
         }
 
@@ -144,15 +144,14 @@ namespace Clockwork
             while (Ready ? output.Count > 0 : written < greeting.Length)
             {
                 byte[] line = Ready ? output.Peek() : greeting;
-                int count = socket.Send(line, written, line.Length - written, SocketFlags.None,
-                                        out SocketError problem);
-                written += Math.Max(count, 0);
+                int count = channel.Send(line, written, line.Length - written);
+                written += count;
                 if (Ready && written == line.Length)
                 {
                     output.Dequeue();
                     written = 0;
                 }
-                else if (problem != SocketError.Success)
+                else if (count == 0)
                     return true;
             }
             return false;
@@ -161,14 +160,13 @@ namespace Clockwork
         void Receive()
         {
             int scanned = received, start = 0, count, end;
-            SocketError problem;
+            Exception broken;
             do
             {
                 if (input.Length - received < ReadBytes)
                     Array.Resize(ref input, 2 * input.Length);
-                count = socket.Receive(input, received, input.Length - received, SocketFlags.None,
-                                       out problem);
-                received += Math.Max(count, 0);
+                count = channel.Receive(input, received, input.Length - received, out broken);
+                received += count;
             } while (count > 0);
             while ((end = Array.IndexOf(input, (byte)'\n', scanned, received - scanned)) >= 0)
             {
@@ -180,10 +178,8 @@ namespace Clockwork
             received -= start;
             if (start > 0)
                 Buffer.BlockCopy(input, start, input, 0, received);
-            if (problem == SocketError.Success)
-                throw new IOException("the daemon closed the connection");
-            if (problem != SocketError.WouldBlock)
-                throw new SocketException((int)problem);
+            if (broken != null)
+                throw broken;
         }
 
         void Dispatch(string line)
@@ -236,9 +232,9 @@ namespace Clockwork
         void Drop(ClockworkException failure)
         {
             dialler?.Dispose();
-            socket?.Close();
+            channel?.Dispose();
             dialler = null;
-            socket = null;
+            channel = null;
             Ready = false;
             Failure = failure;
             received = written = 0;

@@ -15,15 +15,18 @@ class Client:
     """A connection to a daemon, made when it is first needed and again when it breaks.
 
     `token` defaults to $CLOCKWORK_TOKEN. `timeout` is the seconds that a call or a frame may take.
+    With tls://HOST:PORT, the daemon's certificate must be vouched for by the PEM file `tls_ca`, or
+    else $CLOCKWORK_TLS_CA, or else the system's authorities.
     Use a client from one thread at a time.
     """
 
     def __init__(self, address: str = "127.0.0.1:7700", *, token: Optional[str] = None,
-                 timeout: float = 10.0) -> None:
+                 timeout: float = 10.0, tls_ca: Optional[str] = None,
+                 tls_verify: bool = True) -> None:
         #: Is given the method and parameters of notifications that `call("subscribe")` asked for.
         self.on_notification: Optional[Callable[[str, dict[str, Any]], None]] = None
         token = os.environ.get("CLOCKWORK_TOKEN") if token is None else token
-        self._link = Link(address, token, timeout, self._notified, self._lost)
+        self._link = Link(address, token, timeout, self._notified, self._lost, tls_ca, tls_verify)
         self._notifications: list[tuple[str, dict[str, Any]]] = []
         self._closed = False
         self._inbox, self._outbox = Inbox(), Outbox(self._link, self._refused)

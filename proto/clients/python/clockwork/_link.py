@@ -10,6 +10,7 @@ from collections import deque
 from typing import Any, Callable, NamedTuple, Optional
 
 from ._errors import Code, Error, error_in
+from ._tls import Tls, make_context
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 LONGEST_WAIT = 0.25
@@ -47,12 +48,18 @@ class Request(NamedTuple):
 
 class Link:
     def __init__(self, address: str, token: Optional[str], timeout: float,
-                 notify: Callable[[str, Any], None], lost: Callable[[Error], None]) -> None:
-        host, _, port = address.rpartition(":")
+                 notify: Callable[[str, Any], None], lost: Callable[[Error], None],
+                 tls_ca: Optional[str] = None, tls_verify: bool = True) -> None:
+        secure = address.lower().startswith("tls://")
+        host, _, port = address[len("tls://") * secure:].rpartition(":")
         if not is_host(host) or not port.isdecimal() or not 0 < int(port) < 65536:
             raise ValueError(f"expected HOST:PORT, found {address!r}")
         if not timeout > 0:
             raise ValueError(f"the timeout must be above 0, not {timeout}")
+        if not secure and (tls_ca or not tls_verify):
+            raise ValueError(f"tls_ca and tls_verify need tls://HOST:PORT, found {address!r}")
+        self.tls_context = make_context(tls_ca, tls_verify) if secure else None
+        self.tls: Optional[Tls] = None
         self.address, self.host, self.port = address, host.strip("[]"), int(port)
         self.token, self.timeout = token, timeout
         self.notify, self.lost = notify, lost
@@ -142,7 +149,11 @@ class Link:
         line = (request("server.auth", encode({"token": self.token})) if self.token
                 else request("server.info", b"{}"))
         self.sent.append(Request(line, self.now() + self.timeout, self.greeted))
-        self.output += line + b"\n"
+        self.tls = Tls(self.tls_context, self.host) if self.tls_context else None
+        self.write(line + b"\n")
+
+    def write(self, data: bytes) -> None:
+        self.output += self.tls.encrypt(data) if self.tls else data
 
     def greeted(self, reply: Any) -> None:
         if isinstance(reply, Error):
@@ -155,7 +166,8 @@ class Link:
     def flush(self, peer: socket.socket) -> None:
         while self.ready and self.unsent:
             self.sent.append(self.unsent.popleft())
-            self.output += self.sent[-1].line + b"\n"
+            self.write(self.sent[-1].line + b"\n")
+        self.write(b"")  # the handshake may have more to say
         try:
             while self.output:
                 del self.output[:peer.send(self.output, getattr(socket, "MSG_NOSIGNAL", 0))]
@@ -166,7 +178,7 @@ class Link:
         scanned, broken = len(self.input), None
         try:
             while chunk := peer.recv(1 << 16):
-                self.input += chunk
+                self.input += self.tls.decrypt(chunk) if self.tls else chunk
             broken = OSError("the daemon closed the connection")
         except BlockingIOError:
             pass
