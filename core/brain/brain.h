@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "brain/query.h"
-#include "brain/tasks.h"
+#include "brain/trees.h"
 
 typedef struct {
     const char *name;
@@ -47,7 +47,8 @@ typedef struct {
     const cw_tier *tiers; // nearest first
     uint32_t tier_count;
     uint32_t near; // a tag
-    cw_indexes unless_tags;
+    cw_indexes unless_tags; // with the `freeze_tags`
+    cw_indexes freeze_tags;
 } cw_think;
 
 typedef struct {
@@ -93,6 +94,8 @@ typedef struct cw_brain {
     CW_EACH_TASK_KIND(CW_TASKS_OF_KIND)
 #undef CW_TASKS_OF_KIND
     cw_indexes roots; // tasks; none in a passive brain
+    uint32_t node_count, node_slot_count; // of all its trees
+    uint32_t outer_value_count;           // see cw_params
 
     cw_think think;
     cw_perception perception;

@@ -1,5 +1,7 @@
 #include "brain/name_map.h"
 
+#include "brain/tree_map.h"
+
 #include <string.h>
 
 // An array whose items each begin with a name.
@@ -118,6 +120,7 @@ cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to,
         }
     }
     match_members(&map, renames);
+    cw_map_nodes(&map);
     match_facts(&map, &renames->facts);
     return map;
 }

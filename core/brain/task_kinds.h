@@ -19,7 +19,8 @@
     X(CW_TASK_GOAL, goal, goals, "a", true, false)                                                 \
     X(CW_TASK_PLANNER, planner, planners, "a", true, true)                                         \
     X(CW_TASK_UTILITY, utility, utilities, "a", false, true)                                       \
-    X(CW_TASK_MACHINE, machine, machines, "a", false, true)
+    X(CW_TASK_MACHINE, machine, machines, "a", false, true)                                        \
+    X(CW_TASK_TREE, tree, trees, "a", false, true)
 
 #define CW_CONSTANT(constant, ...) constant,
 typedef enum { CW_EACH_TASK_KIND(CW_CONSTANT) } cw_task_kind;

@@ -1,6 +1,7 @@
 // The compiled form of each kind of task. Times are seconds: a brain knows no tick rate.
 #pragma once
 
+#include "brain/params.h"
 #include "brain/task_kinds.h"
 #include "expr/tree.h"
 
@@ -18,23 +19,21 @@ static inline bool cw_indexes_contain(cw_indexes indexes, uint32_t wanted) {
     return false;
 }
 
+// One bit for each channel that actions run on.
+typedef uint32_t cw_channels;
+
+enum { CW_MAIN_CHANNEL_BIT = 1 };
+
 typedef struct {
     const char *name;
     cw_task_kind kind;
     uint32_t index;      // among the tasks of its kind
-    cw_indexes branches; // the task, or CW_NONE, that each of its states or options runs
+    cw_indexes branches; // the task, or CW_NONE, that each of its states, options or nodes runs
     bool timed;          // some `time_since` reads it
     bool acts;           // it is, or can lead to, an action or a goal
+    bool listens;        // it is, or can lead to, a machine or a `wait_for`
+    cw_channels channels; // of the actions and goals that it can lead to
 } cw_task;
-
-// One bit for each of the brain's bindings, from `first_binding`.
-typedef uint64_t cw_bindings;
-
-typedef struct {
-    const char *name;
-    const cw_expr *value;
-    uint32_t local; // the binding that keeps it; an action's has one only if the action reads it
-} cw_param;
 
 typedef enum { CW_INTERRUPTIBLE, CW_URGENT_ONLY, CW_UNINTERRUPTIBLE } cw_interruptible;
 
@@ -159,12 +158,16 @@ typedef struct {
     const cw_expr *when;
     uint32_t to, otherwise; // states; CW_NONE for `remain`
     cw_statements then;
+    bool internal; // it only runs its `then`
+    bool waits;    // `interrupt: false`
 } cw_transition;
 
 typedef struct {
     const cw_transition *items;
     uint32_t count;
 } cw_transitions;
+
+typedef enum { CW_NOT_FINAL, CW_FINAL_DONE, CW_FINAL_FAILED } cw_final;
 
 typedef struct {
     const char *name;
@@ -174,6 +177,8 @@ typedef struct {
     cw_statements on_enter, on_think, on_leave;
     cw_transitions transitions;
     bool pick_last;
+    cw_final final;
+    cw_params params;
 } cw_state;
 
 typedef struct {
@@ -184,4 +189,5 @@ typedef struct {
     cw_transitions any;
     uint32_t per_tick; // 0 unless it is a clockwork
     const cw_expr *list;
+    bool resumes, has_waiting_transitions;
 } cw_machine;

@@ -39,6 +39,9 @@ static bool listens(const cw_transition *transition, uint32_t event) {
 // A polled `any` never re-enters the current state, or it would do so at every visit.
 static targets targets_of(const cw_machine *machine, uint32_t state, uint32_t number) {
     const cw_transition *transition = cw_machine_transition(machine, state, number);
+    if (transition->internal) {
+        return (targets){state, CW_NONE};
+    }
     uint32_t barred = number < machine->any.count && transition->on.count == 0 ? state : CW_NONE;
     return (targets){transition->to == barred ? CW_NONE : transition->to,
                      transition->otherwise == barred ? CW_NONE : transition->otherwise};
@@ -48,14 +51,18 @@ static bool can_fire(targets ways) {
     return ways.to != CW_NONE || ways.otherwise != CW_NONE;
 }
 
+static bool is_among(const cw_transition *transition, cw_transition_set set) {
+    return set == CW_ALL_TRANSITIONS || transition->waits == (set == CW_THOSE_THAT_WAIT);
+}
+
 cw_firing cw_machine_decide(const cw_machine *machine, uint32_t state, uint32_t event,
-                            cw_scope *scope) {
+                            cw_transition_set set, cw_scope *scope) {
     uint32_t count = transition_count(machine, state);
     for (uint32_t turn = 0; turn < count; turn++) {
         uint32_t number = number_at(machine, state, turn);
         const cw_transition *transition = cw_machine_transition(machine, state, number);
         targets ways = targets_of(machine, state, number);
-        if (!listens(transition, event) || !can_fire(ways)) {
+        if (!listens(transition, event) || !can_fire(ways) || !is_among(transition, set)) {
             continue;
         }
         bool holds = cw_holds(transition->when, scope);
@@ -87,8 +94,8 @@ cw_lanes cw_machine_filter(const cw_machine *machine, uint32_t state, cw_batch *
     return lanes;
 }
 
-void cw_machine_explain(const cw_machine *machine, uint32_t state, cw_scope *scope,
-                        cw_transition_report *reports) {
+void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrained,
+                        cw_scope *scope, cw_transition_report *reports) {
     uint32_t count = transition_count(machine, state);
     bool fired = false;
     for (uint32_t turn = 0; turn < count; turn++) {
@@ -105,6 +112,8 @@ void cw_machine_explain(const cw_machine *machine, uint32_t state, cw_scope *sco
             report->verdict = CW_TRANSITION_WAITS;
         } else if (report->target == CW_NONE) {
             report->verdict = CW_TRANSITION_REMAINS;
+        } else if (restrained && transition->waits) {
+            report->verdict = CW_TRANSITION_WAITS;
         } else {
             report->verdict = fired ? CW_TRANSITION_OUTRANKED : CW_TRANSITION_FIRES;
             fired = true;

@@ -86,7 +86,7 @@ static void put_components(cw_writer *writer) {
     cw_put_object(writer, "schemas");
     put_event_schema(writer);
     cw_put_object(writer, "brain");
-    cw_put_shape_schema(writer, &cw_brain_shape);
+    cw_put_brain_schema(writer, "#/components/schemas/brain");
     cw_write_end_object(writer);
     cw_write_end_object(writer);
     cw_write_end_object(writer);

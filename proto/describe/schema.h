@@ -13,7 +13,10 @@ typedef enum {
 
 // What a file's schema opens with.
 void cw_put_file_heading(cw_writer *writer, const char *description);
+// For a shape that does not contain itself.
 void cw_put_shape_schema(cw_writer *writer, const cw_shape *shape);
+// `home` is the JSON pointer of the open object, such as "#".
+void cw_put_brain_schema(cw_writer *writer, const char *home);
 void cw_put_param_schema(cw_writer *writer, const cw_rpc_param *param, cw_schema_use use);
 // An object with these members; NULL for none.
 void cw_put_record_schema(cw_writer *writer, const cw_rpc_param *fields, cw_schema_use use);

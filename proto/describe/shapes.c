@@ -3,6 +3,9 @@
 #include "describe/schema.h"
 
 #include <float.h>
+#include <stdio.h>
+
+static void put_shape(cw_writer *writer, const char *home, const cw_shape *shape);
 
 static uint32_t types_of(const cw_shape *shape) {
     static const uint32_t by_kind[] = {
@@ -25,9 +28,9 @@ static uint32_t types_of(const cw_shape *shape) {
     return types;
 }
 
-static void put_nested(cw_writer *writer, const char *key, const cw_shape *shape) {
+static void put_nested(cw_writer *writer, const char *home, const char *key, const cw_shape *shape) {
     cw_put_object(writer, key);
-    cw_put_shape_schema(writer, shape);
+    put_shape(writer, home, shape);
     cw_write_end_object(writer);
 }
 
@@ -62,12 +65,12 @@ static void put_required(cw_writer *writer, const cw_key *keys) {
     writer->length = any ? writer->length : start;
 }
 
-static void put_record(cw_writer *writer, const cw_shape *shape) {
+static void put_record(cw_writer *writer, const char *home, const cw_shape *shape) {
     cw_put_object(writer, "properties");
     for (const cw_key *key = shape->keys; key->name; key++) {
         cw_put_object(writer, key->name);
         cw_put_text(writer, "description", key->description);
-        cw_put_shape_schema(writer, key->shape);
+        put_shape(writer, home, key->shape);
         cw_write_end_object(writer);
     }
     cw_put_description_property(writer);
@@ -80,14 +83,14 @@ static void put_record(cw_writer *writer, const cw_shape *shape) {
 
 // A member called `description` is a note if it is a string, and otherwise one more entry. A second
 // copy of the entry's schema for that rare name would double the size at every level.
-static void put_map(cw_writer *writer, const cw_shape *item) {
+static void put_map(cw_writer *writer, const char *home, const cw_shape *item) {
     cw_put_object(writer, "properties");
     cw_put_bool(writer, "description", true);
     cw_write_end_object(writer);
-    put_nested(writer, "additionalProperties", item);
+    put_nested(writer, home, "additionalProperties", item);
 }
 
-static void put_constraints(cw_writer *writer, const cw_shape *shape, uint32_t types) {
+static void put_constraints(cw_writer *writer, const char *home, const cw_shape *shape, uint32_t types) {
     switch (shape->kind) {
     case CW_SHAPE_NUMBER:
     case CW_SHAPE_INTEGER:
@@ -100,17 +103,17 @@ static void put_constraints(cw_writer *writer, const cw_shape *shape, uint32_t t
         put_vec3(writer);
         break;
     case CW_SHAPE_LIST:
-        put_nested(writer, "items", shape->item);
+        put_nested(writer, home, "items", shape->item);
         break;
     case CW_SHAPE_RECORD:
-        put_record(writer, shape);
+        put_record(writer, home, shape);
         break;
     case CW_SHAPE_MAP:
-        put_map(writer, shape->item);
+        put_map(writer, home, shape->item);
         break;
     case CW_SHAPE_EITHER:
         for (const cw_shape *const *other = shape->alternatives; *other; other++) {
-            put_constraints(writer, *other, types);
+            put_constraints(writer, home, *other, types);
         }
         break;
     default:
@@ -118,9 +121,32 @@ static void put_constraints(cw_writer *writer, const cw_shape *shape, uint32_t t
     }
 }
 
-void cw_put_shape_schema(cw_writer *writer, const cw_shape *shape) {
+static void put_in_full(cw_writer *writer, const char *home, const cw_shape *shape) {
     uint32_t types = types_of(shape);
     cw_put_text(writer, "title", shape->what);
     cw_put_schema_types(writer, types);
-    put_constraints(writer, shape, types);
+    put_constraints(writer, home, shape, types);
+}
+
+static void put_shape(cw_writer *writer, const char *home, const cw_shape *shape) {
+    if (!shape->definition) {
+        put_in_full(writer, home, shape);
+        return;
+    }
+    char pointer[96];
+    (void)snprintf(pointer, sizeof pointer, "%s/definitions/%s", home, shape->definition);
+    cw_put_text(writer, "$ref", pointer);
+}
+
+void cw_put_shape_schema(cw_writer *writer, const cw_shape *shape) {
+    put_in_full(writer, "#", shape);
+}
+
+void cw_put_brain_schema(cw_writer *writer, const char *home) {
+    put_in_full(writer, home, &cw_brain_shape);
+    cw_put_object(writer, "definitions");
+    cw_put_object(writer, cw_node_shape.definition);
+    put_in_full(writer, home, &cw_node_shape);
+    cw_write_end_object(writer);
+    cw_write_end_object(writer);
 }

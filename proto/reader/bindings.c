@@ -1,5 +1,5 @@
-// The names that options bind with `for` and `params`. Any task may run beneath any option, so a
-// name has one local and one type in the whole brain, settled before tasks are compiled.
+// The names that options, states and nodes bind with `for` and `params`. Any task may run beneath
+// any of those, so a name has one local and one type in the whole brain, settled before tasks are compiled.
 #include "reader/reader.h"
 
 #include <stdio.h>
@@ -99,21 +99,50 @@ static void type_params(cw_reader *reader, members *params) {
     }
 }
 
+// Of an option, a state or a node.
+static void declare_names_of(cw_reader *reader, const cJSON *json, members *params) {
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, cw_json_member(json, "for")) {
+        declare_source(reader, member);
+    }
+    cJSON_ArrayForEach (member, cw_json_member(json, "params")) {
+        declare_binding(reader, member, true);
+        CW_PUSH(*params, member);
+    }
+}
+
+static void declare_in_branches(cw_reader *reader, const char *section, const char *key,
+                                members *params) {
+    const cJSON *task = NULL;
+    const cJSON *branch = NULL;
+    cJSON_ArrayForEach (task, cw_top_level(reader, section)) {
+        cJSON_ArrayForEach (branch, cw_json_member(task, key)) {
+            declare_names_of(reader, branch, params);
+        }
+    }
+}
+
+static void declare_in_node(cw_reader *reader, const cJSON *node, members *params) {
+    if (!cJSON_IsObject(node)) {
+        return;
+    }
+    declare_names_of(reader, node, params);
+    declare_in_node(reader, cw_json_member(node, "each"), params);
+    for (const char *const *key = CW_KEYS("sequence", "selector", "parallel"); *key; key++) {
+        const cJSON *child = NULL;
+        cJSON_ArrayForEach (child, cw_json_member(node, *key)) {
+            declare_in_node(reader, child, params);
+        }
+    }
+}
+
 void cw_declare_bindings(cw_reader *reader) {
     members params = {0};
-    const cJSON *utility = NULL;
-    const cJSON *option = NULL;
-    const cJSON *member = NULL;
-    cJSON_ArrayForEach (utility, cw_top_level(reader, "utilities")) {
-        cJSON_ArrayForEach (option, cw_json_member(utility, "options")) {
-            cJSON_ArrayForEach (member, cw_json_member(option, "for")) {
-                declare_source(reader, member);
-            }
-            cJSON_ArrayForEach (member, cw_json_member(option, "params")) {
-                declare_binding(reader, member, true);
-                CW_PUSH(params, member);
-            }
-        }
+    declare_in_branches(reader, "utilities", "options", &params);
+    declare_in_branches(reader, "machines", "states", &params);
+    const cJSON *tree = NULL;
+    cJSON_ArrayForEach (tree, cw_top_level(reader, "trees")) {
+        declare_in_node(reader, tree, &params);
     }
     type_params(reader, &params);
     CW_FREE_VECTOR(params);

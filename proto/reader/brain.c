@@ -101,6 +101,7 @@ static void free_reader(cw_reader *reader) {
     cw_names_free(&reader->tags);
     cw_names_free(&reader->bindings);
     CW_FREE_VECTOR(reader->events);
+    CW_FREE_VECTOR(reader->node_sources);
 }
 
 static void keep_source(cw_reader *reader) {

@@ -8,6 +8,14 @@
 
 enum { CW_MOST_BINDINGS = 64, CW_MOST_QUERY_DEPTH = 8 };
 
+enum { CW_MOST_NODES = 65535, CW_MOST_NODE_DEPTH = 32 };
+
+// What is known of a tree's node besides its compiled form.
+typedef struct {
+    const cJSON *json;
+    cw_bindings reads;
+} cw_node_source;
+
 // What is known of a name besides its compiled form.
 typedef struct {
     const cJSON *json; // NULL for what is built in
@@ -58,6 +66,8 @@ typedef struct {
     // What options bind, in the order of their locals. Those of actions' own params follow.
     cw_names bindings;
     cw_bindings typed, rebound; // those whose type is known; those that several options bind
+
+    CW_VECTOR(const cw_node_source *) node_sources; // by tree, then node
 
     const uint32_t *every_index; // 0, 1, 2 and so on, for as many as there are tasks
     size_t inlined, inlined_in_trials;
@@ -177,6 +187,11 @@ void cw_declare_tasks(cw_reader *reader);
 uint32_t cw_read_task_name(cw_reader *reader, const cJSON *json);
 const char *cw_task_kind_name(cw_task_kind kind);
 void cw_compile_tasks(cw_reader *reader);
+// The events that a name, or a list of them, names. None when `names` is NULL.
+cw_indexes cw_read_events(cw_reader *reader, const cJSON *names);
+// The members of a `params`, or else of a tree's `for`. `object` may be NULL.
+cw_params cw_read_params(cw_place *place, const cJSON *object, bool are_params,
+                         uint32_t first_outer);
 // Gives the task its `branches`, for the caller to fill in.
 uint32_t *cw_make_branches(cw_reader *reader, uint32_t task, uint32_t count);
 
@@ -204,3 +219,4 @@ void cw_choose_roots(cw_reader *reader);
 
 // warnings.c
 void cw_find_warnings(cw_reader *reader);
+void cw_find_tree_warnings(cw_reader *reader);

@@ -50,7 +50,7 @@ static void put_members(cw_writer *writer, cw_schema_kind kind, cw_arena *arena)
     case CW_SCHEMA_OF_BRAIN:
         cw_put_file_heading(writer,
                             "A Clockwork brain: what a kind of character knows, can do and wants.");
-        cw_put_shape_schema(writer, &cw_brain_shape);
+        cw_put_brain_schema(writer, "#");
         break;
     case CW_SCHEMA_OF_SCENARIO:
         cw_put_file_heading(writer, "A Clockwork scenario: a world, its brains and its agents.");

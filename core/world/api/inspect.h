@@ -4,6 +4,7 @@
 
 #include "machine/machine.h"
 #include "utility/utility.h"
+#include "world/api/tree_report.h"
 #include "world/api/world.h"
 
 // Each is an index in the agent's brain, or CW_NONE.
@@ -11,6 +12,9 @@ uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine
 uint32_t cw_agent_choice(const cw_world *world, cw_handle agent, uint32_t utility);
 uint32_t cw_agent_goal(const cw_world *world, cw_handle agent);
 uint32_t cw_agent_action(const cw_world *world, cw_handle agent);
+
+// Whether the node of that tree is running.
+bool cw_agent_is_in_node(const cw_world *world, cw_handle agent, uint32_t tree, uint32_t node);
 
 // The running action as its `action.start` gave it, with the params read again and the target where
 // it is now. False when there is none.

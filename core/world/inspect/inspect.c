@@ -3,6 +3,7 @@
 
 #include "world/api/agents.h"
 #include "world/eval/events.h"
+#include "world/store/trees/state.h"
 #include "world/tasks/action.h"
 
 uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine) {
@@ -13,6 +14,12 @@ uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine
 uint32_t cw_agent_choice(const cw_world *world, cw_handle agent, uint32_t utility) {
     const cw_slot *slot = cw_living(world, agent);
     return cw_widen(slot->block->choices[utility].option[slot->lane]);
+}
+
+bool cw_agent_is_in_node(const cw_world *world, cw_handle agent, uint32_t tree, uint32_t node) {
+    const cw_slot *slot = cw_living(world, agent);
+    cw_tree_state state = cw_tree_state_of(slot->block, slot->lane, tree);
+    return cw_tree_is_active(&state) && cw_node_is_entered(&state, node);
 }
 
 uint32_t cw_agent_goal(const cw_world *world, cw_handle agent) {

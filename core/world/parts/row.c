@@ -76,7 +76,7 @@ cw_block *cw_table_grow(cw_table *table) {
     block->table = table;
     block->index = (uint32_t)table->blocks.count;
     block->view = block->columns;
-    block->next_deadline = CW_NEVER;
+    block->next_deadline = block->next_alarm = CW_NEVER;
     CW_PUSH(table->blocks, block);
     CW_PUSH(table->busy_blocks, false);
     return block;

@@ -98,6 +98,41 @@ static bool migrate_field(const cw_name_map *map, cw_sparse_item *item, uint32_t
     return false;
 }
 
+static void code_held(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
+    cw_codec_require(codec, item->detail < table->brain->machine_count);
+}
+
+static void code_held_field(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
+    const cw_event_type *event = &table->brain->events[item->subject];
+    uint32_t field = item->detail % CW_MOST_HELD_FIELDS;
+    if (cw_codec_require(codec, field < event->field_count &&
+                                    item->detail / CW_MOST_HELD_FIELDS < table->brain->machine_count)) {
+        code_item_value(codec, event->fields[field].fact.type, item);
+    }
+}
+
+// The machine, if the next version still has it and it can hold an event; otherwise CW_NONE.
+static uint32_t map_holder(const cw_name_map *map, uint32_t machine) {
+    uint32_t mapped = cw_map_task(map, CW_TASK_MACHINE, machine);
+    return mapped != CW_NONE && map->to->machines[mapped].has_waiting_transitions ? mapped : CW_NONE;
+}
+
+static bool migrate_held(const cw_name_map *map, cw_sparse_item *item, uint32_t new_subject) {
+    (void)new_subject;
+    item->detail = map_holder(map, item->detail);
+    return item->detail != CW_NONE;
+}
+
+static bool migrate_held_field(const cw_name_map *map, cw_sparse_item *item, uint32_t new_subject) {
+    uint32_t machine = map_holder(map, item->detail / CW_MOST_HELD_FIELDS);
+    item->detail %= CW_MOST_HELD_FIELDS;
+    if (machine == CW_NONE || !migrate_field(map, item, new_subject)) {
+        return false;
+    }
+    item->detail = cw_held_detail(machine, item->detail);
+    return true;
+}
+
 static const item_kind kinds[CW_SPARSE_KINDS] = {
     [CW_BAN_GOAL] = {.subject = A_GOAL},
     [CW_FORCE_GOAL] = {.subject = A_GOAL},
@@ -111,6 +146,8 @@ static const item_kind kinds[CW_SPARSE_KINDS] = {
     [CW_SPARSE_FIELD] = {AN_EVENT, code_field, migrate_field},
     [CW_SPARSE_CACHE] = {A_QUERY, NULL, drop},
     [CW_SPARSE_RESULT] = {A_QUERY, code_result, drop},
+    [CW_SPARSE_HELD] = {AN_EVENT, code_held, migrate_held},
+    [CW_SPARSE_HELD_FIELD] = {AN_EVENT, code_held_field, migrate_held_field},
     [CW_SPARSE_FAILED_TARGET] = {AN_ACTION, code_failed_target, migrate_failed_target},
 };
 

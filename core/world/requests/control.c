@@ -62,17 +62,21 @@ void cw_agent_deliver(cw_world *world, cw_handle agent, uint32_t event, const cw
 
 // Whether the task is running, or would be once the machines above it had entered `initial`.
 static bool is_selected(const cw_worker *worker, uint32_t task, uint32_t wanted) {
-    while (task != CW_NONE && task != wanted) {
-        const cw_task *entry = &worker->brain->tasks[task];
-        if (entry->kind == CW_TASK_MACHINE &&
-            !cw_worker_in(worker, worker->block->machines[entry->index].active)) {
-            const cw_machine *machine = &worker->brain->machines[entry->index];
-            task = machine->states[machine->initial].run;
-        } else {
-            task = cw_task_beneath(worker->block, worker->lane, task);
+    if (task == CW_NONE || task == wanted) {
+        return task == wanted;
+    }
+    const cw_task *entry = &worker->brain->tasks[task];
+    if (entry->kind == CW_TASK_MACHINE &&
+        !cw_worker_in(worker, worker->block->machines[entry->index].active)) {
+        uint32_t first = cw_first_state(worker->block, worker->lane, entry->index);
+        return is_selected(worker, entry->branches.items[first], wanted);
+    }
+    CW_EACH_RUNNING_BRANCH (branch, worker->block, worker->lane, task) {
+        if (is_selected(worker, entry->branches.items[branch], wanted)) {
+            return true;
         }
     }
-    return task == wanted;
+    return false;
 }
 
 static uint32_t root_above(const cw_worker *worker, uint32_t task) {
@@ -96,7 +100,8 @@ bool cw_agent_transition(cw_world *world, cw_handle agent, uint32_t machine, uin
                        declared->name);
     }
     uint32_t current = cw_widen(worker->block->machines[machine].state[worker->lane]);
-    const cw_state *from = &declared->states[current == CW_NONE ? declared->initial : current];
+    current = current == CW_NONE ? cw_first_state(worker->block, worker->lane, machine) : current;
+    const cw_state *from = &declared->states[current];
     if (state == CW_NONE && from->next == CW_NONE) {
         return cw_fail(error, CW_WRONG_STATE, "state '%s' has no 'next', so 'to' is needed",
                        from->name);

@@ -5,6 +5,7 @@
 #include "brain/brain.h"
 #include "crowd/body.h"
 #include "world/store/part_list.h"
+#include "world/store/trees/columns.h"
 
 #include <stdatomic.h>
 
@@ -43,6 +44,7 @@ typedef struct {
     cw_lanes pending; // were woken, and have not thought since
     cw_lanes forced_awake;         // were woken by something that ends even sleep, for one think
     cw_lanes tiers[CW_MOST_TIERS]; // a lane in none sleeps
+    cw_lanes halted; // frozen walkers, during the advance phase
 } cw_tier_columns;
 
 typedef struct {
@@ -90,6 +92,12 @@ typedef struct {
     cw_ticks entered;
 } cw_machine_columns;
 
+// Where a machine with `resume` was left.
+typedef struct {
+    uint16_t state[CW_LANES];
+    cw_ticks elapsed; // in that state
+} cw_resume_columns;
+
 typedef struct {
     cw_lanes active;
     uint16_t option[CW_LANES];
@@ -133,6 +141,7 @@ typedef struct cw_block {
     uint32_t index, phase;
 
     cw_lanes alive, running, claiming;
+    int64_t next_alarm; // no later than the end of any wait or timeout in a tree
     // Their plans were found good, and nothing of theirs has been written since. Only a shortcut.
     cw_lanes checked;
     uint64_t checked_at_removals;

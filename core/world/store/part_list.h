@@ -26,4 +26,9 @@
     COLUMNS(steering, cw_steering_columns)                                                         \
     STATE(residues)                                                                                \
     STATE(fractions)                                                                               \
-    COLUMNS(context_points, cw_point_column)
+    COLUMNS(context_points, cw_point_column) \
+    COLUMNS(trees, cw_tree_columns) \
+    COLUMNS(nodes, cw_node_columns) \
+    COLUMNS(node_slots, cw_slot_column) \
+    COLUMNS(resumes, cw_resume_columns) \
+    COLUMNS(outer_values, cw_value_column)

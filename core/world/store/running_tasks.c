@@ -1,12 +1,13 @@
 #include "world/store/running_tasks.h"
 
-static uint32_t running_branch(const cw_block *block, uint32_t lane, uint32_t task) {
+uint32_t cw_running_branch(const cw_block *block, uint32_t lane, uint32_t task, uint32_t from) {
     const cw_task_ops *ops = cw_ops_of(block->table, task);
-    return ops->branch ? ops->branch(block, lane, block->table->brain->tasks[task].index) : CW_NONE;
+    uint32_t index = block->table->brain->tasks[task].index;
+    return ops->branch ? ops->branch(block, lane, index, from) : CW_NONE;
 }
 
 uint32_t cw_task_beneath(const cw_block *block, uint32_t lane, uint32_t task) {
-    uint32_t branch = running_branch(block, lane, task);
+    uint32_t branch = cw_running_branch(block, lane, task, 0);
     return branch == CW_NONE ? CW_NONE : block->table->brain->tasks[task].branches.items[branch];
 }
 
@@ -27,14 +28,23 @@ uint32_t cw_innermost_machine(const cw_block *block, uint32_t lane) {
     return machine;
 }
 
+static bool leads_to(const cw_block *block, uint32_t lane, uint32_t task, uint32_t wanted) {
+    if (task == wanted || task == CW_NONE) {
+        return task == wanted;
+    }
+    CW_EACH_RUNNING_BRANCH (branch, block, lane, task) {
+        if (leads_to(block, lane, block->table->brain->tasks[task].branches.items[branch], wanted)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool cw_task_is_selected(const cw_block *block, uint32_t lane, uint32_t wanted) {
     const cw_brain *brain = block->table->brain;
     for (uint32_t root = 0; root < brain->roots.count; root++) {
-        for (uint32_t task = brain->roots.items[root]; task != CW_NONE;
-             task = cw_task_beneath(block, lane, task)) {
-            if (task == wanted) {
-                return true;
-            }
+        if (leads_to(block, lane, brain->roots.items[root], wanted)) {
+            return true;
         }
     }
     return false;
@@ -52,11 +62,18 @@ static uint32_t performing_task(const cw_block *block, uint32_t lane) {
     return action == CW_UNSET ? CW_NONE : brain->actions[action].task;
 }
 
+static bool is_running(const cw_block *block, uint32_t lane, uint32_t task) {
+    const cw_task *entry = &block->table->brain->tasks[task];
+    if (entry->kind == CW_TASK_TREE) {
+        return cw_has_lane(block->trees[entry->index].active, lane);
+    }
+    return cw_running_branch(block, lane, task, 0) != CW_NONE;
+}
+
 bool cw_tasks_are_rooted(const cw_block *block, uint32_t lane) {
     const cw_brain *brain = block->table->brain;
     for (uint32_t task = 0; task < brain->task_count; task++) {
-        if (running_branch(block, lane, task) != CW_NONE &&
-            !cw_task_is_selected(block, lane, task)) {
+        if (is_running(block, lane, task) && !cw_task_is_selected(block, lane, task)) {
             return false;
         }
     }

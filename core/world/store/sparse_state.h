@@ -17,6 +17,8 @@ typedef enum {
     CW_SPARSE_RESULT,   // one of its results; `detail` is a point's number
     // Action `subject` failed at `value`, and avoids it for the `detail` ticks before `tick`.
     CW_SPARSE_FAILED_TARGET,
+    CW_SPARSE_HELD,     // event `subject` is held by machine `detail`
+    CW_SPARSE_HELD_FIELD, // a field of that; `detail` is from cw_held_detail
     CW_SPARSE_KINDS,
 } cw_sparse_kind;
 
@@ -37,6 +39,13 @@ typedef struct {
         } failure;
     };
 } cw_sparse_item;
+
+enum { CW_MOST_HELD_FIELDS = 1 << 15 };
+
+static inline uint32_t cw_held_detail(uint32_t machine, uint32_t field) {
+    assert(field < CW_MOST_HELD_FIELDS);
+    return machine * CW_MOST_HELD_FIELDS + field;
+}
 
 struct cw_sparse_state {
     uint32_t count, capacity;

@@ -30,11 +30,12 @@ typedef struct cw_task_ops {
 
     // Fills in the kind's report, and changes nothing.
     void (*explain)(cw_worker *worker, uint32_t index, cw_arena *arena, void *report);
-    // The state or option that runs now, or CW_NONE. NULL for a kind without branches.
-    uint32_t (*branch)(const cw_block *block, uint32_t lane, uint32_t index);
+    // The state, option or node that runs now, or CW_NONE. `from` is 0 for the first such, and one
+    // more than the last for the next. NULL for a kind without branches.
+    uint32_t (*branch)(const cw_block *block, uint32_t lane, uint32_t index, uint32_t from);
     // Offers it an event. True when it took the event, so that no task beneath it gets that.
     bool (*deliver)(cw_worker *worker, uint32_t index, uint32_t event);
-    // Whether, as a root, it has nothing to do until the agent is woken.
+    // Whether it has nothing to do until the agent is woken.
     bool (*is_idle)(const cw_worker *worker, uint32_t index);
 } cw_task_ops;
 

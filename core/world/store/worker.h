@@ -61,6 +61,10 @@ struct cw_worker {
     const cw_ticks *last_ran; // by lane, for `dt`; NULL for one tick
     int64_t not_before;       // `dt` counts from this tick if it is the later
 
+    uint32_t instant_passes; // of trees' loops, in this think
+    bool retrying;           // some node above is on a further try
+    bool unsettled;          // the event that is being delivered has ended a task or a node
+
     cw_batch batch;
     cw_numbers elapsed;
     const cw_ticks *elapsed_from; // what `elapsed` was computed from, or NULL
@@ -92,6 +96,7 @@ void cw_worker_open(cw_worker *worker, cw_block *block);
 static inline void cw_worker_focus(cw_worker *worker, uint32_t lane) {
     const cw_brain *brain = worker->brain;
     worker->lane = worker->scope.lane = lane;
+    worker->instant_passes = 0;
     worker->scope.self = worker->block->handle[lane];
     memset(&worker->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
     for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {

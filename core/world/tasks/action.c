@@ -7,6 +7,7 @@
 #include "world/store/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
+#include "world/tasks/params.h"
 #include "world/tasks/plan.h"
 #include "world/tasks/reservations.h"
 #include "world/tasks/utility.h"
@@ -47,25 +48,47 @@ static void put_param(cw_field *fields, uint32_t *count, cw_field param) {
     *count += place == *count;
 }
 
-// The params of the options above the action, with room for its own.
-static cw_field *inherit_params(cw_worker *worker, cw_arena *arena, uint32_t *count) {
-    uint32_t room = current_action(worker)->param_count;
-    for (uint32_t utility = 0; utility < worker->brain->utility_count; utility++) {
-        const cw_option *option = cw_running_option(worker, utility);
-        room += option ? option->param_count : 0;
+typedef struct {
+    cw_worker *worker;
+    cw_arena *arena;
+    cw_channels channel;
+    cw_field *fields;
+    uint32_t count;
+} inheritance;
+
+// Whatever runs beside the action, and not above it, has no use for its channel.
+static void inherit(void *context, const cw_params *params, uint32_t task) {
+    inheritance *found = context;
+    const cw_worker *worker = found->worker;
+    if (task == CW_NONE || !(worker->brain->tasks[task].channels & found->channel)) {
+        return;
     }
-    cw_field *fields = CW_NEW(arena, cw_field, room);
-    for (uint32_t utility = 0; utility < worker->brain->utility_count; utility++) {
+    for (uint32_t index = 0; index < params->count; index++) {
+        const cw_param *param = &params->items[index];
+        cw_external_value value =
+            cw_external_kept(worker->world, found->arena, worker->brain->locals[param->local].type,
+                             worker->scope.locals[param->local]);
+        put_param(found->fields, &found->count, (cw_field){param->name, value});
+    }
+}
+
+// The params of the options, states and nodes above the action, with room for its own.
+static cw_field *inherit_params(cw_worker *worker, cw_arena *arena, uint32_t *count) {
+    const cw_brain *brain = worker->brain;
+    const cw_action *action = current_action(worker);
+    uint32_t room = action->param_count + brain->local_count - brain->first_binding;
+    inheritance found = {worker, arena, brain->tasks[action->task].channels,
+                         CW_NEW(arena, cw_field, room), 0};
+    for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
         const cw_option *option = cw_running_option(worker, utility);
-        for (uint32_t index = 0; option && index < option->param_count; index++) {
-            const cw_param *param = &option->params[index];
-            cw_external_value value =
-                cw_external_kept(worker->world, arena, worker->brain->locals[param->local].type,
-                                 worker->scope.locals[param->local]);
-            put_param(fields, count, (cw_field){param->name, value});
+        if (option) {
+            inherit(&found, &(cw_params){.items = option->params, .count = option->param_count},
+                    option->run);
         }
     }
-    return fields;
+    cw_params_visit(worker, inherit, &found);
+    *count = found.count;
+    return found.fields;
 }
 
 // Params are evaluated even without an event to fill in: listening must not change the run.

@@ -20,6 +20,11 @@ static inline cw_interruptible cw_interruptibility(const cw_worker *worker) {
     return action ? action->interruptible : CW_INTERRUPTIBLE;
 }
 
+// The same for a task that can lead to actions on these channels.
+static inline cw_interruptible cw_restraint(const cw_worker *worker, cw_channels channels) {
+    return channels ? cw_interruptibility(worker) : CW_INTERRUPTIBLE;
+}
+
 // Shows the running action's target to expressions.
 void cw_action_aim(cw_worker *worker);
 // False when it cannot start. The agent must not be acting. `planned` is the target that a plan

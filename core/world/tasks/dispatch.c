@@ -30,12 +30,27 @@ void cw_task_cancel(cw_worker *worker, uint32_t task) {
 }
 
 void cw_task_deliver(cw_worker *worker, uint32_t task, uint32_t event) {
-    for (; task != CW_NONE; task = cw_task_beneath(worker->block, worker->lane, task)) {
-        const cw_task *entry = &worker->brain->tasks[task];
-        const cw_task_ops *ops = cw_task_ops_by_kind[entry->kind];
-        if (ops->deliver && ops->deliver(worker, entry->index, event)) {
-            return;
-        }
+    if (task == CW_NONE) {
+        return;
+    }
+    const cw_task *entry = &worker->brain->tasks[task];
+    const cw_task_ops *ops = cw_task_ops_by_kind[entry->kind];
+    if (ops->deliver && ops->deliver(worker, entry->index, event)) {
+        return;
+    }
+    CW_EACH_RUNNING_BRANCH (branch, worker->block, worker->lane, task) {
+        cw_task_deliver(worker, entry->branches.items[branch], event);
+    }
+}
+
+void cw_tasks_settle_delivery(cw_worker *worker) {
+    if (!worker->unsettled) {
+        return;
+    }
+    worker->unsettled = false;
+    worker->instant_passes = 0;
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        cw_task_settle(worker, worker->brain->roots.items[root]);
     }
 }
 

@@ -17,6 +17,9 @@ bool cw_task_is_idle(const cw_worker *worker, uint32_t task);
 cw_lanes cw_task_filter(cw_worker *worker, uint32_t task, cw_lanes lanes);
 void cw_task_prune(cw_worker *worker, uint32_t task, const cw_next_version *next);
 
+// After a delivery: lets the tasks take whatever it ended, so that the next event finds them
+// further on.
+void cw_tasks_settle_delivery(cw_worker *worker);
 // Lets the tasks go on after a search.
 void cw_tasks_resume(cw_worker *worker);
 // Records the time, for `time_since`.

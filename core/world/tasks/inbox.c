@@ -14,6 +14,7 @@ void cw_message_deliver(cw_worker *worker, uint32_t event, const cw_value *field
     for (uint32_t field = 0; field < type->field_count; field++) {
         worker->scope.locals[type->fields[field].local] = (cw_value){.vector = {0}};
     }
+    cw_tasks_settle_delivery(worker);
 }
 
 void cw_messages_receive(cw_worker *worker) {

@@ -6,13 +6,14 @@
 #include "world/tasks/action.h"
 #include "world/tasks/contexts.h"
 #include "world/tasks/dispatch.h"
+#include "world/tasks/params.h"
 
 static uint32_t running_index(const cw_worker *worker, uint32_t utility) {
     return cw_widen(worker->block->choices[utility].option[worker->lane]);
 }
 
 cw_bindings cw_bound_names(const cw_worker *worker) {
-    cw_bindings bound = worker->trial_bindings;
+    cw_bindings bound = worker->trial_bindings | cw_params_bound(worker);
     for (uint32_t utility = 0; utility < worker->brain->utility_count; utility++) {
         const cw_option *option = cw_running_option(worker, utility);
         bound |= option ? option->binds : 0;

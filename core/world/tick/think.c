@@ -5,6 +5,7 @@
 #include "world/pass/prefetch.h"
 #include "world/pass/think_tiers.h"
 #include "world/store/sparse_state.h"
+#include "world/store/trees/alarms.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal.h"
@@ -146,6 +147,9 @@ static void receive_while_suspended(cw_worker *worker, cw_lanes woken) {
 void cw_think_block(cw_worker *worker, cw_block *block) {
     if (block->table->all_private) {
         cw_deadlines_check(worker, block);
+    }
+    if (block->next_alarm <= worker->world->tick) {
+        cw_alarms_ring(block);
     }
     cw_lanes woken = block->woken;
     cw_lanes lanes = cw_regular_thinkers(block) | woken;

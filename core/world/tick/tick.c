@@ -7,6 +7,7 @@
 #include "world/store/claims.h"
 #include "world/store/spatial_index.h"
 #include "world/tick/commit.h"
+#include "world/tick/freeze.h"
 #include "world/tick/round_robin.h"
 #include "world/tick/search_queue.h"
 #include "world/tick/think.h"
@@ -39,7 +40,7 @@ static void turn_over(cw_world *world) {
 }
 
 static bool has_work(const cw_block *block) {
-    return (block->awake | block->woken | block->running) != 0;
+    return (block->awake | block->woken | block->running) || block->next_alarm != CW_NEVER;
 }
 
 // Lists the blocks with anything due, ever, and lets the others sleep.
@@ -111,7 +112,7 @@ static bool any_table_advances(const cw_world *world) {
     return false;
 }
 
-static void advance(cw_world *world) {
+static void advance_unfrozen(cw_world *world) {
     cw_worker *worker = world->workers.items[0];
     set_stage(world, CW_STAGE_ADVANCE);
     cw_spatial_sync(world);
@@ -136,8 +137,14 @@ static void advance(cw_world *world) {
     cw_spatial_sync(world);
 }
 
+static void advance(cw_world *world) {
+    cw_freeze_begin(world);
+    advance_unfrozen(world);
+    cw_freeze_end(world);
+}
+
 static bool thinks(const cw_world *world, cw_block *block) {
-    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick;
+    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick || block->next_alarm <= world->tick;
 }
 
 static void think(cw_world *world) {

@@ -1,6 +1,7 @@
 #include "methods/agents/agent_fields.h"
 
 #include "methods/agents/perceive.h"
+#include "methods/agents/tree_json.h"
 #include "methods/common/lookup.h"
 #include "wire/values.h"
 
@@ -98,6 +99,7 @@ static const struct {
     const char *name;
     void (*write)(cw_call *call, const cw_brain *brain, cw_handle agent);
     bool (*applies)(const cw_brain *brain); // NULL for all brains
+    bool shares_name; // `fields` also takes its name for a fact, if some brain has one so called
 } members[] = {
     {"brain", write_brain},
     {"facts", write_facts},
@@ -108,6 +110,7 @@ static const struct {
     {"choices", write_choices},
     {"think", cw_write_pace, cw_is_tiered},
     {"perceptions", cw_write_perceptions, cw_has_senses},
+    {"trees", cw_write_running_nodes, cw_has_trees, .shares_name = true},
 };
 
 enum { ALL_FACTS = 1 << 1 }; // the bit of `facts`
@@ -143,7 +146,9 @@ static bool select_field(const cw_world *world, const char *name, cw_selection *
     for (size_t member = 0; member < CW_COUNT_OF(members); member++) {
         if (strcmp(name, members[member].name) == 0) {
             selected->members |= 1U << member;
-            return true;
+            if (!members[member].shares_name || !is_fact_in_world(world, name)) {
+                return true;
+            }
         }
     }
     if (strcmp(name, "id") == 0) {

@@ -1,5 +1,6 @@
 // Why an agent does what it does: agent.explain.
 #include "base/random.h"
+#include "methods/agents/tree_json.h"
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
 #include "methods/planning/solver.h"
@@ -18,6 +19,7 @@ typedef struct {
     const cw_brain *brain;
     cw_writer *writer;
     size_t end; // the length at which the reply is full
+    bool *truncated;
 } subject;
 
 static bool read_subject(cw_call *call, subject *about, cw_error *error) {
@@ -27,7 +29,7 @@ static bool read_subject(cw_call *call, subject *about, cw_error *error) {
         return false;
     }
     *about = (subject){world, agent, cw_agent_brain(world, agent), call->result,
-                       call->result->length + call->service->options.limits.reply_bytes};
+                       call->result->length + call->service->options.limits.reply_bytes, CW_NEW(call->arena, bool, 1)};
     cw_write_key(call->result, "id");
     cw_write_id(call->result, cw_agent_id(world, agent));
     cw_put_integer(call->result, "tick", cw_world_tick(world));
@@ -197,9 +199,7 @@ static void put_utilities(const subject *about, const cw_utility_report *reports
         }
     }
     cw_write_end_array(about->writer);
-    if (full) {
-        cw_put_bool(about->writer, "truncated", true);
-    }
+    *about->truncated |= full;
 }
 
 static const char *state_name(const cw_machine *machine, uint32_t state) {
@@ -252,6 +252,10 @@ static void put_machines(const subject *about, const cw_machine_report *reports)
     cw_write_end_array(writer);
 }
 
+static void put_trees(const subject *about, const cw_tree_report *reports) {
+    *about->truncated |= !cw_put_tree_reports(about->writer, about->brain, reports, about->end);
+}
+
 // All that there is to say of a planner is in its goals.
 static void put_planners(const subject *about, const cw_planner_report *reports) {
     (void)about;
@@ -296,6 +300,9 @@ static bool agent_explain(cw_call *call, cw_error *error) {
     for (size_t kind = CW_TASK_KINDS; kind--;) { // from those that decide to those that act
         put_reports(&about, &why, (cw_task_kind)kind);
     }
+    if (*about.truncated) {
+        cw_put_bool(call->result, "truncated", true);
+    }
     put_search(&about, goal, (uint32_t)nodes);
     return true;
 }
@@ -320,10 +327,11 @@ const cw_rpc_method cw_method_agent_explain = {
         {"brain", CW_IS_TEXT, "Its brain's name.", .required = true},
         {"source_hash", CW_IS_TEXT, "Changes when `source` does.", .required = true},
         {"source", CW_IS_OBJECT, "Its brain as this world runs it, with the includes merged."},
+        LIST_RESULT("trees", "Each one's status, and that of each of its nodes."),
         LIST_RESULT("machines", "Each one's state, and each transition's verdict."),
         LIST_RESULT("utilities", "Whether each is running."),
         LIST_RESULT("options", "Each one's score in each context, down to its considerations."),
-        {"truncated", CW_IS_BOOL, "Some options were left out, for the size of the reply."},
+        {"truncated", CW_IS_BOOL, "Some options or nodes were left out, for the size of the reply."},
         LIST_RESULT("goals", "Each one's priority and verdict."),
         LIST_RESULT("actions", "Each one's cost, target and verdict."),
         {"search", CW_IS_OBJECT | CW_IS_NULL, "As plan.solve, with the search's `tree`.",

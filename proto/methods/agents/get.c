@@ -103,6 +103,8 @@ static const cw_rpc_param agent_result[] = {
     {"tags", CW_IS_ARRAY, "The tags that it holds.", .items = CW_IS_TEXT},
     {"states", CW_IS_OBJECT, "The state of each running machine."},
     {"choices", CW_IS_OBJECT, "The option of each utility that has chosen one."},
+    {"trees", CW_IS_OBJECT,
+     "The running leaves of each running tree, by name or else by path; only if its brain has trees."},
     {"goal", CW_IS_TEXT | CW_IS_NULL, "The goal that it pursues."},
     {"action", CW_IS_OBJECT | CW_IS_NULL, "The running action.",
      .fields = CW_PARAMS({"name", CW_IS_TEXT, "Its name.", .required = true},

@@ -152,6 +152,9 @@ static void draw_transitions(drawing *draw, uint32_t task, node_id from, cw_tran
             draw_edge(draw, from, id_of('s', task, transition->to), SOLID,
                       describe(draw, transition, json, "when"));
         }
+        if (transition->internal) {
+            draw_edge(draw, from, from, DASHED, describe(draw, transition, json, "when"));
+        }
         if (transition->otherwise != CW_NONE) {
             draw_edge(draw, from, id_of('s', task, transition->otherwise), SOLID,
                       describe(draw, transition, json, "unless"));
@@ -274,6 +277,55 @@ static void draw_planning(drawing *draw) {
     }
 }
 
+// Such as "open: run kick, retry 2".
+static const char *describe_node(drawing *draw, const cw_tree_node *node) {
+    static const char *const results[] = {[CW_KEEP_RESULT] = "",
+                                          [CW_INVERT] = ", inverted",
+                                          [CW_ALWAYS_DONE] = ", always done",
+                                          [CW_ALWAYS_FAILED] = ", always failed"};
+    cw_writer *label = &draw->label;
+    label->length = 0;
+    if (node->name) {
+        cw_write_format(label, "%s: ", node->name);
+    }
+    cw_write_format(label, "%s%s%s%s%s%s", node->reactive ? "reactive " : "",
+                    node->shuffled ? "random " : "", cw_node_kind_names[node->kind],
+                    *node->text ? " " : "", node->text, node->until_any ? " until any" : "");
+    cw_write_format(label, "%s%s%s%s", node->when ? ", when" : "", node->keeps ? ", while" : "",
+                    node->timeout ? ", timeout" : "", node->cooldown ? ", cooldown" : "");
+    if (node->retry) {
+        cw_write_format(label, ", retry %u", node->retry);
+    }
+    if (node->repeat == CW_FOREVER) {
+        CW_WRITE_LITERAL(label, ", repeat forever");
+    } else if (node->repeat > 1) {
+        cw_write_format(label, ", repeat %u", node->repeat);
+    }
+    cw_write_format(label, "%s", results[node->result]);
+    return cw_writer_text(label);
+}
+
+static void draw_tree(drawing *draw, const cw_tree *tree) {
+    for (uint32_t number = 0; number < tree->node_count; number++) {
+        const cw_tree_node *node = &tree->nodes[number];
+        draw_node(draw, id_of('n', tree->task, number), node->end > number + 1 ? CW_BOX : CW_ROUND,
+                  describe_node(draw, node));
+    }
+    draw_edge(draw, task_id(tree->task), id_of('n', tree->task, 0), SOLID, "root");
+    for (uint32_t number = 0; number < tree->node_count; number++) {
+        node_id id = id_of('n', tree->task, number);
+        uint32_t place = 0;
+        CW_EACH_CHILD (child, tree, number) {
+            draw->label.length = 0;
+            cw_write_format(&draw->label, "%u", ++place);
+            draw_edge(draw, id, id_of('n', tree->task, child), SOLID, cw_writer_text(&draw->label));
+        }
+        if (tree->nodes[number].run != CW_NONE) {
+            draw_edge(draw, id, task_id(tree->nodes[number].run), DASHED, "runs");
+        }
+    }
+}
+
 static void draw_task(drawing *draw, uint32_t task) {
     const cw_task *drawn = &draw->brain->tasks[task];
     if (drawn->kind == CW_TASK_MACHINE) {
@@ -317,6 +369,9 @@ char *cw_brain_graph(const cw_brain *brain, cw_graph_format format) {
     }
     if (brain->machine_count) {
         draw_machines(&draw);
+    }
+    for (uint32_t tree = 0; tree < brain->tree_count; tree++) {
+        draw_tree(&draw, &brain->trees[tree]);
     }
     draw_choices(&draw);
     draw_planning(&draw);

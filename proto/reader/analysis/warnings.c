@@ -63,7 +63,7 @@ static void follow_transitions(frontier *front, cw_transitions transitions) {
 static void check_transitions(cw_reader *reader, const cJSON *list, cw_transitions transitions) {
     const cw_transition *transition = transitions.items;
     for (const cJSON *json = list ? list->child : NULL; json; json = json->next, transition++) {
-        if (transition->to == CW_NONE && transition->then.count) {
+        if (transition->to == CW_NONE && transition->then.count && !transition->internal) {
             cw_warn(reader->document, cw_json_member(json, "then"),
                     "'then' runs only with a state in 'to', so this never does");
         }
@@ -284,6 +284,7 @@ void cw_find_warnings(cw_reader *reader) {
     for (uint32_t index = 0; index < brain->machine_count; index++) {
         check_machine(reader, &brain->machines[index]);
     }
+    cw_find_tree_warnings(reader);
     check_tasks(reader, direct);
     check_goals(reader, direct);
     // A brain without tasks holds its facts and definitions for others.

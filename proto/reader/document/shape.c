@@ -233,6 +233,8 @@ static const cw_key transition_keys[] = {
     KEY("to", &name, "The state that it leads to when that holds, or `remain`"),
     KEY("else", &name, "The state that it leads to otherwise. Default: `remain`"),
     KEY("then", &statements, "Runs between `on_leave` and `on_enter`, only with `to`"),
+    KEY("internal", &boolean, "It only runs `then`: the state and its task go on. Default: false"),
+    KEY("interrupt", &boolean, "false: it waits for an uninterruptible action to end. Default: true"),
     END,
 };
 
@@ -244,6 +246,9 @@ static const cw_shape transitions = {
 
 static const cw_key state_keys[] = {
     KEY("run", &name, "The task that runs in it"),
+    KEY("params", MAP("expressions", &expression),
+        "Values that it and the tasks beneath read as `params.NAME`"),
+    KEY("final", CHOICE("done", "failed"), "Entering it ends the machine, with this result"),
     KEY("next", &name, "Its standard successor"),
     KEY("on_enter", &statements, "Runs when it is entered"),
     KEY("on_think", &statements, "Runs at each visit"),
@@ -259,10 +264,56 @@ static const cw_key machine_keys[] = {
     KEY("initial", &name, "The state that it starts in. Default: the first"),
     KEY("any", &transitions, "Transitions tried first in every state"),
     KEY("pick", CHOICE("first", "last"), "The default for its states. Default: first"),
+    KEY("resume", &boolean, "It carries on in the state that it was left in. Default: false"),
     KEY("per_tick", INTEGER(1, INT32_MAX),
         "Makes a root a clockwork that visits so many agents a tick"),
     KEY("list", &expression, "Narrows a clockwork's agents"),
     END,
+};
+
+static const cw_shape nodes = {
+    .kind = CW_SHAPE_LIST, .what = "a list of nodes", .item = &cw_node_shape};
+
+static const cw_key node_keys[] = {
+    KEY("run", &name, "Runs a task, and ends as that does"),
+    KEY("params", MAP("expressions", &expression),
+        "With `run`: values that tasks beneath read as `params.NAME`"),
+    KEY("if", &expression, "Is done if this holds, and otherwise fails"),
+    KEY("do", &statements, "Runs these, and is done"),
+    KEY("wait", &expression, "Is done after so many seconds"),
+    KEY("wait_for", EITHER("an event's name, or a list of them", &name, &names),
+        "Is done when one of these events comes"),
+    KEY("then", &statements, "With `wait_for`: runs when the event comes, and can read its data"),
+    KEY("sequence", &nodes, "Runs these in turn, until one fails"),
+    KEY("selector", &nodes, "Runs these in turn, until one is done"),
+    KEY("reactive", &boolean,
+        "With `sequence` or `selector`: earlier conditions are read again at each think"),
+    KEY("order", CHOICE("listed", "random"), "With `sequence` or `selector`. Default: listed"),
+    KEY("parallel", &nodes, "Runs these side by side"),
+    KEY("until", CHOICE("all", "any"),
+        "With `parallel`: all are done or one fails; or any one ends. Default: all"),
+    KEY("for", MAP("queries", &name), "Binds one name to each result of a query in turn"),
+    KEY("each", &cw_node_shape, "With `for`: what runs for each, until it fails"),
+    KEY("name", &name, "Its name in explanations, and what it is known by in an upgrade"),
+    KEY("when", &expression, "Must hold for it to start"),
+    KEY("while", &expression, "Must hold for it to start and to go on"),
+    KEY("timeout", &expression, "The seconds after which it fails"),
+    KEY("cooldown", &expression, "The seconds after its end in which it cannot start"),
+    KEY("retry", INTEGER(0, INT32_MAX), "Further tries after a failure. Default: 0"),
+    KEY("repeat", EITHER("a count or \"forever\"", INTEGER(1, INT32_MAX), CHOICE("forever")),
+        "How often it runs, unless it fails. Default: 1"),
+    KEY("result", CHOICE("invert", "done", "failed"), "How its end counts for its parent"),
+    KEY("on_start", &statements, "Runs when it starts"),
+    KEY("on_end", &statements, "Runs however it ends, and can read `event.result`"),
+    KEY("resume", &boolean, "On a whole tree: it carries on where it was left. Default: false"),
+    END,
+};
+
+const cw_shape cw_node_shape = {
+    .kind = CW_SHAPE_EITHER,
+    .what = "a node (a task's name, or an object)",
+    .alternatives = (const cw_shape *const[]){&name, RECORD("a node", node_keys), NULL},
+    .definition = "node",
 };
 
 static const cw_key sense_keys[] = {
@@ -291,6 +342,7 @@ static const cw_key think_keys[] = {
         "Rates by distance to the nearest agent tagged `near`; beyond the last, it sleeps"),
     KEY("near", &name, "The tag of the agents that tiers measure from"),
     KEY("unless_tags", &names, "It does not think while it has any of these tags"),
+    KEY("freeze_tags", &names, "The same, and its timers and its simulated action stop too"),
     END,
 };
 
@@ -331,8 +383,9 @@ static const cw_key brain_keys[] = {
         "Tasks that pick an option by score"),
     KEY("machines", MAP("machines", MERGING("a machine, as an object", machine_keys)),
         "State machines"),
-    KEY("run", EITHER("a task's name, or a list of machines", &name, &names),
-        "The root task, or machines that run side by side"),
+    KEY("trees", MAP("trees", &cw_node_shape), "Behaviour trees, each given by its root node"),
+    KEY("run", EITHER("a task's name, or a list of machines and trees", &name, &names),
+        "The root task, or machines and trees that run side by side"),
     KEY("think", RECORD("an object", think_keys), "How often it thinks"),
     KEY("body", RECORD("a body, as an object", body_keys),
         "Makes it steer round other agents that have one, in a simulated world"),

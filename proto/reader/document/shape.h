@@ -35,7 +35,8 @@ struct cw_shape {
     const cw_shape *item;                // of a list or a map
     const cw_key *keys;                  // ends with one that has no name
     const cw_shape *const *alternatives; // ends with NULL
+    const char *definition; // the name of a shape that contains itself, for references to it
     bool merges; // of a record: an included brain may supply its required keys
 };
 
-extern const cw_shape cw_brain_shape;
+extern const cw_shape cw_brain_shape, cw_node_shape;

@@ -29,6 +29,15 @@ static void read_tiers(cw_reader *reader, const cJSON *list) {
     }
 }
 
+static cw_indexes join(cw_reader *reader, cw_indexes first, cw_indexes second) {
+    uint32_t count = first.count + second.count;
+    uint32_t *items = CW_NEW(&reader->brain->arena, uint32_t, count);
+    for (uint32_t index = 0; index < count; index++) {
+        items[index] = index < first.count ? first.items[index] : second.items[index - first.count];
+    }
+    return (cw_indexes){items, count};
+}
+
 void cw_read_think(cw_reader *reader) {
     const cJSON *json = cw_top_level(reader, "think");
     const cJSON *tiers = cw_json_member(json, "tiers");
@@ -36,7 +45,9 @@ void cw_read_think(cw_reader *reader) {
     cw_think *think = &reader->brain->think;
     think->every = cw_member_number(json, "every", 0.1);
     think->near = cw_read_tag(reader, near);
-    think->unless_tags = cw_read_tag_list(reader, cw_json_member(json, "unless_tags"));
+    think->freeze_tags = cw_read_tag_list(reader, cw_json_member(json, "freeze_tags"));
+    think->unless_tags = join(reader, cw_read_tag_list(reader, cw_json_member(json, "unless_tags")),
+                              think->freeze_tags);
     read_tiers(reader, tiers);
     if (!json || cw_node_of(json)->pruned) {
         return;

@@ -23,22 +23,13 @@ static cw_statements read_hook(const cw_place *place, const cJSON *object, const
     return cw_read_statements(&hook, cw_json_member(object, key));
 }
 
-static cw_indexes read_events(cw_reader *reader, const cJSON *on) {
-    if (!on) {
-        return (cw_indexes){0};
+static void read_internal(cw_reader *reader, const cJSON *json) {
+    for (const char *const *key = CW_KEYS("to", "else", "interrupt"); *key; key++) {
+        if (cw_json_member(json, *key)) {
+            cw_refuse(reader->document, cw_json_member(json, *key),
+                      "an internal transition stays in its state, so it has no '%s'", *key);
+        }
     }
-    bool list = cJSON_IsArray(on);
-    if (list && !on->child) {
-        cw_refuse(reader->document, on,
-                  "'on' needs at least one event; leave it out for a polled transition");
-    }
-    uint32_t *events = CW_NEW(&reader->brain->arena, uint32_t, list ? cw_json_count(on) : 1);
-    uint32_t count = 0;
-    for (const cJSON *json = list ? on->child : on; json; json = list ? json->next : NULL) {
-        cw_check_name(reader->document, json, json->valuestring);
-        events[count++] = cw_add_event(reader, json->valuestring);
-    }
-    return (cw_indexes){events, count};
 }
 
 static void read_transition(cw_place *place, const cJSON *json, cw_transition *transition) {
@@ -50,10 +41,14 @@ static void read_transition(cw_place *place, const cJSON *json, cw_transition *t
     }
     const cJSON *to = cw_json_member(json, "to");
     const cJSON *otherwise = cw_json_member(json, "else");
-    if (!to && !otherwise && !cw_node_of(json)->pruned) {
+    transition->internal = cw_member_bool(json, "internal", false);
+    transition->waits = !cw_member_bool(json, "interrupt", true);
+    if (transition->internal) {
+        read_internal(reader, json);
+    } else if (!to && !otherwise && !cw_node_of(json)->pruned) {
         cw_refuse(reader->document, json, "missing key 'to'");
     }
-    transition->on = read_events(reader, cw_json_member(json, "on"));
+    transition->on = cw_read_events(reader, cw_json_member(json, "on"));
     transition->when = cw_read_condition(place, json, "when");
     transition->to = read_destination(place, to);
     transition->otherwise = read_destination(place, otherwise);
@@ -75,6 +70,20 @@ static bool picks_last(const cJSON *json, bool absent) {
     return pick ? strcmp(pick, "last") == 0 : absent;
 }
 
+static cw_final read_final(cw_reader *reader, const cJSON *json) {
+    cw_final final = (cw_final)cw_member_choice(json, "final", CW_KEYS("", "done", "failed"));
+    for (const char *const *key = CW_KEYS("run", "next", "on_think", "transitions");
+         final != CW_NOT_FINAL && *key; key++) {
+        const cJSON *member = cw_json_member(json, *key);
+        // An included state may have a `next` that this brain cannot take away.
+        if (member && !cw_node_of(member)->included) {
+            cw_refuse(reader->document, member,
+                      "a final state ends its machine at once, so it has no '%s'", *key);
+        }
+    }
+    return final;
+}
+
 static void read_state(cw_place *place, const cJSON *json, cw_state *state) {
     cw_reader *reader = place->reader;
     if (strcmp(json->string, "remain") == 0) {
@@ -84,6 +93,10 @@ static void read_state(cw_place *place, const cJSON *json, cw_state *state) {
     state->name = cw_keep_text(reader, json->string);
     state->text = cw_add_text(reader, json->string);
     state->run = cw_read_task_name(reader, cw_json_member(json, "run"));
+    state->final = read_final(reader, json);
+    state->run = state->final == CW_NOT_FINAL ? state->run : CW_NONE;
+    state->params = cw_read_params(place, cw_json_member(json, "params"), true,
+                                   reader->brain->outer_value_count);
     state->next = read_destination(place, cw_json_member(json, "next"));
     state->on_enter = read_hook(place, json, "on_enter");
     state->on_think = cw_read_statements(place, cw_json_member(json, "on_think"));
@@ -99,6 +112,27 @@ static void read_clockwork(cw_reader *reader, const cJSON *json, cw_machine *mac
         cw_refuse(reader->document, cw_json_member(json, "list"),
                   "only a machine with 'per_tick' has a 'list'");
     }
+}
+
+static bool any_waits(cw_transitions transitions) {
+    for (uint32_t index = 0; index < transitions.count; index++) {
+        if (transitions.items[index].waits) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The agent is in one state at a time, so the states' params share their outer values.
+static void study_states(cw_brain *brain, cw_machine *machine) {
+    uint32_t most_params = 0;
+    machine->has_waiting_transitions = any_waits(machine->any);
+    for (uint32_t index = 0; index < machine->state_count; index++) {
+        const cw_state *state = &machine->states[index];
+        machine->has_waiting_transitions |= any_waits(state->transitions);
+        most_params = state->params.count > most_params ? state->params.count : most_params;
+    }
+    brain->outer_value_count += most_params;
 }
 
 static void compile_machine(cw_reader *reader, const cJSON *json, void *compiled) {
@@ -127,6 +161,8 @@ static void compile_machine(cw_reader *reader, const cJSON *json, void *compiled
     machine->initial = initial ? read_state_name(&place, initial) : 0;
     machine->any = read_transitions(&place, cw_json_member(json, "any"));
     read_clockwork(reader, json, machine);
+    machine->resumes = cw_member_bool(json, "resume", false);
+    study_states(reader->brain, machine);
     cw_names_free(&names);
     uint32_t *branches = cw_make_branches(reader, machine->task, machine->state_count);
     for (uint32_t branch = 0; branch < machine->state_count; branch++) {

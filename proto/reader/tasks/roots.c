@@ -1,6 +1,8 @@
 // How tasks compose: no cycles, a bounded depth, and which of them are the roots.
-#include "reader/reader.h"
+#include "reader/tasks/composition.h"
 #include "json/writer.h"
+
+#include <stdio.h>
 
 enum { UNSEEN = 0, OPEN = INT32_MAX };
 
@@ -13,6 +15,7 @@ typedef struct {
 typedef struct {
     cw_reader *reader;
     task_node *tasks;
+    cw_composition composition;
 } task_graph;
 
 static const cJSON *json_of(const cw_reader *reader, uint32_t task) {
@@ -20,6 +23,9 @@ static const cJSON *json_of(const cw_reader *reader, uint32_t task) {
 }
 
 static const cJSON *run_key_of(const cw_reader *reader, uint32_t task, uint32_t branch) {
+    if (reader->tasks[task].kind == CW_TASK_TREE) {
+        return reader->node_sources.items[reader->tasks[task].index][branch].json;
+    }
     const char *key = cw_task_readers[reader->tasks[task].kind]->branch_key;
     return cw_json_member(
         cJSON_GetArrayItem(cw_json_member(json_of(reader, task), key), (int)branch), "run");
@@ -64,6 +70,7 @@ static bool measure(task_graph *all, uint32_t task, uint32_t depth) {
         reader->tasks[task].acts |= reader->tasks[child].acts;
     }
     all->tasks[task].height = height;
+    cw_compose_task(&all->composition, task);
     return true;
 }
 
@@ -88,27 +95,39 @@ static bool assign_root(task_graph *all, uint32_t task, uint32_t root, const cJS
     return true;
 }
 
+static bool fits_beside_earlier_roots(const task_graph *all, uint32_t task, const cJSON *json) {
+    cw_reader *reader = all->reader;
+    const cw_footprint *footprints = all->composition.footprints;
+    bool fits = true;
+    bool may_clash = footprints[task].channels || footprints[task].binds || footprints[task].reads;
+    for (uint32_t root = 0; may_clash && fits && root < reader->brain->roots.count; root++) {
+        uint32_t earlier = reader->brain->roots.items[root];
+        char whose[2 * CW_LONGEST_NAME + sizeof "'' and ''"];
+        snprintf(whose, sizeof whose, "'%s' and '%s'", reader->tasks[earlier].name,
+                 reader->tasks[task].name);
+        // Format 1 lets the options of two roots bind one name.
+        cw_footprint both[] = {footprints[earlier], footprints[task]};
+        both[0].binds &= both[0].params | both[1].params;
+        both[1].binds &= both[0].params | both[1].params;
+        fits = cw_check_side_by_side(reader, json, whose, &both[0], &both[1]);
+    }
+    return fits;
+}
+
 static void read_root_list(task_graph *all, const cJSON *list, uint32_t *roots) {
     cw_reader *reader = all->reader;
-    uint32_t acting = CW_NONE;
     for (const cJSON *json = list->child; json; json = json->next) {
         uint32_t task = cw_read_task_name(reader, json);
         if (task == CW_NONE) {
             continue;
         }
         const cw_task *root = &reader->tasks[task];
-        if (root->kind != CW_TASK_MACHINE && list->child->next) {
-            cw_refuse(reader->document, json, "only machines run side by side, and '%s' is %s",
+        if (root->kind != CW_TASK_MACHINE && root->kind != CW_TASK_TREE && list->child->next) {
+            cw_refuse(reader->document, json, "only machines and trees run side by side, and '%s' is %s",
                       root->name, cw_task_kind_name(root->kind));
         } else if (all->tasks[task].root == task) {
             cw_refuse(reader->document, json, "'%s' is listed twice", root->name);
-        } else if (root->acts && acting != CW_NONE) {
-            cw_refuse(reader->document, json,
-                      "both '%s' and '%s' lead to actions or goals, but an agent performs one "
-                      "action at a time",
-                      reader->tasks[acting].name, root->name);
-        } else if (assign_root(all, task, task, json)) {
-            acting = root->acts ? task : acting;
+        } else if (fits_beside_earlier_roots(all, task, json) && assign_root(all, task, task, json)) {
             roots[reader->brain->roots.count++] = task;
         }
     }
@@ -168,7 +187,7 @@ static void check_clockworks(const task_graph *all) {
 
 void cw_choose_roots(cw_reader *reader) {
     uint32_t count = reader->brain->task_count;
-    task_graph all = {reader, CW_NEW(&reader->document->arena, task_node, count + 1)};
+    task_graph all = {reader, CW_NEW(&reader->document->arena, task_node, count + 1), cw_composition_begin(reader)};
     for (uint32_t task = 0; task <= count; task++) {
         all.tasks[task] = (task_node){UNSEEN, CW_NONE, CW_NONE};
     }

@@ -40,7 +40,7 @@ TestSuite(machine, .init = set_up, .fini = tear_down);
 static cw_firing decide(uint32_t state, const char *event, double x) {
     lone_block_set(block, 0, "x", x);
     uint32_t index = event ? cw_names_find(&block->brain->event_names, event) : CW_NONE;
-    return cw_machine_decide(machine, state, index, &block->scope);
+    return cw_machine_decide(machine, state, index, CW_ALL_TRANSITIONS, &block->scope);
 }
 
 Test(machine, the_first_transition_with_a_target_fires) {
@@ -83,7 +83,7 @@ Test(machine, only_a_polled_any_is_kept_from_entering_the_current_state) {
 Test(machine, explains_each_transition) {
     lone_block_set(block, 0, "x", 4);
     cw_transition_report reports[5];
-    cw_machine_explain(machine, LAST, &block->scope, reports);
+    cw_machine_explain(machine, LAST, false, &block->scope, reports);
     const cw_transition_verdict verdicts[] = {CW_TRANSITION_REMAINS, CW_TRANSITION_WAITS,
                                               CW_TRANSITION_OUTRANKED, CW_TRANSITION_FIRES,
                                               CW_TRANSITION_REMAINS};
@@ -108,7 +108,7 @@ Test(machine, the_filter_keeps_just_the_lanes_where_nothing_fires_or_draws) {
         CW_EACH_LANE (lane, lanes) {
             uint64_t draws = block->draws;
             cw_scope *scope = lone_block_focus(block, lane);
-            if (cw_machine_decide(machine, state, CW_NONE, scope).to == CW_NONE &&
+            if (cw_machine_decide(machine, state, CW_NONE, CW_ALL_TRANSITIONS, scope).to == CW_NONE &&
                 block->draws == draws) {
                 quiet |= cw_lane_bit(lane);
             }

@@ -195,7 +195,8 @@ class BrainMaker:
     def think(self):
         dice = self.dice
         think = {"every": dice.choice([0, 0.1, 0.1, 0.3]),
-                 **dice.keys(0.25, unless_tags=[dice.choice(TAGS[2:])])}
+                 **dice.keys(0.25, unless_tags=[dice.choice(TAGS[2:])]),
+                 **dice.keys(0.2, freeze_tags=[TAGS[3]])}
         if dice.chance(0.4):
             think.update(near=dice.one("thing", "alert.high"), tiers=[
                 {"within": 1}, {"within": dice.one(2, 4), "every": dice.seconds()},
@@ -318,12 +319,18 @@ class BrainMaker:
             transition["when"] = dice.one(words.condition, f"state_time > {dice.seconds()}",
                                           lambda: f"state_time > 0.2 and {words.condition()}")
             transition.update(dice.keys(0.1, else_=dice.choice(states)))
-        return {**transition, **dice.keys(0.3, then=words.statements)}
+        if "else" not in transition and dice.chance(0.1):
+            del transition["to"]
+            return {**transition, "internal": True, "then": words.statements()}
+        return {**transition, **dice.keys(0.3, then=words.statements, interrupt=False)}
 
-    def machine(self, tasks):
+    def params(self):
+        return {"pace": self.plain.number(1) + " + 0.5"}
+
+    def machine(self, tasks, words=None):
         dice = self.dice
         names = [f"state{index}" for index in range(dice.randint(2, 4))]
-        words = self.words().plus(numbers=["state_time"])
+        words = (words or self.words()).plus(numbers=["state_time"])
         jumps = [f"goto('{dice.choice(names)}')", "next()"]
         states = {}
         for name in names:
@@ -334,7 +341,46 @@ class BrainMaker:
                 **dice.keys(0.3, on_enter=lambda: words.statements(jumps), pick="last",
                             on_think=lambda: words.plus(numbers=["dt"]).statements(jumps),
                             on_leave=words.statements)}
-        return {"states": states, **dice.keys(0.3, any=lambda: [self.transition(names, words)])}
+            states[name].update(dice.keys(0.2 if tasks else 0, params=self.params))
+        if dice.chance(0.3):
+            states["over"] = {"final": dice.choice(["done", "failed"])}
+            states[dice.choice(names)]["next"] = "over"
+        return {"states": states, **dice.keys(0.3, any=lambda: [self.transition(names, words)],
+                                              resume=True)}
+
+    def leaf(self, tasks, words):
+        dice = self.dice
+        if tasks and dice.chance(0.55):
+            return {"run": dice.choice(tasks),
+                    **dice.keys(0.2 if words is not self.plain else 0, params=self.params)}
+        return dice.one(lambda: {"if": words.condition()}, lambda: {"if": words.condition()},
+                        lambda: {"do": words.statements()}, {"wait": dice.seconds()},
+                        lambda: {"wait_for": ["ping", "hail"],
+                                 "then": words.plus(["event.by"], ["event.force"]).statements()})
+
+    def node(self, tasks, depth, binds=True):
+        """Only one branch of a parallel may bind names or read them."""
+        dice = self.dice
+        words = self.words().plus() if binds else self.plain
+        kind = dice.choice(["sequence", "selector", "selector", "parallel", "for"])
+        if depth == 0 or dice.chance(0.2) or (kind in ("parallel", "for") and not binds):
+            node = self.leaf(tasks, words)
+        elif kind == "for":
+            node = {"for": {"foe": dice.choice(AGENT_QUERIES)}, "each": self.node(tasks, depth - 1)}
+        elif kind == "parallel":
+            node = {kind: [self.node(tasks, depth - 1), self.node([], depth - 1, False)],
+                    **dice.keys(0.5, until="any")}
+        else:
+            node = {kind: [self.node(tasks, depth - 1, binds) for _ in range(dice.randint(2, 3))],
+                    **dice.keys(0.6, reactive=True), **dice.keys(0.15, order="random")}
+        return {**node, **dice.keys(
+            0.1, when=words.condition, while_=words.mostly, timeout=dice.seconds,
+            cooldown=dice.seconds, retry=1, repeat=dice.one(2, 2, "forever"),
+            result=dice.choice(["invert", "done", "failed"]), on_start=words.statements,
+            on_end=words.statements)}
+
+    def tree(self, tasks):
+        return {**self.node(tasks, 3), **self.dice.keys(0.3, resume=True)}
 
     def clockwork(self):
         dice = self.dice
@@ -352,13 +398,13 @@ class BrainMaker:
         planners = {f"planner{index}": self.planner([*goals], [*actions]) for index in range(2)}
         leaves = [*actions, *goals, *[*planners] * 4]
         inner = self.utility(leaves, True)
-        nested = self.machine([*leaves, "inner", "inner"])
-        outer = self.utility([*leaves, *["inner", "nested"] * 3], False)
-        main = {**self.machine([*leaves, *["inner", "nested", "outer"] * 5]), **self.clockwork()}
-        side = {**self.machine([]), **self.clockwork()}
+        nested = self.machine([*leaves, *["inner", "twig"] * 2])
+        outer = self.utility([*leaves, *["inner", "nested", "twig"] * 3], False)
+        main = {**self.machine([*leaves, *["inner", "nested", "outer", "trunk"] * 5]), **self.clockwork()}
+        side = {**self.machine([], self.plain), **self.clockwork()}
         side["any"] = [{"on": ["hail", "ping"], "when": self.plain.condition(), "to": "state0"}]
         root = dice.one("main", ["main", "side"], ["side", "main"], ["main", "side"], "outer",
-                        "inner", "planner0", "planner1")
+                        "inner", "planner0", "planner1", "trunk", ["side", "trunk"])
         if "main" not in root:
             main.pop("per_tick", None), main.pop("list", None)
         if "side" not in root:
@@ -377,6 +423,8 @@ class BrainMaker:
                                                "do": sensing.statements()}),
             "actions": actions, "goals": goals, "planners": planners,
             "utilities": {"inner": inner, "outer": outer},
+            "trees": {"twig": self.tree([*leaves, "inner"]),
+                      "trunk": self.tree([*leaves, *["inner", "nested", "outer", "twig"] * 2])},
             "machines": {"nested": nested, "main": main, "side": side}, "run": root,
             "think": self.think(), **dice.keys(0.4, body={"radius": dice.choice([0.1, 0.4])})}
 
@@ -388,6 +436,7 @@ class BrainMaker:
         for section in self.dice.sample(["facts", "queries", "sensors", "goals", "think", "senses",
                                          "memory"], 3):
             brain[section] = other[section]
+        brain["trees"]["twig"] = other["trees"]["twig"]
         brain["actions"]["claim"] = other["actions"]["claim"]
         brain["actions"]["act1"] = other["actions"]["act1"]
         brain["machines"]["nested"]["states"]["state0"]["run"] = "act2"

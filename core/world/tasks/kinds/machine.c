@@ -1,17 +1,8 @@
-// A state machine as a task. It never ends by itself.
+// A state machine as a task.
 #include "world/tasks/machine.h"
+#include "brain/tree_map.h"
 #include "world/api/inspect.h"
 #include "world/tasks/dispatch.h"
-
-static cw_status update(cw_worker *worker, uint32_t index) {
-    cw_states_update(worker, index);
-    return CW_RUNNING;
-}
-
-static cw_status settle(cw_worker *worker, uint32_t index) {
-    cw_states_settle(worker, index);
-    return CW_RUNNING;
-}
 
 static bool can_start(cw_worker *worker, uint32_t index) {
     (void)worker;
@@ -28,6 +19,9 @@ static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {
     for (lanes &= columns->active; lanes;) {
         uint32_t state = 0;
         cw_lanes alike = cw_take_alike(columns->state, &lanes, &state);
+        if (machine->states[state].final != CW_NOT_FINAL) {
+            continue;
+        }
         if (!machine->per_tick) { // a clockwork wakes those whom it visits
             alike = machine->states[state].on_think.count
                         ? 0
@@ -46,7 +40,9 @@ static void prune(cw_worker *worker, uint32_t index, const cw_next_version *next
     uint32_t mapped = state == CW_UNSET ? CW_NONE : map->states[index][state];
     uint32_t beneath = cw_task_beneath(worker->block, worker->lane, task);
     const cw_machine *machine = &map->to->machines[cw_map_task(map, CW_TASK_MACHINE, index)];
-    if (mapped == CW_NONE) {
+    if (mapped == CW_NONE ||
+        !cw_params_match(map, &worker->brain->machines[index].states[state].params,
+                         &machine->states[mapped].params)) {
         cw_task_cancel(worker, task);
     } else if (cw_runs_the_same(map, beneath, machine->states[mapped].run)) {
         cw_task_prune(worker, beneath, next);
@@ -67,7 +63,7 @@ static cw_machine_report report_on(cw_worker *worker, uint32_t index, cw_arena *
     cw_transition_report *transitions =
         CW_NEW(arena, cw_transition_report, report.transition_count);
     worker->machine = index;
-    cw_machine_explain(machine, report.state, &worker->scope, transitions);
+    cw_machine_explain(machine, report.state, cw_states_are_restrained(worker, index), &worker->scope, transitions);
     worker->machine = CW_NONE;
     report.transitions = transitions;
     return report;
@@ -77,8 +73,8 @@ static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *re
     *(cw_machine_report *)report = report_on(worker, index, arena);
 }
 
-static uint32_t branch(const cw_block *block, uint32_t lane, uint32_t index) {
-    return cw_widen(block->machines[index].state[lane]);
+static uint32_t branch(const cw_block *block, uint32_t lane, uint32_t index, uint32_t from) {
+    return from ? CW_NONE : cw_widen(block->machines[index].state[lane]);
 }
 
 // A clockwork wakes the agents whose turn it is.
@@ -89,8 +85,8 @@ static bool is_idle(const cw_worker *worker, uint32_t index) {
 }
 
 const cw_task_ops cw_machine_ops = {
-    .update = update,
-    .settle = settle,
+    .update = cw_states_update,
+    .settle = cw_states_settle,
     .cancel = cw_states_cancel,
     .can_start = can_start,
     .filter = filter,

@@ -112,8 +112,8 @@ static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *re
     *(cw_utility_report *)report = report_on(worker, index, arena);
 }
 
-static uint32_t branch(const cw_block *block, uint32_t lane, uint32_t index) {
-    return cw_widen(block->choices[index].option[lane]);
+static uint32_t branch(const cw_block *block, uint32_t lane, uint32_t index, uint32_t from) {
+    return from ? CW_NONE : cw_widen(block->choices[index].option[lane]);
 }
 
 const cw_task_ops cw_utility_ops = {

@@ -1,0 +1,24 @@
+// How an agent stands in a behaviour tree.
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+    CW_NODE_IDLE, // it has not been reached since its parent began
+    CW_NODE_RUNNING,
+    CW_NODE_SUSPENDED, // its tree was left, and will resume here
+    CW_NODE_DONE,
+    CW_NODE_FAILED,
+    CW_NODE_CANCELLED,
+} cw_node_status;
+
+typedef struct {
+    cw_node_status status;
+    double cooldown, timeout, wait; // the seconds left, or 0
+    uint32_t retries, passes;       // so far
+    uint32_t item, items;           // of a `for`
+} cw_node_report;
+
+typedef struct {
+    const cw_node_report *nodes;
+} cw_tree_report;
