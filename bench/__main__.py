@@ -15,7 +15,8 @@ from tests.e2e.support.harness import BINARY, clockwork
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     planning.search, planning.crafting, planning.targets, planning.large_brain,
-    planning.competition, crowds.demo, crowds.sentries, crowds.village,
+    planning.competition, crowds.demo, crowds.sentries, crowds.troopers,
+    crowds.village,
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
     crowds.allocator, levels.paths,

@@ -53,12 +53,12 @@ def demo(runner: Runner) -> Iterator[Row]:
     note(f"the plot is in {runner.plot}")
 
 
-def baseline(runner: Runner, agents: int, warmup: int, ticks: int) -> Json:
-    return json.loads(output_of(program("sentry_baseline"), agents, runner.size(warmup),
+def baseline(runner: Runner, brain: str, agents: int, warmup: int, ticks: int) -> Json:
+    return json.loads(output_of(program(f"{brain}_baseline"), agents, runner.size(warmup),
                                 runner.size(ticks)))
 
 
-def largest_share_gap(runner: Runner, scenario: Json) -> float:
+def largest_share_gap(runner: Runner, brain: str, scenario: Json) -> float:
     """How far the engine and the baseline are apart in any action's share of the starts."""
     events = runner.folder / "events"
     runner.run_afresh(scenario, 2, warmup=0, ticks=900, flags=("--events", events))
@@ -66,26 +66,36 @@ def largest_share_gap(runner: Runner, scenario: Json) -> float:
         engine = Counter(name for line in lines if '"action.start"' in line
                          for name in re.findall(r'"action": ?"(\w+)"', line))
     events.unlink()
-    by_hand = Counter(baseline(runner, population(scenario, "sentry"), 0, 900)["starts"])
+    by_hand = Counter(baseline(runner, brain, population(scenario, brain), 0, 900)["starts"])
     return 100 * max(abs(engine[name] / sum(engine.values()) - count / sum(by_hand.values()))
                      for name, count in by_hand.items())
 
 
-def sentries(runner: Runner) -> Iterator[Row]:
-    """sentries-100k against the same brain written by hand in C"""
-    scenario = runner.workload("sentries-100k")
-    agents = population(scenario, "sentry")
+def against_c(runner: Runner, crowd: str, brain: str) -> Iterator[Row]:
+    scenario = runner.workload(f"{crowd}-100k")
+    agents = population(scenario, brain)
     ones, twos, by_hand = [], [], []
     for _ in range(runner.many_rounds):
         twos.append(runner.run_afresh(scenario, 2))
         ones.append(runner.run_afresh(scenario, 1))
-        by_hand.append(baseline(runner, agents, 300, 300)["seconds"] * 1000 / runner.size(300))
+        seconds = baseline(runner, brain, agents, 300, 300)["seconds"]
+        by_hand.append(seconds * 1000 / runner.size(300))
     ours, theirs = median_round(zip((run.mean for run in ones), by_hand))
-    yield Row("sentries-100k: mean tick, 1 worker, against C by hand", ours, "ms", theirs,
+    yield Row(f"{crowd}-100k: mean tick, 1 worker, against C by hand", ours, "ms", theirs,
               at_most=1)
-    yield Row("sentries: largest gap to C by hand in a choice's share",
-              largest_share_gap(runner, scaled(scenario, 0.2)), "points", at_most=1)
-    yield speed_up("sentries-100k", ones, twos)
+    yield Row(f"{crowd}: largest gap to C by hand in a choice's share",
+              largest_share_gap(runner, brain, scaled(scenario, 0.2)), "points", at_most=1)
+    yield speed_up(f"{crowd}-100k", ones, twos)
+
+
+def sentries(runner: Runner) -> Iterator[Row]:
+    """sentries-100k against the same brain written by hand in C"""
+    return against_c(runner, "sentries", "sentry")
+
+
+def troopers(runner: Runner) -> Iterator[Row]:
+    """troopers-100k, a reactive tree, against the same logic written by hand in C"""
+    return against_c(runner, "troopers", "trooper")
 
 
 def village(runner: Runner) -> Iterator[Row]:

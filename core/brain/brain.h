@@ -46,7 +46,7 @@ typedef struct {
     double every;
     const cw_tier *tiers; // nearest first
     uint32_t tier_count;
-    uint32_t near; // a tag
+    uint32_t near;          // a tag
     cw_indexes unless_tags; // with the `freeze_tags`
     cw_indexes freeze_tags;
 } cw_think;
@@ -79,6 +79,7 @@ typedef struct cw_brain {
     const cw_local *locals;
     uint32_t local_count, first_binding;
     cw_labels texts, tags;
+    cw_labels channels; // "main" first
 
     const cw_event_type *events;
     const cw_query *queries;
@@ -93,7 +94,7 @@ typedef struct cw_brain {
     uint32_t name##_count;
     CW_EACH_TASK_KIND(CW_TASKS_OF_KIND)
 #undef CW_TASKS_OF_KIND
-    cw_indexes roots; // tasks; none in a passive brain
+    cw_indexes roots;                     // tasks; none in a passive brain
     uint32_t node_count, node_slot_count; // of all its trees
     uint32_t outer_value_count;           // see cw_params
 

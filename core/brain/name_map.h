@@ -7,7 +7,7 @@ typedef struct {
     const cw_brain *from, *to;
     uint32_t *tasks;              // only to a task of the same kind
     uint32_t **states, **options; // by the old machine or utility
-    uint32_t **nodes; // by the old tree; only to one that can carry on as it
+    uint32_t **nodes;             // by the old tree; only to one that can carry on as it
     uint32_t *sensors, *events, *texts;
     uint32_t *facts, *world_facts, *pair_facts; // whatever their types; `facts` are its own
     uint32_t *locals;                           // only to one whose kind it converts to

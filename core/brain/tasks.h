@@ -22,16 +22,22 @@ static inline bool cw_indexes_contain(cw_indexes indexes, uint32_t wanted) {
 // One bit for each channel that actions run on.
 typedef uint32_t cw_channels;
 
-enum { CW_MAIN_CHANNEL_BIT = 1 };
+enum { CW_MAIN_CHANNEL, CW_MOST_CHANNELS = 8 };
+// An agent pursues one goal at a time, so goals and planners take this up as if it were a channel.
+enum { CW_GOAL_CHANNEL_BIT = 1 << CW_MOST_CHANNELS };
+
+static inline bool cw_has_channel(cw_channels channels, uint32_t channel) {
+    return channels >> channel & 1;
+}
 
 typedef struct {
     const char *name;
     cw_task_kind kind;
-    uint32_t index;      // among the tasks of its kind
-    cw_indexes branches; // the task, or CW_NONE, that each of its states, options or nodes runs
-    bool timed;          // some `time_since` reads it
-    bool acts;           // it is, or can lead to, an action or a goal
-    bool listens;        // it is, or can lead to, a machine or a `wait_for`
+    uint32_t index;       // among the tasks of its kind
+    cw_indexes branches;  // the task, or CW_NONE, that each of its states, options or nodes runs
+    bool timed;           // some `time_since` reads it
+    bool acts;            // it is, or can lead to, an action or a goal
+    bool listens;         // it is, or can lead to, a machine or a `wait_for`
     cw_channels channels; // of the actions and goals that it can lead to
 } cw_task;
 
@@ -52,6 +58,7 @@ typedef struct {
     uint32_t claim_fact;
     const cw_expr *slots; // never NULL
     double retry_after;
+    uint32_t channel;
     cw_interruptible interruptible;
     const cw_param *params;
     uint32_t param_count;

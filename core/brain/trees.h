@@ -45,7 +45,7 @@ typedef struct {
     uint32_t end;    // the first node after those beneath it, so its next sibling if it has one
     uint32_t parent; // CW_NONE for the root
     bool reactive, shuffled, until_any;
-    bool is_condition; // made of `if`s alone, so a reactive sequence reads it again
+    bool is_condition;    // made of `if`s alone, so a reactive sequence reads it again
     cw_channels channels; // of the actions and goals that it can lead to
 
     const cw_expr *when, *keeps; // `keeps` is the key `while`

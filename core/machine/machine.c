@@ -94,8 +94,8 @@ cw_lanes cw_machine_filter(const cw_machine *machine, uint32_t state, cw_batch *
     return lanes;
 }
 
-void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrained,
-                        cw_scope *scope, cw_transition_report *reports) {
+void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrained, cw_scope *scope,
+                        cw_transition_report *reports) {
     uint32_t count = transition_count(machine, state);
     bool fired = false;
     for (uint32_t turn = 0; turn < count; turn++) {

@@ -45,5 +45,5 @@ typedef struct {
 
 // Fills in one report for each of `any` and of the state's transitions, by number.
 // `restrained`: an uninterruptible action runs beneath the state.
-void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrained,
-                        cw_scope *scope, cw_transition_report *reports);
+void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrained, cw_scope *scope,
+                        cw_transition_report *reports);

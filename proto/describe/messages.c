@@ -16,6 +16,7 @@ const cw_rpc_param cw_event_fields[] = {
 #define REQUIRED(json_types) .types = (json_types), .required = true
 #define SCHEMA_text REQUIRED(CW_IS_TEXT)
 #define SCHEMA_nullable_text REQUIRED(CW_IS_TEXT | CW_IS_NULL)
+#define SCHEMA_optional_text .types = CW_IS_TEXT
 #define SCHEMA_number REQUIRED(CW_IS_NUMBER)
 #define SCHEMA_run REQUIRED(CW_IS_TEXT)
 #define SCHEMA_result                                                                              \

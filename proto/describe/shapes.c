@@ -28,7 +28,8 @@ static uint32_t types_of(const cw_shape *shape) {
     return types;
 }
 
-static void put_nested(cw_writer *writer, const char *home, const char *key, const cw_shape *shape) {
+static void put_nested(cw_writer *writer, const char *home, const char *key,
+                       const cw_shape *shape) {
     cw_put_object(writer, key);
     put_shape(writer, home, shape);
     cw_write_end_object(writer);
@@ -90,7 +91,8 @@ static void put_map(cw_writer *writer, const char *home, const cw_shape *item) {
     put_nested(writer, home, "additionalProperties", item);
 }
 
-static void put_constraints(cw_writer *writer, const char *home, const cw_shape *shape, uint32_t types) {
+static void put_constraints(cw_writer *writer, const char *home, const cw_shape *shape,
+                            uint32_t types) {
     switch (shape->kind) {
     case CW_SHAPE_NUMBER:
     case CW_SHAPE_INTEGER:

@@ -1,5 +1,6 @@
 // The names that options, states and nodes bind with `for` and `params`. Any task may run beneath
-// any of those, so a name has one local and one type in the whole brain, settled before tasks are compiled.
+// any of those, so a name has one local and one type in the whole brain, settled before tasks are
+// compiled.
 #include "reader/reader.h"
 
 #include <stdio.h>
@@ -148,10 +149,15 @@ void cw_declare_bindings(cw_reader *reader) {
     CW_FREE_VECTOR(params);
 }
 
-// One action runs at a time, so actions share these locals. They are apart from the options' own,
-// which an action's start must not overwrite.
-uint32_t cw_keep_param(cw_reader *reader, const char *name, cw_type type) {
+// One action runs on a channel at a time, so its actions share these locals. They are apart from
+// the options' own, which an action's start must not overwrite.
+uint32_t cw_keep_param(cw_reader *reader, const char *name, uint32_t channel, cw_type type) {
     cw_brain *brain = reader->brain;
+    char qualified[sizeof(spelling) + CW_LONGEST_NAME + sizeof " on "];
+    if (channel != CW_MAIN_CHANNEL) {
+        snprintf(qualified, sizeof qualified, "%s on %s", name, reader->channels.items[channel]);
+        name = qualified;
+    }
     uint32_t local = brain->first_binding + (uint32_t)reader->bindings.count;
     for (; local < brain->local_count; local++) {
         if (strcmp(reader->locals[local].name, name) == 0 &&

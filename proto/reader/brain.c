@@ -50,6 +50,7 @@ static void declare_names(cw_reader *reader) {
          text++) {
         cw_add_text(reader, *text);
     }
+    cw_names_add(&reader->channels, "main");
     cw_declare_facts(reader);
     cw_declare_events(reader);
     cw_declare_senses(reader);
@@ -80,6 +81,7 @@ static void seal(cw_reader *reader) {
     cw_brain *brain = reader->brain;
     brain->texts = cw_keep_labels(reader, &reader->texts);
     brain->tags = cw_keep_labels(reader, &reader->tags);
+    brain->channels = cw_keep_labels(reader, &reader->channels);
     brain->event_count = (uint32_t)reader->events.count;
     brain->events = cw_arena_copy(&brain->arena, reader->events.items,
                                   reader->events.count * sizeof *brain->events);
@@ -99,6 +101,7 @@ static void free_reader(cw_reader *reader) {
     cw_names_free(&reader->fields);
     cw_names_free(&reader->texts);
     cw_names_free(&reader->tags);
+    cw_names_free(&reader->channels);
     cw_names_free(&reader->bindings);
     CW_FREE_VECTOR(reader->events);
     CW_FREE_VECTOR(reader->node_sources);

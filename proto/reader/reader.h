@@ -61,7 +61,7 @@ typedef struct {
 
     CW_VECTOR(cw_event_type) events;
     cw_names fields; // "event.NAME", in the order of their locals
-    cw_names texts, tags;
+    cw_names texts, tags, channels;
 
     // What options bind, in the order of their locals. Those of actions' own params follow.
     cw_names bindings;
@@ -91,6 +91,7 @@ typedef struct {
     // An action's own params; once it has started they are read from `kept`, not computed.
     const cw_section *params;
     cw_param *kept;
+    uint32_t channel;
     // A trial only finds a type or an error: it marks nothing, and its code is thrown away.
     bool trial;
     bool quiet;    // its error will not be shown, so no nearest name is looked for
@@ -179,7 +180,7 @@ void cw_declare_bindings(cw_reader *reader);
 // The binding that a member of an option's `for` or `params` sets.
 uint32_t cw_binding_of(const cw_reader *reader, const cJSON *member, bool param);
 // A local for an action's own param, or CW_NONE when there is no room.
-uint32_t cw_keep_param(cw_reader *reader, const char *name, cw_type type);
+uint32_t cw_keep_param(cw_reader *reader, const char *name, uint32_t channel, cw_type type);
 
 // tasks.c
 void cw_declare_tasks(cw_reader *reader);

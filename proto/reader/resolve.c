@@ -76,7 +76,7 @@ static cw_lookup find_kept_param(cw_place *place, uint32_t index, const char *na
         place->silenced = true;
         return refuse(error, name, "has an error");
     }
-    param->local = cw_keep_param(place->reader, name, param->value->type);
+    param->local = cw_keep_param(place->reader, name, place->channel, param->value->type);
     if (param->local == CW_NONE) {
         cw_fail(error, CW_OVER_LIMIT, "too many bound names and params: the limit is %d",
                 CW_MOST_BINDINGS);

@@ -24,6 +24,12 @@ FIELD_WRITER write_nullable_text(cw_writer *writer, literal key, const char *con
     write_text(writer, key, text);
 }
 
+FIELD_WRITER write_optional_text(cw_writer *writer, literal key, const char *const *text) {
+    if (*text) {
+        write_text(writer, key, text);
+    }
+}
+
 FIELD_WRITER write_number(cw_writer *writer, literal key, const double *number) {
     write_key(writer, key);
     cw_write_number(writer, *number);

@@ -59,6 +59,21 @@ static bool apply_as(request_state *state, const cJSON *report, const cw_run *ru
     return done;
 }
 
+// Of the agent's running actions, the one that a report is likeliest to be for.
+static bool find_oldest_run(request_state *state, cw_handle agent, cw_run *oldest) {
+    cw_world *world = state->world->world;
+    bool found = false;
+    for (uint32_t channel = 0; channel < cw_agent_brain(world, agent)->channels.count; channel++) {
+        cw_event start;
+        if (cw_agent_running(world, agent, channel, &state->arena, &start) &&
+            (!found || start.action.run.number < oldest->number)) {
+            *oldest = start.action.run;
+            found = true;
+        }
+    }
+    return found;
+}
+
 static bool apply_report(request_state *state, const cJSON *report, cw_error *error) {
     cw_world *world = state->world->world;
     const char *token = cJSON_GetStringValue(cw_json_member(report, "run"));
@@ -79,9 +94,8 @@ static bool apply_report(request_state *state, const cJSON *report, cw_error *er
         return apply_as(state, report, &run, error);
     }
     state->reports->rematched++;
-    cw_event start;
-    if (status == CW_RUN_FUTURE && cw_agent_running(world, agent, &state->arena, &start)) {
-        return apply_as(state, report, &start.action.run, error);
+    if (status == CW_RUN_FUTURE && find_oldest_run(state, agent, &run)) {
+        return apply_as(state, report, &run, error);
     }
     return !cJSON_IsObject(cw_json_member(report, "facts")) || apply_as(state, report, NULL, error);
 }

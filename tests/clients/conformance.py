@@ -55,6 +55,11 @@ def single(number):
     return struct.unpack("f", struct.pack("f", number))[0]
 
 
+def place_of(event):
+    """What an action takes up: its agent, or one of that agent's other channels."""
+    return (event["agent"], event["channel"]) if "channel" in event else event["agent"]
+
+
 class Driver:
     """A program that does with its client what it is told. Its own refusals have the code 0."""
 
@@ -118,11 +123,11 @@ class Game:
         events = self.do("frame", ticks=ticks, wait=wait)
         for event in events:
             if event["type"] == "action.start":
-                assert event["agent"] not in self.open and event["run"] not in self.begun, event
-                self.open[event["agent"]] = event
+                assert place_of(event) not in self.open and event["run"] not in self.begun, event
+                self.open[place_of(event)] = event
                 self.begun.add(event["run"])
             elif event["type"] == "action.end":
-                assert self.open.pop(event["agent"])["run"] == event["run"], event
+                assert self.open.pop(place_of(event))["run"] == event["run"], event
         return events
 
     def state(self):
@@ -609,6 +614,27 @@ class Conformance:
         self.assertEqual(ended(events, agent=7), [("work", "unknown")])
         self.assertEqual(started(events), ["flee"])
         self.assertEqual(game.state()["gaps"], 1)
+
+    def test_several_open_actions_of_one_agent(self):
+        game = self.playing(limits={"backlog_ticks": 2})
+        self.tool.call("brain.put", brain={
+            "name": "juggler", "facts": {"tired": False}, "think": {"every": 0},
+            "actions": {"walk": {}, "wave": {"channel": "arms"}, "sing": {"channel": "voice"},
+                        "hum": {"channel": "voice"}},
+            "trees": {"all": {"parallel": ["walk", "wave", {"reactive": True, "selector": [
+                {"run": "hum", "when": "tired"}, "sing"]}]}}})
+        self.tool.call("agent.spawn", brain="juggler", ids=["jo"])
+        self.assertEqual(started(game.frame()), ["walk", "wave", "sing"])
+        self.go_down()
+        game.do("report", agent="jo", run=game.open["jo", "arms"]["run"], result="done", json=None)
+        self.tool.call("agent.set", agents=[{"id": "jo", "facts": {"tired": True}}])
+        self.tool.call("world.step", ticks=10)
+        self.proxy.down = False
+        events = game.frame()
+        self.assertEqual((ended(events), started(events)),
+                         ([("sing", "unknown"), ("wave", "done")], ["hum"]))
+        game.report("jo")
+        self.assertEqual(ended(game.frame()), [("walk", "done")])
 
     def test_a_crash_with_a_reply_lost(self):
         data = self.folder()

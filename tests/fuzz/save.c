@@ -98,7 +98,7 @@ static void question(cw_world *world) {
         cw_agent_history(world, agent, &arena, &count);
         cw_agent_explain(world, agent, &arena);
         cw_agent_plan(world, agent, &arena);
-        if (cw_agent_running(world, agent, &arena, &start) && cursor % 3 == 0) {
+        if (cw_agent_running(world, agent, CW_MAIN_CHANNEL, &arena, &start) && cursor % 3 == 0) {
             cw_agent_report(world, agent, start.action.run, CW_DONE);
         }
     }

@@ -33,6 +33,7 @@ static const char busy_brain[] = BUSY_JSON({
     "hug": {"target": "peers", "claim": true, "duration": 0.2, "timeout": 0.4, "retry_after": 0.2,
             "on_end": ["send(target, 'hail', by = self)"]},
     "keep": {"target": "peers", "claim": "held", "range": 9, "on_start": ["add_tag('rich.new')"]},
+    "wave": {"channel": "arms", "target": "peer", "duration": 0.1},
     "flee": {"target": "spot", "params": {"pace": "params.pace"}, "until": "action_time > 0.2"}},
   "goals": {"brew": {"wants": "a + b * c == 71", "on_end": ["a = 0", "b = 1"]},
             "doze": {"wants": "mode == 'rest'", "priority": "heat - 0.1"}},
@@ -49,6 +50,11 @@ static const char busy_brain[] = BUSY_JSON({
     "mood": {"per_tick": 2, "list": "heat < 5", "states": {
       "glad": {"transitions": [{"on": "hail", "to": "sad", "then": ["emit('hailed', by = event.by)"]}]},
       "sad": {"on_enter": ["calm = not calm"], "transitions": [{"when": "state_time > 0.3", "to": "glad"}]}}}},
-  "run": ["life", "mood"]
+  "trees": {"fidget": {"reactive": true, "selector": [
+    {"when": "calm", "cooldown": 0.4, "timeout": 0.3, "wait_for": "hail"},
+    {"run": "greet", "params": {"warmth": "heat"}, "repeat": 2}]},
+            "greet": {"resume": true, "for": {"peer": "peers"},
+                      "each": {"order": "random", "sequence": [{"run": "wave", "retry": 1}, {"wait": 0.1}]}}},
+  "run": ["life", "mood", "fidget"]
 });
 // clang-format on

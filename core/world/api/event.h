@@ -20,7 +20,8 @@ typedef struct {
     union {
         struct {
             cw_run run;
-            cw_result result; // at the end
+            const char *channel; // NULL for `main`
+            cw_result result;    // at the end
             bool has_position;
             cw_vec3 position;
             cw_external_value target; // null without an agent

@@ -15,7 +15,7 @@ enum { CW_NEVER_SAVED = 0 };
 //   text, number, boolean, run, result, plan_status   always present
 //   nullable_text                            null for NULL
 //   names                                    an array and its count
-//   optional_id, optional_fields             left out when null or empty
+//   optional_id, optional_fields, optional_text   left out when null or empty
 //   optional_vec3                            a flag and a vector; left out without the flag
 // clang-format off
 #define CW_EVENTS(EVENT, FIELD) \
@@ -25,11 +25,15 @@ enum { CW_NEVER_SAVED = 0 };
         FIELD("target", optional_id, 1, "The agent that it aims at.", &event->action.target) \
         FIELD("position", optional_vec3, 1, "Where its target is.", \
               &event->action.has_position, &event->action.position) \
-        FIELD("params", optional_fields, 1, "The values of its `params`.", &event->action.params)) \
+        FIELD("params", optional_fields, 1, "The values of its `params`.", &event->action.params) \
+        FIELD("channel", optional_text, 2, "Its channel, unless that is `main`.", \
+              &event->action.channel)) \
     EVENT(ACTION_END, "action.end", 1, "An action is over. Every start has exactly one.", \
         FIELD("action", text, 1, "Its name.", &event->name) \
         FIELD("run", run, 1, "The token of this run of it.", &event->action.run) \
-        FIELD("result", result, 1, "How it ended.", &event->action.result)) \
+        FIELD("result", result, 1, "How it ended.", &event->action.result) \
+        FIELD("channel", optional_text, 2, "Its channel, unless that is `main`.", \
+              &event->action.channel)) \
     EVENT(PLAN, "plan", CW_NEVER_SAVED, "The agent has a new plan.", \
         FIELD("goal", text, 1, "The goal's name.", &event->name) \
         FIELD("steps", names, 1, "Its actions, in order.", &event->plan.names, &event->plan.count) \

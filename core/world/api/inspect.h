@@ -11,14 +11,15 @@
 uint32_t cw_agent_state(const cw_world *world, cw_handle agent, uint32_t machine);
 uint32_t cw_agent_choice(const cw_world *world, cw_handle agent, uint32_t utility);
 uint32_t cw_agent_goal(const cw_world *world, cw_handle agent);
-uint32_t cw_agent_action(const cw_world *world, cw_handle agent);
+uint32_t cw_agent_action(const cw_world *world, cw_handle agent); // on `main`
 
 // Whether the node of that tree is running.
 bool cw_agent_is_in_node(const cw_world *world, cw_handle agent, uint32_t tree, uint32_t node);
 
-// The running action as its `action.start` gave it, with the params read again and the target where
-// it is now. False when there is none.
-bool cw_agent_running(cw_world *world, cw_handle agent, cw_arena *arena, cw_event *start);
+// The channel's running action as its `action.start` gave it, with the params read again and the
+// target where it is now. False when there is none.
+bool cw_agent_running(cw_world *world, cw_handle agent, uint32_t channel, cw_arena *arena,
+                      cw_event *start);
 
 typedef struct {
     const cw_brain *brain;

@@ -135,6 +135,7 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     table->tiered = table->thinks && cw_is_tiered(brain);
     table->acts = brain->action_count || brain->goal_count;
     table->has_goals = brain->goal_count || brain->planner_count;
+    table->channel_count = table->acts ? brain->channels.count : 0;
     table->acting_root = find_acting_root(brain);
     table->period = brain->think.every > 0 ? cw_ticks_of(world, brain->think.every) : 1;
     table->history = cw_history_shape_of(brain, world->settings.history);

@@ -14,17 +14,38 @@
 
 #include <assert.h>
 
-// A changed action is cancelled without an outcome, so that its parent simply starts the new one.
-static void prune_action(cw_worker *worker, const cw_name_map *map) {
-    uint32_t index =
-        worker->block->actions ? worker->block->actions->action[worker->lane] : CW_UNSET;
-    if (index == CW_UNSET) {
-        return;
-    }
+// The channels that the agent's goal may plan with in the next version.
+static cw_channels next_plan_channels(const cw_worker *worker, const cw_name_map *map) {
+    const cw_goal_state *state = cw_goal_state_of(worker);
+    uint32_t task = state->planner == CW_UNSET ? worker->brain->goals[state->goal].task
+                                               : worker->brain->planners[state->planner].task;
+    return map->to->tasks[map->tasks[task]].channels;
+}
+
+static bool carries_over(const cw_worker *worker, uint32_t channel, const cw_name_map *map) {
+    const cw_block *block = worker->block;
+    uint32_t index = block->actions[channel].action[worker->lane];
     uint32_t mapped = cw_map_task(map, CW_TASK_ACTION, index);
     if (mapped == CW_NONE ||
         map->to->actions[mapped].fingerprint != worker->brain->actions[index].fingerprint) {
-        cw_action_cancel(worker);
+        return false;
+    }
+    if (cw_has_channel(cw_plan_channels(block, worker->lane), channel) &&
+        !cw_has_channel(next_plan_channels(worker, map), map->to->actions[mapped].channel)) {
+        return false;
+    }
+    // A brain with one channel takes the agent's latest run to be the one that goes on.
+    return map->to->channels.count > 1 ||
+           cw_run_number(block, worker->lane, channel) == block->runs[worker->lane];
+}
+
+// A changed action is cancelled without an outcome, so that its parent simply starts the new one.
+static void prune_action(cw_worker *worker, const cw_name_map *map) {
+    CW_EACH_CHANNEL (channel, worker->block) {
+        if (worker->block->actions[channel].action[worker->lane] != CW_UNSET &&
+            !carries_over(worker, channel, map)) {
+            cw_action_cancel(worker, channel);
+        }
     }
 }
 

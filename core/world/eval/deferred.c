@@ -1,5 +1,7 @@
 #include "world/eval/deferred.h"
 
+#include "world/store/channels.h"
+
 #include <assert.h>
 
 // Within one commit, operations apply by rank, and then in their authors' spawn order.
@@ -13,10 +15,13 @@ static const uint8_t ranks[] = {
 cw_deferred *cw_defer(cw_worker *worker, cw_deferred_kind kind, cw_handle agent) {
     assert(!worker->read_only);
     cw_deferred *op = cw_arena_take(&worker->kept, sizeof *op);
-    *op = (cw_deferred){.kind = kind,
-                        .agent = agent,
-                        .run = worker->block->runs[worker->lane],
-                        .author = worker->table};
+    *op = (cw_deferred){.kind = kind, .agent = agent, .author = worker->table};
     CW_PUSH(worker->deferred, (cw_post){cw_worker_key(worker, ranks[kind]), op});
     return op;
+}
+
+void cw_defer_end(cw_worker *worker, uint32_t channel, cw_result result) {
+    cw_deferred *op = cw_defer(worker, CW_DEFER_END, worker->scope.self);
+    op->result = result;
+    op->run = cw_run_number(worker->block, worker->lane, channel);
 }

@@ -2,6 +2,8 @@
 
 #include "world/api/agents.h"
 
+#include "world/store/channels.h"
+
 #include <string.h>
 
 const char *cw_event_kind_name(cw_event_kind kind) {
@@ -38,8 +40,10 @@ static uint64_t key_of(const cw_worker *worker) {
     if (worker->stage == CW_STAGE_REQUEST) {
         return 0;
     }
-    const cw_action_columns *actions = worker->block->actions;
-    bool started = actions && actions->started[worker->lane] == worker->world->tick;
+    bool started = false;
+    CW_EACH_CHANNEL (channel, worker->block) {
+        started |= worker->block->actions[channel].started[worker->lane] == worker->world->tick;
+    }
     return cw_worker_key(worker, started ? CW_STAGE_START : worker->stage);
 }
 

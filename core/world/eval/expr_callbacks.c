@@ -80,9 +80,10 @@ static double elapsed(cw_scope *scope, cw_op op, uint32_t task) {
         return state_time(worker, worker->lane);
     }
     if (op == CW_OP_ACTION_TIME) {
-        bool acting = block->actions && block->actions->action[worker->lane] != CW_UNSET &&
-                      !block->actions->outcome[worker->lane];
-        return acting ? cw_seconds_since(worker->world, block->actions->started[worker->lane]) : 0;
+        const cw_action_columns *columns = block->actions ? &block->actions[worker->channel] : NULL;
+        bool acting =
+            columns && columns->action[worker->lane] != CW_UNSET && !columns->outcome[worker->lane];
+        return acting ? cw_seconds_since(worker->world, columns->started[worker->lane]) : 0;
     }
     uint32_t timer = worker->table->task_timers[task];
     int64_t ended = timer == CW_NONE ? CW_NOT_YET : block->timers[timer].lane[worker->lane];

@@ -33,18 +33,20 @@ uint32_t cw_agent_action(const cw_world *world, cw_handle agent) {
                                                          : CW_NONE;
 }
 
-bool cw_agent_running(cw_world *world, cw_handle agent, cw_arena *arena, cw_event *start) {
-    if (cw_agent_action(world, agent) == CW_NONE) {
+bool cw_agent_running(cw_world *world, cw_handle agent, uint32_t channel, cw_arena *arena,
+                      cw_event *start) {
+    const cw_slot *slot = cw_living(world, agent);
+    const cw_action *action = cw_action_on(slot->block, slot->lane, channel);
+    if (!action) {
         return false;
     }
     cw_worker *worker = cw_worker_for_reading(world, agent);
     *start = (cw_event){.kind = CW_EVENT_ACTION_START,
                         .agent = cw_id_kept(world, arena, agent),
-                        .name = cw_running_action(worker)->name};
-    cw_action_aim(worker);
-    cw_action_describe(worker, arena, start);
+                        .name = action->name};
+    cw_action_describe(worker, channel, arena, start);
     const cw_aim_columns *aims = worker->block->aims;
-    const cw_slot *target = aims ? cw_slot_of(world, aims->target[worker->lane]) : NULL;
+    const cw_slot *target = aims ? cw_slot_of(world, aims[channel].target[worker->lane]) : NULL;
     if (target) {
         const cw_fact *position = &target->block->table->brain->facts[CW_POSITION];
         start->action.position = cw_block_vectors(target->block, position)[target->lane];

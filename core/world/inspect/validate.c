@@ -1,6 +1,7 @@
 // Checks a world's invariants. Each part of an agent's state checks its own.
 #include "world/api/agents.h"
 #include "world/parts/row.h"
+#include "world/store/channels.h"
 #include "world/store/claims.h"
 #include "world/store/ids.h"
 #include "world/store/running_tasks.h"
@@ -15,7 +16,7 @@ typedef struct {
 } totals;
 
 static const char *check_masks(const cw_block *block) {
-    cw_lanes used = block->awake | block->woken | block->running | block->has_sparse;
+    cw_lanes used = block->awake | block->woken | cw_running_on_any(block) | block->has_sparse;
     if (used & ~block->alive) {
         return "a mask holds a lane without an agent";
     }
@@ -29,7 +30,7 @@ static const char *check_masks(const cw_block *block) {
     if (block->view != block->columns) {
         return "a block is still seen through its shadow";
     }
-    if ((block->awake | block->woken | block->running) &&
+    if ((block->awake | block->woken | cw_running_on_any(block)) &&
         !block->table->busy_blocks.items[block->index]) {
         return "a block with work is not marked as busy";
     }

@@ -2,19 +2,20 @@
 
 #include "base/maths.h"
 #include "world/eval/deferred.h"
+#include "world/store/channels.h"
 #include "world/store/residues.h"
 
 static cw_vec3 *positions_of(const cw_block *block) {
     return cw_block_vectors(block, &block->table->brain->facts[CW_POSITION]);
 }
 
-static void set_deadline(cw_block *block, uint32_t lane, int64_t finish) {
-    cw_action_columns *actions = block->actions;
+static void set_deadline(cw_block *block, uint32_t lane, uint32_t channel, int64_t finish) {
+    cw_action_columns *actions = &block->actions[channel];
     int64_t timeout =
         actions->timeout[lane] ? actions->started[lane] + actions->timeout[lane] : CW_NEVER;
     int64_t deadline = finish <= timeout ? finish : timeout;
     actions->deadline[lane] = deadline;
-    cw_set_lane(&block->finishing, lane, finish <= timeout);
+    cw_set_lane(&cw_lanes_on(block, channel)->finishing, lane, finish <= timeout);
     block->next_deadline = deadline < block->next_deadline ? deadline : block->next_deadline;
 }
 
@@ -28,11 +29,11 @@ void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action) 
     const cw_world *world = block->table->world;
     int64_t finish = CW_NEVER;
     if (world->settings.simulated) {
-        bool walks = action->has_target &&
+        bool walks = action->has_target && action->channel == CW_MAIN_CHANNEL &&
                      (action->until ||
                       cw_distance(positions_of(block)[lane], block->aims->destination[lane]) >
                           block->aims->range[lane]);
-        uint32_t duration = block->actions->duration[lane];
+        uint32_t duration = block->actions[action->channel].duration[lane];
         if (walks) {
             block->walking |= cw_lane_bit(lane);
             cw_set_lane(&block->chasing, lane, target_roams(block, lane));
@@ -40,7 +41,7 @@ void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action) 
             finish = world->tick + (duration ? duration : 1);
         }
     }
-    set_deadline(block, lane, finish);
+    set_deadline(block, lane, action->channel, finish);
 }
 
 void cw_movement_end(cw_block *block, uint32_t lane) {
@@ -63,7 +64,8 @@ void cw_movement_track(cw_block *block, cw_lanes lanes) {
 void cw_movement_arrive(cw_block *block, uint32_t lane) {
     if (!block->table->brain->actions[block->actions->action[lane]].until) {
         cw_movement_end(block, lane);
-        set_deadline(block, lane, block->table->world->tick + block->actions->duration[lane]);
+        set_deadline(block, lane, CW_MAIN_CHANNEL,
+                     block->table->world->tick + block->actions->duration[lane]);
     }
 }
 
@@ -206,26 +208,37 @@ CW_DISPATCH(scan, scan_deadlines,
             (const int64_t *deadlines, cw_lanes running, int64_t now, cw_lanes *due, int64_t *next),
             (deadlines, running, now, due, next))
 
-cw_result cw_deadline_result(const cw_block *block, uint32_t lane) {
-    return cw_has_lane(block->finishing, lane) ? CW_DONE : CW_TIMEOUT;
+cw_result cw_deadline_result(const cw_block *block, uint32_t lane, uint32_t channel) {
+    return cw_has_lane(cw_lanes_on(block, channel)->finishing, lane) ? CW_DONE : CW_TIMEOUT;
+}
+
+// Returns the channel's next deadline.
+static int64_t check_channel(cw_worker *worker, cw_block *block, uint32_t channel) {
+    const cw_action_columns *columns = &block->actions[channel];
+    cw_action_lanes *lanes = cw_lanes_on(block, channel);
+    cw_lanes due = 0;
+    int64_t next = CW_NEVER;
+    scan(worker->batch.portable, columns->deadline, lanes->running, worker->world->tick, &due,
+         &next);
+    block->woken |= due;
+    CW_EACH_LANE (lane, due) {
+        if (block->table->private_actions[columns->action[lane]]) {
+            lanes->expired |= cw_lane_bit(lane);
+        } else {
+            cw_worker_select(worker, block->handle[lane]);
+            cw_defer_end(worker, channel, cw_deadline_result(block, lane, channel));
+        }
+    }
+    return next;
 }
 
 void cw_deadlines_check(cw_worker *worker, cw_block *block) {
-    int64_t now = worker->world->tick;
-    if (block->next_deadline > now) {
+    if (block->next_deadline > worker->world->tick) {
         return;
     }
-    cw_lanes due = 0;
-    scan(worker->batch.portable, block->actions->deadline, block->running, now, &due,
-         &block->next_deadline);
-    block->woken |= due;
-    CW_EACH_LANE (lane, due) {
-        if (block->table->private_actions[block->actions->action[lane]]) {
-            block->expired |= cw_lane_bit(lane);
-        } else {
-            cw_worker_select(worker, block->handle[lane]);
-            cw_defer(worker, CW_DEFER_END, block->handle[lane])->result =
-                cw_deadline_result(block, lane);
-        }
+    block->next_deadline = CW_NEVER;
+    CW_EACH_CHANNEL (channel, block) {
+        int64_t next = check_channel(worker, block, channel);
+        block->next_deadline = next < block->next_deadline ? next : block->next_deadline;
     }
 }

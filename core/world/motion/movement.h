@@ -28,4 +28,4 @@ void cw_movement_arrive(cw_block *block, uint32_t lane);
 // Wakes the lanes whose deadline has come. A private action is left `expired` for the think phase
 // to end; any other is posted as a deferred operation.
 void cw_deadlines_check(cw_worker *worker, cw_block *block);
-cw_result cw_deadline_result(const cw_block *block, uint32_t lane);
+cw_result cw_deadline_result(const cw_block *block, uint32_t lane, uint32_t channel);

@@ -105,8 +105,8 @@ static void code_held(cw_codec *codec, const cw_table *table, cw_sparse_item *it
 static void code_held_field(cw_codec *codec, const cw_table *table, cw_sparse_item *item) {
     const cw_event_type *event = &table->brain->events[item->subject];
     uint32_t field = item->detail % CW_MOST_HELD_FIELDS;
-    if (cw_codec_require(codec, field < event->field_count &&
-                                    item->detail / CW_MOST_HELD_FIELDS < table->brain->machine_count)) {
+    if (cw_codec_require(codec, field < event->field_count && item->detail / CW_MOST_HELD_FIELDS <
+                                                                  table->brain->machine_count)) {
         code_item_value(codec, event->fields[field].fact.type, item);
     }
 }
@@ -114,7 +114,8 @@ static void code_held_field(cw_codec *codec, const cw_table *table, cw_sparse_it
 // The machine, if the next version still has it and it can hold an event; otherwise CW_NONE.
 static uint32_t map_holder(const cw_name_map *map, uint32_t machine) {
     uint32_t mapped = cw_map_task(map, CW_TASK_MACHINE, machine);
-    return mapped != CW_NONE && map->to->machines[mapped].has_waiting_transitions ? mapped : CW_NONE;
+    return mapped != CW_NONE && map->to->machines[mapped].has_waiting_transitions ? mapped
+                                                                                  : CW_NONE;
 }
 
 static bool migrate_held(const cw_name_map *map, cw_sparse_item *item, uint32_t new_subject) {

@@ -165,8 +165,8 @@ enum { ENTERED = 1, RUNNING = 2, DONE = 4, FAILED = 8, ALL_FLAGS = 15 };
 static uint64_t flags_of(const cw_tree_state *state, uint32_t number) {
     const cw_node_columns *columns = &state->nodes[number];
     return (columns->entered & state->bit ? ENTERED : 0) |
-           (columns->running & state->bit ? RUNNING : 0) |
-           (columns->done & state->bit ? DONE : 0) | (columns->failed & state->bit ? FAILED : 0);
+           (columns->running & state->bit ? RUNNING : 0) | (columns->done & state->bit ? DONE : 0) |
+           (columns->failed & state->bit ? FAILED : 0);
 }
 
 static void set_flags(const cw_tree_state *state, uint32_t number, uint64_t flags) {
@@ -256,8 +256,8 @@ static void migrate_place(const tree_move *both, uint32_t number) {
     if (node->kind != CW_NODE_FOR) {
         migrate_slot(both, number, CW_SLOT_BODY, 0);
     } else if (cw_node_is_running(&both->from, number)) {
-        *cw_slot_items(&both->to, node) = migrate_items(both->move, old->params.items[0].local,
-                                                        *cw_slot_items(&both->from, old));
+        *cw_slot_items(&both->to, node) =
+            migrate_items(both->move, old->params.items[0].local, *cw_slot_items(&both->from, old));
     }
 }
 

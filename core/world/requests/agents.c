@@ -82,25 +82,27 @@ static void remove_one(cw_world *world, cw_handle agent) {
     }
 }
 
-static bool has_lost_its_target(const cw_world *world, cw_handle agent) {
+static void cancel_if_aimless(cw_world *world, cw_handle agent) {
     const cw_slot *slot = cw_slot_of(world, agent);
-    if (!slot || !slot->block->aims || !cw_has_lane(slot->block->running, slot->lane)) {
-        return false;
+    if (!slot || !slot->block->aims) {
+        return;
     }
-    cw_handle target = slot->block->aims->target[slot->lane];
-    return target && !cw_slot_of(world, target);
+    CW_EACH_CHANNEL (channel, slot->block) {
+        cw_handle target = slot->block->aims[channel].target[slot->lane];
+        if (cw_action_on(slot->block, slot->lane, channel) && target &&
+            !cw_slot_of(world, target)) {
+            cw_worker *worker = cw_worker_for_request(world, agent);
+            cw_action_end(worker, channel, CW_CANCELLED);
+            cw_schedule_think(worker->block, worker->lane);
+            cw_commit(worker);
+        }
+    }
 }
 
 static void cancel_aimless_actions(cw_world *world, cw_outbox *aimers) {
     cw_outbox_sort(aimers, &world->tick_scratch.spare);
     for (size_t index = 0; index < aimers->count; index++) {
-        cw_handle agent = cw_entry_agent(world, NULL, aimers->items[index].key);
-        if (has_lost_its_target(world, agent)) {
-            cw_worker *worker = cw_worker_for_request(world, agent);
-            cw_action_end(worker, CW_CANCELLED);
-            cw_schedule_think(worker->block, worker->lane);
-            cw_commit(worker);
-        }
+        cancel_if_aimless(world, cw_entry_agent(world, NULL, aimers->items[index].key));
     }
 }
 

@@ -18,15 +18,16 @@ static void finish_request(cw_worker *worker) {
 
 bool cw_agent_report(cw_world *world, cw_handle agent, cw_run run, cw_result result) {
     const cw_slot *slot = cw_living(world, agent);
-    if (!cw_has_lane(slot->block->running, slot->lane)) {
+    uint32_t channel = cw_channel_of_run(slot->block, slot->lane, run.number);
+    if (channel == CW_NONE) {
         return false;
     }
-    cw_run running = cw_run_of(slot->block, slot->lane);
-    if (running.epoch != run.epoch || running.agent != run.agent || running.number != run.number) {
+    cw_run running = cw_run_of(slot->block, slot->lane, channel);
+    if (running.epoch != run.epoch || running.agent != run.agent) {
         return false;
     }
     cw_worker *worker = cw_worker_for_request(world, agent);
-    cw_action_end(worker, result);
+    cw_action_end(worker, channel, result);
     cw_schedule_think(worker->block, worker->lane);
     cw_commit(worker);
     return true;
@@ -149,9 +150,9 @@ static void add_override(cw_worker *worker, cw_override kind, uint32_t subject) 
         cw_sparse_remove(worker, CW_FORCE_GOAL, CW_NONE, CW_NONE);
     }
     cw_sparse_put(worker, kind, subject, 0);
-    if (kind == CW_DISABLE_ACTION &&
-        cw_running_action(worker) == &worker->brain->actions[subject]) {
-        cw_action_end(worker, CW_CANCELLED);
+    const cw_action *disabled = kind == CW_DISABLE_ACTION ? &worker->brain->actions[subject] : NULL;
+    if (disabled && cw_running_action(worker, disabled->channel) == disabled) {
+        cw_action_end(worker, disabled->channel, CW_CANCELLED);
     }
     // A plan that counts on the action is no longer one to fall back on.
     if (kind == CW_DISABLE_ACTION && worker->block->goal_states) {

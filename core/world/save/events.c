@@ -26,6 +26,10 @@ static void code_nullable_text(cw_codec *codec, const char **text) {
     }
 }
 
+static void code_optional_text(cw_codec *codec, const char **text) {
+    code_nullable_text(codec, text);
+}
+
 static void code_number(cw_codec *codec, double *number) {
     *number = cw_code_real(codec, *number);
 }

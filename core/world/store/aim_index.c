@@ -1,10 +1,12 @@
 #include "world/store/aim_index.h"
 
+#include "world/store/channels.h"
+
 #include <string.h>
 
-static void add_block(cw_aim_index *index, const cw_block *block) {
-    CW_EACH_LANE (lane, block->running) {
-        cw_handle target = block->aims->target[lane];
+static void add_block(cw_aim_index *index, const cw_block *block, uint32_t channel) {
+    CW_EACH_LANE (lane, cw_lanes_on(block, channel)->running) {
+        cw_handle target = block->aims[channel].target[lane];
         if (target) {
             uint32_t *first = &index->firsts.items[target & CW_SLOT_MASK];
             CW_PUSH(index->aimers, (cw_aimer){cw_entry_of(block, lane), *first});
@@ -22,7 +24,9 @@ static void build(cw_world *world, cw_aim_index *index) {
     for (size_t number = 0; number < world->tables.count; number++) {
         const cw_table *table = world->tables.items[number];
         for (size_t at = 0; table->aims && table->busy && at < table->blocks.count; at++) {
-            add_block(index, table->blocks.items[at]);
+            CW_EACH_CHANNEL (channel, table->blocks.items[at]) {
+                add_block(index, table->blocks.items[at], channel);
+            }
         }
     }
 }

@@ -44,7 +44,7 @@ typedef struct {
     cw_lanes pending; // were woken, and have not thought since
     cw_lanes forced_awake;         // were woken by something that ends even sleep, for one think
     cw_lanes tiers[CW_MOST_TIERS]; // a lane in none sleeps
-    cw_lanes halted; // frozen walkers, during the advance phase
+    cw_lanes halted;               // frozen walkers, during the advance phase
 } cw_tier_columns;
 
 typedef struct {
@@ -54,6 +54,23 @@ typedef struct {
     uint32_t duration[CW_LANES], timeout[CW_LANES]; // ticks; a timeout of 0 is none
     int64_t started[CW_LANES], deadline[CW_LANES];
 } cw_action_columns;
+
+// The members of cw_action_lanes.
+#define CW_ACTION_LANES                                                                            \
+    cw_lanes running, claiming;                                                                    \
+    cw_lanes finishing; /* the deadline is the action's end, not its timeout */                    \
+    cw_lanes expired;   /* deadline reached; the think phase ends these */
+
+// Of one channel.
+typedef struct {
+    CW_ACTION_LANES
+} cw_action_lanes;
+
+// For each channel of a brain that has several.
+typedef struct {
+    cw_action_lanes lanes; // not used for `main`
+    uint32_t run[CW_LANES];
+} cw_channel_columns;
 
 typedef struct {
     cw_handle target[CW_LANES];
@@ -140,14 +157,18 @@ typedef struct cw_block {
     int64_t next_deadline; // no later than any lane's
     uint32_t index, phase;
 
-    cw_lanes alive, running, claiming;
+    cw_lanes alive;
+    union { // `running` is short for `main.running`, and so on
+        cw_action_lanes main;
+        struct {
+            CW_ACTION_LANES
+        };
+    };
     int64_t next_alarm; // no later than the end of any wait or timeout in a tree
     // Their plans were found good, and nothing of theirs has been written since. Only a shortcut.
     cw_lanes checked;
     uint64_t checked_at_removals;
-    cw_lanes chasing;   // walking to an agent that can move
-    cw_lanes finishing; // the deadline is the action's end, not its timeout
-    cw_lanes expired;   // deadline reached; the think phase ends these
+    cw_lanes chasing; // walking to an agent that can move
     cw_lanes has_sparse, searching;
     cw_lanes moved; // since the spatial indexes were last told
     bool tags_changed, unsynced;

@@ -1,5 +1,6 @@
 #include "world/store/claims.h"
 
+#include "world/store/channels.h"
 #include "world/store/plan_record.h"
 #include "world/store/spatial_index.h"
 
@@ -118,13 +119,15 @@ static bool is_in_a_claim_fact(const cw_block *block, uint32_t lane, cw_handle t
 }
 
 static cw_need need_of_running(const cw_block *block, uint32_t lane, cw_handle target) {
-    if (!cw_has_lane(block->running, lane)) {
-        return CW_NEEDS_NOTHING;
+    cw_need need = CW_NEEDS_NOTHING;
+    CW_EACH_CHANNEL (channel, block) {
+        const cw_action *action = cw_action_on(block, lane, channel);
+        if (action && action->claims && action->claim_fact == CW_NONE &&
+            block->aims[channel].target[lane] == target && cw_need_of(action) > need) {
+            need = cw_need_of(action);
+        }
     }
-    const cw_action *action = &block->table->brain->actions[block->actions->action[lane]];
-    bool holds =
-        action->claims && action->claim_fact == CW_NONE && block->aims->target[lane] == target;
-    return holds ? cw_need_of(action) : CW_NEEDS_NOTHING;
+    return need;
 }
 
 cw_wanted_claim cw_claim_of_step(const cw_brain *brain, const cw_plan *plan, uint32_t step) {

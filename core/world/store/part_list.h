@@ -17,6 +17,7 @@
     COLUMNS(penalties, cw_penalty_columns)                                                         \
     COLUMNS(timers, cw_ticks)                                                                      \
     COLUMNS(bindings, unsigned char)                                                               \
+    COLUMNS(channels, cw_channel_columns)                                                          \
     COLUMNS(actions, cw_action_columns)                                                            \
     COLUMNS(aims, cw_aim_columns)                                                                  \
     COLUMNS(goal_states, cw_goal_state)                                                            \
@@ -26,9 +27,9 @@
     COLUMNS(steering, cw_steering_columns)                                                         \
     STATE(residues)                                                                                \
     STATE(fractions)                                                                               \
-    COLUMNS(context_points, cw_point_column) \
-    COLUMNS(trees, cw_tree_columns) \
-    COLUMNS(nodes, cw_node_columns) \
-    COLUMNS(node_slots, cw_slot_column) \
-    COLUMNS(resumes, cw_resume_columns) \
+    COLUMNS(context_points, cw_point_column)                                                       \
+    COLUMNS(trees, cw_tree_columns)                                                                \
+    COLUMNS(nodes, cw_node_columns)                                                                \
+    COLUMNS(node_slots, cw_slot_column)                                                            \
+    COLUMNS(resumes, cw_resume_columns)                                                            \
     COLUMNS(outer_values, cw_value_column)

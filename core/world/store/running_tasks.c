@@ -1,5 +1,7 @@
 #include "world/store/running_tasks.h"
 
+#include "world/store/channels.h"
+
 uint32_t cw_running_branch(const cw_block *block, uint32_t lane, uint32_t task, uint32_t from) {
     const cw_task_ops *ops = cw_ops_of(block->table, task);
     uint32_t index = block->table->brain->tasks[task].index;
@@ -33,7 +35,8 @@ static bool leads_to(const cw_block *block, uint32_t lane, uint32_t task, uint32
         return task == wanted;
     }
     CW_EACH_RUNNING_BRANCH (branch, block, lane, task) {
-        if (leads_to(block, lane, block->table->brain->tasks[task].branches.items[branch], wanted)) {
+        if (leads_to(block, lane, block->table->brain->tasks[task].branches.items[branch],
+                     wanted)) {
             return true;
         }
     }
@@ -50,16 +53,30 @@ bool cw_task_is_selected(const cw_block *block, uint32_t lane, uint32_t wanted) 
     return false;
 }
 
-// The task that the agent's goal runs for, or else its action; or CW_NONE.
-static uint32_t performing_task(const cw_block *block, uint32_t lane) {
+static bool is_goal_rooted(const cw_block *block, uint32_t lane) {
     const cw_brain *brain = block->table->brain;
     const cw_goal_state *state = block->goal_states ? &block->goal_states[lane] : NULL;
-    if (state && state->goal != CW_UNSET) {
-        return state->planner == CW_UNSET ? brain->goals[state->goal].task
-                                          : brain->planners[state->planner].task;
+    if (!state || state->goal == CW_UNSET) {
+        return true;
     }
-    uint32_t action = block->actions ? block->actions->action[lane] : CW_UNSET;
-    return action == CW_UNSET ? CW_NONE : brain->actions[action].task;
+    return cw_task_is_selected(block, lane,
+                               state->planner == CW_UNSET ? brain->goals[state->goal].task
+                                                          : brain->planners[state->planner].task);
+}
+
+static bool are_actions_rooted(const cw_block *block, uint32_t lane) {
+    cw_channels planned = cw_plan_channels(block, lane);
+    uint32_t steps = 0;
+    CW_EACH_CHANNEL (channel, block) {
+        uint32_t action = block->actions[channel].action[lane];
+        if (action != CW_UNSET && cw_has_channel(planned, channel)) {
+            steps++;
+        } else if (action != CW_UNSET &&
+                   !cw_task_is_selected(block, lane, block->table->brain->actions[action].task)) {
+            return false;
+        }
+    }
+    return steps <= 1;
 }
 
 static bool is_running(const cw_block *block, uint32_t lane, uint32_t task) {
@@ -77,6 +94,5 @@ bool cw_tasks_are_rooted(const cw_block *block, uint32_t lane) {
             return false;
         }
     }
-    uint32_t performing = performing_task(block, lane);
-    return performing == CW_NONE || cw_task_is_selected(block, lane, performing);
+    return is_goal_rooted(block, lane) && are_actions_rooted(block, lane);
 }

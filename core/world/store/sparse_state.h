@@ -17,7 +17,7 @@ typedef enum {
     CW_SPARSE_RESULT,   // one of its results; `detail` is a point's number
     // Action `subject` failed at `value`, and avoids it for the `detail` ticks before `tick`.
     CW_SPARSE_FAILED_TARGET,
-    CW_SPARSE_HELD,     // event `subject` is held by machine `detail`
+    CW_SPARSE_HELD,       // event `subject` is held by machine `detail`
     CW_SPARSE_HELD_FIELD, // a field of that; `detail` is from cw_held_detail
     CW_SPARSE_KINDS,
 } cw_sparse_kind;

@@ -75,7 +75,8 @@ struct cw_table {
     bool tiered;    // it has think tiers or `unless_tags`
     uint64_t parts; // a bit for each part of an agent's state that it uses
     const struct cw_task_ops *const *task_ops; // by kind
-    uint32_t acting_root;                      // a task, or CW_NONE
+    uint32_t acting_root;                      // the first such task, or CW_NONE
+    uint32_t channel_count;                    // 0 unless it acts
     uint32_t period;
     uint32_t due_phase; // of the blocks whose period falls on this tick
     uint32_t penalty_count, timer_count, binding_bytes;

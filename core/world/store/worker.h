@@ -57,6 +57,7 @@ struct cw_worker {
     bool tries_failed_targets; // a search without them found no plan
 
     uint32_t machine;         // the one whose statements or tasks are running, or CW_NONE
+    uint32_t channel;         // of the action whose expressions are running; otherwise `main`
     uint32_t jump;            // a state, CW_JUMP_NEXT or CW_NONE
     const cw_ticks *last_ran; // by lane, for `dt`; NULL for one tick
     int64_t not_before;       // `dt` counts from this tick if it is the later

@@ -15,28 +15,52 @@
 #include <assert.h>
 #include <string.h>
 
+// The static functions here work on the worker's `channel`, which the others set for them.
+static cw_action_columns *columns_of(const cw_worker *worker) {
+    return &worker->block->actions[worker->channel];
+}
+
+static cw_aim_columns *aims_of(const cw_worker *worker) {
+    return &worker->block->aims[worker->channel];
+}
+
+static cw_action_lanes *lanes_of(const cw_worker *worker) {
+    return cw_lanes_on(worker->block, worker->channel);
+}
+
 static const cw_action *current_action(const cw_worker *worker) {
-    return &worker->brain->actions[worker->block->actions->action[worker->lane]];
+    return &worker->brain->actions[columns_of(worker)->action[worker->lane]];
+}
+
+// As events give it.
+static const char *channel_name(const cw_worker *worker) {
+    return worker->channel == CW_MAIN_CHANNEL ? NULL
+                                              : worker->brain->channels.names[worker->channel];
+}
+
+// Whether an action on the channel belongs to the agent's goal, if it has one.
+static bool is_a_step(const cw_worker *worker) {
+    return !worker->block->channels ||
+           cw_has_channel(cw_plan_channels(worker->block, worker->lane), worker->channel);
 }
 
 static bool aims_at(const cw_action *action, cw_kind kind) {
     return action->has_target && action->target_type.kind == kind;
 }
 
-void cw_action_aim(cw_worker *worker) {
+static void aim(cw_worker *worker) {
     const cw_action *action = current_action(worker);
-    const cw_aim_columns *aims = worker->block->aims;
     cw_value *target = &worker->scope.locals[CW_LOCAL_TARGET];
     if (aims_at(action, CW_VEC3)) {
-        target->vector = aims->destination[worker->lane];
+        target->vector = aims_of(worker)->destination[worker->lane];
     } else {
-        *target = cw_agent_value(action->has_target ? aims->target[worker->lane] : 0);
+        *target = cw_agent_value(action->has_target ? aims_of(worker)->target[worker->lane] : 0);
     }
 }
 
-cw_run cw_run_of(const cw_block *block, uint32_t lane) {
-    return (cw_run){block->table->world->epochs.items[block->actions->epoch[lane]],
-                    block->serial[lane], block->runs[lane]};
+cw_run cw_run_of(const cw_block *block, uint32_t lane, uint32_t channel) {
+    return (cw_run){block->table->world->epochs.items[block->actions[channel].epoch[lane]],
+                    block->serial[lane], cw_run_number(block, lane, channel)};
 }
 
 static void put_param(cw_field *fields, uint32_t *count, cw_field param) {
@@ -113,12 +137,13 @@ static void read_params(cw_worker *worker, cw_arena *arena, cw_event *start) {
     }
 }
 
-void cw_action_describe(cw_worker *worker, cw_arena *arena, cw_event *start) {
+static void describe(cw_worker *worker, cw_arena *arena, cw_event *start) {
     const cw_action *action = current_action(worker);
-    start->action.run = cw_run_of(worker->block, worker->lane);
+    start->action.run = cw_run_of(worker->block, worker->lane, worker->channel);
+    start->action.channel = channel_name(worker);
     start->action.has_position = action->has_target;
     if (action->has_target) {
-        start->action.position = worker->block->aims->destination[worker->lane];
+        start->action.position = aims_of(worker)->destination[worker->lane];
     }
     if (aims_at(action, CW_AGENT)) {
         start->action.target = cw_external_kept(worker->world, arena, action->target_type,
@@ -134,18 +159,21 @@ static uint32_t ticks_of(cw_worker *worker, const cw_expr *seconds) {
 // The action and its target are in their columns, and the target in the scope.
 static void begin(cw_worker *worker) {
     cw_block *block = worker->block;
-    cw_action_columns *columns = block->actions;
+    cw_action_columns *columns = columns_of(worker);
     uint32_t lane = worker->lane;
     const cw_action *action = current_action(worker);
-    block->running |= cw_lane_bit(lane);
+    lanes_of(worker)->running |= cw_lane_bit(lane);
     block->runs[lane]++;
+    if (block->channels) {
+        block->channels[worker->channel].run[lane] = block->runs[lane];
+    }
     columns->epoch[lane] = (uint32_t)worker->world->epochs.count - 1;
     columns->started[lane] = worker->world->tick;
     worker->counters.actions_started++;
 
     cw_event *event = cw_post_event(worker, CW_EVENT_ACTION_START, action->name);
     if (event) {
-        cw_action_describe(worker, &worker->kept, event);
+        describe(worker, &worker->kept, event);
     } else {
         read_params(worker, NULL, NULL);
     }
@@ -153,32 +181,32 @@ static void begin(cw_worker *worker) {
     columns->timeout[lane] = ticks_of(worker, action->timeout);
     if (action->has_target) {
         double range = cw_evaluate_number(action->range, &worker->scope);
-        block->aims->range[lane] = cw_narrow(cw_max(range, cw_bodies_least_range(block, lane)));
+        aims_of(worker)->range[lane] = cw_narrow(cw_max(range, cw_bodies_least_range(block, lane)));
     }
     cw_movement_begin(block, lane, action);
     cw_run_statements(worker, action->on_start);
 }
 
-bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
-    assert(!cw_is_acting(worker) && !worker->read_only);
+static bool try_to_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
+    assert(!cw_is_acting(worker, worker->channel) && !worker->read_only);
     cw_offer offer;
     if (cw_action_assess_planned(worker, index, planned, &offer) != CW_ACTION_READY) {
         return false;
     }
     cw_block *block = worker->block;
     const cw_action *action = &worker->brain->actions[index];
-    block->actions->action[worker->lane] = (uint16_t)index;
-    block->actions->outcome[worker->lane] = 0;
+    columns_of(worker)->action[worker->lane] = (uint16_t)index;
+    columns_of(worker)->outcome[worker->lane] = 0;
     if (block->aims) {
-        block->aims->target[worker->lane] =
+        aims_of(worker)->target[worker->lane] =
             aims_at(action, CW_AGENT) ? cw_value_agent(offer.target) : 0;
-        block->aims->destination[worker->lane] = offer.position;
+        aims_of(worker)->destination[worker->lane] = offer.position;
     }
     if (aims_at(action, CW_AGENT)) {
         cw_block_mark_targeted(cw_living(worker->world, cw_value_agent(offer.target))->block);
     }
-    if (action->claims || cw_plan_lacks_claims(worker)) {
-        block->claiming |= cw_lane_bit(worker->lane);
+    if (action->claims || (is_a_step(worker) && cw_plan_lacks_claims(worker))) {
+        lanes_of(worker)->claiming |= cw_lane_bit(worker->lane);
         cw_defer(worker, CW_DEFER_CLAIM, worker->scope.self);
     } else {
         begin(worker);
@@ -186,23 +214,33 @@ bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned)
     return true;
 }
 
-const cw_action *cw_waiting_action(const cw_worker *worker, cw_handle *target) {
-    if (!cw_worker_in(worker, worker->block->claiming)) {
-        return NULL;
-    }
-    *target = worker->block->aims->target[worker->lane];
-    return current_action(worker);
+bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
+    worker->channel = worker->brain->actions[index].channel;
+    bool started = try_to_start(worker, index, planned);
+    worker->channel = CW_MAIN_CHANNEL;
+    return started;
 }
 
-void cw_action_begin_claimed(cw_worker *worker) {
-    cw_block *block = worker->block;
-    cw_set_lane(&block->claiming, worker->lane, false);
+const cw_action *cw_waiting_action(const cw_worker *worker, uint32_t channel, cw_handle *target) {
+    const cw_block *block = worker->block;
+    if (!cw_worker_in(worker, cw_lanes_on(block, channel)->claiming)) {
+        return NULL;
+    }
+    *target = block->aims[channel].target[worker->lane];
+    return &worker->brain->actions[block->actions[channel].action[worker->lane]];
+}
+
+void cw_action_begin_claimed(cw_worker *worker, uint32_t channel) {
+    worker->channel = channel;
+    cw_set_lane(&lanes_of(worker)->claiming, worker->lane, false);
     uint32_t fact = current_action(worker)->claim_fact;
     if (fact != CW_NONE) {
-        cw_write_fact(block, worker->lane, fact, cw_agent_value(block->aims->target[worker->lane]));
+        cw_write_fact(worker->block, worker->lane, fact,
+                      cw_agent_value(aims_of(worker)->target[worker->lane]));
     }
-    cw_action_aim(worker);
+    aim(worker);
     begin(worker);
+    worker->channel = CW_MAIN_CHANNEL;
 }
 
 void cw_action_rest(cw_worker *worker, uint32_t action) {
@@ -224,8 +262,8 @@ static void remember_outcome(cw_worker *worker, cw_result result) {
     if (!action->has_target || (action->target && action->target->op != CW_OP_LOCAL)) {
         return;
     }
-    const cw_action_columns *columns = worker->block->actions;
-    cw_action_aim(worker);
+    const cw_action_columns *columns = columns_of(worker);
+    aim(worker);
     cw_value target = worker->scope.locals[CW_LOCAL_TARGET];
     if (failed) {
         int64_t spent = worker->world->tick - columns->started[worker->lane] +
@@ -237,77 +275,121 @@ static void remember_outcome(cw_worker *worker, cw_result result) {
 }
 
 static void run_on_end(cw_worker *worker, const cw_action *action, cw_result result) {
-    cw_action_aim(worker);
+    aim(worker);
     worker->scope.locals[CW_LOCAL_RESULT].number = result;
     cw_run_statements(worker, action->on_end);
     worker->scope.locals[CW_LOCAL_RESULT].number = CW_TEXT_EMPTY;
 }
 
-void cw_action_end(cw_worker *worker, cw_result result) {
-    assert(cw_running_action(worker) && !worker->read_only);
+static void end(cw_worker *worker, cw_result result) {
+    assert(cw_running_action(worker, worker->channel) && !worker->read_only);
     cw_block *block = worker->block;
     uint32_t lane = worker->lane;
     const cw_action *action = current_action(worker);
     if (result == CW_DONE) {
         cw_plan_before_effects(worker);
-        cw_action_aim(worker);
+        aim(worker);
         result = cw_apply_effects(worker, action->effects) ? CW_DONE : CW_FAILED;
     }
     cw_event *event = cw_post_event(worker, CW_EVENT_ACTION_END, action->name);
     if (event) {
-        event->action.run = cw_run_of(block, lane);
+        event->action.run = cw_run_of(block, lane, worker->channel);
+        event->action.channel = channel_name(worker);
         event->action.result = result;
     }
     worker->counters.actions_ended[result]++;
-    cw_set_lane(&block->running, lane, false);
-    cw_movement_end(block, lane);
+    cw_set_lane(&lanes_of(worker)->running, lane, false);
+    cw_set_lane(&lanes_of(worker)->finishing, lane, false);
+    if (worker->channel == CW_MAIN_CHANNEL) {
+        cw_movement_end(block, lane);
+    }
     cw_release_unneeded(worker);
     remember_outcome(worker, result);
     if (result == CW_FAILED || result == CW_TIMEOUT) {
-        cw_action_rest(worker, block->actions->action[lane]);
+        cw_action_rest(worker, columns_of(worker)->action[lane]);
     }
     cw_task_ended(worker, action->task);
-    bool was_a_step = cw_plan_step_ended(worker, result);
+    bool was_a_step = is_a_step(worker) && cw_plan_step_ended(worker, result);
     if (action->on_end.count) {
         run_on_end(worker, action, result);
     }
     if (was_a_step) {
-        block->actions->action[lane] = CW_UNSET;
+        columns_of(worker)->action[lane] = CW_UNSET;
     } else {
-        block->actions->outcome[lane] = (uint8_t)result;
+        columns_of(worker)->outcome[lane] = (uint8_t)result;
     }
 }
 
-void cw_action_cancel(cw_worker *worker) {
-    if (!worker->block->actions) {
+void cw_action_end(cw_worker *worker, uint32_t channel, cw_result result) {
+    worker->channel = channel;
+    end(worker, result);
+    worker->channel = CW_MAIN_CHANNEL;
+}
+
+void cw_action_cancel(cw_worker *worker, uint32_t channel) {
+    cw_block *block = worker->block;
+    if (!block->actions || channel == CW_NONE) {
         return;
     }
-    if (cw_running_action(worker)) {
-        cw_action_end(worker, CW_CANCELLED);
+    if (cw_running_action(worker, channel)) {
+        cw_action_end(worker, channel, CW_CANCELLED);
     }
-    cw_set_lane(&worker->block->claiming, worker->lane, false);
-    worker->block->actions->action[worker->lane] = CW_UNSET;
-    worker->block->actions->outcome[worker->lane] = 0;
+    cw_set_lane(&cw_lanes_on(block, channel)->claiming, worker->lane, false);
+    block->actions[channel].action[worker->lane] = CW_UNSET;
+    block->actions[channel].outcome[worker->lane] = 0;
 }
 
-bool cw_action_upkeep(cw_worker *worker) {
-    const cw_action *action = cw_running_action(worker);
+static bool keep_up(cw_worker *worker) {
+    const cw_action *action = cw_running_action(worker, worker->channel);
     if (!action) {
         return true;
     }
-    uint32_t index = worker->block->actions->action[worker->lane];
-    cw_action_aim(worker);
-    worker->not_before = worker->block->actions->started[worker->lane];
+    uint32_t index = columns_of(worker)->action[worker->lane];
+    aim(worker);
+    worker->not_before = columns_of(worker)->started[worker->lane];
     cw_run_statements(worker, action->on_think);
     worker->not_before = 0;
     if (!cw_worker_holds(worker, action->keeps)) {
-        cw_action_end(worker, CW_CANCELLED);
+        end(worker, CW_CANCELLED);
     } else if (action->until && cw_worker_holds(worker, action->until)) {
         if (action->effects.count && !worker->table->private_actions[index]) {
-            cw_defer(worker, CW_DEFER_END, worker->scope.self)->result = CW_DONE;
+            cw_defer_end(worker, worker->channel, CW_DONE);
             return false;
         }
-        cw_action_end(worker, CW_DONE);
+        end(worker, CW_DONE);
     }
     return true;
+}
+
+bool cw_action_upkeep(cw_worker *worker) {
+    bool may_go_on = true;
+    CW_EACH_CHANNEL (channel, worker->block) {
+        worker->channel = channel;
+        may_go_on &= keep_up(worker);
+    }
+    worker->channel = CW_MAIN_CHANNEL;
+    return may_go_on;
+}
+
+bool cw_action_would_go_on(cw_worker *worker, uint32_t channel) {
+    worker->channel = channel;
+    const cw_action *action = current_action(worker);
+    aim(worker);
+    bool goes_on = cw_worker_holds(worker, action->keeps) &&
+                   !(action->until && cw_worker_holds(worker, action->until));
+    worker->channel = CW_MAIN_CHANNEL;
+    return goes_on;
+}
+
+void cw_action_aim(cw_worker *worker, uint32_t channel) {
+    worker->channel = channel;
+    aim(worker);
+    worker->channel = CW_MAIN_CHANNEL;
+}
+
+void cw_action_describe(cw_worker *worker, uint32_t channel, cw_arena *arena, cw_event *start) {
+    worker->channel = channel;
+    aim(worker);
+    describe(worker, arena, start);
+    worker->channel = CW_MAIN_CHANNEL;
 }

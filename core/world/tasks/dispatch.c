@@ -89,7 +89,12 @@ void cw_task_ended(cw_worker *worker, uint32_t task) {
 
 void cw_tasks_resume(cw_worker *worker) {
     worker->resuming = true;
-    cw_task_update(worker, worker->table->acting_root);
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        uint32_t task = worker->brain->roots.items[root];
+        if (worker->brain->tasks[task].acts) {
+            cw_task_update(worker, task);
+        }
+    }
     worker->resuming = false;
     if (worker->searched) {
         cw_wake(worker->block, worker->lane); // a goal has become possible, for a think to choose

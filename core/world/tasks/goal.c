@@ -141,7 +141,7 @@ static void end_goal(cw_worker *worker, cw_result result, bool action_goes_on) {
     const cw_goal *goal = &worker->brain->goals[goal_state->goal];
     result = result == CW_DONE || is_reached(worker, goal_state->goal) ? CW_DONE : result;
     if (!action_goes_on) {
-        cw_action_cancel(worker);
+        cw_action_cancel(worker, cw_step_of(worker));
     }
     cw_plan_abandon(worker);
     goal_state->goal = goal_state->planner = CW_UNSET;
@@ -176,7 +176,8 @@ void cw_goal_take_up(cw_worker *worker) {
 
 bool cw_goal_is_settling(cw_worker *worker) {
     uint32_t goal = cw_goal_state_of(worker)->goal;
-    return goal != CW_UNSET && cw_interruptibility(worker) == CW_INTERRUPTIBLE &&
+    return goal != CW_UNSET &&
+           cw_interruptibility(worker, cw_step_of(worker)) == CW_INTERRUPTIBLE &&
            is_reached(worker, goal);
 }
 
@@ -243,7 +244,7 @@ cw_status cw_goal_follow(cw_worker *worker) {
     if (!cw_goal_may_go_on(worker, goal_state->goal)) {
         return give_up(worker);
     }
-    if (cw_interruptibility(worker) != CW_INTERRUPTIBLE &&
+    if (cw_interruptibility(worker, cw_step_of(worker)) != CW_INTERRUPTIBLE &&
         !(goal_state->flags & CW_GOAL_FLAG_FORCED)) {
         return CW_RUNNING;
     }
@@ -264,7 +265,7 @@ cw_status cw_goal_follow(cw_worker *worker) {
         return CW_RUNNING;
     }
     goal_state->flags &= ~CW_GOAL_FLAG_ACTION_ENDED;
-    if (cw_is_acting(worker) || !keys_of(worker)->execute) {
+    if (cw_is_acting(worker, cw_step_of(worker)) || !keys_of(worker)->execute) {
         return CW_RUNNING;
     }
     return start_step(worker, fresh);
@@ -274,11 +275,11 @@ bool cw_goal_would_continue(cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
     if (!goal_state->plan || goal_state->sought_goal != CW_UNSET ||
         (goal_state->flags & (CW_GOAL_FLAG_FORCED | CW_GOAL_FLAG_ACTION_ENDED)) ||
-        (!cw_is_acting(worker) && keys_of(worker)->execute) ||
+        (!cw_is_acting(worker, cw_step_of(worker)) && keys_of(worker)->execute) ||
         !cw_goal_may_go_on(worker, goal_state->goal)) {
         return false;
     }
-    return cw_interruptibility(worker) != CW_INTERRUPTIBLE ||
+    return cw_interruptibility(worker, cw_step_of(worker)) != CW_INTERRUPTIBLE ||
            (!is_reached(worker, goal_state->goal) && !wants_better_plan(worker) &&
             cw_plan_holds(worker));
 }

@@ -228,7 +228,8 @@ static bool try_held_event(chain *run) {
 
 static void enter_initial(chain *run) {
     if (current(run) == CW_NONE) {
-        go(run, cw_first_state(run->worker->block, run->worker->lane, run->index), CW_CAUSE_INITIAL);
+        go(run, cw_first_state(run->worker->block, run->worker->lane, run->index),
+           CW_CAUSE_INITIAL);
     }
 }
 

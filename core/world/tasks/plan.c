@@ -12,7 +12,7 @@ bool cw_plan_holds(cw_worker *worker) {
     cw_remainder rest = {
         .steps = plan->steps + plan->step,
         .count = plan->count - plan->step,
-        .first_running = cw_is_acting(worker),
+        .first_running = cw_is_acting(worker, cw_step_of(worker)),
         .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL};
     return rest.count && cw_domain_plan_holds(cw_active_domain(worker), &worker->scope, &rest);
 }
@@ -43,7 +43,7 @@ static bool same_target(const cw_action *action, cw_value left, cw_value right) 
 }
 
 static cw_value running_target(const cw_worker *worker, const cw_action *action) {
-    const cw_aim_columns *aims = worker->block->aims;
+    const cw_aim_columns *aims = &worker->block->aims[action->channel];
     if (action->target_type.kind == CW_AGENT) {
         return cw_agent_value(aims->target[worker->lane]);
     }
@@ -51,7 +51,7 @@ static cw_value running_target(const cw_worker *worker, const cw_action *action)
 }
 
 bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched) {
-    const cw_action *action = cw_running_action(worker);
+    const cw_action *action = cw_running_action(worker, cw_step_of(worker));
     cw_plan_step first = cw_bind_step(searched->outcome->steps[0], searched->targets);
     if (action != &worker->brain->actions[first.action]) {
         return false;
@@ -100,9 +100,9 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
     bool goes_on = cw_plan_continues_action(worker, searched);
     bool is_new = (goal_state->flags & CW_GOAL_FLAG_FORCED) ||
                   !is_the_rest_of(worker->brain, plan, goal_state->plan) ||
-                  (!goes_on && cw_is_acting(worker));
+                  (!goes_on && cw_is_acting(worker, cw_step_of(worker)));
     if (!goes_on) {
-        cw_action_cancel(worker);
+        cw_action_cancel(worker, cw_step_of(worker));
     }
     if (is_new) {
         cw_plan_abandon(worker);

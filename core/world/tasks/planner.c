@@ -101,7 +101,7 @@ static bool looks_for_better_goal(const cw_worker *worker, uint32_t planner) {
     if (goal_state->goal == CW_UNSET || (goal_state->flags & CW_GOAL_FLAG_FORCED)) {
         return true;
     }
-    if (cw_interruptibility(worker) != CW_INTERRUPTIBLE) {
+    if (cw_interruptibility(worker, cw_step_of(worker)) != CW_INTERRUPTIBLE) {
         return false;
     }
     cw_replan replan = worker->brain->planners[planner].replan;

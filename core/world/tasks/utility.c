@@ -203,8 +203,9 @@ static void reconsider(cw_worker *worker, uint32_t utility) {
         drop_choice(worker, utility);
         running = false;
     }
-    bool acts = worker->brain->tasks[worker->brain->utilities[utility].task].acts;
-    cw_interruptible restraint = running && acts ? cw_interruptibility(worker) : CW_INTERRUPTIBLE;
+    cw_interruptible restraint =
+        running ? cw_restraint(worker, worker->brain->tasks[options[before].run].channels)
+                : CW_INTERRUPTIBLE;
     if (restraint == CW_UNINTERRUPTIBLE) {
         return;
     }

@@ -12,20 +12,31 @@
 enum { MOST_CHOICES = 3 };
 
 // Returns a target that another has taken, after giving up what counted on it; or 0.
-static cw_handle try_to_grant(cw_worker *worker) {
+static cw_handle try_to_grant_on(cw_worker *worker, uint32_t channel) {
     cw_handle target = 0;
-    const cw_action *starting = cw_waiting_action(worker, &target);
+    const cw_action *starting = cw_waiting_action(worker, channel, &target);
     cw_handle lost = cw_reserve(worker, starting, target);
     if (starting && lost) {
-        cw_action_cancel(worker);
+        cw_action_cancel(worker, channel);
     } else if (starting) {
-        cw_action_begin_claimed(worker);
+        cw_action_begin_claimed(worker, channel);
     }
-    if (lost && worker->block->goal_states && cw_goal_state_of(worker)->plan) {
+    bool lost_its_own = starting && lost == target && worker->block->channels &&
+                        !cw_has_channel(cw_plan_channels(worker->block, worker->lane), channel);
+    if (lost && !lost_its_own && worker->block->goal_states && cw_goal_state_of(worker)->plan) {
         cw_plan_abandon(worker);
         cw_goal_state_of(worker)->flags |= CW_GOAL_FLAG_FORCED;
     }
     cw_claims_review(worker->world, worker->scope.self);
+    return lost;
+}
+
+static cw_handle try_to_grant(cw_worker *worker) {
+    cw_handle lost = 0;
+    CW_EACH_CHANNEL (channel, worker->block) {
+        cw_handle lost_here = try_to_grant_on(worker, channel);
+        lost = lost ? lost : lost_here;
+    }
     return lost;
 }
 
@@ -48,7 +59,7 @@ void cw_grant_claims(cw_worker *worker) {
         choose_again(worker, lost);
         lost = try_to_grant(worker);
     }
-    if (lost || !cw_is_acting(worker)) {
+    if (lost || worker->block->channels || !cw_is_acting(worker, CW_MAIN_CHANNEL)) {
         cw_wake(worker->block, worker->lane);
     }
 }

@@ -10,6 +10,14 @@
 
 #include <assert.h>
 
+// A plan that has arrived since may have replaced the action.
+static void end_run(cw_worker *worker, const cw_deferred *op) {
+    uint32_t channel = cw_channel_of_run(worker->block, worker->lane, op->run);
+    if (channel != CW_NONE) {
+        cw_action_end(worker, channel, op->result);
+    }
+}
+
 static void apply(cw_worker *worker, const cw_deferred *op) {
     switch (op->kind) {
     case CW_DEFER_WRITE:
@@ -20,10 +28,7 @@ static void apply(cw_worker *worker, const cw_deferred *op) {
         return;
     case CW_DEFER_END:
         cw_worker_select(worker, op->agent);
-        // A plan that has arrived since may have replaced the action.
-        if (cw_running_action(worker) && worker->block->runs[worker->lane] == op->run) {
-            cw_action_end(worker, op->result);
-        }
+        end_run(worker, op);
         cw_schedule_think(worker->block, worker->lane);
         break;
     case CW_DEFER_CLAIM:

@@ -1,5 +1,6 @@
 #include "world/tick/freeze.h"
 
+#include "world/store/channels.h"
 #include "world/store/sparse_state.h"
 #include "world/store/tags.h"
 #include "world/store/trees/state.h"
@@ -25,9 +26,11 @@ static void delay_end(int64_t *tick, int64_t now) {
 }
 
 static void delay_action(cw_block *block, cw_lanes lanes) {
-    CW_EACH_LANE (lane, lanes & block->running) {
-        block->actions->started[lane]++;
-        delay_end(&block->actions->deadline[lane], block->table->world->tick);
+    CW_EACH_CHANNEL (channel, block) {
+        CW_EACH_LANE (lane, lanes & cw_lanes_on(block, channel)->running) {
+            block->actions[channel].started[lane]++;
+            delay_end(&block->actions[channel].deadline[lane], block->table->world->tick);
+        }
     }
 }
 

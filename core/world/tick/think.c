@@ -22,11 +22,13 @@ static bool is_worth_a_batch(const cw_worker *worker, cw_lanes lanes) {
 static void end_expired(cw_worker *worker) {
     cw_block *block = worker->block;
     worker->stage = CW_STAGE_ADVANCE;
-    CW_EACH_LANE (lane, block->expired) {
-        cw_worker_focus(worker, lane);
-        cw_action_end(worker, cw_deadline_result(block, lane));
+    CW_EACH_CHANNEL (channel, block) {
+        CW_EACH_LANE (lane, cw_lanes_on(block, channel)->expired) {
+            cw_worker_focus(worker, lane);
+            cw_action_end(worker, channel, cw_deadline_result(block, lane, channel));
+        }
+        cw_lanes_on(block, channel)->expired = 0;
     }
-    block->expired = 0;
     worker->stage = CW_STAGE_THINK;
 }
 
@@ -101,8 +103,21 @@ bool cw_needs_regular_thinks(const cw_worker *worker) {
 
 static bool has_something_to_settle(cw_worker *worker) {
     const cw_block *block = worker->block;
-    return (block->actions && block->actions->outcome[worker->lane]) ||
-           (block->goal_states && cw_goal_is_settling(worker));
+    CW_EACH_CHANNEL (channel, block) {
+        if (block->actions[channel].outcome[worker->lane]) {
+            return true;
+        }
+    }
+    return block->goal_states && cw_goal_is_settling(worker);
+}
+
+static void settle(cw_worker *worker) {
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        uint32_t task = worker->brain->roots.items[root];
+        if (worker->brain->tasks[task].acts) {
+            cw_task_settle(worker, task);
+        }
+    }
 }
 
 // All of a think that follows the sensors.
@@ -115,7 +130,7 @@ static void decide(cw_worker *worker) {
         return;
     }
     if (has_something_to_settle(worker)) {
-        cw_task_settle(worker, worker->table->acting_root);
+        settle(worker);
     }
     for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
         cw_task_update(worker, worker->brain->roots.items[root]);

@@ -4,6 +4,7 @@
 #include "world/motion/movement.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
+#include "world/store/channels.h"
 #include "world/store/claims.h"
 #include "world/store/spatial_index.h"
 #include "world/tick/commit.h"
@@ -40,7 +41,8 @@ static void turn_over(cw_world *world) {
 }
 
 static bool has_work(const cw_block *block) {
-    return (block->awake | block->woken | block->running) || block->next_alarm != CW_NEVER;
+    return (block->awake | block->woken | block->running) || block->next_alarm != CW_NEVER ||
+           cw_running_on_any(block);
 }
 
 // Lists the blocks with anything due, ever, and lets the others sleep.
@@ -144,7 +146,8 @@ static void advance(cw_world *world) {
 }
 
 static bool thinks(const cw_world *world, cw_block *block) {
-    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick || block->next_alarm <= world->tick;
+    return cw_regular_thinkers(block) || block->woken || block->next_deadline <= world->tick ||
+           block->next_alarm <= world->tick;
 }
 
 static void think(cw_world *world) {

@@ -67,31 +67,48 @@ static void write_goal(cw_call *call, const cw_brain *brain, cw_handle agent) {
     cw_write_text(call->result, goal == CW_NONE ? NULL : brain->goals[goal].name);
 }
 
+static void put_action(cw_writer *writer, const cw_event *start) {
+    cw_put_text(writer, "name", start->name);
+    cw_write_key(writer, "run");
+    cw_write_run(writer, start->action.run);
+    if (start->action.target.kind != CW_EXTERNAL_NULL) {
+        cw_write_key(writer, "target");
+        cw_write_external(writer, start->action.target);
+    }
+    if (start->action.has_position) {
+        cw_write_key(writer, "position");
+        cw_write_vec3(writer, start->action.position);
+    }
+    if (start->action.params.count) {
+        cw_write_key(writer, "params");
+        cw_write_fields(writer, start->action.params);
+    }
+}
+
 static void write_action(cw_call *call, const cw_brain *brain, cw_handle agent) {
     (void)brain;
-    cw_writer *writer = call->result;
     cw_event start;
-    if (!cw_agent_running(call->world->world, agent, call->arena, &start)) {
-        cw_write_null(writer);
+    if (!cw_agent_running(call->world->world, agent, CW_MAIN_CHANNEL, call->arena, &start)) {
+        cw_write_null(call->result);
         return;
     }
-    cw_write_begin_object(writer);
-    cw_put_text(writer, "name", start.name);
-    cw_write_key(writer, "run");
-    cw_write_run(writer, start.action.run);
-    if (start.action.target.kind != CW_EXTERNAL_NULL) {
-        cw_write_key(writer, "target");
-        cw_write_external(writer, start.action.target);
+    cw_write_begin_object(call->result);
+    put_action(call->result, &start);
+    cw_write_end_object(call->result);
+}
+
+static void write_actions(cw_call *call, const cw_brain *brain, cw_handle agent) {
+    cw_write_begin_array(call->result);
+    for (uint32_t channel = 0; channel < brain->channels.count; channel++) {
+        cw_event start;
+        if (cw_agent_running(call->world->world, agent, channel, call->arena, &start)) {
+            cw_write_begin_object(call->result);
+            put_action(call->result, &start);
+            cw_put_text(call->result, "channel", brain->channels.names[channel]);
+            cw_write_end_object(call->result);
+        }
     }
-    if (start.action.has_position) {
-        cw_write_key(writer, "position");
-        cw_write_vec3(writer, start.action.position);
-    }
-    if (start.action.params.count) {
-        cw_write_key(writer, "params");
-        cw_write_fields(writer, start.action.params);
-    }
-    cw_write_end_object(writer);
+    cw_write_end_array(call->result);
 }
 
 // An agent's members, after `id`.
@@ -107,6 +124,7 @@ static const struct {
     {"states", write_states},
     {"goal", write_goal},
     {"action", write_action},
+    {"actions", write_actions, .shares_name = true},
     {"choices", write_choices},
     {"think", cw_write_pace, cw_is_tiered},
     {"perceptions", cw_write_perceptions, cw_has_senses},

@@ -28,8 +28,12 @@ static bool read_subject(cw_call *call, subject *about, cw_error *error) {
     if (!agent) {
         return false;
     }
-    *about = (subject){world, agent, cw_agent_brain(world, agent), call->result,
-                       call->result->length + call->service->options.limits.reply_bytes, CW_NEW(call->arena, bool, 1)};
+    *about = (subject){world,
+                       agent,
+                       cw_agent_brain(world, agent),
+                       call->result,
+                       call->result->length + call->service->options.limits.reply_bytes,
+                       CW_NEW(call->arena, bool, 1)};
     cw_write_key(call->result, "id");
     cw_write_id(call->result, cw_agent_id(world, agent));
     cw_put_integer(call->result, "tick", cw_world_tick(world));
@@ -331,7 +335,8 @@ const cw_rpc_method cw_method_agent_explain = {
         LIST_RESULT("machines", "Each one's state, and each transition's verdict."),
         LIST_RESULT("utilities", "Whether each is running."),
         LIST_RESULT("options", "Each one's score in each context, down to its considerations."),
-        {"truncated", CW_IS_BOOL, "Some options or nodes were left out, for the size of the reply."},
+        {"truncated", CW_IS_BOOL,
+         "Some options or nodes were left out, for the size of the reply."},
         LIST_RESULT("goals", "Each one's priority and verdict."),
         LIST_RESULT("actions", "Each one's cost, target and verdict."),
         {"search", CW_IS_OBJECT | CW_IS_NULL, "As plan.solve, with the search's `tree`.",

@@ -69,8 +69,11 @@ static void put_running(cw_call *call) {
     for (cw_handle agent = 0; (agent = cw_agents_next(world, &cursor));) {
         cw_event start;
         cw_arena_reset(call->arena);
-        if (cw_agent_running(world, agent, call->arena, &start)) {
-            cw_write_event(call->result, &start, cw_world_tick(world));
+        for (uint32_t channel = 0; channel < cw_agent_brain(world, agent)->channels.count;
+             channel++) {
+            if (cw_agent_running(world, agent, channel, call->arena, &start)) {
+                cw_write_event(call->result, &start, cw_world_tick(world));
+            }
         }
     }
     cw_write_end_array(call->result);

@@ -121,6 +121,7 @@ static const cw_key action_keys[] = {
     KEY("until", &expression, "It is done when this holds, and not by arrival or `duration`"),
     KEY("timeout", &expression, "The seconds after which it ends as `timeout`"),
     KEY("retry_after", &seconds, "How long it is left out after failing. Default: 1"),
+    KEY("channel", &name, "An agent runs one action on each. Only `main` walks. Default: main"),
     KEY("interruptible", EITHER("true, false or \"urgent\"", &boolean, CHOICE("urgent")),
         "Whether a planner or a utility may cancel it. Default: true"),
     KEY("params", MAP("expressions", &expression), "Values sent to the game with `action.start`"),
@@ -234,7 +235,8 @@ static const cw_key transition_keys[] = {
     KEY("else", &name, "The state that it leads to otherwise. Default: `remain`"),
     KEY("then", &statements, "Runs between `on_leave` and `on_enter`, only with `to`"),
     KEY("internal", &boolean, "It only runs `then`: the state and its task go on. Default: false"),
-    KEY("interrupt", &boolean, "false: it waits for an uninterruptible action to end. Default: true"),
+    KEY("interrupt", &boolean,
+        "false: it waits for an uninterruptible action to end. Default: true"),
     END,
 };
 

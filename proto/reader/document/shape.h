@@ -36,7 +36,7 @@ struct cw_shape {
     const cw_key *keys;                  // ends with one that has no name
     const cw_shape *const *alternatives; // ends with NULL
     const char *definition; // the name of a shape that contains itself, for references to it
-    bool merges; // of a record: an included brain may supply its required keys
+    bool merges;            // of a record: an included brain may supply its required keys
 };
 
 extern const cw_shape cw_brain_shape, cw_node_shape;

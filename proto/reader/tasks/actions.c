@@ -104,6 +104,18 @@ static cw_interruptible read_interruptible(const cJSON *json) {
                                  : CW_INTERRUPTIBLE;
 }
 
+static uint32_t read_channel(cw_reader *reader, const cJSON *json) {
+    if (!json || !cw_check_name(reader->document, json, json->valuestring)) {
+        return CW_MAIN_CHANNEL;
+    }
+    if (cw_names_find(&reader->channels, json->valuestring) == CW_NONE &&
+        reader->channels.count == CW_MOST_CHANNELS) {
+        cw_refuse_over(reader->document, json, "channels, with 'main'", CW_MOST_CHANNELS);
+        return CW_MAIN_CHANNEL;
+    }
+    return cw_names_add(&reader->channels, json->valuestring);
+}
+
 static void compile_action(cw_reader *reader, const cJSON *json, void *compiled) {
     cw_action *action = compiled;
     cw_section params = {0};
@@ -118,6 +130,7 @@ static void compile_action(cw_reader *reader, const cJSON *json, void *compiled)
         .params = &params,
         .uses.hash = reader->task_section.entries.items[action->task].hash,
     };
+    place.channel = action->channel = read_channel(reader, cw_json_member(json, "channel"));
     read_target(&place, cw_json_member(json, "target"), action);
     read_claim(reader, json, action);
     read_planned(&place, json, action);

@@ -2,11 +2,22 @@
 
 #include "base/unreachable.h"
 
+static cw_channels channels_of_plans(const cw_brain *brain, cw_indexes actions) {
+    cw_channels channels = CW_GOAL_CHANNEL_BIT;
+    for (uint32_t index = 0; index < actions.count; index++) {
+        const cw_action *action = &brain->actions[actions.items[index]];
+        channels |= (cw_channels)(action->effects.count > 0) << action->channel;
+    }
+    return channels;
+}
+
 cw_composition cw_composition_begin(cw_reader *reader) {
     cw_arena *arena = &reader->document->arena;
     uint32_t count = reader->brain->task_count + 1; // with room for the default planner
-    return (cw_composition){reader, CW_NEW(arena, cw_footprint, count),
-                            CW_NEW(arena, uint32_t, count), 0};
+    return (cw_composition){
+        reader, CW_NEW(arena, cw_footprint, count), CW_NEW(arena, uint32_t, count), 0,
+        channels_of_plans(reader->brain,
+                          (cw_indexes){reader->every_index, reader->brain->action_count})};
 }
 
 static void add(cw_footprint *whole, const cw_footprint *part) {
@@ -22,11 +33,19 @@ bool cw_check_side_by_side(cw_reader *reader, const cJSON *json, const char *who
     cw_channels channels = earlier->channels & later->channels;
     cw_bindings names =
         (earlier->binds & (later->binds | later->reads)) | (later->binds & earlier->reads);
-    if (channels) {
+    if (channels & CW_GOAL_CHANNEL_BIT) {
         return cw_refuse(reader->document, json,
-                         "both %s lead to actions or goals, but an agent performs one action at "
-                         "a time",
-                         whose);
+                         "both %s lead to goals, but an agent pursues one goal at a time", whose);
+    }
+    if (channels) {
+        bool plans = (earlier->channels | later->channels) & CW_GOAL_CHANNEL_BIT;
+        return cw_refuse(reader->document, json,
+                         "both %s lead to actions on the channel '%s', but an agent performs one "
+                         "action at a time on each%s",
+                         whose, reader->channels.items[__builtin_ctz(channels)],
+                         plans ? "; a goal may use any action with effects, unless a planner lists "
+                                 "its 'actions'"
+                               : "");
     }
     if (names) {
         return cw_refuse(reader->document, json,
@@ -176,11 +195,16 @@ static cw_footprint footprint_of(cw_composition *all, const cw_task *task) {
     const cw_brain *brain = all->reader->brain;
     switch (task->kind) {
     case CW_TASK_ACTION:
-        return (cw_footprint){.channels = CW_MAIN_CHANNEL_BIT,
+        return (cw_footprint){.channels = 1U << brain->actions[task->index].channel,
                               .reads = brain->actions[task->index].needs};
     case CW_TASK_GOAL:
-    case CW_TASK_PLANNER:
-        return (cw_footprint){.channels = CW_MAIN_CHANNEL_BIT};
+        return (cw_footprint){.channels = all->channels_of_goals};
+    case CW_TASK_PLANNER: {
+        cw_indexes actions = brain->planners[task->index].actions;
+        return (cw_footprint){.channels = actions.count == brain->action_count
+                                              ? all->channels_of_goals
+                                              : channels_of_plans(brain, actions)};
+    }
     case CW_TASK_UTILITY:
         return compose_utility(all, task);
     case CW_TASK_MACHINE:

@@ -9,7 +9,7 @@ typedef struct {
     cw_channels channels;
     cw_bindings binds, reads;
     cw_bindings params; // those of `binds` that a state or a node binds
-    uint64_t steps; // the most nodes and tasks that one update can reach
+    uint64_t steps;     // the most nodes and tasks that one update can reach
 } cw_footprint;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     // By task: the branch of a `parallel` that last reached it, as numbered by `branches`.
     uint32_t *reached_by;
     uint32_t branches;
+    cw_channels channels_of_goals; // of those that may plan with every action
 } cw_composition;
 
 cw_composition cw_composition_begin(cw_reader *reader);

@@ -123,11 +123,13 @@ static void read_root_list(task_graph *all, const cJSON *list, uint32_t *roots) 
         }
         const cw_task *root = &reader->tasks[task];
         if (root->kind != CW_TASK_MACHINE && root->kind != CW_TASK_TREE && list->child->next) {
-            cw_refuse(reader->document, json, "only machines and trees run side by side, and '%s' is %s",
-                      root->name, cw_task_kind_name(root->kind));
+            cw_refuse(reader->document, json,
+                      "only machines and trees run side by side, and '%s' is %s", root->name,
+                      cw_task_kind_name(root->kind));
         } else if (all->tasks[task].root == task) {
             cw_refuse(reader->document, json, "'%s' is listed twice", root->name);
-        } else if (fits_beside_earlier_roots(all, task, json) && assign_root(all, task, task, json)) {
+        } else if (fits_beside_earlier_roots(all, task, json) &&
+                   assign_root(all, task, task, json)) {
             roots[reader->brain->roots.count++] = task;
         }
     }
@@ -164,6 +166,9 @@ static void read_roots(task_graph *all) {
     roots[0] = run ? cw_read_task_name(reader, run) : default_root(all);
     if (roots[0] != CW_NONE) {
         reader->brain->roots.count = 1;
+        if (all->tasks[roots[0]].height == UNSEEN) { // the default planner
+            cw_compose_task(&all->composition, roots[0]);
+        }
         assign_root(all, roots[0], roots[0], run);
     }
 }
@@ -187,7 +192,8 @@ static void check_clockworks(const task_graph *all) {
 
 void cw_choose_roots(cw_reader *reader) {
     uint32_t count = reader->brain->task_count;
-    task_graph all = {reader, CW_NEW(&reader->document->arena, task_node, count + 1), cw_composition_begin(reader)};
+    task_graph all = {reader, CW_NEW(&reader->document->arena, task_node, count + 1),
+                      cw_composition_begin(reader)};
     for (uint32_t task = 0; task <= count; task++) {
         all.tasks[task] = (task_node){UNSEEN, CW_NONE, CW_NONE};
     }

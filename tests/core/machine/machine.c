@@ -108,7 +108,8 @@ Test(machine, the_filter_keeps_just_the_lanes_where_nothing_fires_or_draws) {
         CW_EACH_LANE (lane, lanes) {
             uint64_t draws = block->draws;
             cw_scope *scope = lone_block_focus(block, lane);
-            if (cw_machine_decide(machine, state, CW_NONE, CW_ALL_TRANSITIONS, scope).to == CW_NONE &&
+            if (cw_machine_decide(machine, state, CW_NONE, CW_ALL_TRANSITIONS, scope).to ==
+                    CW_NONE &&
                 block->draws == draws) {
                 quiet |= cw_lane_bit(lane);
             }

@@ -35,8 +35,8 @@ class Player:
 
     def with_tokens(self, reports):
         agents = self.client.batch(*(("agent.get", {"id": each["agent"]}) for each in reports))
-        return [{**report, "run": agent["action"]["run"]}
-                for report, agent in zip(reports, agents) if agent["action"]]
+        return [{**report, "run": agent["actions"][-1]["run"]}
+                for report, agent in zip(reports, agents) if agent["actions"]]
 
     def send(self, method, params):
         if method == "action.report":
@@ -86,13 +86,15 @@ class Ledger:
     def record(self, events):
         for index, event in enumerate(events):
             self.seen[event["type"]] += 1
+            place = event["agent"], event.get("channel")
+            self.seen["channel"] += "channel" in event
             if event["type"] == "action.start":
-                assert event["agent"] not in self.running, f"a second start: {event}"
+                assert place not in self.running, f"a second start: {event}"
                 assert event["run"] not in self.tokens, f"a token used again: {event}"
-                self.running[event["agent"]] = event
+                self.running[place] = event
                 self.tokens.add(event["run"])
             elif event["type"] == "action.end":
-                start = self.running.pop(event["agent"], {})
+                start = self.running.pop(place, {})
                 assert start.get("run") == event["run"], f"{event} does not end {start}"
                 assert start["action"] == event["action"], f"{event} does not end {start}"
             if index + 1 == len(events) or events[index + 1]["tick"] != event["tick"]:
@@ -104,7 +106,9 @@ class Ledger:
             if start["action"].startswith("claim"):
                 self.seen["claim"] += 1
                 first = holders.setdefault(start["target"], start)
-                assert first is start, f"claimed twice: {first} and {start}"
+                shared = first["action"] == start["action"] == "claim_slot"
+                assert shared or first["agent"] == start["agent"], \
+                    f"claimed twice: {first} and {start}"
 
 
 class RandomWorlds(Case):
@@ -149,7 +153,7 @@ class RandomWorlds(Case):
                 ledger.record(result_of(reply)["events"])
                 stats = players[0].client.call("server.stats")["worlds"][0]
                 ledger.seen["long search"] += stats["searches_long"]
-                ids = [*ledger.running] or [AGENTS // 2]
+                ids = [agent for agent, _ in ledger.running] or [AGENTS // 2]
         self.assertEqual(ledger.running, {}, "actions outlived their agents")
         return ledger.seen
 
@@ -164,5 +168,5 @@ class RandomWorlds(Case):
                 players = used
         if WORLDS >= 5:
             for kind in ["action.start", "plan", "plan.failed", "state", "emit", "claim",
-                         "long search"]:
+                         "long search", "channel"]:
                 self.assertGreater(seen[kind], 0, f"the brains are too dull: no {kind}")

@@ -16,7 +16,7 @@ class Spawn(MethodCase):
         world.spawn("thing", "a")
         self.assertEqual(world.agent("a"), {
             "id": "a", "brain": "thing", "tags": [], "states": {}, "choices": {}, "goal": None,
-            "action": None,
+            "action": None, "actions": [],
             "facts": {"position": [0, 0, 0], "facing": [0, 0, 1], "speed": 1, "lit": False,
                       "heat": 0, "count": 2, "colour": "red", "home": [0, 0, 0], "owner": None}})
 

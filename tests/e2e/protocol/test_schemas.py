@@ -88,7 +88,7 @@ class Files(Case):
 
     def test_every_shipped_file_is_valid(self):
         paths = [path for folder in ("config", "examples", "bench", "packaging", "docker")
-                 for path in (ROOT / folder).rglob("*.json")]
+                 for path in (ROOT / folder).rglob("*.json") if path.name != "expected.json"]
         kinds = set()
         for path in paths:
             with self.subTest(str(path)):

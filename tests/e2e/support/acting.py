@@ -29,15 +29,16 @@ def names(events):
 
 
 def check_runs(events):
-    """Checks that each agent's starts and ends alternate, and that no run token comes twice."""
+    """Checks that starts and ends alternate on each channel, and that no run token comes twice."""
     running, seen = {}, set()
     for event in events:
+        place = event["agent"], event.get("channel")
         if event["type"] == "action.start":
-            if event["agent"] in running or event["run"] in seen:
+            if place in running or event["run"] in seen:
                 raise AssertionError(f"{event} comes before an end, or reuses a token")
-            running[event["agent"]] = event["run"]
+            running[place] = event["run"]
             seen.add(event["run"])
-        elif event["type"] == "action.end" and running.pop(event["agent"], None) != event["run"]:
+        elif event["type"] == "action.end" and running.pop(place, None) != event["run"]:
             raise AssertionError(f"{event} does not end the running action")
 
 

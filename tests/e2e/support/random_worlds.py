@@ -217,8 +217,13 @@ class BrainMaker:
                         dice.one(dice.choice(BOOLS), "perceived(friend).age > 0.3"),
                         " >= ".join(dice.sample(INTS, 2)), f"mode == '{dice.choice(MODES)}'")
 
-    def action(self, claim=False):
-        dice, words = self.dice, self.words()
+    def gestures(self):
+        """Actions that no plan uses, on a channel of their own, for a machine on the side."""
+        return {name: {**self.action(claim, self.plain), "effects": [], "channel": "arms"}
+                for name, claim in [("wave", False), ("point", False), ("claim_aside", True)]}
+
+    def action(self, claim=False, words=None, shares=False):
+        dice, words = self.dice, words or self.words()
         action = {"effects": [self.step() for _ in range(dice.randint(1, 2))]}
         if claim or dice.chance(0.4):
             action["target"] = dice.one("things", "things", "peers", "anyone", "known", "friend",
@@ -233,7 +238,7 @@ class BrainMaker:
                                       dice.one([], [f"friend = {steady.agent()}"]))
         return {
             **action, **({"claim": claim} if claim else {}),
-            **dice.keys(0.5 if claim else 0, slots=lambda: dice.one(2, 3, "target.stock / 2")),
+            **dice.keys(0.7 if shares else 0, slots=lambda: dice.one(2, 3, "target.stock / 2")),
             **dice.keys(0.5, requires=lambda: dice.one(self.need, steady.mostly),
                         cost=lambda: dice.one(0, 2, 3, f"1 + abs({steady.term()})"),
                         duration=lambda: dice.one(dice.seconds, f"(mood + {words.term()}) / 20"),
@@ -327,10 +332,10 @@ class BrainMaker:
     def params(self):
         return {"pace": self.plain.number(1) + " + 0.5"}
 
-    def machine(self, tasks, words=None):
+    def machine(self, tasks, binds=True):
         dice = self.dice
         names = [f"state{index}" for index in range(dice.randint(2, 4))]
-        words = (words or self.words()).plus(numbers=["state_time"])
+        words = (self.words() if binds else self.plain).plus(numbers=["state_time"])
         jumps = [f"goto('{dice.choice(names)}')", "next()"]
         states = {}
         for name in names:
@@ -341,7 +346,7 @@ class BrainMaker:
                 **dice.keys(0.3, on_enter=lambda: words.statements(jumps), pick="last",
                             on_think=lambda: words.plus(numbers=["dt"]).statements(jumps),
                             on_leave=words.statements)}
-            states[name].update(dice.keys(0.2 if tasks else 0, params=self.params))
+            states[name].update(dice.keys(0.2 if binds else 0, params=self.params))
         if dice.chance(0.3):
             states["over"] = {"final": dice.choice(["done", "failed"])}
             states[dice.choice(names)]["next"] = "over"
@@ -391,17 +396,22 @@ class BrainMaker:
     def brain(self, name):
         dice = self.dice
         actions = {f"act{index}": self.action() for index in range(dice.randint(4, 7))}
-        actions.update(claim=self.action(True), claim_too=self.action(True),
-                       keep=self.action("held"), drop={"on_start": ["held = null"]},
+        actions.update(claim=self.action(True), claim_slot=self.action(True, shares=True),
+                       keep=self.action("held", shares=True), drop={"on_start": ["held = null"]},
                        **(self.scrambles() if dice.chance(0.5) else {}))
+        if dice.chance(0.5):
+            actions["act3"]["channel"] = "legs"
         goals = {f"goal{index}": self.goal() for index in range(3)}
         planners = {f"planner{index}": self.planner([*goals], [*actions]) for index in range(2)}
         leaves = [*actions, *goals, *[*planners] * 4]
+        gestures = self.gestures() if dice.chance(0.6) else {}
+        actions.update(gestures)
         inner = self.utility(leaves, True)
         nested = self.machine([*leaves, *["inner", "twig"] * 2])
         outer = self.utility([*leaves, *["inner", "nested", "twig"] * 3], False)
-        main = {**self.machine([*leaves, *["inner", "nested", "outer", "trunk"] * 5]), **self.clockwork()}
-        side = {**self.machine([], self.plain), **self.clockwork()}
+        main = {**self.machine([*leaves, *["inner", "nested", "outer", "trunk"] * 5]),
+                **self.clockwork()}
+        side = {**self.machine([*gestures], False), **self.clockwork()}
         side["any"] = [{"on": ["hail", "ping"], "when": self.plain.condition(), "to": "state0"}]
         root = dice.one("main", ["main", "side"], ["side", "main"], ["main", "side"], "outer",
                         "inner", "planner0", "planner1", "trunk", ["side", "trunk"])
@@ -436,6 +446,8 @@ class BrainMaker:
         for section in self.dice.sample(["facts", "queries", "sensors", "goals", "think", "senses",
                                          "memory"], 3):
             brain[section] = other[section]
+        brain["actions"] = {**other["actions"], **brain["actions"]}
+        brain["actions"]["act3"] = other["actions"]["act3"]
         brain["trees"]["twig"] = other["trees"]["twig"]
         brain["actions"]["claim"] = other["actions"]["claim"]
         brain["actions"]["act1"] = other["actions"]["act1"]

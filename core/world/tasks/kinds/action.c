@@ -3,23 +3,33 @@
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 
-static cw_status update(cw_worker *worker, uint32_t index) {
-    return cw_is_acting(worker) || cw_action_start(worker, index, NULL) ? CW_RUNNING : CW_GAVE_UP;
+static uint32_t channel_of(const cw_worker *worker, uint32_t index) {
+    return worker->brain->actions[index].channel;
 }
 
 static cw_status settle(cw_worker *worker, uint32_t index) {
-    (void)index;
-    cw_result outcome = worker->block->actions->outcome[worker->lane];
+    cw_result outcome = worker->block->actions[channel_of(worker, index)].outcome[worker->lane];
     if (!outcome) {
         return CW_RUNNING;
     }
-    cw_action_cancel(worker);
+    cw_action_cancel(worker, channel_of(worker, index));
     return outcome == CW_DONE ? CW_SUCCEEDED : CW_GAVE_UP;
 }
 
+// After a search or a lost claim, the tasks go on before the next think has settled anything.
+static cw_status update(cw_worker *worker, uint32_t index) {
+    if (cw_is_acting(worker, channel_of(worker, index))) {
+        return CW_RUNNING;
+    }
+    cw_status ended = settle(worker, index);
+    if (ended != CW_RUNNING) {
+        return ended;
+    }
+    return cw_action_start(worker, index, NULL) ? CW_RUNNING : CW_GAVE_UP;
+}
+
 static void cancel(cw_worker *worker, uint32_t index) {
-    (void)index;
-    cw_action_cancel(worker);
+    cw_action_cancel(worker, channel_of(worker, index));
 }
 
 static bool can_start(cw_worker *worker, uint32_t index) {
@@ -28,8 +38,7 @@ static bool can_start(cw_worker *worker, uint32_t index) {
 }
 
 static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {
-    (void)index;
-    return lanes & worker->block->running;
+    return lanes & cw_lanes_on(worker->block, channel_of(worker, index))->running;
 }
 
 // The upgrade itself checks the running action, since that may also be a step of a plan.
@@ -44,11 +53,11 @@ static cw_action_report report_on(cw_worker *worker, uint32_t index) {
     cw_value *target = &worker->scope.locals[CW_LOCAL_TARGET];
     cw_action_report report = {.verdict = CW_ACTION_RUNNING};
     cw_offer offer = {0};
-    if (cw_worker_in(worker, worker->block->running) &&
-        worker->block->actions->action[worker->lane] == index) {
-        cw_action_aim(worker);
-        offer.position =
-            action->has_target ? worker->block->aims->destination[worker->lane] : offer.position;
+    if (cw_running_action(worker, action->channel) == action) {
+        cw_action_aim(worker, action->channel);
+        offer.position = action->has_target
+                             ? worker->block->aims[action->channel].destination[worker->lane]
+                             : offer.position;
     } else {
         report.verdict = cw_action_assess(worker, index, &offer);
     }

@@ -63,7 +63,8 @@ static cw_machine_report report_on(cw_worker *worker, uint32_t index, cw_arena *
     cw_transition_report *transitions =
         CW_NEW(arena, cw_transition_report, report.transition_count);
     worker->machine = index;
-    cw_machine_explain(machine, report.state, cw_states_are_restrained(worker, index), &worker->scope, transitions);
+    cw_machine_explain(machine, report.state, cw_states_are_restrained(worker, index),
+                       &worker->scope, transitions);
     worker->machine = CW_NONE;
     report.transitions = transitions;
     return report;

@@ -48,7 +48,7 @@ static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {
         &worker->batch, columns->option, columns->score, &seconds, penalties_by_lane(worker, index),
         &worker->memo};
     lanes = cw_utility_filter(link->scorer, &chooser, lanes);
-    if (link->runs_only_actions && !link->has_while) {
+    if (link->runs_only_actions && !link->has_while && !worker->block->channels) {
         return lanes & worker->block->running;
     }
     cw_lanes quiet = 0;

@@ -209,7 +209,8 @@ static bool is_task_idle(const cw_worker *worker, uint32_t task) {
         return cw_task_is_idle(worker, task);
     }
     const cw_action *action = &worker->brain->actions[entry->index];
-    return cw_is_acting(worker) && !action->keeps && !action->until && !action->on_think.count;
+    return cw_is_acting(worker, action->channel) && !action->keeps && !action->until &&
+           !action->on_think.count;
 }
 
 static bool is_idle(const cw_worker *worker, const cw_tree_state *state, uint32_t number) {

@@ -9,7 +9,7 @@
 
 typedef struct cwc_action {
     struct cwc_action *next;
-    const char *run, *name; // these follow `agent`
+    const char *run, *name, *channel; // these follow `agent`
     cwc_buffer report;
     bool numbered; // its agent's id is an integer
     bool running;  // a mark for cwc_inbox_reconcile
@@ -24,18 +24,22 @@ static action **bucket_of(action **buckets, size_t count, const char *agent) {
     return &buckets[hash % count];
 }
 
-// The pointer to the agent's open action, or NULL.
-static action **find(const cwc_inbox *inbox, const char *agent) {
+// The pointer to the agent's open action with that token, or NULL.
+static action **find_run(const cwc_inbox *inbox, const char *agent, const char *run) {
     action **place = inbox->buckets ? bucket_of(inbox->buckets, inbox->bucket_count, agent) : NULL;
-    while (place && *place && strcmp((*place)->agent, agent) != 0) {
+    while (place && *place &&
+           (strcmp((*place)->agent, agent) != 0 || strcmp((*place)->run, run) != 0)) {
         place = &(*place)->next;
     }
     return place && *place ? place : NULL;
 }
 
-static action **find_run(const cwc_inbox *inbox, const char *agent, const char *run) {
-    action **place = find(inbox, agent);
-    return place && strcmp((*place)->run, run) == 0 ? place : NULL;
+static bool is_busy(const cwc_inbox *inbox, const char *agent, const char *channel) {
+    action *open = inbox->buckets ? *bucket_of(inbox->buckets, inbox->bucket_count, agent) : NULL;
+    while (open && (strcmp(open->agent, agent) != 0 || strcmp(open->channel, channel) != 0)) {
+        open = open->next;
+    }
+    return open != NULL;
 }
 
 static void insert(action **buckets, size_t count, action *open) {
@@ -74,13 +78,15 @@ static bool open_action(cwc_inbox *inbox, const clockwork_event *start) {
     size_t agent = strlen(start->agent) + 1;
     size_t run = strlen(start->run) + 1;
     size_t name = strlen(start->action) + 1;
-    action *open = calloc(1, sizeof *open + agent + run + name);
+    const char *channel = cwc_text_of(start->json, "channel");
+    action *open = calloc(1, sizeof *open + agent + run + name + strlen(channel) + 1);
     if (!open) {
         return false;
     }
     memcpy(open->agent, start->agent, agent);
     open->run = memcpy(open->agent + agent, start->run, run);
     open->name = memcpy(open->agent + agent + run, start->action, name);
+    open->channel = memcpy(open->agent + agent + run + name, channel, strlen(channel) + 1);
     open->numbered = is_number(clockwork_json_get(start->json, "agent"));
     insert(inbox->buckets, inbox->bucket_count, open);
     inbox->open_count++;
@@ -119,7 +125,7 @@ static bool add_event(cwc_inbox *inbox, const clockwork_json *json) {
         return cwc_commit(&inbox->events, inbox->events.length);
     }
     if (strcmp(event.type, "action.start") == 0) {
-        if (find(inbox, event.agent)) {
+        if (is_busy(inbox, event.agent, cwc_text_of(json, "channel"))) {
             return true;
         }
         if (!open_action(inbox, &event)) {
@@ -180,6 +186,9 @@ bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long l
         for (action *open = inbox->buckets[index]; open; open = open->next) {
             if (!open->running) {
                 begin_event(&list, "action.end", tick, open->agent, open->numbered);
+                if (*open->channel) {
+                    cwc_write(&list, ",\"channel\":\"%s\"", open->channel);
+                }
                 cwc_write(&list, ",\"action\":\"%s\",\"run\":\"%s\",\"result\":\"unknown\"}",
                           open->name, open->run);
             }

@@ -26,6 +26,9 @@ namespace Clockwork
         /// <summary>The token with which to report the action.</summary>
         public string Run => Json["run"].Text;
 
+        /// <summary>The action's channel, unless that is "main".</summary>
+        public string Channel => Json["channel"].Text;
+
         /// <summary>The id of the agent at which the action is aimed.</summary>
         public string Target => Json["target"].Text;
 

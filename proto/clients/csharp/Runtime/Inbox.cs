@@ -8,16 +8,20 @@ namespace Clockwork
     {
         static readonly ClockworkEvent[] None = new ClockworkEvent[0];
 
-        // Each agent's action.start, and by run what the game has reported of them.
+        // By run: each open action's start, and what the game has reported of it.
         readonly Dictionary<string, ClockworkEvent> open = new Dictionary<string, ClockworkEvent>();
         public readonly Dictionary<string, JsonValue> Reports = new Dictionary<string, JsonValue>();
 
+        readonly HashSet<string> busy = new HashSet<string>(); // their channels
         readonly List<ClockworkEvent> events = new List<ClockworkEvent>();
         int whole; // the events after these are of a tick that has more parts to come
         ClockworkEvent[] missing = None; // from the last attach alone, so that none is listed twice
 
+        // A channel's name has no control character.
+        static string ChannelOf(ClockworkEvent action) => action.Channel + "\n" + action.Agent;
+
         public bool IsOpen(string agent, string run) =>
-            open.TryGetValue(agent, out ClockworkEvent start) && start.Run == run;
+            open.TryGetValue(run, out ClockworkEvent start) && start.Agent == agent;
 
         // The tick after an attach can repeat what `running` said, which is left out here.
         public void Add(JsonValue json)
@@ -25,15 +29,16 @@ namespace Clockwork
             var added = new ClockworkEvent(json);
             if (added.Type == "action.start")
             {
-                if (open.ContainsKey(added.Agent))
+                if (!busy.Add(ChannelOf(added)))
                     return;
-                open[added.Agent] = added;
+                open[added.Run] = added;
             }
             else if (added.Type == "action.end")
             {
                 if (!IsOpen(added.Agent, added.Run))
                     return;
-                open.Remove(added.Agent);
+                open.Remove(added.Run);
+                busy.Remove(ChannelOf(added));
                 Reports.Remove(added.Run);
             }
             events.Add(added);
@@ -48,6 +53,8 @@ namespace Clockwork
                 JsonValue end = Make("action.end", tick, start.Json["agent"]);
                 end["action"] = start.Action;
                 end["run"] = start.Run;
+                if (start.Channel != "")
+                    end["channel"] = start.Channel;
                 end["result"] = "unknown";
                 Add(end);
             }
