@@ -122,6 +122,12 @@ static void offer(void *context, cw_namespace space, cw_nearest *nearest) {
     for (uint32_t index = 0; space == CW_NAME_TASK && index < brain->task_count; index++) {
         cw_nearest_offer(nearest, brain->tasks[index].name);
     }
+    const cJSON *defines =
+        space == CW_NAME_VALUE ? cw_json_member(((const asker *)context)->source, "define") : NULL;
+    const cJSON *define = NULL;
+    cJSON_ArrayForEach (define, defines) {
+        cw_nearest_offer(nearest, define->string);
+    }
     cw_perception_offer(brain, space, nearest);
 }
 

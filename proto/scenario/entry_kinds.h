@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const char *key;          // in an entry, where it holds the body
-    const char *total;        // the name of its count in cw_put_timeline
+    const char *total;        // the name of its count in cw_put_timeline, or NULL
     const cw_rpc_param *keys; // of the body
     // Reads the body, as far as that needs no world. Its keys and the entry's timing are checked.
     bool (*read)(cw_timeline_entry *entry, cw_arena *arena, cw_error *error);
@@ -36,8 +36,10 @@ typedef struct {
     bool (*names_missing_agent)(cw_command_context context, const cw_timeline_entry *entry);
 } cw_entry_type;
 
-extern const cw_entry_type cw_spawn_entry, cw_remove_entry, cw_send_entry;
-extern const cw_rpc_param cw_remove_keys[], cw_send_keys[];
+extern const cw_entry_type cw_spawn_entry, cw_remove_entry, cw_send_entry, cw_set_entry,
+    cw_perceive_entry, cw_report_entry, cw_expect_entry;
+extern const cw_rpc_param cw_remove_keys[], cw_send_keys[], cw_set_keys[], cw_perceive_keys[],
+    cw_report_keys[], cw_expect_keys[];
 
 // Indexed by cw_timeline_kind.
 extern const cw_entry_type *const cw_entry_types[];
@@ -47,6 +49,8 @@ void cw_playback_skip(const cw_playback *playback, uint64_t agents, const cw_err
 // The same for one agent. `problem` completes "the agent ID ...".
 void cw_playback_skip_id(const cw_playback *playback, cw_id id, const char *problem);
 
+// cw_playback_warn_null for the first id in the context's `missing`, if there is one.
+void cw_playback_warn_missing(const cw_playback *playback);
 // Logs, the first time, that a value is null because its agent does not exist.
 void cw_playback_warn_null(const cw_playback *playback, const cJSON *id);
 

@@ -93,9 +93,7 @@ static uint64_t play_send(const cw_playback *playback, uint64_t due) {
             cw_playback_skip(playback, 1, &cause);
         }
     }
-    if (playback->context.missing->first) {
-        cw_playback_warn_null(playback, playback->context.missing->first->json);
-    }
+    cw_playback_warn_missing(playback);
     return sent;
 }
 

@@ -31,7 +31,7 @@ void cw_forward_values(cw_forward_ids *ids, cw_command_context context, const ch
 
 // The ids that a timeline spawns.
 typedef struct {
-    cw_names listed;
+    const cw_names *listed;
     double last_number; // no numbered agent gets a larger one
     cw_writer text;
 } spawned_ids;
@@ -47,15 +47,11 @@ static const char *text_of(const cJSON *id, cw_writer *text) {
 }
 
 static spawned_ids spawned_by(const cw_timeline *timeline, const cw_world *world) {
-    spawned_ids spawned = {0};
+    static const cw_names none;
+    spawned_ids spawned = {.listed = timeline ? &timeline->spawned_ids : &none};
     for (size_t index = 0; timeline && index < timeline->count; index++) {
         const cw_timeline_entry *entry = &timeline->entries[index];
-        const cJSON *listed = entry->kind == CW_TIMELINE_SPAWN ? entry->ids : NULL;
-        const cJSON *id = NULL;
-        cJSON_ArrayForEach (id, listed) {
-            cw_names_add(&spawned.listed, text_of(id, &spawned.text));
-        }
-        if (entry->kind == CW_TIMELINE_SPAWN && !listed && spawned.last_number == 0) {
+        if (entry->kind == CW_TIMELINE_SPAWN && !entry->ids && spawned.last_number == 0) {
             spawned.last_number = (double)cw_world_agent_count(world) +
                                   cw_timeline_spawns(timeline, INT64_MAX / 2,
                                                      cw_world_get_settings(world)->tick_rate);
@@ -66,7 +62,7 @@ static spawned_ids spawned_by(const cw_timeline *timeline, const cw_world *world
 
 static bool is_spawned(spawned_ids *spawned, const char *id) {
     bool digits = *id >= '1' && *id <= '9' && id[strspn(id, "0123456789")] == '\0';
-    return cw_names_find(&spawned->listed, id) != CW_NONE ||
+    return cw_names_find(spawned->listed, id) != CW_NONE ||
            (digits && (double)strtoll(id, NULL, 10) <= spawned->last_number);
 }
 
@@ -80,13 +76,28 @@ static void fail_never_spawned(const cw_world *world, const spawned_ids *spawned
             cw_nearest_offer(&nearest, text);
         }
     }
-    for (size_t index = 0; index < spawned->listed.count; index++) {
-        cw_nearest_offer(&nearest, spawned->listed.items[index]);
+    for (size_t index = 0; index < spawned->listed->count; index++) {
+        cw_nearest_offer(&nearest, spawned->listed->items[index]);
     }
     cw_fail(error, CW_NOT_FOUND, "the scenario never spawns the agent '%s'", id);
     if (nearest.best) {
         cw_fail(error, CW_NOT_FOUND, "%s; did you mean '%s'?", error->message, nearest.best);
     }
+}
+
+bool cw_check_spawned(const cw_world *world, const cw_timeline *timeline, const cJSON *id,
+                      cw_error *error) {
+    if (cw_agent_named(world, id)) {
+        return true;
+    }
+    spawned_ids spawned = spawned_by(timeline, world);
+    const char *text = text_of(id, &spawned.text);
+    bool known = is_spawned(&spawned, text);
+    if (!known) {
+        fail_never_spawned(world, &spawned, text, error);
+    }
+    cw_writer_free(&spawned.text);
+    return known;
 }
 
 void cw_forward_ids_settle(const cw_forward_ids *ids, cw_command_context context,
@@ -113,6 +124,5 @@ void cw_forward_ids_settle(const cw_forward_ids *ids, cw_command_context context
     if (later->child) {
         cw_timeline_keep_references(timeline, later);
     }
-    cw_names_free(&spawned.listed);
     cw_writer_free(&spawned.text);
 }

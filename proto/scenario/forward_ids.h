@@ -20,6 +20,10 @@ void cw_forward_facts(cw_forward_ids *ids, cw_command_context context, const cJS
 // The same for values that a timeline reads again when it plays them.
 void cw_forward_values(cw_forward_ids *ids, cw_command_context context, const char *place);
 
+// Fails unless the id, a valid one, names an agent now or one that the timeline may spawn.
+bool cw_check_spawned(const cw_world *world, const cw_timeline *timeline, const cJSON *id,
+                      cw_error *error);
+
 // Once the first agents are there: resolves what it can, and leaves the rest to the timeline, which
 // may be NULL. `fail` hears of each id that is never spawned, and returns whether to go on.
 void cw_forward_ids_settle(const cw_forward_ids *ids, cw_command_context context,

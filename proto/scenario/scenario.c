@@ -44,7 +44,7 @@ const cw_rpc_param cw_scenario_keys[] = {
     {"spawn", CW_IS_ARRAY, "The agents that the world starts with.", .items = CW_IS_OBJECT,
      .fields = cw_spawn_keys},
     {"timeline", CW_IS_ARRAY,
-     "Spawns, removals and events that come later, at set times or at a rate.",
+     "What happens later, at set times or at a rate, and what a test expects.",
      .items = CW_IS_OBJECT, .fields = cw_timeline_keys},
     {0},
 };
@@ -274,7 +274,7 @@ static void note_entry_ids(starter *start, const cw_timeline_entry *entry, size_
     bool spawns = entry->kind == CW_TIMELINE_SPAWN;
     char place[64];
     (void)snprintf(place, sizeof place, "timeline[%zu].%s.%s", index, entry->body->string,
-                   spawns ? "facts" : "data");
+                   entry->kind == CW_TIMELINE_SEND ? "data" : "facts");
     if (spawns && entry->ids) {
         cw_forward_facts(&start->forward, context_of(start), entry->ids, place);
     } else {
@@ -289,11 +289,11 @@ static bool note_unknown_id(void *user, const cw_error *error) {
 }
 
 // Returns whether to go on.
-static bool prepare_entries(starter *start, bool spawns) {
+static bool prepare_entries(starter *start, cw_preparation stage) {
     const cw_timeline *timeline = start->world->timeline;
     for (size_t index = 0; index < timeline->count; index++) {
         const cw_timeline_entry *entry = &timeline->entries[index];
-        if ((entry->kind == CW_TIMELINE_SPAWN) == spawns &&
+        if (cw_entry_preparation(entry) == stage &&
             !cw_timeline_prepare(context_of(start), entry, start->error)) {
             cw_fail_within(start->error, "timeline[%zu].%s", index, entry->body->string);
             if (!note_error(start)) {
@@ -318,7 +318,9 @@ static bool set_timeline(starter *start) {
         return note_error(start);
     }
     // After a faulty spawn, the others would only miss its brain and tags.
-    return prepare_entries(start, true) && (start->failed || prepare_entries(start, false));
+    return prepare_entries(start, CW_PREPARE_SPAWNS) &&
+           (start->failed ||
+            (prepare_entries(start, CW_PREPARE_SETS) && prepare_entries(start, CW_PREPARE_OTHERS)));
 }
 
 static void play(starter *start) {

@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 // The agents due in an entry's first `ticks`. The factor makes up for rounding, without which 0.7
 // a second for 10 seconds would give 6.
@@ -39,11 +40,32 @@ double cw_timeline_spawns(const cw_timeline *timeline, int64_t ticks, double tic
     return agents;
 }
 
+int64_t cw_entry_last_tick(const cw_timeline_entry *entry) {
+    if (entry->end == INT64_MAX) {
+        return INT64_MAX;
+    }
+    return entry->end - 1 - (entry->end - 1 - entry->first) % entry->period;
+}
+
+const char *cw_id_text(cw_arena *arena, cw_id id) {
+    if (id.text) {
+        return id.text;
+    }
+    char digits[24];
+    return cw_arena_text(arena, digits,
+                         (size_t)snprintf(digits, sizeof digits, "%" PRId64, id.number));
+}
+
 void cw_playback_skip(const cw_playback *playback, uint64_t agents, const cw_error *cause) {
     cw_timeline *timeline = playback->hosted->timeline;
     timeline->totals.skipped += agents;
-    if (!playback->entry->warned) {
-        playback->entry->warned = true;
+    if (playback->entry->warned) {
+        return;
+    }
+    playback->entry->warned = true;
+    if (timeline->observer) {
+        timeline->observer->skipped(timeline->observer->user, playback->entry, cause);
+    } else {
         cw_service_log(playback->context.service, CW_LOG_WARN,
                        "world '%s', tick %" PRId64
                        ": timeline[%td] skips what it cannot do, and says so only once: %s%s%s",
@@ -70,6 +92,12 @@ void cw_playback_warn_null(const cw_playback *playback, const cJSON *id) {
             cw_writer_text(&name));
     cw_writer_free(&name);
     cw_playback_skip(playback, 0, &cause);
+}
+
+void cw_playback_warn_missing(const cw_playback *playback) {
+    if (playback->context.missing->first) {
+        cw_playback_warn_null(playback, playback->context.missing->first->json);
+    }
 }
 
 static uint64_t due_now(const cw_playback *tick, size_t index) {
@@ -170,7 +198,9 @@ void cw_put_timeline(cw_writer *writer, const cw_timeline *timeline) {
     const cw_timeline_totals *totals = &timeline->totals;
     cw_put_object(writer, "timeline");
     for (int kind = 0; kind < CW_TIMELINE_KINDS; kind++) {
-        cw_put_integer(writer, cw_entry_types[kind]->total, (int64_t)totals->done[kind]);
+        if (cw_entry_types[kind]->total) {
+            cw_put_integer(writer, cw_entry_types[kind]->total, (int64_t)totals->done[kind]);
+        }
     }
     cw_put_integer(writer, "skipped", (int64_t)totals->skipped);
     cw_write_end_object(writer);
@@ -178,6 +208,8 @@ void cw_put_timeline(cw_writer *writer, const cw_timeline *timeline) {
 
 void cw_timeline_destroy(cw_timeline *timeline) {
     if (timeline) {
+        cw_names_free(&timeline->spawned_ids);
+        CW_FREE_VECTOR(timeline->spawned_brains);
         cw_arena_free(&timeline->arena);
         cw_arena_free(&timeline->scratch);
         cw_arena_free(&timeline->tick_scratch);

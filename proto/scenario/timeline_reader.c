@@ -1,6 +1,6 @@
 #include "scenario/timeline_reader.h"
 
-#include "scenario/entry_kinds.h"
+#include "scenario/entry_agents.h"
 #include "json/tree.h"
 
 enum { MOST_ENTRIES = 10000 };
@@ -110,6 +110,21 @@ static bool read_entry(const cJSON *json, double tick_rate, cw_timeline_entry *e
            cw_fail_within(error, "%s", type->key);
 }
 
+static void note_spawned_ids(cw_timeline *timeline, const cw_timeline_entry *spawn) {
+    const char *brain = cJSON_GetStringValue(cw_json_member(spawn->body, "brain"));
+    const cJSON *id = NULL;
+    cJSON_ArrayForEach (id, spawn->ids) {
+        uint32_t index =
+            cw_names_add(&timeline->spawned_ids, cw_id_text(&timeline->scratch, cw_entry_id(id)));
+        if (index == timeline->spawned_brains.count) {
+            CW_PUSH(timeline->spawned_brains, brain);
+        }
+        const char **known = &timeline->spawned_brains.items[index];
+        *known = *known && brain && strcmp(*known, brain) == 0 ? brain : NULL;
+    }
+    cw_arena_reset(&timeline->scratch);
+}
+
 static bool read_entries(cw_timeline *timeline, const cJSON *list, double tick_rate,
                          cw_error *error) {
     size_t count = cw_json_count(list);
@@ -121,9 +136,13 @@ static bool read_entries(cw_timeline *timeline, const cJSON *list, double tick_r
     const cJSON *json = NULL;
     cJSON_ArrayForEach (json, list) {
         cw_timeline_entry *entry = &timeline->entries[timeline->count];
+        entry->timeline = timeline;
         entry->selector.stream = timeline->count;
         if (!read_entry(json, tick_rate, entry, &timeline->arena, error)) {
             return cw_fail_within(error, "[%zu]", timeline->count);
+        }
+        if (entry->kind == CW_TIMELINE_SPAWN) {
+            note_spawned_ids(timeline, entry);
         }
         timeline->count++;
     }
@@ -186,6 +205,13 @@ cw_timeline *cw_timeline_parse(const char *text, size_t length, const cw_world *
         cw_fail(error, error->code, "its timeline is corrupt: %s", error->message);
     }
     return timeline;
+}
+
+cw_preparation cw_entry_preparation(const cw_timeline_entry *entry) {
+    if (entry->kind == CW_TIMELINE_SPAWN) {
+        return CW_PREPARE_SPAWNS;
+    }
+    return entry->kind == CW_TIMELINE_SET ? CW_PREPARE_SETS : CW_PREPARE_OTHERS;
 }
 
 bool cw_timeline_prepare(cw_command_context context, const cw_timeline_entry *entry,

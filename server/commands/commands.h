@@ -8,6 +8,7 @@
 
 int cw_command_serve(char **arguments);
 int cw_command_run(char **arguments);
+int cw_command_test(char **arguments);
 int cw_command_plan(char **arguments);
 int cw_command_check(char **arguments);
 int cw_command_graph(char **arguments);

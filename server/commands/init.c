@@ -83,6 +83,7 @@ static int initialise(cw_invocation *invocation, void *options) {
         printf("\nIn that directory, try:\n"
                "  clockwork plan woodcutter.json\n"
                "  clockwork run camp.json --seconds 60\n"
+               "  clockwork test woodcutter.test.json\n"
                "  clockwork serve camp.json --watch --http 127.0.0.1:7780\n");
     }
     for (size_t i = 0; i < files.count; i++) {
@@ -96,8 +97,8 @@ int cw_command_init(char **arguments) {
     cw_invocation invocation;
     const cw_cli_usage usage = {
         "init", "DIR",
-        "Write a starter brain and scenario into DIR, with the schemas that let an editor\n"
-        "complete and check them. It replaces no file.",
+        "Write a starter brain, scenario and test into DIR, with the schemas that let an\n"
+        "editor complete and check them. It replaces no file.",
         .min_operands = 1, .max_operands = 1};
     return cw_invoke(&invocation, &usage, arguments, initialise, NULL);
 }

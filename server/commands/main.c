@@ -6,9 +6,10 @@ static const struct {
     const char *name, *summary;
     int (*run)(char **arguments);
 } commands[] = {
-    {"init", "Write a starter brain and scenario", cw_command_init},
+    {"init", "Write a starter brain, scenario and test", cw_command_init},
     {"serve", "Run the daemon", cw_command_serve},
     {"run", "Simulate a scenario flat out, and time it", cw_command_run},
+    {"test", "Run scenarios as tests of their brains", cw_command_test},
     {"plan", "Search for one plan", cw_command_plan},
     {"check", "Report every error and warning in brains, scenarios, levels and configs",
      cw_command_check},

@@ -1,126 +1,44 @@
 // The game's side of perception: agent.perceive and agent.forget.
 #include "methods/agents/perceive.h"
 
+#include "command/perceive.h"
 #include "command/set.h"
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
 #include "wire/values.h"
 #include "world/api/perception.h"
 
-typedef struct {
-    const cJSON *json;
-    cw_handle agent, other;
-    uint32_t sense; // CW_NONE when only facts are given
-    cw_vec3 position;
-    bool has_position;
-    cw_fact_changes facts;
-} perception;
-
-static uint32_t find_sense(const cw_brain *brain, const char *name, cw_error *error) {
-    uint32_t sense = cw_sense_find(brain, name);
-    if (sense == CW_NONE) {
-        cw_nearest nearest = {.wanted = name};
-        for (uint32_t index = 0; index < brain->perception.sense_count; index++) {
-            cw_nearest_offer(&nearest, brain->perception.senses[index].name);
-        }
-        cw_fail_lacking(error, brain, "sense", &nearest);
-        cw_fail_within(error, "sense");
-    }
-    return sense;
-}
-
-static uint32_t find_pair_fact(const cw_brain *brain, const char *name, cw_error *error) {
-    uint32_t fact = cw_pair_fact_find(brain, name);
-    if (fact == CW_NONE) {
-        cw_nearest nearest = {.wanted = name};
-        for (uint32_t index = 0; index < brain->perception.pair_fact_count; index++) {
-            cw_nearest_offer(&nearest, brain->perception.pair_facts[index].name);
-        }
-        cw_fail_lacking(error, brain, "pair fact", &nearest);
-    }
-    return fact;
-}
-
-static bool read_pair_facts(cw_command_context context, const cw_brain *brain, const cJSON *facts,
-                            cw_fact_changes *changes, cw_error *error) {
-    changes->items = CW_NEW(context.arena, cw_fact_change, cw_json_count(facts));
-    const cJSON *member = NULL;
-    cJSON_ArrayForEach (member, facts) {
-        cw_fact_change *change = &changes->items[changes->count++];
-        change->fact = find_pair_fact(brain, member->string, error);
-        if (change->fact == CW_NONE ||
-            !cw_read_value(&context, member, &brain->perception.pair_facts[change->fact],
-                           &change->value, error)) {
-            return cw_fail_within(error, "facts.%s", member->string);
-        }
-    }
-    return true;
-}
-
-static bool read_perception(cw_command_context context, perception *read, cw_error *error) {
-    const cJSON *json = read->json;
-    const char *sense = NULL;
-    const cJSON *facts = NULL;
+static bool read_perception(cw_command_context context, const cJSON *json,
+                            cw_perceive_command *read, cw_error *error) {
     if (!cw_json_check_keys(json, CW_KEYS("id", "of", "sense", "position", "facts"), error) ||
         !cw_read_subject(context.world, json, "id", &read->agent, error) ||
         !cw_read_subject(context.world, json, "of", &read->other, error)) {
         return false;
     }
-    read->has_position = cw_optional_member(json, "position") != NULL;
-    if ((cw_optional_member(json, "sense") && !cw_json_get_text(json, "sense", &sense, error)) ||
-        (cw_optional_member(json, "facts") && !cw_json_get_object(json, "facts", &facts, error)) ||
-        (read->has_position && !cw_json_get_vec3(json, "position", &read->position, error))) {
-        return false;
-    }
-    if (!sense && (!facts || read->has_position)) {
-        cw_fail(error, CW_INVALID, "give 'sense', or only 'facts'");
-        return cw_fail_within(error, "sense");
-    }
     if (!read->agent || !read->other) {
         cw_missing_add_subject(context.missing, context.arena,
                                cw_json_member(json, read->agent ? "of" : "id"));
     }
-    if (!read->agent) {
-        return true;
-    }
-    if (read->agent == read->other) {
-        cw_fail(error, CW_INVALID, "an agent cannot perceive itself");
-        return cw_fail_within(error, "of");
-    }
-    const cw_brain *brain = cw_agent_brain(context.world, read->agent);
-    read->sense = sense ? find_sense(brain, sense, error) : CW_NONE;
-    return (!sense || read->sense != CW_NONE) &&
-           read_pair_facts(context, brain, facts, &read->facts, error);
-}
-
-static void apply_perception(cw_world *world, const perception *read) {
-    if (read->sense != CW_NONE) {
-        cw_agent_perceive(world, read->agent, read->other, read->sense,
-                          read->has_position ? &read->position : NULL);
-    }
-    for (size_t index = 0; index < read->facts.count; index++) {
-        cw_fact_change change = read->facts.items[index];
-        cw_agent_set_pair_fact(world, read->agent, read->other, change.fact, change.value);
-    }
+    const cw_brain *brain = read->agent ? cw_agent_brain(context.world, read->agent) : NULL;
+    return cw_perceive_read(context, brain, json, read, error);
 }
 
 static bool agent_perceive(cw_call *call, cw_error *error) {
     cw_missing missing = {0};
     cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     const cJSON *list = cw_param_of(call, "perceptions");
-    perception *rows = CW_NEW(call->arena, perception, cw_json_count(list));
+    cw_perceive_command *rows = CW_NEW(call->arena, cw_perceive_command, cw_json_count(list));
     size_t count = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
-        rows[count].json = item;
-        if (!read_perception(context, &rows[count], error)) {
+        if (!read_perception(context, item, &rows[count], error)) {
             return cw_fail_within(error, "perceptions[%zu]", count);
         }
         count++;
     }
-    for (const perception *row = rows; row < rows + count; row++) {
+    for (const cw_perceive_command *row = rows; row < rows + count; row++) {
         if (row->agent && row->other) {
-            apply_perception(call->world->world, row);
+            cw_perceive_apply(call->world->world, row);
         }
     }
     cw_put_missing_ids(call->result, &missing);
@@ -138,7 +56,7 @@ static bool agent_forget(cw_call *call, cw_error *error) {
     const char *name = cw_text_param(call, "sense");
     uint32_t *senses = CW_NEW(call->arena, uint32_t, crowd.brain_count);
     for (uint32_t kind = 0; kind < crowd.brain_count; kind++) {
-        senses[kind] = name ? find_sense(crowd.brains[kind], name, error) : CW_NONE;
+        senses[kind] = name ? cw_find_sense(crowd.brains[kind], name, error) : CW_NONE;
         if (name && senses[kind] == CW_NONE) {
             return false;
         }

@@ -12,7 +12,9 @@ class Init(Case):
         clockwork("check", "--strict", folder / "camp.json", folder / "woodcutter.json")
         report = json.loads(clockwork("run", folder / "camp.json", "--ticks", 900, "--json").stdout)
         self.assertGreater(report["actions_started"], 2)
-        for name, kind in ("woodcutter", "brain"), ("camp", "scenario"):
+        self.assertIn("3 of 3 passed", clockwork("test", folder / "woodcutter.test.json").stdout)
+        for name, kind in (("woodcutter", "brain"), ("camp", "scenario"),
+                           ("woodcutter.test", "scenario")):
             named = folder / read_jsonc(folder / f"{name}.json")["$schema"]
             self.assertEqual(named.read_text(), clockwork("schema", kind).stdout)
 

@@ -217,7 +217,7 @@ class Checking(Timeline):
         for entry, expected in [
             (7, "[1]: expected an object"),
             ({"spawn": guests}, "[1]: an entry needs 'at', 'every' or 'rate'"),
-            ({"at": 1}, "[1]: an entry needs 'spawn', 'remove' or 'send'"),
+            ({"at": 1}, "[1]: an entry needs 'spawn', 'remove', 'send', 'set', "),
             ({"at": 1, "spwan": guests}, "did you mean 'spawn'?"),
             ({"at": 1, "rate": 1, "remove": {}}, "[1].rate: give either 'at' or 'rate'"),
             ({"at": 1, "until": 2, "remove": {}}, "[1].until: 'until' does not go with 'at'"),
