@@ -1,6 +1,6 @@
 #include "world/brains/dropped.h"
 
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 
 // Whether an agent loses the fact or the sense of that index.
 typedef bool loss_test(const cw_name_map *map, const cw_block *block, uint32_t lane,

@@ -2,9 +2,9 @@
 
 #include "world/api/agents.h"
 #include "world/pass/think_tiers.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/navigation.h"
 #include "world/store/shared_types.h"
-#include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 #include "world/store/world_facts.h"
 

@@ -1,7 +1,7 @@
 #include "world/brains/rows.h"
 
 #include "world/store/claims.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 void cw_row_occupy(cw_block *block, uint32_t lane, cw_handle agent, uint64_t serial) {
     cw_slot *slot = cw_living(block->table->world, agent);

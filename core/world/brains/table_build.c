@@ -1,7 +1,7 @@
 #include "world/brains/table_build.h"
 
 #include "world/parts/row.h"
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/plan_validity.h"
 

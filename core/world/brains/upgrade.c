@@ -4,7 +4,7 @@
 #include "world/brains/link.h"
 #include "world/brains/rows.h"
 #include "world/brains/table_build.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/world_facts.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"

@@ -3,9 +3,9 @@
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
+#include "world/store/agent/running_tasks.h"
 #include "world/store/claims.h"
 #include "world/store/elapsed_time.h"
-#include "world/store/running_tasks.h"
 #include "world/store/shared_types.h"
 #include "world/store/tags.h"
 

@@ -1,7 +1,7 @@
 #include "world/eval/percept_ops.h"
 
 #include "world/eval/visibility.h"
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 
 cw_value cw_perceived(const cw_worker *worker, cw_handle agent, uint32_t index) {
     uint32_t member = cw_percept_member(index);

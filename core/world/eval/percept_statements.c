@@ -2,7 +2,7 @@
 
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 
 // `values` are those of the statement's arguments.
 static void perceive(cw_worker *worker, const cw_statement *statement, const cw_value *values,

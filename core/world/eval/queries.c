@@ -2,9 +2,9 @@
 
 #include "world/eval/percept_ops.h"
 #include "world/eval/visibility.h"
+#include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
-#include "world/store/failed_targets.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include <assert.h>
 

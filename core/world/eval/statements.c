@@ -4,11 +4,11 @@
 #include "world/eval/messages.h"
 #include "world/eval/percept_statements.h"
 #include "world/eval/visibility.h"
+#include "world/store/agent/fractions.h"
 #include "world/store/claims.h"
-#include "world/store/fractions.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/residues.h"
 #include "world/store/shared_types.h"
-#include "world/store/spatial_index.h"
 #include "world/store/tags.h"
 
 #include <assert.h>

@@ -1,11 +1,11 @@
 // Checks a world's invariants. Each part of an agent's state checks its own.
 #include "world/api/agents.h"
 #include "world/parts/row.h"
+#include "world/store/agent/running_tasks.h"
 #include "world/store/channels.h"
 #include "world/store/claims.h"
-#include "world/store/ids.h"
-#include "world/store/running_tasks.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/ids.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/tags.h"
 
 #include <string.h>

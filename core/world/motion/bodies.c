@@ -6,8 +6,8 @@
 #include "world/motion/movement.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/residues.h"
-#include "world/store/spatial_index.h"
 
 // A slow world takes several steps a tick, since steps that are long clog a crowd.
 enum { FEWEST_STEPS_A_SECOND = 15, MOST_STEPS_A_TICK = 30, BLOCKS_PER_JOB = 16 };

@@ -1,5 +1,5 @@
 // The fractions of an agent's int facts.
-#include "world/store/fractions.h"
+#include "world/store/agent/fractions.h"
 #include "world/parts/part.h"
 
 static bool is_used(const cw_table *table) {

@@ -1,6 +1,6 @@
 // An agent's active goal, its plan, and the search that it waits for.
 #include "world/parts/part.h"
-#include "world/store/plan_record.h"
+#include "world/store/agent/plan_record.h"
 
 static size_t size(const cw_table *table) {
     return table->has_goals ? CW_LANES * sizeof(cw_goal_state) : 0;

@@ -1,5 +1,5 @@
 // An agent's ring of recent changes.
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 #include "world/parts/part.h"
 
 static size_t size(const cw_table *table) {

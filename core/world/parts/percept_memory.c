@@ -1,5 +1,5 @@
 // What an agent remembers of others. A save holds only what it has not forgotten.
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 #include "world/parts/part.h"
 
 static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {

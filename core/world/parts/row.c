@@ -1,6 +1,6 @@
 #include "world/parts/row.h"
 
-#include "world/store/fractions.h"
+#include "world/store/agent/fractions.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "world/pass/parallel_pass.h"
 
 #include "world/pass/prefetch.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include <string.h>
 

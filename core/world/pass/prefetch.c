@@ -1,7 +1,7 @@
 #include "world/pass/prefetch.h"
 
 #include "world/pass/think_tiers.h"
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 
 // More than this would push out of the cache what the current block still needs.
 enum { MOST_BYTES = 8192, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };

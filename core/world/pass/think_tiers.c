@@ -1,7 +1,7 @@
 #include "world/pass/think_tiers.h"
 
 #include "world/eval/queries.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/tags.h"
 
 static const double SECONDS_BETWEEN_REASSIGNMENTS = 1;

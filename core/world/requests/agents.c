@@ -2,9 +2,9 @@
 
 #include "world/brains/rows.h"
 #include "world/eval/statements.h"
-#include "world/store/aim_index.h"
-#include "world/store/fractions.h"
-#include "world/store/ids.h"
+#include "world/store/agent/fractions.h"
+#include "world/store/indexes/aim_index.h"
+#include "world/store/indexes/ids.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tick/commit.h"

@@ -2,7 +2,7 @@
 
 #include "world/api/agents.h"
 #include "world/pass/think_tiers.h"
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 
 void cw_agent_perceive(cw_world *world, cw_handle agent, cw_handle other, uint32_t sense,
                        const cw_vec3 *position) {

@@ -1,8 +1,8 @@
 #include "world/store/claims.h"
 
+#include "world/store/agent/plan_record.h"
 #include "world/store/channels.h"
-#include "world/store/plan_record.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include <assert.h>
 

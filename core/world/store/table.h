@@ -3,7 +3,7 @@
 #pragma once
 
 #include "utility/utility.h"
-#include "world/store/roster.h"
+#include "world/store/indexes/roster.h"
 
 // A timer that has never been set.
 #define CW_NOT_YET (-1)

@@ -1,7 +1,7 @@
 #include "world/store/tags.h"
 
 #include "world/api/agents.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "world/store/worker.h"
 
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include <assert.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "world/eval/statements.h"
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
-#include "world/store/failed_targets.h"
+#include "world/store/agent/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/params.h"

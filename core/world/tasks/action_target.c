@@ -3,8 +3,8 @@
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
+#include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
-#include "world/store/failed_targets.h"
 #include "world/tasks/utility.h"
 
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {

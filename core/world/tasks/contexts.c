@@ -1,8 +1,8 @@
 #include "world/tasks/contexts.h"
 
 #include "world/eval/queries.h"
+#include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
-#include "world/store/failed_targets.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/goal_failures.h"
 

@@ -3,7 +3,7 @@
 // and does nothing.
 #pragma once
 
-#include "world/store/running_tasks.h"
+#include "world/store/agent/running_tasks.h"
 
 extern const cw_task_ops *const cw_task_ops_by_kind[CW_TASK_KINDS];
 

@@ -1,7 +1,7 @@
 #include "world/tasks/goal_reports.h"
 
-#include "world/store/plan_record.h"
-#include "world/store/running_tasks.h"
+#include "world/store/agent/plan_record.h"
+#include "world/store/agent/running_tasks.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal_failures.h"
 

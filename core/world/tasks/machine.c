@@ -2,7 +2,7 @@
 
 #include "world/eval/events.h"
 #include "world/eval/statements.h"
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/held_events.h"

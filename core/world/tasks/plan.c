@@ -2,7 +2,7 @@
 
 #include "world/eval/deferred.h"
 #include "world/eval/events.h"
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/reservations.h"

@@ -1,7 +1,7 @@
 // The focused agent's plan: keeping it, checking it and moving along it.
 #pragma once
 
-#include "world/store/plan_record.h"
+#include "world/store/agent/plan_record.h"
 
 static inline const cw_domain *cw_active_domain(const cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);

@@ -1,8 +1,8 @@
 #include "world/tasks/reservations.h"
 
 #include "world/eval/deferred.h"
+#include "world/store/agent/plan_record.h"
 #include "world/store/claims.h"
-#include "world/store/plan_record.h"
 
 static cw_plan *plan_of(const cw_worker *worker) {
     return worker->table->claims && worker->block->goal_states ? cw_goal_state_of(worker)->plan

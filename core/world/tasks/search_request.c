@@ -1,6 +1,6 @@
 #include "world/tasks/search_request.h"
 
-#include "world/store/plan_record.h"
+#include "world/store/agent/plan_record.h"
 
 void cw_search_request(cw_worker *worker, uint32_t planner, uint32_t goal) {
     cw_goal_state *goal_state = cw_goal_state_of(worker);

@@ -1,7 +1,7 @@
 #include "world/tasks/utility.h"
 
 #include "base/maths.h"
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action.h"
 #include "world/tasks/contexts.h"

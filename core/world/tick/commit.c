@@ -4,7 +4,7 @@
 #include "world/eval/statements.h"
 #include "world/pass/prefetch.h"
 #include "world/store/claims.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/tasks/action.h"
 #include "world/tick/claim_races.h"
 

@@ -1,7 +1,7 @@
 #include "world/tick/long_searches.h"
 
 #include "world/pass/parallel_pass.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/goal_failures.h"

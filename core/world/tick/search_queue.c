@@ -2,7 +2,7 @@
 
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
-#include "world/store/failed_targets.h"
+#include "world/store/agent/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/search_request.h"

@@ -6,7 +6,7 @@
 #include "world/pass/prefetch.h"
 #include "world/store/channels.h"
 #include "world/store/claims.h"
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/tick/commit.h"
 #include "world/tick/freeze.h"
 #include "world/tick/round_robin.h"

@@ -36,7 +36,8 @@ class Channels(ActingCase):
         world.call("world.delete")
         world.call("world.load", save=save)
         agent = world.agent("a")
-        self.assertEqual([(each["name"], each["channel"], each["run"]) for each in agent["actions"]],
+        self.assertEqual([(each["name"], each["channel"], each["run"])
+                          for each in agent["actions"]],
                          [("walk", "main", walk["run"]), ("shoot", "arms", shoot["run"])])
         self.assertEqual(agent["action"]["name"], "walk")
         self.assertEqual(world.call("world.attach")["running"], [walk, shoot])
@@ -54,7 +55,8 @@ class Channels(ActingCase):
             "parallel": [{"run": "walk", "params": {"pace": 1}},
                          {"sequence": [{"wait": 0.5}, "shoot"]}]})
         world.step(61)
-        self.assertEqual([(end["action"], end["tick"]) for end in of_type(world.events, "action.end")],
+        self.assertEqual([(end["action"], end["tick"])
+                          for end in of_type(world.events, "action.end")],
                          [("shoot", 46), ("walk", 61)])
         self.assertEqual([start["params"] for start in of_type(world.events, "action.start")[:2]],
                          [{"pace": 1, "size": 2}, {"size": 1}])
@@ -98,7 +100,8 @@ class Channels(ActingCase):
         goals = {"goals": {"g": {"wants": "n > 0"}},
                  "planners": {"p": {"actions": ["wave"]}, "q": {"actions": ["walk"]}}, "run": "t"}
         for brain, path, words in [
-                ({"trees": {"t": {"parallel": ["wave", "walk", "point"]}}}, "trees.t.parallel[2]", "'arms'"),
+                ({"trees": {"t": {"parallel": ["wave", "walk", "point"]}}},
+                 "trees.t.parallel[2]", "'arms'"),
                 ({"machines": {"m": looping("wave"), "k": looping("point")}, "run": ["m", "k"]},
                  "run[1]", "'arms'"),
                 ({**goals, "trees": {"t": {"parallel": ["g", "point"]}}}, "trees.t.parallel[1]",

@@ -70,7 +70,8 @@ class Keys(MachineCase):
     def test_an_internal_transition_leaves_the_state_and_its_task_alone(self):
         world = self.machines(life={"states": {"dead": {}, "work": {
             "run": "lift", "on_leave": ["emit('left')"], "transitions": [
-                {"on": "hit", "internal": True, "then": ["n += event.force", "if n > 9: goto('dead')"]},
+                {"on": "hit", "internal": True,
+                 "then": ["n += event.force", "if n > 9: goto('dead')"]},
                 {"when": "alarm", "internal": True, "then": ["alarm = false", "n += 1"]}]}},
             "initial": "work"})
         world.step()

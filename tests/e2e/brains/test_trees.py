@@ -191,7 +191,8 @@ class AmongOtherTasks(TreeCase):
 
     def test_a_utility_passes_over_a_tree_that_would_fail(self):
         world = self.tree({"sequence": [{"if": "alarm"}, "attack"]}, utilities={
-            "mood": {"options": {"fight": {"run": "main", "weight": 9}, "idle": {"run": "patrol"}}}})
+            "mood": {"options": {"fight": {"run": "main", "weight": 9},
+                                 "idle": {"run": "patrol"}}}})
         self.assertEqual(story(world.step(3)), ["start patrol"])
         world.set("a", alarm=True)
         self.assertEqual(story(world.step()), ["cancelled patrol", "start attack"])
@@ -285,11 +286,13 @@ class Tools(TreeCase):
                 ({"for": {"x": "q", "y": "q"}, "each": "kick"}, "t.for", "one name"),
                 ({"for": {"x": "z"}, "each": "kick"}, "t.for.x", "query"),
                 ({"do": ["emit('x', f = event.force)"]}, "t.do", "'wait_for'"),
-                ({"do": ["next()"]}, "t.do[0]", "state"), ({"wait_for": "done"}, "t.wait_for", "state"),
+                ({"do": ["next()"]}, "t.do[0]", "state"),
+                ({"wait_for": "done"}, "t.wait_for", "state"),
                 ({"sequence": [{"wait": 1, "name": "x"}] * 2}, "t.sequence[1].name", "already"),
                 ({"sequence": ["kick", "t"]}, "t.sequence[1]", "cycle"),
                 ({"parallel": ["kick", {"selector": ["enter"]}]}, "t.parallel[1]", "action"),
-                ({"parallel": ["idle", "idle"]}, "t.parallel[1]", "one instance", {"idle": {"wait": 1}}),
+                ({"parallel": ["idle", "idle"]}, "t.parallel[1]", "one instance",
+                 {"idle": {"wait": 1}}),
                 ({"parallel": [bind, {"if": "params.x > 0"}]}, "t.parallel[1]", "'params.x'",
                  {"idle": {"wait": 1}}),
                 (deep, "t" + ".sequence[0]" * 31 + ".sequence", "32"),

@@ -387,7 +387,8 @@ class TreeMaker:
 
     def condition(self):
         dice = self.dice
-        return dice.one(dice.choice(FLAGS), f"not {dice.choice(FLAGS)}", f"n != {dice.randrange(3)}",
+        return dice.one(dice.choice(FLAGS), f"not {dice.choice(FLAGS)}",
+                        f"n != {dice.randrange(3)}",
                         " or ".join(dice.sample(FLAGS, 2)))
 
     def write(self):

@@ -43,7 +43,8 @@ class Inbox:
         """Makes up for events that are gone."""
         runs = {start["run"] for start in running}
         for start in [start for start in self.open.values() if start["run"] not in runs]:
-            same = {key: start[key] for key in ("agent", "action", "run", "channel") if key in start}
+            same = {key: start[key] for key in ("agent", "action", "run", "channel")
+                    if key in start}
             self.add({"type": "action.end", "tick": tick, **same, "result": "unknown"})
         for start in running:
             self.add(start)

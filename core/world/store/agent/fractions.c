@@ -1,4 +1,4 @@
-#include "world/store/fractions.h"
+#include "world/store/agent/fractions.h"
 
 #include "base/maths.h"
 

@@ -1,4 +1,4 @@
-#include "world/store/roster.h"
+#include "world/store/indexes/roster.h"
 
 #include "world/store/world_state.h"
 

@@ -1,4 +1,4 @@
-#include "world/store/ids.h"
+#include "world/store/indexes/ids.h"
 
 #include "world/api/agents.h"
 

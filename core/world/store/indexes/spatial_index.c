@@ -1,4 +1,4 @@
-#include "world/store/spatial_index.h"
+#include "world/store/indexes/spatial_index.h"
 
 #include "world/store/tags.h"
 

@@ -1,4 +1,4 @@
-#include "world/store/running_tasks.h"
+#include "world/store/agent/running_tasks.h"
 
 #include "world/store/channels.h"
 

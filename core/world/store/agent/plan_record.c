@@ -1,4 +1,4 @@
-#include "world/store/plan_record.h"
+#include "world/store/agent/plan_record.h"
 
 static size_t bytes_for(uint32_t count) {
     return sizeof(cw_plan) + count * sizeof(cw_plan_step);

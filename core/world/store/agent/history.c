@@ -1,4 +1,4 @@
-#include "world/store/history.h"
+#include "world/store/agent/history.h"
 
 enum { KINDS = CW_HISTORY_PLAN_FAILED + 1 };
 

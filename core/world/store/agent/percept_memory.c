@@ -1,4 +1,4 @@
-#include "world/store/percept_memory.h"
+#include "world/store/agent/percept_memory.h"
 
 #include <string.h>
 

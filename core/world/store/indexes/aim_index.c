@@ -1,4 +1,4 @@
-#include "world/store/aim_index.h"
+#include "world/store/indexes/aim_index.h"
 
 #include "world/store/channels.h"
 

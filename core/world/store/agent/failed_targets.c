@@ -1,4 +1,4 @@
-#include "world/store/failed_targets.h"
+#include "world/store/agent/failed_targets.h"
 
 // The first avoidance must outlast a few attempts elsewhere, or two bad targets would take turns.
 enum { ATTEMPTS_OUTLASTED = 5, SHORTEST_SECONDS = 10, LONGEST_SECONDS = 3600 };
