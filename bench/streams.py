@@ -66,7 +66,7 @@ def subscribed(daemon: Daemon, world: str, subscription: Optional[Json]) -> Iter
 
 def bots(runner: Runner) -> Iterator[Row]:
     """A subscriber to the positions of 10,000 walkers in real time"""
-    scenario = runner.scenario(ROOT / "examples" / "bots" / "market.json")
+    scenario = runner.scenario(ROOT / "examples" / "position_feed" / "market.json")
     seconds = 6 * runner.seconds
     with serving(runner.write(scenario), "--workers", 2) as daemon, \
             subscribed(daemon, "market", POSITIONS) as drain:

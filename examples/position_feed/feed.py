@@ -1,7 +1,7 @@
 """Lets a simulated crowd drive the players of another server.
 
     clockwork serve market.json
-    python3 bots.py [HOST:PORT] [--area X0 Z0 X1 Z1] [--every TICKS] [--ticks N]
+    python3 feed.py [HOST:PORT] [--area X0 Z0 X1 Z1] [--every TICKS] [--ticks N]
 """
 
 import argparse
@@ -102,4 +102,4 @@ if __name__ == "__main__":
     except KeyboardInterrupt:
         pass
     except (OSError, ValueError) as error:
-        sys.exit(f"bots: {error}")
+        sys.exit(f"feed: {error}")

@@ -1,4 +1,4 @@
-"""examples/bots: a subscriber follows the positions of 10,000 walkers."""
+"""examples/position_feed: a subscriber follows the positions of 10,000 walkers."""
 
 import re
 import subprocess
@@ -6,10 +6,10 @@ import sys
 
 from harness import PATIENCE, ROOT, Case, World, clockwork, environment, read_scenario, wait_for
 
-EXAMPLE = ROOT / "examples" / "bots"
+EXAMPLE = ROOT / "examples" / "position_feed"
 
 
-class Bots(Case):
+class Feed(Case):
     def setUp(self):
         scenario = {**read_scenario(EXAMPLE / "market.json"), "clock": "manual"}
         config = self.write("config.json", {"limits": {"notification_bytes": 100000}})
@@ -20,7 +20,7 @@ class Bots(Case):
 
     def start(self, *arguments):
         process = subprocess.Popen(
-            [sys.executable, EXAMPLE / "bots.py", self.daemon.address, *map(str, arguments)],
+            [sys.executable, EXAMPLE / "feed.py", self.daemon.address, *map(str, arguments)],
             stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
             env=environment({"CLOCKWORK_READ_TOKEN": "read"}))
         self.addCleanup(process.kill)
