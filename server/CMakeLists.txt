@@ -14,10 +14,12 @@ add_layer(server/http cw_server_net cw_inspector PkgConfig::websockets PkgConfig
 add_layer(server/daemon cw_server_http cw_server_storage)
 add_layer(server/page cw_server_config)
 add_layer(server/report cw_server_page)
+add_layer(server/experiment cw_server_report)
 add_layer(server/testing cw_server_config)
 add_layer(server/load cw_server_report cw_server_net)
 add_library(cw_server INTERFACE)
-target_link_libraries(cw_server INTERFACE cw_server_daemon cw_server_load cw_server_testing)
+target_link_libraries(cw_server INTERFACE cw_server_daemon cw_server_load cw_server_experiment
+                      cw_server_testing)
 
 add_executable(clockwork)
 file(GLOB commands CONFIGURE_DEPENDS commands/*.c commands/*.h)

@@ -80,8 +80,8 @@ static void note_trial(capacity_run *run, uint64_t size, const cw_world *world,
 // False when the scenario does not start at that size.
 static bool try_size(capacity_run *run, uint64_t size) {
     cw_arena arena = {0};
-    cw_hosted *world = cw_run_start(run->job, cw_scale_scenario(&arena, run->job->scenario->json,
-                                                                (double)size / run->own_size));
+    cw_hosted *world = cw_run_start(
+        run->job, cw_scale_scenario(&arena, run->job->json, (double)size / run->own_size));
     cw_arena_free(&arena);
     if (!world) {
         cw_complain("the scenario does not start at %.4g times its size:",
@@ -130,8 +130,14 @@ static int conclude(const capacity_run *run) {
     if (options->report.open) {
         cw_write_capacity_page(&options->report.pending, &run->result);
     }
-    bool found = cw_best_trial(&run->result) && run->result.end != CW_BY_INTERRUPT;
-    return found ? CW_EXIT_SUCCESS : CW_EXIT_NEGATIVE;
+    const cw_trial *best = cw_best_trial(&run->result);
+    int64_t capacity = best ? (int64_t)best->agents : 0;
+    if (capacity < options->min_capacity) {
+        cw_complain("the capacity, %" PRId64 ", is below --min-capacity %" PRId64, capacity,
+                    options->min_capacity);
+        return CW_EXIT_NEGATIVE;
+    }
+    return best && run->result.end != CW_BY_INTERRUPT ? CW_EXIT_SUCCESS : CW_EXIT_NEGATIVE;
 }
 
 int cw_run_capacity(cw_run_job *job) {

@@ -11,7 +11,9 @@
 #include <inttypes.h>
 
 typedef struct {
-    const cw_run_job *job;
+    cw_run_job *job;
+    cw_run_end end; // as far as the stop rule goes
+    cw_emit_stats emits;
     const cw_world *world;
     cw_trajectories trajectories;
     cw_line_flows flows;
@@ -41,6 +43,7 @@ static uint64_t tick(simulation_run *run) {
     if (options->trajectories.open && now % run->trajectories.sample_ticks == 0) {
         cw_trajectories_sample(&run->trajectories, run->world);
     }
+    run->end = cw_stop_rule_read(&run->job->stop, run->world);
     cw_progress_draw(&run->progress, (double)now / (double)(options->warmup + options->ticks),
                      "tick %" PRId64 ", %zu agents, %.2f ms", now, cw_world_agent_count(run->world),
                      (double)duration / (double)CW_MILLISECOND);
@@ -49,8 +52,8 @@ static uint64_t tick(simulation_run *run) {
 
 static bool goes_on(const simulation_run *run, int64_t last_tick) {
     const cw_run_options *options = run->job->options;
-    return cw_world_tick(run->world) < last_tick && !cw_interrupted() && !options->events.failure &&
-           !options->trajectories.failure;
+    return cw_world_tick(run->world) < last_tick && run->end == CW_ENDED_BY_LIMIT &&
+           !cw_interrupted() && !options->events.failure && !options->trajectories.failure;
 }
 
 static void warm_up(simulation_run *run) {
@@ -73,6 +76,7 @@ static void time_ticks(simulation_run *run, cw_timings *timings, cw_time_series 
     while (goes_on(run, options->warmup + options->ticks)) {
         uint64_t duration = tick(run);
         cw_timings_add(timings, run->world, duration);
+        cw_emit_stats_add(&run->emits, run->world);
         cw_line_flows_add(&run->flows, run->world);
         if (time_series) {
             cw_time_series_add(time_series, duration);
@@ -82,7 +86,24 @@ static void time_ticks(simulation_run *run, cw_timings *timings, cw_time_series 
         cw_time_series_end(time_series);
     }
     cw_timings_sort(timings);
+    cw_emit_stats_sort(&run->emits);
     cw_progress_clear(&run->progress);
+}
+
+static cw_run_end end_of(const simulation_run *run) {
+    const cw_run_options *options = run->job->options;
+    bool early = cw_world_tick(run->world) < options->warmup + options->ticks;
+    return run->end == CW_ENDED_BY_LIMIT && early ? CW_ENDED_BY_INTERRUPT : run->end;
+}
+
+static int status_of(const cw_run_job *job, const cw_run_summary *summary) {
+    double p99 = cw_timings_percentile(summary->timings, 99);
+    if (job->options->max_p99 >= 0 && p99 > job->options->max_p99) {
+        cw_complain("the 99th-percentile tick, %.4g ms, is over --max-p99 %g", p99,
+                    job->options->max_p99);
+        return CW_EXIT_NEGATIVE;
+    }
+    return summary->end == CW_ENDED_BY_INTERRUPT ? CW_EXIT_NEGATIVE : CW_EXIT_SUCCESS;
 }
 
 int cw_run_once(cw_run_job *job) {
@@ -92,7 +113,9 @@ int cw_run_once(cw_run_job *job) {
         .world = job->world->world,
         .trajectories = {&options->trajectories, options->trajectory_format,
                          options->sample_every > 0 ? cw_run_ticks(job, options->sample_every) : 1},
-        .progress = cw_progress_begin()};
+        .end = cw_stop_rule_read(&job->stop, job->world->world),
+        .progress = job->line ? (cw_progress){0} : cw_progress_begin()};
+    cw_world_listen_to_emits(job->world->world);
     cw_timings timings = {0};
     cw_time_series time_series = {0};
     warm_up(&run);
@@ -101,22 +124,30 @@ int cw_run_once(cw_run_job *job) {
                               .world = job->world,
                               .workers = job->service->options.host.parallel->workers,
                               .timings = &timings,
+                              .emits = &run.emits,
+                              .has_stop_rule = options->until || options->until_empty,
                               .flows = &run.flows,
                               .before = cw_world_get_stats(run.world).total};
     time_ticks(&run, &timings, options->report.open ? &time_series : NULL);
     summary.peak_resident_bytes = cw_peak_resident_bytes();
     summary.hash = cw_world_hash(run.world);
-    summary.interrupted = cw_world_tick(run.world) < options->warmup + options->ticks;
+    summary.end = end_of(&run);
     if (options->report.open) {
         cw_write_run_page(&options->report.pending, &summary, &time_series);
     }
     // The summary comes after whole lines, should they share standard output.
     cw_output_drain(&options->events);
     cw_output_drain(&options->trajectories);
-    cw_print_run(&summary, options->json);
+    if (!job->line) {
+        cw_print_run(job, &summary);
+    } else if (summary.end != CW_ENDED_BY_INTERRUPT) {
+        cw_write_run_json(job->line, job, &summary);
+    }
+    int status = status_of(job, &summary);
+    cw_emit_stats_free(&run.emits);
     cw_time_series_free(&time_series);
     cw_timings_free(&timings);
     cw_line_flows_free(&run.flows);
     cw_writer_free(&run.line);
-    return summary.interrupted ? CW_EXIT_NEGATIVE : CW_EXIT_SUCCESS;
+    return status;
 }

@@ -3,6 +3,7 @@
 
 #include "scenario/timeline.h"
 #include "server/os/system.h"
+#include "server/report/outcomes.h"
 #include "wire/values.h"
 
 #include <inttypes.h>
@@ -23,28 +24,57 @@ static void put_times(cw_writer *writer, const cw_timings *timings) {
     cw_write_end_object(writer);
 }
 
-static void print_json(const cw_run_summary *run) {
+static const struct {
+    const char *name, *note;
+} ends[] = {
+    [CW_ENDED_BY_LIMIT] = {"limit", "the limit came first"},
+    [CW_ENDED_BY_UNTIL] = {"until", "--until holds"},
+    [CW_ENDED_BY_EMPTY] = {"empty", "the world is empty"},
+    [CW_ENDED_BY_INTERRUPT] = {"interrupt", "stopped early"},
+};
+
+static double time_of(const cw_world *world) {
+    return (double)cw_world_tick(world) / cw_world_get_settings(world)->tick_rate;
+}
+
+static void put_settings(cw_writer *writer, const cw_run_job *job) {
+    const cw_variants *variants = job->variants;
+    if (!variants->setting_count) {
+        return;
+    }
+    cw_put_object(writer, "set");
+    for (size_t index = 0; index < variants->setting_count; index++) {
+        cw_write_key(writer, variants->settings[index].path);
+        cw_write_tree(writer, cw_variant_value(variants, job->variant, index));
+    }
+    cw_write_end_object(writer);
+}
+
+void cw_write_run_json(cw_writer *writer, const cw_run_job *job, const cw_run_summary *run) {
     const cw_world *world = run->world->world;
     cw_world_counters after = cw_world_get_stats(world).total;
-    cw_writer writer = {0};
-    cw_write_begin_object(&writer);
-    cw_put_integer(&writer, "tick", cw_world_tick(world));
-    cw_write_key(&writer, "hash");
-    cw_write_hex(&writer, run->hash);
-    cw_put_integer(&writer, "agents", (int64_t)cw_world_agent_count(world));
-    cw_put_integer(&writer, "workers", run->workers);
-    put_times(&writer, run->timings);
-    cw_put_integer(&writer, "thinks", (int64_t)(after.thinks - run->before.thinks));
-    cw_put_integer(&writer, "searches", (int64_t)(after.searches - run->before.searches));
-    cw_put_integer(&writer, "cache_hits", (int64_t)(after.cache_hits - run->before.cache_hits));
-    cw_put_integer(&writer, "actions_started",
+    cw_write_begin_object(writer);
+    cw_put_integer(writer, "seed", (int64_t)cw_world_get_settings(world)->seed);
+    put_settings(writer, job);
+    cw_put_integer(writer, "tick", cw_world_tick(world));
+    cw_put_number(writer, "time", time_of(world));
+    cw_put_text(writer, "ended_by", ends[run->end].name);
+    cw_write_key(writer, "hash");
+    cw_write_hex(writer, run->hash);
+    cw_put_integer(writer, "agents", (int64_t)cw_world_agent_count(world));
+    cw_put_integer(writer, "workers", run->workers);
+    put_times(writer, run->timings);
+    cw_put_integer(writer, "thinks", (int64_t)(after.thinks - run->before.thinks));
+    cw_put_integer(writer, "searches", (int64_t)(after.searches - run->before.searches));
+    cw_put_integer(writer, "cache_hits", (int64_t)(after.cache_hits - run->before.cache_hits));
+    cw_put_integer(writer, "actions_started",
                    (int64_t)(after.actions_started - run->before.actions_started));
-    cw_put_integer(&writer, "peak_resident_bytes", (int64_t)run->peak_resident_bytes);
-    cw_put_timeline(&writer, run->world->timeline);
-    cw_put_line_flows(&writer, run->flows);
-    cw_put_bool(&writer, "interrupted", run->interrupted);
-    cw_write_end_object(&writer);
-    cw_print_line(&writer);
+    cw_put_integer(writer, "peak_resident_bytes", (int64_t)run->peak_resident_bytes);
+    cw_put_timeline(writer, run->world->timeline);
+    cw_put_line_flows(writer, run->flows);
+    cw_put_outcomes(writer, world, run->emits);
+    cw_put_bool(writer, "interrupted", run->end == CW_ENDED_BY_INTERRUPT);
+    cw_write_end_object(writer);
 }
 
 static void print_text(const cw_run_summary *run) {
@@ -52,8 +82,11 @@ static void print_text(const cw_run_summary *run) {
     const cw_timings *timings = run->timings;
     cw_world_counters after = cw_world_get_stats(world).total;
     printf("tick      %" PRId64 "%s\nhash      %016" PRIx64 "\nagents    %zu\nseconds   %.3f\n",
-           cw_world_tick(world), run->interrupted ? " (stopped early)" : "", run->hash,
-           cw_world_agent_count(world), (double)timings->ticks.sum / (double)CW_SECOND);
+           cw_world_tick(world), run->end == CW_ENDED_BY_INTERRUPT ? " (stopped early)" : "",
+           run->hash, cw_world_agent_count(world), (double)timings->ticks.sum / (double)CW_SECOND);
+    if (run->has_stop_rule) {
+        printf("time      %.6g (%s)\n", time_of(world), ends[run->end].note);
+    }
     printf("tick_ms   p50 %.3f, p99 %.3f, max %.3f, mean %.3f\nphase_ms ",
            cw_timings_percentile(timings, 50), cw_timings_percentile(timings, 99),
            cw_timings_percentile(timings, 100), cw_timings_mean(timings, timings->ticks.sum));
@@ -74,6 +107,15 @@ static void print_text(const cw_run_summary *run) {
     cw_print_line_flows(run->flows);
 }
 
-void cw_print_run(const cw_run_summary *run, bool json) {
-    (json ? print_json : print_text)(run);
+void cw_print_run(const cw_run_job *job, const cw_run_summary *run) {
+    cw_writer text = {0};
+    if (job->options->json) {
+        cw_write_run_json(&text, job, run);
+        CW_WRITE_LITERAL(&text, "\n");
+    } else {
+        print_text(run);
+        cw_write_outcomes_text(&text, run->world->world, run->emits);
+    }
+    (void)fputs(cw_writer_text(&text), stdout);
+    cw_writer_free(&text);
 }

@@ -4,6 +4,7 @@
 #include "server/os/files.h"
 #include "server/os/system.h"
 #include "server/report/history_charts.h"
+#include "server/report/outcomes.h"
 #include "wire/values.h"
 
 #include <inttypes.h>
@@ -28,9 +29,15 @@ static void write_heading(const cw_history_page *history, const cw_run_summary *
                                   run->world->name, (int64_t)cw_world_get_settings(world)->seed,
                                   tick_rate_of(run), run->workers, run->workers == 1 ? "" : "s",
                                   cw_world_tick(world), run->hash));
-    if (run->interrupted) {
+    if (run->end == CW_ENDED_BY_INTERRUPT) {
         cw_page_notice(history->page, CW_TONE_BAD,
                        "The run stopped early. This is what it had done by then.");
+    } else if (run->has_stop_rule) {
+        bool held = run->end != CW_ENDED_BY_LIMIT;
+        cw_page_notice(history->page, held ? CW_TONE_GOOD : CW_TONE_BAD,
+                       cw_arena_format(history->arena, "Its condition %s %.6g simulated seconds.",
+                                       held ? "held after" : "did not hold in",
+                                       (double)cw_world_tick(world) / tick_rate_of(run)));
     }
 }
 
@@ -258,6 +265,7 @@ void cw_write_run_page(cw_writer *page, const cw_run_summary *run,
     write_heading(&history, run);
     if (time_series->span_count) {
         write_tiles(&history, run);
+        cw_write_outcomes_sections(page, run->world->world, run->emits);
         write_tick_times(&history, run);
         write_brains(&history, run);
         cw_history_population(&history);

@@ -41,7 +41,10 @@ typedef struct {
             const char *const *states;
             uint32_t count;
         } trail;
-        cw_fields data;
+        struct {
+            cw_fields data;
+            uint64_t numeric_data; // a bit for each int or number, since an id may look like one
+        };
         double dropped;
     };
 } cw_event;

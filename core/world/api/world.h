@@ -57,6 +57,8 @@ const char *cw_world_validate(const cw_world *world);
 void cw_world_listen(cw_world *world, bool listening);
 // Until the next call of that, ticks build this agent's events anyway, and those of a few others.
 void cw_world_listen_to(cw_world *world, cw_handle agent);
+// From now on, ticks build everyone's `emit` events anyway.
+void cw_world_listen_to_emits(cw_world *world);
 // The last tick's events, in order. Valid until the next tick.
 const cw_event *const *cw_world_events(const cw_world *world, size_t *count);
 

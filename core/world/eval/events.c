@@ -48,7 +48,8 @@ static uint64_t key_of(const cw_worker *worker) {
 }
 
 cw_event *cw_post_event(cw_worker *worker, cw_event_kind kind, const char *name) {
-    if (!cw_is_heard(worker)) {
+    bool counted = kind == CW_EVENT_EMIT && worker->world->published.listening_to_emits;
+    if (!counted && !cw_is_heard(worker)) {
         return NULL;
     }
     cw_event *event = CW_NEW(&worker->kept, cw_event, 1);
@@ -67,6 +68,8 @@ void cw_post_emit(cw_worker *worker, const cw_statement *emit) {
         const cw_argument *argument = &emit->arguments[index];
         cw_value value = cw_evaluate(argument->value, &worker->scope);
         if (fields) {
+            event->numeric_data |= (uint64_t)cw_kind_is_numeric(argument->value->type.kind)
+                                   << index;
             fields[index] =
                 (cw_field){argument->name, cw_external_kept(worker->world, &worker->kept,
                                                             argument->value->type, value)};

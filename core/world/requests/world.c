@@ -142,6 +142,10 @@ void cw_world_listen(cw_world *world, bool listening) {
     }
 }
 
+void cw_world_listen_to_emits(cw_world *world) {
+    world->published.listening_to_emits = true;
+}
+
 void cw_world_listen_to(cw_world *world, cw_handle agent) {
     world->published.listening_to_some = true;
     world->published.listened_slots[agent / 64 % CW_COUNT_OF(world->published.listened_slots)] |=

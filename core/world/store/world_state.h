@@ -159,7 +159,7 @@ typedef struct {
 
 // What the last tick produced, and what the next is asked to produce. Owned by `tick`.
 typedef struct {
-    bool listening, tracing;
+    bool listening, listening_to_emits, tracing;
     bool listening_to_some;      // some bit of the next is set
     uint64_t listened_slots[64]; // a bit for each slot that is heard anyway, modulo their number
     CW_VECTOR(const cw_event *) events;
