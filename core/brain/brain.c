@@ -1,5 +1,9 @@
 #include "brain/brain.h"
 
+#include <stdio.h>
+
+#include "expr/compile.h"
+
 #include <stdatomic.h>
 #include <string.h>
 
@@ -24,6 +28,7 @@ void cw_brain_release(const cw_brain *brain) {
     }
     cw_names_free(&owned->fact_names);
     cw_names_free(&owned->world_fact_names);
+    cw_names_free(&owned->collection_names);
     cw_names_free(&owned->task_names);
     cw_names_free(&owned->event_names);
     cw_arena_free(&owned->arena);
@@ -43,6 +48,23 @@ void *cw_brain_keep_domains(const cw_brain *brain, void *domains, void (*destroy
     }
     owned->destroy_domains = destroy; // read only when the last reference goes
     return domains;
+}
+
+const cw_collection *cw_collection_find(const cw_brain *brain, bool shared, const char *name) {
+    char scoped[CW_LONGEST_NAME + sizeof "world."];
+    if (!brain->collection_count || strlen(name) > CW_LONGEST_NAME) {
+        return NULL;
+    }
+    (void)snprintf(scoped, sizeof scoped, "%s%s", shared ? "world." : "", name);
+    uint32_t index = cw_names_find(&brain->collection_names, scoped);
+    return index != CW_NONE && brain->collections[index].shared == shared
+               ? &brain->collections[index]
+               : NULL;
+}
+
+const cw_collection *cw_own_collection(const cw_brain *brain, const char *name) {
+    const cw_collection *found = cw_collection_find(brain, false, name);
+    return found && found->first < brain->fact_count ? found : NULL;
 }
 
 uint32_t cw_sense_find(const cw_brain *brain, const char *name) {

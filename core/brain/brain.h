@@ -75,6 +75,8 @@ typedef struct cw_brain {
     uint32_t column_bytes; // of the own facts' columns in a block
     const cw_fact *world_facts;
     uint32_t world_fact_count;
+    const cw_collection *collections; // the lists and maps among all of those
+    uint32_t collection_count;
     // Built-in locals, then event fields, then from `first_binding` at most 64 bindings.
     const cw_local *locals;
     uint32_t local_count, first_binding;
@@ -104,6 +106,7 @@ typedef struct cw_brain {
 
     // Indexes by name.
     cw_names fact_names, world_fact_names, task_names, event_names;
+    cw_names collection_names; // those of the world as "world.NAME"
     cw_arena arena;
     _Atomic uint32_t references;
     // The planner's compiled goals, which it adds when they are first needed.
@@ -120,6 +123,11 @@ uint32_t cw_task_count(const cw_brain *brain, cw_task_kind kind);
 void *cw_brain_domains(const cw_brain *brain);
 // Keeps them for the brain's life, unless another thread was first. Returns the ones kept.
 void *cw_brain_keep_domains(const cw_brain *brain, void *domains, void (*destroy)(void *domains));
+// The list or map of that name among the world's facts, or else among agents'; or NULL.
+const cw_collection *cw_collection_find(const cw_brain *brain, bool shared, const char *name);
+// The same among the agent's own.
+const cw_collection *cw_own_collection(const cw_brain *brain, const char *name);
+
 // Each gives an index, or CW_NONE.
 uint32_t cw_sense_find(const cw_brain *brain, const char *name);
 uint32_t cw_pair_fact_find(const cw_brain *brain, const char *name);

@@ -80,6 +80,41 @@ static void match_members(cw_name_map *map, const cw_renames *renames) {
     }
 }
 
+// The facts of a renamed list or map follow it, and take their places from any others.
+static void match_renamed_entries(const cw_name_map *map, const cw_collection *from,
+                                  const cw_collection *to) {
+    uint32_t *matches = from->shared ? map->world_facts : map->facts;
+    uint32_t count = from->shared ? map->from->world_fact_count : map->from->fact_count;
+    uint32_t lowest = to->first - !to->keys;
+    for (uint32_t index = 0; index < count; index++) {
+        if (matches[index] >= lowest && matches[index] < to->first + to->size) {
+            matches[index] = CW_NONE;
+        }
+    }
+    if (!from->keys) {
+        matches[from->first - 1] = lowest;
+    }
+    for (uint32_t entry = 0; entry < from->size; entry++) {
+        uint32_t place = from->keys ? cw_labels_find(to->keys, from->keys->names[entry]) : entry;
+        matches[from->first + entry] = place < to->size ? to->first + place : CW_NONE;
+    }
+}
+
+static void match_collections(const cw_name_map *map, const cw_rename_list *renames) {
+    for (uint32_t index = 0; index < map->from->collection_count; index++) {
+        const cw_collection *from = &map->from->collections[index];
+        const char *name = cw_renamed(renames, from->shared ? "world" : NULL, from->name);
+        if (!name || (!from->shared && from->first >= map->from->fact_count)) {
+            continue;
+        }
+        const cw_collection *to = from->shared ? cw_collection_find(map->to, true, name)
+                                               : cw_own_collection(map->to, name);
+        if (to && !to->keys == !from->keys) {
+            match_renamed_entries(map, from, to);
+        }
+    }
+}
+
 static void match_facts(cw_name_map *map, const cw_rename_list *renames) {
     const cw_brain *from = map->from;
     const cw_brain *to = map->to;
@@ -122,5 +157,6 @@ cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to,
     match_members(&map, renames);
     cw_map_nodes(&map);
     match_facts(&map, &renames->facts);
+    match_collections(&map, &renames->facts);
     return map;
 }

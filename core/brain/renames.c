@@ -37,7 +37,8 @@ static void offer_facts(const cw_fact *facts, uint32_t count, cw_nearest *neares
 
 bool cw_has_named_fact(const cw_brain *brain, const char *name, cw_nearest *nearest) {
     if (cw_names_find(&brain->fact_names, name) < brain->fact_count ||
-        cw_pair_fact_find(brain, name) != CW_NONE ||
+        cw_pair_fact_find(brain, name) != CW_NONE || cw_own_collection(brain, name) ||
+        cw_collection_find(brain, true, without_scope(name, "world")) ||
         cw_names_find(&brain->world_fact_names, without_scope(name, "world")) != CW_NONE) {
         return true;
     }

@@ -34,9 +34,11 @@ typedef enum {
 } cw_namespace;
 
 typedef enum {
-    CW_SYMBOL_FACT,   // the agent's own: index, offset, type
-    CW_SYMBOL_LOCAL,  // index, type
-    CW_SYMBOL_DEFINE, // index, text. It is compiled afresh wherever it is used
+    CW_SYMBOL_FACT,       // the agent's own: index, offset, type
+    CW_SYMBOL_LOCAL,      // index, type
+    CW_SYMBOL_DEFINE,     // index, text. It is compiled afresh wherever it is used
+    CW_SYMBOL_COLLECTION, // collection. The spaces of facts may answer with one too
+    CW_SYMBOL_EXPRESSION, // expression
 } cw_symbol_kind;
 
 typedef struct {
@@ -46,6 +48,12 @@ typedef struct {
     const char *text;
     const char *const *lines;
     uint32_t line_count;
+    const cw_collection *collection; // also of the query that every list and map is
+    const cw_expr *expression;
+    // Of a query:
+    bool in_list_order;
+    const cw_value *values; // its results if they never change, or NULL
+    uint32_t value_count;
 } cw_symbol;
 
 typedef enum {
@@ -90,6 +98,9 @@ typedef struct {
 // numbers stand for each other, unrounded; a bool is not a number.
 const cw_expr *cw_compile_expression(const cw_compiler *compiler, const char *text,
                                      const cw_type *expected, cw_error *error);
+// A text that names a list or a map, such as `route` or `leader.route`.
+bool cw_compile_collection(const cw_compiler *compiler, const char *text, cw_collection_ref *ref,
+                           cw_error *error);
 // A routine's call yields any number of statements.
 bool cw_compile_statement(const cw_compiler *compiler, const char *text, cw_statements *out,
                           cw_error *error);

@@ -124,6 +124,10 @@ cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope) {
     case CW_OP_NEAREST:
     case CW_OP_RANDOM_OF:
         return cw_ask_host(expr, scope).vector;
+    case CW_OP_PICK:
+        return cw_pick_entry(expr, scope).vector;
+    case CW_OP_BEST:
+        return cw_best_result(expr, scope).vector;
     case CW_OP_CHOOSE:
         return cw_evaluate_vector(expr->operands[cw_holds(expr->operands[0], scope) ? 1 : 2],
                                   scope);

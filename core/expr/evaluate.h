@@ -23,6 +23,8 @@ typedef struct {
     double (*elapsed)(cw_scope *scope, cw_op op, uint32_t task);
     // The agent's next draw, in [0, 1).
     double (*random)(cw_scope *scope);
+    // The scope that its queries run in, if that is another. May be NULL.
+    cw_scope *(*query_scope)(cw_scope *scope);
 } cw_host;
 
 struct cw_scope {
@@ -53,6 +55,17 @@ static inline cw_value cw_unperceived(uint32_t member) {
 
 cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope);
 cw_value cw_evaluate(const cw_expr *expr, cw_scope *scope);
+// Copies a list's items to `items`, which has room for its size, and returns their number. Agents
+// that are null or gone are left out.
+uint32_t cw_list_items(cw_collection_ref list, cw_scope *scope, cw_value *items);
+// Which statement of a CW_DO_PICK runs, or NULL.
+const cw_statement *cw_picked_statement(const cw_statement *pick, cw_scope *scope);
+
+static inline bool cw_values_equal(cw_kind kind, cw_value left, cw_value right) {
+    return kind == CW_VEC3 ? cw_distance_squared(left.vector, right.vector) == 0
+                           : left.number == right.number;
+}
+
 // What `current` becomes under `+=` and its like, before fitting. For a vec3, the operand of
 // CW_SCALE is a number.
 cw_value cw_assign(cw_assignment assignment, cw_kind kind, cw_value current, cw_value operand);

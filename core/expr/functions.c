@@ -51,7 +51,8 @@ static const cw_expr *parse_plain(const open_call *call) {
         if (!shape.operands[i]) {
             return NULL;
         }
-        if (shape.type.kind == CW_INT && call->callee->op != CW_OP_FLOOR) {
+        if (shape.type.kind == CW_INT && call->callee->op != CW_OP_FLOOR &&
+            call->callee->op != CW_OP_ROUND) {
             shape.type.kind = shape.operands[i]->type.kind;
         }
     }
@@ -144,6 +145,10 @@ static const cw_expr *parse_query(const open_call *call) {
         return NULL;
     }
     cw_op op = call->callee->op;
+    bool placed = query.type.kind == CW_AGENT || query.type.kind == CW_VEC3;
+    if (op == CW_OP_NEAREST && query.in_list_order && placed) {
+        return cw_nearest_result(call->parser, call->at, &query);
+    }
     cw_type type = query.type;
     if (op == CW_OP_COUNT) {
         type = (cw_type){.kind = CW_INT};
@@ -151,6 +156,58 @@ static const cw_expr *parse_query(const open_call *call) {
         type = (cw_type){.kind = CW_BOOL};
     }
     return build(call, (cw_expr){.index = query.index, .type = type, .reads = query.reads});
+}
+
+// Whether the argument that comes next is, or leads to, a list or a map rather than a query.
+static bool at_collection(const cw_parser *parser) {
+    if (parser->token.kind != CW_TOKEN_NAME) {
+        return parser->token.kind == CW_TOKEN_OPEN;
+    }
+    cw_token_kind next = cw_token_scan(parser->token.end).kind;
+    if (next != CW_TOKEN_CLOSE) {
+        return next == CW_TOKEN_DOT || next == CW_TOKEN_OPEN || next == CW_TOKEN_OPEN_INDEX;
+    }
+    cw_word name;
+    cw_token_word(&parser->token, &name);
+    const cw_compiler *compiler = parser->compilation->compiler;
+    cw_symbol query = {0};
+    cw_error ignored = {0};
+    return compiler->resolver->find(compiler->context, CW_NAME_QUERY, name.text, &query,
+                                    &ignored) == CW_FOUND &&
+           query.collection;
+}
+
+static const cw_expr *parse_count(const open_call *call) {
+    if (!at_collection(call->parser)) {
+        return parse_query(call);
+    }
+    cw_collection_ref ref;
+    if (!cw_parse_collection(call->parser, &ref)) {
+        return NULL;
+    }
+    if (!ref.collection->keys) {
+        return cw_count_node(call->parser, call->at, ref);
+    }
+    return cw_expr_constant(cw_parser_arena(call->parser), (cw_type){.kind = CW_INT},
+                            (cw_value){.number = ref.collection->size});
+}
+
+static const cw_expr *parse_index_of(const open_call *call) {
+    cw_collection_ref list;
+    return begin_argument(call, 0) && cw_parse_list(call->parser, false, &list) &&
+                   begin_argument(call, 1)
+               ? cw_parse_sought(call->parser, list)
+               : NULL;
+}
+
+static const cw_expr *parse_contains(const open_call *call) {
+    const cw_expr *zero =
+        cw_expr_constant(cw_parser_arena(call->parser), (cw_type){.kind = CW_INT}, (cw_value){0});
+    return cw_binary(call->parser, call->at, CW_OP_GREATER_EQUAL, parse_index_of(call), zero);
+}
+
+static const cw_expr *parse_aggregate(const open_call *call) {
+    return cw_parse_aggregate(call->parser, call->at, call->callee->op);
 }
 
 static const cw_expr *parse_time_since(const open_call *call) {
@@ -186,6 +243,11 @@ static const function functions[] = {
     {"clamp", CW_OP_CLAMP, parse_plain, "x, low, high", 3, CW_NUMBER, CW_INT},
     {"floor", CW_OP_FLOOR, parse_plain, "x", 1, CW_NUMBER, CW_INT},
     {"sqrt", CW_OP_SQRT, parse_plain, "x", 1, CW_NUMBER, CW_NUMBER},
+    {"round", CW_OP_ROUND, parse_plain, "x", 1, CW_NUMBER, CW_INT},
+    {"pow", CW_OP_POW, parse_plain, "base, exponent", 2, CW_NUMBER, CW_NUMBER},
+    {"sin", CW_OP_SIN, parse_plain, "radians", 1, CW_NUMBER, CW_NUMBER},
+    {"cos", CW_OP_COS, parse_plain, "radians", 1, CW_NUMBER, CW_NUMBER},
+    {"atan2", CW_OP_ATAN2, parse_plain, "y, x", 2, CW_NUMBER, CW_NUMBER},
     {"vec3", CW_OP_VEC3, parse_plain, "x, y, z", 3, CW_NUMBER, CW_VEC3},
     {"length", CW_OP_LENGTH, parse_plain, "v", 1, CW_VEC3, CW_NUMBER},
     {"normalize", CW_OP_NORMALIZE, parse_plain, "v", 1, CW_VEC3, CW_VEC3},
@@ -197,7 +259,11 @@ static const function functions[] = {
     {"has_tag", CW_OP_HAS_TAG, parse_has_tag, .usage = "[agent,] 'tag'"},
     {"claimed", CW_OP_HAS_TAG, parse_claimed, .usage = "agent"},
     {"perceived", CW_OP_PERCEIVED, parse_perceived, .usage = "agent [, 'sense']"},
-    {"count", CW_OP_COUNT, parse_query, .usage = "query"},
+    {"count", CW_OP_COUNT, parse_count, .usage = "query"},
+    {"contains", CW_OP_FIND, parse_contains, .usage = "list, value"},
+    {"index_of", CW_OP_FIND, parse_index_of, .usage = "list, value"},
+    {"sum", CW_OP_SUM, parse_aggregate, .usage = "query, expression"},
+    {"best", CW_OP_BEST, parse_aggregate, .usage = "query, expression"},
     {"exists", CW_OP_EXISTS, parse_query, .usage = "query"},
     {"nearest", CW_OP_NEAREST, parse_query, .usage = "query"},
     {"random_of", CW_OP_RANDOM_OF, parse_query, .usage = "query"},

@@ -35,6 +35,8 @@ static const fixed_token fixed_tokens[] = {
     {"%", CW_TOKEN_OPERATOR, CW_OP_MODULO},
     {"(", CW_TOKEN_OPEN, 0},
     {")", CW_TOKEN_CLOSE, 0},
+    {"[", CW_TOKEN_OPEN_INDEX, 0},
+    {"]", CW_TOKEN_CLOSE_INDEX, 0},
     {",", CW_TOKEN_COMMA, 0},
     {".", CW_TOKEN_DOT, 0},
     {"?", CW_TOKEN_QUESTION, 0},

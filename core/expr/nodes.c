@@ -1,6 +1,7 @@
 // Operands are evaluated from left to right, each in a statement of its own: they may draw random
 // numbers.
 #include "expr/nodes.h"
+#include "base/trigonometry.h"
 
 CW_KERNEL double read_any(const cw_expr *expr, cw_scope *scope) {
     return cw_evaluate_number(expr, scope);
@@ -114,6 +115,28 @@ static double square_root(const cw_expr *expr, cw_scope *scope) {
     return sqrt(cw_max(operand(expr, 0, scope), 0));
 }
 
+static double round_to_nearest(const cw_expr *expr, cw_scope *scope) {
+    return round(operand(expr, 0, scope)) + 0.0;
+}
+
+static double sine(const cw_expr *expr, cw_scope *scope) {
+    return cw_sin(operand(expr, 0, scope));
+}
+
+static double cosine(const cw_expr *expr, cw_scope *scope) {
+    return cw_cos(operand(expr, 0, scope));
+}
+
+static double arc_tangent(const cw_expr *expr, cw_scope *scope) {
+    double y = operand(expr, 0, scope);
+    return cw_atan2(y, operand(expr, 1, scope));
+}
+
+static double power(const cw_expr *expr, cw_scope *scope) {
+    double base = operand(expr, 0, scope);
+    return cw_pow(base, operand(expr, 1, scope));
+}
+
 static double clamp(const cw_expr *expr, cw_scope *scope) {
     double value = operand(expr, 0, scope);
     double low = operand(expr, 1, scope);
@@ -216,6 +239,11 @@ static const cw_node_function other_functions[CW_OP_TOTAL] = {
     [CW_OP_SQRT] = square_root,
     [CW_OP_LERP] = lerp,
     [CW_OP_RELABEL] = relabel,
+    [CW_OP_ROUND] = round_to_nearest,
+    [CW_OP_SIN] = sine,
+    [CW_OP_COS] = cosine,
+    [CW_OP_ATAN2] = arc_tangent,
+    [CW_OP_POW] = power,
 };
 
 static operand_shape shape_of(const cw_expr *left, const cw_expr *right) {
@@ -250,8 +278,11 @@ static cw_node_function fact_function(cw_kind kind) {
 
 cw_node_function cw_node_function_for(const cw_expr *expr) {
     const cw_expr *first = expr->operands[0];
-    if (expr->type.kind == CW_VEC3) {
+    if (expr->type.kind == CW_VEC3 || expr->op == CW_OP_ENTRIES) {
         return NULL;
+    }
+    if (cw_collection_function_for(expr)) {
+        return cw_collection_function_for(expr);
     }
     if (expr->op == CW_OP_FACT) {
         return fact_function(expr->type.kind);

@@ -25,8 +25,35 @@ static const built_in_value built_in_values[] = {
 // Names that mean something only with a `.NAME`.
 static const char *const prefixes[] = {"world", "event", "params", "transition"};
 
+// A list or a map is no value, so this stands for one only until what follows it is read.
+typedef struct {
+    cw_expr node; // CW_OP_ENTRIES, which no other operand is
+    cw_collection_ref ref;
+} named_collection;
+
+static const cw_collection_ref *as_collection(const cw_expr *expr) {
+    return expr && expr->op == CW_OP_ENTRIES ? &((const named_collection *)expr)->ref : NULL;
+}
+
+static const cw_expr *collection_node(const cw_parser *parser, const char *at,
+                                      cw_collection_ref ref) {
+    // The count and the entries would each be read from another agent.
+    if (ref.owner && (ref.owner->reads & CW_READS_RANDOM)) {
+        cw_parser_fail(parser, at,
+                       "keep an agent that is drawn at random in a fact before using its '%s'",
+                       ref.collection->name);
+        return NULL;
+    }
+    named_collection *named = CW_NEW(cw_parser_arena(parser), named_collection, 1);
+    *named = (named_collection){.node.op = CW_OP_ENTRIES, .ref = ref};
+    return &named->node;
+}
+
 static const cw_expr *symbol_node(const cw_parser *parser, const char *at, cw_op op,
                                   const cw_symbol *symbol, const cw_expr *agent) {
+    if (symbol->kind == CW_SYMBOL_COLLECTION) {
+        return collection_node(parser, at, (cw_collection_ref){symbol->collection, agent});
+    }
     cw_expr shape = {.op = op, .index = symbol->index, .type = symbol->type, .operands = {agent}};
     shape.offset = op == CW_OP_FACT ? symbol->offset : 0;
     return cw_parser_build(parser, at, shape);
@@ -51,6 +78,9 @@ const cw_expr *cw_own_fact(const cw_parser *parser, const char *at, const char *
 
 static const cw_expr *value_node(const cw_parser *parser, const char *at, const char *name,
                                  const cw_symbol *symbol) {
+    if (symbol->kind == CW_SYMBOL_EXPRESSION) {
+        return symbol->expression;
+    }
     if (symbol->kind != CW_SYMBOL_DEFINE) {
         cw_op op = symbol->kind == CW_SYMBOL_FACT ? CW_OP_FACT : CW_OP_LOCAL;
         return symbol_node(parser, at, op, symbol, NULL);
@@ -109,6 +139,9 @@ static const cw_expr *parse_name(cw_parser *parser) {
     cw_word name;
     cw_token_word(&parser->token, &name);
     cw_parser_advance(parser);
+    if (parser->compilation->it && strcmp(name.text, "it") == 0) {
+        return parser->compilation->it;
+    }
     cw_symbol symbol;
     cw_lookup lookup = cw_parser_find(parser, at, CW_NAME_VALUE, name.text, &symbol);
     if (lookup != CW_MISSING) {
@@ -197,10 +230,58 @@ static const cw_expr *parse_member(cw_parser *parser, const cw_expr *owner) {
     return cw_parser_build(parser, at, shape);
 }
 
-const cw_expr *cw_parse_operand(cw_parser *parser) {
+// May yield a named_collection.
+static const cw_expr *parse_path(cw_parser *parser) {
+    const char *at = parser->token.start;
     const cw_expr *expr = parse_primary(parser);
-    while (expr && cw_parser_accept(parser, CW_TOKEN_DOT)) {
-        expr = parse_member(parser, expr);
+    while (expr &&
+           (parser->token.kind == CW_TOKEN_DOT || parser->token.kind == CW_TOKEN_OPEN_INDEX)) {
+        if (as_collection(expr)) {
+            expr = cw_parse_entry(parser, at, *as_collection(expr));
+        } else if (cw_parser_accept(parser, CW_TOKEN_DOT)) {
+            expr = parse_member(parser, expr);
+        } else {
+            cw_parser_fail(parser, parser->token.start,
+                           "only a list or a map has entries, and this is %s",
+                           cw_describe(parser, expr->type));
+            return NULL;
+        }
     }
     return expr;
+}
+
+const cw_expr *cw_parse_operand(cw_parser *parser) {
+    const char *at = parser->token.start;
+    const cw_expr *expr = parse_path(parser);
+    if (!as_collection(expr)) {
+        return expr;
+    }
+    const cw_collection *whole = as_collection(expr)->collection;
+    if (whole->keys) {
+        cw_parser_fail(parser, at, "'%s' is a map: name one entry, as in %s['%s']", whole->name,
+                       whole->name, whole->keys->names[0]);
+    } else {
+        cw_parser_fail(parser, at,
+                       "'%s' is a list: name one item, as in %s[0], or use count, contains, "
+                       "append, remove_at or clear",
+                       whole->name, whole->name);
+    }
+    return NULL;
+}
+
+bool cw_parse_collection(cw_parser *parser, cw_collection_ref *ref) {
+    const char *at = parser->token.start;
+    if (!cw_parser_enter(parser)) {
+        return false;
+    }
+    const cw_expr *expr = parse_path(parser);
+    cw_parser_leave(parser);
+    if (as_collection(expr)) {
+        *ref = *as_collection(expr);
+        return true;
+    }
+    if (expr) {
+        cw_parser_fail(parser, at, "expected a list, found %s", cw_describe(parser, expr->type));
+    }
+    return false;
 }

@@ -35,6 +35,8 @@ typedef enum {
     X(EXISTS, IMPURE) \
     X(NEAREST, IMPURE) \
     X(RANDOM_OF, IMPURE) \
+    X(SUM, IMPURE) /* this and the next: of the node's `body` over query `index` */ \
+    X(BEST, IMPURE) \
     X(DISTANCE, POSITIONAL) /* operands are agents or vec3s; `self` compiles to the position fact */ \
     X(DISTANCE_2D, POSITIONAL) \
     X(NOT, PURE) \
@@ -65,6 +67,15 @@ typedef enum {
     X(LENGTH, PURE) \
     X(NORMALIZE, PURE) \
     X(DOT, PURE) \
+    X(ROUND, PURE) \
+    X(SIN, PURE) \
+    X(COS, PURE) \
+    X(ATAN2, PURE) \
+    X(POW, PURE) \
+    X(ENTRIES, PURE) /* `index` entries, half in each operand. It has no value of its own */ \
+    X(PICK, PURE) /* entry operand 0 of operand 1, if below operand 2; or else `constant` */ \
+    X(FIND, PURE) /* where operand 0 first is among the operand 2 first of operand 1; or -1 */ \
+    X(KEY, PURE) /* where operand 0, an enum, is among the labels of this node's type; or -1 */ \
     X(RELABEL, PURE) /* operand 0, an enum, as the label of the same name in this node's type */
 // clang-format on
 

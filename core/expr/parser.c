@@ -197,6 +197,23 @@ bool cw_parser_require(const cw_parser *parser, const char *at, cw_namespace spa
     return lookup == CW_FOUND;
 }
 
+// A list or a map of the world is a query too, called `world.NAME`.
+static bool take_world_list(cw_parser *parser, const char *at, const char *owner,
+                            cw_symbol *symbol) {
+    if (strcmp(owner, "world") != 0) {
+        return cw_parser_fail(
+            parser, at,
+            "expected the name of a query; for another agent's list, declare a query with 'list'");
+    }
+    cw_word member;
+    if (!cw_parser_word(parser, CW_TOKEN_NAME, "a name", &member)) {
+        return false;
+    }
+    char name[sizeof member.text + sizeof "world."];
+    (void)snprintf(name, sizeof name, "world.%s", member.text);
+    return cw_parser_require(parser, at, CW_NAME_QUERY, name, symbol);
+}
+
 bool cw_parser_symbol(cw_parser *parser, cw_namespace space, cw_symbol *symbol) {
     const char *at = parser->token.start;
     bool tag = space == CW_NAME_TAG;
@@ -210,6 +227,9 @@ bool cw_parser_symbol(cw_parser *parser, cw_namespace space, cw_symbol *symbol) 
     }
     if (!word.text[0]) {
         return cw_parser_fail(parser, at, "the name of a %s cannot be empty", space_names[space]);
+    }
+    if (space == CW_NAME_QUERY && cw_parser_accept(parser, CW_TOKEN_DOT)) {
+        return take_world_list(parser, at, word.text, symbol);
     }
     return cw_parser_require(parser, at, space, word.text, symbol);
 }

@@ -11,6 +11,7 @@ typedef struct {
     cw_error *error;
     size_t expanded;
     uint32_t nesting;
+    const cw_expr *it; // inside `sum` and `best`
 } cw_compilation;
 
 // Reads one text: the caller's, a define's or a line of a routine.
@@ -81,6 +82,8 @@ const cw_expr *cw_convert(const cw_parser *parser, const char *at, const cw_expr
                           cw_type type);
 // Leaves any type as it is, but for an unsettled text.
 const cw_expr *cw_settle(const cw_parser *parser, const char *at, const cw_expr *expr);
+// Refuses two enums that have no value in common.
+bool cw_check_comparable(const cw_parser *parser, const char *at, cw_type left, cw_type right);
 // A comparison or an arithmetic operator.
 const cw_expr *cw_binary(const cw_parser *parser, const char *at, cw_op op, const cw_expr *left,
                          const cw_expr *right);
@@ -98,3 +101,44 @@ const cw_expr *cw_parse_call(cw_parser *parser);
 bool cw_is_function(const char *name);
 // The agent's own fact.
 const cw_expr *cw_own_fact(const cw_parser *parser, const char *at, const char *name);
+// An operand that names a list or a map.
+bool cw_parse_collection(cw_parser *parser, cw_collection_ref *ref);
+
+// collections.c: expressions on lists and maps.
+
+// The fact of one entry, whatever a list's count is.
+const cw_expr *cw_entry_node(const cw_parser *parser, const char *at, cw_collection_ref ref,
+                             uint32_t entry);
+const cw_expr *cw_count_node(const cw_parser *parser, const char *at, cw_collection_ref list);
+// `[INDEX]`, or a map's `.KEY`. Yields a fact or a CW_OP_PICK.
+const cw_expr *cw_parse_entry(cw_parser *parser, const char *at, cw_collection_ref ref);
+// An index of the list. A constant one that is out of range is refused.
+const cw_expr *cw_parse_index(cw_parser *parser, cw_collection_ref list);
+// The first argument of a function that takes a list, and the comma after it if `more` follow.
+bool cw_parse_list(cw_parser *parser, bool more, cw_collection_ref *list);
+// The value that `contains` looks for. Yields its index, or -1.
+const cw_expr *cw_parse_sought(cw_parser *parser, cw_collection_ref list);
+
+// aggregates.c: the arguments of `sum` and `best`.
+const cw_expr *cw_parse_aggregate(cw_parser *parser, const char *at, cw_op op);
+// The result that is nearest to the agent, of a query that does not yield that first.
+const cw_expr *cw_nearest_result(const cw_parser *parser, const char *at, const cw_symbol *query);
+
+// Statements in the making.
+typedef struct {
+    CW_VECTOR(cw_statement) statements;
+    uint32_t reads;
+} cw_statement_list;
+
+// statements.c. Shows the statement to the resolver.
+bool cw_parser_admit(const cw_parser *parser, const char *at, const cw_statement *statement);
+
+// collection_statements.c: statements on lists and maps, which add to `out`.
+
+// For an assignment whose place is a CW_OP_PICK.
+bool cw_assign_entry(const cw_parser *parser, const char *at, const cw_statement *assignment,
+                     cw_statement_list *out);
+// Each takes what is between the brackets.
+bool cw_parse_append(cw_parser *parser, cw_statement_list *out);
+bool cw_parse_remove_at(cw_parser *parser, cw_statement_list *out);
+bool cw_parse_clear(cw_parser *parser, cw_statement_list *out);

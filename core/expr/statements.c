@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-typedef struct {
-    CW_VECTOR(cw_statement) statements;
-    uint32_t reads;
-} statement_list;
-
 // A statement in the making, with the reads of its expressions.
 typedef struct {
     cw_statement statement;
@@ -36,7 +31,8 @@ static const cw_expr *parse_place(cw_parser *parser) {
         cw_parser_expected(parser, "'=', '+=', '-=' or '*='");
         return NULL;
     }
-    if (place->op != CW_OP_FACT && place->op != CW_OP_WORLD && place->op != CW_OP_OTHER) {
+    if (place->op != CW_OP_FACT && place->op != CW_OP_WORLD && place->op != CW_OP_OTHER &&
+        place->op != CW_OP_PICK) {
         cw_parser_fail(parser, at, "only a %sfact can be assigned",
                        place->op == CW_OP_COMPONENT ? "whole " : "");
         return NULL;
@@ -61,6 +57,9 @@ static bool contains(const cw_expr *expr, const cw_expr *part) {
 }
 
 static bool reads_dt(const cw_expr *expr) {
+    if (expr && expr->op == CW_OP_SUM) {
+        return reads_dt(expr->body);
+    }
     return expr && (expr->reads & CW_READS_CLOCK) &&
            (expr->op == CW_OP_DT || reads_dt(expr->operands[0]) || reads_dt(expr->operands[1]) ||
             reads_dt(expr->operands[2]));
@@ -298,6 +297,18 @@ static const command commands[] = {
     {"forget", CW_DO_FORGET, parse_forget},
 };
 
+// These may stand for many statements, and are allowed among effects.
+typedef struct {
+    const char *name;
+    bool (*parse)(cw_parser *parser, cw_statement_list *out);
+} list_command;
+
+static const list_command list_commands[] = {
+    {"append", cw_parse_append},
+    {"remove_at", cw_parse_remove_at},
+    {"clear", cw_parse_clear},
+};
+
 static bool check_not_effect(const cw_parser *parser, const char *name) {
     return !(flags_of(parser) & CW_ONLY_ASSIGNMENTS) ||
            cw_parser_fail(parser, parser->token.start,
@@ -330,14 +341,17 @@ static bool parse_command(cw_parser *parser, const char *name, draft *out) {
         return (!known->parse || known->parse(parser, out)) &&
                cw_parser_expect(parser, CW_TOKEN_CLOSE, "')'");
     }
+    for (size_t i = 0; i < CW_COUNT_OF(list_commands); i++) {
+        cw_nearest_offer(&nearest, list_commands[i].name);
+    }
     return cw_parser_unknown(parser, at, CW_NAME_ROUTINE, nearest);
 }
 
-static bool parse_statement(cw_parser *parser, statement_list *list);
+static bool parse_statement(cw_parser *parser, cw_statement_list *list);
 
 // Parses one statement, which may stand for many, into the arena.
 static bool parse_block(cw_parser *parser, cw_statements *out) {
-    statement_list list = {0};
+    cw_statement_list list = {0};
     bool parsed = parse_statement(parser, &list);
     if (parsed) {
         out->items = cw_arena_copy(cw_parser_arena(parser), list.statements.items,
@@ -366,7 +380,7 @@ static bool parse_if(cw_parser *parser, draft *out) {
 }
 
 static bool inline_routine(cw_parser *parser, const char *name, const cw_symbol *routine,
-                           statement_list *list) {
+                           cw_statement_list *list) {
     cw_parser inner = {.outer = parser,
                        .outer_at = parser->token.start,
                        .space = CW_NAME_ROUTINE,
@@ -385,25 +399,32 @@ static bool inline_routine(cw_parser *parser, const char *name, const cw_symbol 
     return true;
 }
 
-static bool append(const cw_parser *parser, const char *at, const draft *finished,
-                   statement_list *list) {
+bool cw_parser_admit(const cw_parser *parser, const char *at, const cw_statement *statement) {
     const cw_compiler *compiler = parser->compilation->compiler;
-    if (compiler->resolver->accept &&
-        !compiler->resolver->accept(compiler->context, &finished->statement,
-                                    parser->compilation->error)) {
-        return cw_parser_locate(parser, at);
+    return !compiler->resolver->accept ||
+           compiler->resolver->accept(compiler->context, statement, parser->compilation->error) ||
+           cw_parser_locate(parser, at);
+}
+
+static bool append(const cw_parser *parser, const char *at, const draft *finished,
+                   cw_statement_list *list) {
+    if (finished->statement.place && finished->statement.place->op == CW_OP_PICK) {
+        return cw_assign_entry(parser, at, &finished->statement, list);
+    }
+    if (!cw_parser_admit(parser, at, &finished->statement)) {
+        return false;
     }
     CW_PUSH(list->statements, finished->statement);
     list->reads |= finished->reads;
     return true;
 }
 
-static bool parse_any(cw_parser *parser, statement_list *list) {
+static bool parse_any(cw_parser *parser, cw_statement_list *list) {
     const char *at = parser->token.start;
     cw_token_kind second = cw_token_scan(parser->token.end).kind;
     draft out = {.statement = {.verb = CW_DO_ASSIGN, .index = CW_NONE}};
     if (cw_token_is_name(&parser->token, "if") && second != CW_TOKEN_ASSIGNMENT &&
-        second != CW_TOKEN_DOT) {
+        second != CW_TOKEN_DOT && second != CW_TOKEN_OPEN_INDEX) {
         return parse_if(parser, &out) && append(parser, at, &out, list);
     }
     if (parser->token.kind == CW_TOKEN_NAME && second == CW_TOKEN_OPEN) {
@@ -414,6 +435,13 @@ static bool parse_any(cw_parser *parser, statement_list *list) {
         if (lookup != CW_MISSING) {
             return lookup == CW_FOUND && inline_routine(parser, name.text, &routine, list);
         }
+        for (size_t i = 0; i < CW_COUNT_OF(list_commands); i++) {
+            if (strcmp(list_commands[i].name, name.text) == 0) {
+                skip_call_head(parser);
+                return list_commands[i].parse(parser, list) &&
+                       cw_parser_expect(parser, CW_TOKEN_CLOSE, "')'");
+            }
+        }
         if (!cw_is_function(name.text)) { // which may begin a place: `nearest(foes).hp -= 1`
             return parse_command(parser, name.text, &out) && append(parser, at, &out, list);
         }
@@ -421,7 +449,7 @@ static bool parse_any(cw_parser *parser, statement_list *list) {
     return parse_assignment(parser, &out) && append(parser, at, &out, list);
 }
 
-static bool parse_statement(cw_parser *parser, statement_list *list) {
+static bool parse_statement(cw_parser *parser, cw_statement_list *list) {
     if (!cw_parser_enter(parser)) {
         return false;
     }

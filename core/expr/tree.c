@@ -47,6 +47,8 @@ static uint32_t reads_of_op(const cw_expr *expr) {
         return reads_of_percept(cw_percept_member(expr->index));
     case CW_OP_COUNT:
     case CW_OP_EXISTS:
+    case CW_OP_SUM:
+    case CW_OP_BEST:
     case CW_OP_NEAREST:
         return CW_READS_QUERY;
     case CW_OP_RANDOM_OF:
@@ -88,7 +90,8 @@ static bool folds(const cw_expr *expr) {
             return false;
         }
     }
-    return expr->op != CW_OP_CONSTANT && (cw_op_is_pure(expr->op) || cw_op_is_positional(expr->op));
+    return expr->op != CW_OP_CONSTANT && expr->op != CW_OP_ENTRIES &&
+           (cw_op_is_pure(expr->op) || cw_op_is_positional(expr->op));
 }
 
 const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape) {
@@ -103,7 +106,7 @@ const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape) {
         }
     }
     shape.number = cw_node_function_for(&shape);
-    assert(shape.number || shape.type.kind == CW_VEC3);
+    assert(shape.number || shape.type.kind == CW_VEC3 || shape.op == CW_OP_ENTRIES);
     // An enum has no labels yet while the parser still has both branches of a choice to check.
     if (shape.type.kind != CW_ENUM || shape.type.labels) {
         const cw_expr *same = decided(&shape);
@@ -143,4 +146,11 @@ cw_statements cw_statements_join(cw_arena *arena, const cw_statements *parts, si
         joined.reads |= parts[i].reads;
     }
     return joined;
+}
+
+uint32_t cw_collection_reads(cw_collection_ref ref) {
+    if (ref.owner) {
+        return CW_READS_OTHERS | ref.owner->reads;
+    }
+    return ref.collection->shared ? CW_READS_WORLD : CW_READS_OWN;
 }

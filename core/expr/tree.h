@@ -42,7 +42,10 @@ struct cw_expr {
     uint32_t reads;
     uint32_t height, size; // of the tree, in nodes; one that is shared counts each time
     cw_type type;
-    cw_value constant;
+    union {
+        cw_value constant;
+        const cw_expr *body; // reads `it`. Like a query's `where`, it is opaque to the planner
+    };
     const cw_expr *operands[3]; // unused ones are NULL
 };
 
@@ -50,6 +53,29 @@ struct cw_expr {
 // of `shape`, of its op and of its operands. Folds when every operand is constant, and when a
 // constant decides an `and`, an `or` or a choice.
 const cw_expr *cw_expr_build(cw_arena *arena, cw_expr shape);
+
+// A list or a map, and whose it is.
+typedef struct {
+    const cw_collection *collection;
+    const cw_expr *owner; // NULL for the agent's own, and for the world's
+} cw_collection_ref;
+
+// What reading all of it depends on.
+uint32_t cw_collection_reads(cw_collection_ref ref);
+
+// These two take a CW_OP_ENTRIES node, or a single entry.
+static inline uint32_t cw_entry_count(const cw_expr *entries) {
+    return entries->op == CW_OP_ENTRIES ? entries->index : 1;
+}
+
+static inline const cw_expr *cw_entry_at(const cw_expr *entries, uint32_t index) {
+    while (entries->op == CW_OP_ENTRIES) {
+        uint32_t half = entries->index / 2;
+        entries = entries->operands[index >= half];
+        index -= index >= half ? half : 0;
+    }
+    return entries;
+}
 
 typedef enum {
     CW_DO_ASSIGN,
@@ -62,6 +88,11 @@ typedef enum {
     CW_DO_GOTO,
     CW_DO_NEXT,
     CW_DO_IF,
+    CW_DO_PICK, // runs statement `value` of `body`, if that is below `result`, which may be NULL
+    // For a list of the world or of another agent, whose count is `place`. `value` is the item, or
+    // the index. For an own list, and in effects, these compile to assignments.
+    CW_DO_APPEND,
+    CW_DO_REMOVE_AT,
 } cw_verb;
 
 typedef enum { CW_SET, CW_INCREASE, CW_DECREASE, CW_SCALE } cw_assignment;
@@ -103,7 +134,7 @@ struct cw_statement {
     uint32_t sense;
     const cw_argument *arguments;
     uint32_t argument_count;
-    cw_statements body; // if
+    cw_statements body; // if, pick
 };
 
 // Of a CW_OP_HAS_TAG node.

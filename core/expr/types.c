@@ -165,7 +165,7 @@ static bool check_result(const cw_parser *parser, const char *at, const cw_expr 
     return cw_labels_find(&results, text) != CW_NONE || fail_label(parser, at, &results, text);
 }
 
-static bool can_be_equal(const cw_parser *parser, const char *at, cw_type left, cw_type right) {
+bool cw_check_comparable(const cw_parser *parser, const char *at, cw_type left, cw_type right) {
     if (!left.labels || !right.labels || is_text(parser, left) || is_text(parser, right) ||
         cw_type_equal(left, right) || first_label(left.labels, right.labels, true)) {
         return true;
@@ -175,7 +175,7 @@ static bool can_be_equal(const cw_parser *parser, const char *at, cw_type left, 
 
 static const cw_expr *equality(const cw_parser *parser, const char *at, cw_op op,
                                const cw_expr *left, const cw_expr *right) {
-    if (!can_be_equal(parser, at, left->type, right->type) ||
+    if (!cw_check_comparable(parser, at, left->type, right->type) ||
         !check_result(parser, at, left, right) || !check_result(parser, at, right, left)) {
         return NULL;
     }

@@ -36,6 +36,8 @@ typedef union {
 // The facts that every agent has, first among a brain's.
 enum { CW_POSITION, CW_FACING, CW_SPEED, CW_BUILT_IN_FACTS };
 
+typedef struct cw_collection cw_collection;
+
 typedef struct {
     const char *name;
     cw_type type;
@@ -45,7 +47,27 @@ typedef struct {
     bool observed;
     bool remote;  // the brain reads or writes it through an agent value
     bool written; // a statement or an effect of the brain assigns the agent's own
+    const cw_collection *collection; // the list or map that it is part of, or NULL
 } cw_fact;
+
+enum { CW_MOST_ENTRIES = 1024 };
+
+// A list or a map is a run of plain facts, which is all that columns, saves and the planner see. A
+// map's are called `NAME.KEY`. A list's are `count(NAME)` and then `NAME[0]`, `NAME[1]` and so on;
+// the entries beyond its count mean nothing.
+struct cw_collection {
+    const char *name;
+    const cw_labels *keys; // NULL for a list
+    const cw_fact *entries;
+    uint32_t first, size; // the first entry's index among the facts, and how many there are
+    bool shared;          // they are world facts
+    cw_value fallback;    // what an index out of range reads as
+};
+
+// The fact that holds a list's count. Its index is `first - 1`.
+static inline const cw_fact *cw_count_fact(const cw_collection *list) {
+    return list->entries - 1;
+}
 
 // The ways to store a value in a column, which is an array with one item for each lane.
 

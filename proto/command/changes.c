@@ -1,6 +1,7 @@
 #include "command/changes.h"
 
 #include "command/names.h"
+#include "wire/collections.h"
 #include "wire/values.h"
 
 const cJSON *cw_optional_member(const cJSON *object, const char *key) {
@@ -21,6 +22,53 @@ bool cw_read_value(const cw_command_context *context, const cJSON *json, const c
     return true;
 }
 
+bool cw_read_collection_changes(const cw_command_context *context, const cw_brain *brain,
+                                const cw_collection *collection, const cJSON *json,
+                                cw_fact_changes *changes, cw_error *error) {
+    const cJSON *entries = cw_read_entries(context->arena, collection, json, error);
+    if (!entries) {
+        return false;
+    }
+    size_t count = changes->count;
+    for (const cJSON *entry = entries->child; entry; entry = entry->next) {
+        cw_fact_change *change = &changes->items[count++];
+        change->fact = cw_names_find(&brain->fact_names, entry->string);
+        if (!cw_read_value(context, entry, &brain->facts[change->fact], &change->value, error)) {
+            error->path[0] = '\0';
+            return cw_fail_within(
+                error, "%s", entry->string + strlen(collection->name) + (collection->keys != NULL));
+        }
+    }
+    changes->count = count;
+    return true;
+}
+
+static size_t most_changes(const cw_brain *brain, const cJSON *facts) {
+    size_t count = 0;
+    for (const cJSON *member = facts->child; member; member = member->next) {
+        count += 1 + (brain->collection_count ? cw_json_count(member) : 0);
+    }
+    return count;
+}
+
+static bool read_member(const cw_command_context *context, const cw_brain *brain,
+                        const cJSON *member, cw_fact_changes *changes, cw_error *error) {
+    const cw_collection *collection =
+        brain->collection_count ? cw_own_collection(brain, member->string) : NULL;
+    if (collection) {
+        return cw_read_collection_changes(context, brain, collection, member, changes, error) ||
+               cw_fail_within(error, "%s", member->string);
+    }
+    cw_fact_change *change = &changes->items[changes->count];
+    change->fact = cw_find_fact(brain, member->string, error);
+    if (change->fact == CW_NONE ||
+        !cw_read_value(context, member, &brain->facts[change->fact], &change->value, error)) {
+        return cw_fail_within(error, "%s", member->string);
+    }
+    changes->count++;
+    return true;
+}
+
 bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, const cJSON *holder,
                           cw_fact_changes *changes, cw_error *error) {
     *changes = (cw_fact_changes){0};
@@ -32,17 +80,14 @@ bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, con
         cw_fail_within(error, "facts");
         return cw_reject(context.rejections, context.place, NULL, error);
     }
-    changes->items = cw_arena_take(context.arena, cw_json_count(facts) * sizeof(cw_fact_change));
+    changes->items =
+        cw_arena_take(context.arena, most_changes(brain, facts) * sizeof(cw_fact_change));
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, facts) {
-        cw_fact_change *change = &changes->items[changes->count];
-        change->fact = cw_find_fact(brain, member->string, error);
-        if (change->fact != CW_NONE &&
-            cw_read_value(&context, member, &brain->facts[change->fact], &change->value, error)) {
-            changes->count++;
+        if (read_member(&context, brain, member, changes, error)) {
             continue;
         }
-        cw_fail_within(error, "facts.%s", member->string);
+        cw_fail_within(error, "facts");
         if (!cw_reject(context.rejections, context.place, member->string, error)) {
             return false;
         }

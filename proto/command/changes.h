@@ -17,6 +17,11 @@ typedef struct {
 // One value for a fact. An id that names no agent is null, and joins the context's `missing`.
 bool cw_read_value(const cw_command_context *context, const cJSON *json, const cw_fact *fact,
                    cw_value *value, cw_error *error);
+// Adds the changes that set a list or a map, all or none. `changes` has room for one more than the
+// JSON has items.
+bool cw_read_collection_changes(const cw_command_context *context, const cw_brain *brain,
+                                const cw_collection *collection, const cJSON *json,
+                                cw_fact_changes *changes, cw_error *error);
 // The optional member `facts` of `holder`; an error's path starts with that key.
 bool cw_read_fact_changes(cw_command_context context, const cw_brain *brain, const cJSON *holder,
                           cw_fact_changes *changes, cw_error *error);

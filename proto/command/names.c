@@ -1,5 +1,7 @@
 #include "command/names.h"
 
+#include "wire/collections.h"
+
 static void fail_unknown_brain(const cw_service *service, const cw_world *world, const char *name,
                                cw_error *error) {
     cw_nearest nearest = {.wanted = name};
@@ -44,14 +46,24 @@ bool cw_fail_lacking(cw_error *error, const cw_brain *brain, const char *what,
                    nearest->wanted, brain->name, nearest->best);
 }
 
+void cw_offer_fact(cw_nearest *nearest, const cw_fact *fact) {
+    const cw_collection *collection = fact->collection;
+    if (collection && fact == collection->entries) {
+        cw_nearest_offer(nearest, collection->name);
+    }
+    if (!collection || collection->keys) {
+        cw_nearest_offer(nearest, fact->name);
+    }
+}
+
 uint32_t cw_find_fact(const cw_brain *brain, const char *name, cw_error *error) {
     uint32_t found = cw_names_find(&brain->fact_names, name);
     if (found < brain->fact_count) {
-        return found;
+        return cw_check_settable(&brain->facts[found], error) ? found : CW_NONE;
     }
     cw_nearest nearest = {.wanted = name};
     for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
-        cw_nearest_offer(&nearest, brain->facts[fact].name);
+        cw_offer_fact(&nearest, &brain->facts[fact]);
     }
     cw_fail_lacking(error, brain, "fact", &nearest);
     return CW_NONE;

@@ -17,3 +17,5 @@ uint32_t cw_find_task(const cw_brain *brain, cw_task_kind kind, const char *name
 // cw_fail_unknown for a name that one brain lacks.
 bool cw_fail_lacking(cw_error *error, const cw_brain *brain, const char *what,
                      const cw_nearest *nearest);
+// Offers the names that a request may give the fact, or the list or map that it is part of.
+void cw_offer_fact(cw_nearest *nearest, const cw_fact *fact);

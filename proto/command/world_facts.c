@@ -3,16 +3,116 @@
 #include "wire/values.h"
 #include "json/tree.h"
 
-bool cw_world_facts_read_initial(cw_command_context context, const cJSON *facts, cw_fields *fields,
-                                 cw_error *error) {
+#include "command/names.h"
+#include "expr/compile.h"
+#include "wire/collections.h"
+#include <stdio.h>
+
+// The brains of the world, and then those of the library. NULL after the last.
+static const cw_brain *known_brain(cw_command_context context, size_t index) {
+    size_t present = cw_world_brain_count(context.world);
+    if (index < present) {
+        return cw_world_brain_at(context.world, index, NULL);
+    }
+    index -= present;
+    return index < context.service->library.count ? context.service->library.items[index].brain
+                                                  : NULL;
+}
+
+static bool has_room_for(const cw_collection *collection, const cJSON *value) {
+    if (!collection->keys) {
+        return cJSON_IsArray(value) && cw_json_count(value) <= collection->size;
+    }
+    const cJSON *member = cJSON_IsObject(value) ? value->child : NULL;
+    while (member && cw_labels_find(collection->keys, member->string) != CW_NONE) {
+        member = member->next;
+    }
+    return cJSON_IsObject(value) && !member;
+}
+
+// The declaration of the list or map that the member sets; NULL for a plain fact. The library has a
+// say only when no brain of the world declares the name.
+static const cw_collection *collection_set_by(cw_command_context context, const cJSON *member) {
+    const cw_collection *found = NULL;
+    const cw_brain *brain = NULL;
+    bool plain = false;
+    for (size_t index = 0; (brain = known_brain(context, index)); index++) {
+        if (index == cw_world_brain_count(context.world) && (found || plain)) {
+            break;
+        }
+        const cw_collection *declared = cw_collection_find(brain, true, member->string);
+        if (declared && has_room_for(declared, member)) {
+            return declared;
+        }
+        found = found ? found : declared;
+        plain |= cw_names_find(&brain->world_fact_names, member->string) != CW_NONE;
+    }
+    return plain ? NULL : found;
+}
+
+// Whether it can only be meant as a list or a map.
+static bool has_entries(const cJSON *value) {
+    return cJSON_IsObject(value) ||
+           (cJSON_IsArray(value) && (!value->child || !cJSON_IsNumber(value->child)));
+}
+
+static bool is_declared(cw_command_context context, const char *name, const cw_fact **fact) {
+    const cw_brain *brain = NULL;
+    for (size_t index = 0; (brain = known_brain(context, index)); index++) {
+        uint32_t found = cw_names_find(&brain->world_fact_names, name);
+        if (found != CW_NONE) {
+            *fact = &brain->world_facts[found];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_plain_facts(cw_command_context context, const cJSON *member, cJSON *plain,
+                            cw_error *error) {
+    const cw_collection *collection = collection_set_by(context, member);
+    const cw_fact *fact = NULL;
+    if (!collection) {
+        if (!is_declared(context, member->string, &fact) && has_entries(member)) {
+            return cw_fail(
+                error, CW_INVALID,
+                "no brain declares the world fact '%s' as a list or a map; put that brain first",
+                member->string);
+        }
+        cw_json_insert(plain, NULL, member->string, cw_json_copy(context.arena, member));
+        return !fact || cw_check_settable(fact, error);
+    }
+    const cJSON *entries = cw_read_entries(context.arena, collection, member, error);
+    for (const cJSON *entry = entries ? entries->child : NULL; entry; entry = entry->next) {
+        cw_json_insert(plain, NULL, entry->string, cw_json_copy(context.arena, entry));
+    }
+    return entries != NULL;
+}
+
+// The same facts, with lists and maps as their entries.
+static const cJSON *plain_facts(cw_command_context context, const cJSON *facts, cw_error *error) {
     size_t count = cw_json_count(facts);
     if (!CW_WITHIN_LIMIT(&context.service->options.limits, brain_facts, count, "facts", error)) {
-        return cw_fail_within(error, "facts");
+        cw_fail_within(error, "facts");
+        return NULL;
     }
-    cw_field *field = CW_NEW(context.arena, cw_field, count);
-    *fields = (cw_fields){field, (uint32_t)count};
+    cJSON *plain = cw_json_new(context.arena, cJSON_Object);
     const cJSON *member = NULL;
     cJSON_ArrayForEach (member, facts) {
+        if (!add_plain_facts(context, member, plain, error)) {
+            cw_fail_within(error, "facts.%s", member->string);
+            return NULL;
+        }
+    }
+    return plain;
+}
+
+static bool read_fields(cw_command_context context, const cJSON *plain, cw_fields *fields,
+                        cw_error *error) {
+    cw_field *field = CW_NEW(context.arena, cw_field, cw_json_count(plain));
+    *fields = (cw_fields){field, (uint32_t)cw_json_count(plain)};
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, plain) {
         field->name = member->string;
         if (!cw_read_external(member, &field->value, error) ||
             !cw_world_check_fact(context.world, *field, error)) {
@@ -22,6 +122,77 @@ bool cw_world_facts_read_initial(cw_command_context context, const cJSON *facts,
         field++;
     }
     return true;
+}
+
+bool cw_world_facts_read_initial(cw_command_context context, const cJSON *facts, cw_fields *fields,
+                                 cw_error *error) {
+    const cJSON *plain = plain_facts(context, facts, error);
+    return plain && read_fields(context, plain, fields, error);
+}
+
+typedef struct {
+    const cw_world *world;
+    cw_names names; // of its facts
+} fact_index;
+
+static cw_external_value read_world_entry(const void *context, const cw_fact *fact) {
+    const fact_index *facts = context;
+    uint32_t index = cw_names_find(&facts->names, fact->name);
+    return index == CW_NONE ? cw_world_export(facts->world, fact->type, fact->initial)
+                            : cw_world_fact_at(facts->world, index).value;
+}
+
+// The largest list or map that the world fact is part of, or NULL.
+static const cw_collection *collection_holding(cw_command_context context, const char *name) {
+    const cw_collection *found = NULL;
+    const cw_brain *brain = NULL;
+    for (size_t index = 0; (brain = known_brain(context, index)); index++) {
+        if (found && index == cw_world_brain_count(context.world)) {
+            break;
+        }
+        uint32_t fact =
+            brain->collection_count ? cw_names_find(&brain->world_fact_names, name) : CW_NONE;
+        const cw_collection *holder = fact == CW_NONE ? NULL : brain->world_facts[fact].collection;
+        found = holder && (!found || holder->size > found->size) ? holder : found;
+    }
+    return found;
+}
+
+// An upgrade leaves behind the facts that a list or a map no longer has, or that it replaced.
+static bool is_superseded(const cw_names *collections, const char *name) {
+    char stem[CW_LONGEST_NAME + 1];
+    (void)snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, ".["), name);
+    return collections->count && cw_names_find(collections, stem) != CW_NONE;
+}
+
+void cw_world_facts_write(cw_command_context context, cw_writer *writer) {
+    fact_index facts = {.world = context.world};
+    size_t count = cw_world_fact_count(context.world);
+    for (size_t index = 0; index < count; index++) {
+        cw_names_add(&facts.names, cw_world_fact_at(context.world, index).name);
+    }
+    cw_names written = {0};
+    bool *is_entry = CW_NEW(context.arena, bool, count);
+    cw_write_begin_object(writer);
+    for (size_t index = 0; index < count; index++) {
+        const cw_collection *collection = collection_holding(context, facts.names.items[index]);
+        is_entry[index] = collection != NULL;
+        if (collection && cw_names_find(&written, collection->name) == CW_NONE) {
+            cw_names_add(&written, collection->name);
+            cw_write_key(writer, collection->name);
+            cw_write_collection(writer, collection, read_world_entry, &facts);
+        }
+    }
+    for (size_t index = 0; index < count; index++) {
+        cw_field fact = cw_world_fact_at(context.world, index);
+        if (!is_entry[index] && !is_superseded(&written, fact.name)) {
+            cw_write_key(writer, fact.name);
+            cw_write_external(writer, fact.value);
+        }
+    }
+    cw_write_end_object(writer);
+    cw_names_free(&written);
+    cw_names_free(&facts.names);
 }
 
 void cw_world_facts_apply(cw_world *world, cw_fields fields) {
@@ -65,7 +236,7 @@ static bool check_undeclared(cw_command_context context, const char *name, cw_er
     for (size_t index = 0; index < context.service->library.count; index++) {
         const cw_brain *brain = context.service->library.items[index].brain;
         for (uint32_t fact = 0; fact < brain->world_fact_count; fact++) {
-            cw_nearest_offer(&nearest, brain->world_fact_names.items[fact]);
+            cw_offer_fact(&nearest, &brain->world_facts[fact]);
         }
     }
     return cw_fail_unknown(error, CW_INVALID, "world fact", name, nearest.best);
@@ -95,7 +266,8 @@ static bool check_known(cw_command_context context, cw_field field, const cJSON 
 
 bool cw_world_facts_read(cw_command_context context, const cJSON *facts, cw_fields *fields,
                          cw_error *error) {
-    if (!cw_world_facts_read_initial(context, facts, fields, error)) {
+    facts = plain_facts(context, facts, error);
+    if (!facts || !read_fields(context, facts, fields, error)) {
         return false;
     }
     const cw_field *field = fields->items;

@@ -17,3 +17,6 @@ const cJSON *cw_world_references_for(cw_command_context context, const cw_brain 
 // Looks them up again, once the brain and its agents are there. Those that join the context's
 // `missing` have no key.
 void cw_world_references_resolve(cw_command_context context, const cJSON *references);
+
+// An object, with lists and maps in their JSON form.
+void cw_world_facts_write(cw_command_context context, cw_writer *writer);

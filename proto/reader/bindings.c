@@ -45,7 +45,7 @@ static void set_type(cw_reader *reader, uint32_t binding, cw_type type) {
 
 static void declare_source(cw_reader *reader, const cJSON *member) {
     cw_document *document = reader->document;
-    if (cw_names_find(&reader->fact_section.names, member->string) < reader->brain->fact_count ||
+    if (cw_is_own_fact(reader, member->string) ||
         cw_names_find(&reader->defines.names, member->string) != CW_NONE) {
         cw_refuse(document, member, "'%s' is already the name of a fact or a define",
                   member->string);
@@ -59,14 +59,18 @@ static void declare_source(cw_reader *reader, const cJSON *member) {
     if (binding == CW_NONE || query == CW_NONE) {
         return;
     }
-    cw_type type = reader->queries[query].type;
-    cw_kind earlier = reader->locals[reader->brain->first_binding + binding].type.kind;
+    cw_type type = cw_local_type(reader->queries[query].type);
+    cw_type earlier = reader->locals[reader->brain->first_binding + binding].type;
     if (!(reader->typed >> binding & 1)) {
         set_type(reader, binding, type);
-    } else if (earlier != type.kind) {
+    } else if (earlier.kind == type.kind && !cw_type_equal(earlier, type)) {
+        cw_refuse(document, member,
+                  "'%s' is bound to an enum with other values elsewhere; a name has one type",
+                  member->string);
+    } else if (earlier.kind != type.kind) {
         cw_refuse(document, member,
                   "'%s' has the type %s here and %s in another option; a name has one type",
-                  member->string, cw_kind_name(type.kind), cw_kind_name(earlier));
+                  member->string, cw_kind_name(type.kind), cw_kind_name(earlier.kind));
     }
 }
 

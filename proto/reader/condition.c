@@ -57,16 +57,32 @@ static cw_lookup find_query(const cw_brain *brain, const char *name, cw_symbol *
             cw_fail(error, CW_INVALID, "only the brain's tasks can use the query '%s'", name);
             return CW_REFUSED;
         }
-        *symbol = (cw_symbol){.index = index, .type = query->type, .reads = query->reads};
+        *symbol = cw_query_symbol(query, index);
         return CW_FOUND;
     }
     return CW_MISSING;
+}
+
+static const cw_collection *collection_in(const cw_brain *brain, cw_namespace space,
+                                          const char *name) {
+    if (space == CW_NAME_VALUE || space == CW_NAME_OWN) {
+        return cw_own_collection(brain, name);
+    }
+    bool shared = space == CW_NAME_WORLD;
+    return shared || space == CW_NAME_OTHER ? cw_collection_find(brain, shared, name) : NULL;
 }
 
 static cw_lookup find(void *context, cw_namespace space, const char *name, cw_symbol *symbol,
                       cw_error *error) {
     asker *ask = context;
     const cw_brain *brain = ask->brain;
+    const cw_collection *collection = collection_in(brain, space, name);
+    if (collection) {
+        *symbol = (cw_symbol){.kind = CW_SYMBOL_COLLECTION, .collection = collection};
+        return space == CW_NAME_OTHER && !collection->entries->remote
+                   ? refuse(error, "reads another agent's", name)
+                   : CW_FOUND;
+    }
     uint32_t fact = cw_names_find(&brain->fact_names, name);
     switch (space) {
     case CW_NAME_VALUE:
@@ -128,6 +144,7 @@ static void offer(void *context, cw_namespace space, cw_nearest *nearest) {
     cJSON_ArrayForEach (define, defines) {
         cw_nearest_offer(nearest, define->string);
     }
+    cw_collections_offer(brain, space, nearest);
     cw_perception_offer(brain, space, nearest);
 }
 

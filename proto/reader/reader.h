@@ -49,6 +49,8 @@ typedef struct {
     cw_brain *brain;
     // The brain's arrays, while they may still be written.
     cw_fact *facts, *world_facts;
+    cw_collection *collections;
+    bool has_too_many_facts;
     cw_local *locals;
     cw_query *queries;
     cw_task *tasks;
@@ -123,6 +125,29 @@ void cw_declare_facts(cw_reader *reader);
 void cw_declare_events(cw_reader *reader);
 void cw_declare_pair_facts(cw_reader *reader);
 
+// A fact of one value, called `name`. `json` is any of the forms that declare one.
+cw_fact cw_read_plain_fact(cw_reader *reader, const cJSON *json, const char *name);
+// Reads a value that is given as the fact's default.
+void cw_read_default(cw_reader *reader, const cJSON *json, cw_fact *fact);
+// The labels in a list. `json` is NULL when `holder` lacks it.
+const cw_labels *cw_read_labels(cw_reader *reader, const cJSON *holder, const cJSON *json,
+                                const char *missing);
+// `json` is NULL for a fact that is not declared by itself.
+void cw_add_fact(cw_section *section, cw_fact *facts, cw_fact fact, const cJSON *json);
+
+// collections.c
+bool cw_is_collection(const cJSON *declaration);
+// How many plain facts a declaration stands for.
+size_t cw_facts_declared(const cJSON *declaration);
+// Adds the facts of a list or a map to the world's, or else to the agents'.
+void cw_declare_collection(cw_reader *reader, const cJSON *json, bool shared);
+// Whether the agent has a fact, a list or a map of that name.
+bool cw_is_own_fact(const cw_reader *reader, const char *name);
+// What is known of it besides its compiled form.
+cw_entry *cw_collection_entry(const cw_reader *reader, const cw_collection *collection);
+// For resolvers: the names of lists and maps in that space.
+void cw_collections_offer(const cw_brain *brain, cw_namespace space, cw_nearest *nearest);
+
 // think.c
 void cw_read_think(cw_reader *reader);
 
@@ -172,6 +197,8 @@ void cw_declare_queries(cw_reader *reader);
 void cw_compile_query(cw_reader *reader, uint32_t index);
 // Compiles the query if need be, and adds what it uses to the place.
 cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error);
+// For resolvers.
+cw_symbol cw_query_symbol(const cw_query *query, uint32_t index);
 // The query that a string names, or CW_NONE after refusing it.
 uint32_t cw_read_query_name(cw_place *place, const cJSON *json);
 

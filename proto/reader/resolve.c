@@ -21,6 +21,26 @@ static cw_lookup use(cw_place *place, cw_entry *entry, const char *name, cw_erro
     return CW_FOUND;
 }
 
+static cw_lookup find_collection(cw_place *place, cw_namespace space, const char *name,
+                                 cw_symbol *symbol, cw_error *error) {
+    cw_reader *reader = place->reader;
+    const cw_collection *found = cw_collection_find(reader->brain, space == CW_NAME_WORLD, name);
+    if (!found) {
+        return CW_MISSING;
+    }
+    if (space == CW_NAME_OWN && found->first >= reader->brain->fact_count) {
+        return refuse(error, name, "is among 'other_facts', so it is read through an agent");
+    }
+    if (space == CW_NAME_OTHER && !place->trial && !found->entries->remote) {
+        for (uint32_t index = found->first - !found->keys; index < found->first + found->size;
+             index++) {
+            reader->facts[index].remote = true;
+        }
+    }
+    *symbol = (cw_symbol){.kind = CW_SYMBOL_COLLECTION, .collection = found};
+    return use(place, cw_collection_entry(reader, found), name, error);
+}
+
 static cw_lookup find_fact(cw_place *place, cw_namespace space, const char *name, cw_symbol *symbol,
                            cw_error *error) {
     cw_reader *reader = place->reader;
@@ -28,7 +48,7 @@ static cw_lookup find_fact(cw_place *place, cw_namespace space, const char *name
     cw_section *section = shared ? &reader->world_fact_section : &reader->fact_section;
     uint32_t index = cw_names_find(&section->names, name);
     if (index == CW_NONE) {
-        return CW_MISSING;
+        return find_collection(place, space, name, symbol, error);
     }
     if (space == CW_NAME_OWN && index >= reader->brain->fact_count) {
         return refuse(error, name, "is among 'other_facts', so it is read through an agent");
@@ -144,7 +164,9 @@ static cw_lookup find_subject(cw_place *place, const char *name, cw_symbol *symb
     if (strcmp(name, "it") == 0) {
         place->guessed = true;
         return place->it ? found_local(symbol, CW_LOCAL_IT, *place->it)
-                         : refuse(error, name, "can be read only in a query's 'where'");
+                         : refuse(error, name,
+                                  "can be read only in a query's 'where' or 'order_by', and in sum "
+                                  "and best");
     }
     return CW_MISSING;
 }
@@ -164,7 +186,7 @@ static cw_lookup find_value(cw_place *place, const char *name, cw_symbol *symbol
     if (strchr(name, '.')) {
         return find_dotted(place, name, symbol, error);
     }
-    if (cw_names_find(&reader->fact_section.names, name) < reader->brain->fact_count) {
+    if (cw_is_own_fact(reader, name)) {
         return find_fact(place, CW_NAME_OWN, name, symbol, error);
     }
     cw_lookup found =
@@ -180,8 +202,7 @@ static cw_lookup find_query(cw_place *place, const char *name, cw_symbol *symbol
         return CW_MISSING;
     }
     cw_lookup found = place->trial ? CW_FOUND : cw_use_query(place, index, error);
-    *symbol = (cw_symbol){
-        .index = index, .type = reader->queries[index].type, .reads = reader->queries[index].reads};
+    *symbol = cw_query_symbol(&reader->queries[index], index);
     return found;
 }
 
@@ -306,6 +327,7 @@ static void offer(void *context, cw_namespace space, cw_nearest *nearest) {
         offer_values(place, nearest);
     }
     offer_all(nearest, names[space]);
+    cw_collections_offer(reader->brain, space, nearest);
     cw_perception_offer(reader->brain, space, nearest);
 }
 

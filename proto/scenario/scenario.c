@@ -2,6 +2,7 @@
 #include "scenario/scenario.h"
 
 #include "command/create_world.h"
+#include "command/names.h"
 #include "command/spawn.h"
 #include "command/world_facts.h"
 #include "scenario/forward_ids.h"
@@ -250,10 +251,12 @@ static bool settle_facts(starter *start) {
         cw_nearest nearest = {.wanted = fact->string};
         bool declared = service->library.count == 0 || opens_door(start->level, fact->string);
         for (size_t index = 0; !declared && index < service->library.count; index++) {
-            const cw_names *names = &service->library.items[index].brain->world_fact_names;
-            declared = cw_names_find(names, fact->string) != CW_NONE;
+            const cw_brain *brain = service->library.items[index].brain;
+            const cw_names *names = &brain->world_fact_names;
+            declared = cw_names_find(names, fact->string) != CW_NONE ||
+                       cw_collection_find(brain, true, fact->string);
             for (size_t name = 0; !declared && name < names->count; name++) {
-                cw_nearest_offer(&nearest, names->items[name]);
+                cw_offer_fact(&nearest, &brain->world_facts[name]);
             }
         }
         if (!declared) {

@@ -233,7 +233,7 @@ static uint32_t most_targets(const cw_brain *brain, const cw_action *action, boo
         return varies ? UINT32_MAX : 1;
     }
     const cw_query *query = &brain->queries[action->target_query];
-    bool listed = query->kind == CW_QUERY_POINTS || query->kind == CW_QUERY_VALUES;
+    bool listed = query->kind != CW_QUERY_AGENTS && query->kind != CW_QUERY_PERCEIVED;
     uint32_t most = listed && query->value_count < query->limit ? query->value_count : query->limit;
     return most ? most : 1;
 }

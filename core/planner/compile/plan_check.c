@@ -225,6 +225,7 @@ static const cw_host simulated_host = {
     .query = simulated_query,
     .query_done = simulated_query_done,
     .elapsed = simulated_elapsed,
+    .query_scope = live_scope,
 };
 
 // NULL for a fact of null.

@@ -13,7 +13,7 @@ static void find_agents(cw_rewriter *rewriter, const cw_expr *expr, uint32_t own
         return;
     }
     bool agent = expr->type.kind == CW_AGENT;
-    if (!varies(rewriter, expr)) {
+    if (!varies(rewriter, expr) && expr->op != CW_OP_ENTRIES) {
         if (agent && flows && expr->op != CW_OP_CONSTANT) {
             cw_terms_add(&rewriter->reachable, expr, owner);
         }
@@ -26,7 +26,9 @@ static void find_agents(cw_rewriter *rewriter, const cw_expr *expr, uint32_t own
         cw_terms_add(&rewriter->reachable, expr, owner);
     }
     for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands); i++) {
-        find_agents(rewriter, expr->operands[i], owner, expr->op == CW_OP_CHOOSE);
+        find_agents(rewriter, expr->operands[i], owner,
+                    expr->op == CW_OP_CHOOSE || expr->op == CW_OP_PICK ||
+                        expr->op == CW_OP_ENTRIES);
     }
 }
 
@@ -264,7 +266,7 @@ static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32
     if (expr->op == CW_OP_CONSTANT) {
         return expr;
     }
-    if (!varies(rewriter, expr)) {
+    if (!varies(rewriter, expr) && expr->op != CW_OP_ENTRIES) {
         return read_slot(rewriter, expr, owner);
     }
     if (agent_varies(rewriter, expr)) {

@@ -45,7 +45,7 @@ static void add_cost(cw_terms *terms, const cw_expr *cost) {
     }
     bool counts = cost->op == CW_OP_COUNT || cost->op == CW_OP_EXISTS;
     uint32_t ignored = CW_READS_TARGET | (counts ? 0 : CW_READS_POSITION);
-    if (!(cost->reads & ignored) && cost->type.kind != CW_VEC3) {
+    if (!(cost->reads & ignored) && cost->type.kind != CW_VEC3 && cost->op != CW_OP_ENTRIES) {
         cw_terms_add(terms, cost, CW_NONE);
         return;
     }

@@ -20,15 +20,10 @@ typedef struct {
     bool grew, overflowed;
 } enumeration;
 
-static bool same_value(cw_kind kind, cw_value left, cw_value right) {
-    return kind == CW_VEC3 ? cw_distance_squared(left.vector, right.vector) == 0
-                           : left.number == right.number;
-}
-
 // Returns whether the value is new.
 static bool add_value(enumeration *state, value_set *set, cw_kind kind, cw_value value) {
     for (uint32_t i = 0; i < set->count; i++) {
-        if (same_value(kind, set->items[i], value)) {
+        if (cw_values_equal(kind, set->items[i], value)) {
             return false;
         }
     }
@@ -75,6 +70,29 @@ static void combine_operands(enumeration *state, const cw_expr *expr, value_set 
     }
 }
 
+// Any entry that an index could pick, and what it reads as when it is out of range.
+static void pick_entries(enumeration *state, const cw_expr *pick, value_set *out) {
+    const cw_expr *entries = pick->operands[1];
+    value_set indexes = values_of(state, pick->operands[0]);
+    value_set counts = pick->operands[2] ? values_of(state, pick->operands[2]) : (value_set){0};
+    for (uint32_t at = 0; at < indexes.count; at++) {
+        double index = indexes.items[at].number;
+        bool within = index >= 0 && index < cw_entry_count(entries);
+        bool beyond = !within;
+        for (uint32_t i = 0; i < counts.count; i++) {
+            beyond |= index >= counts.items[i].number;
+        }
+        value_set held =
+            within ? values_of(state, cw_entry_at(entries, (uint32_t)index)) : (value_set){0};
+        for (uint32_t i = 0; i < held.count; i++) {
+            add_value(state, out, pick->type.kind, held.items[i]);
+        }
+        if (beyond) {
+            add_value(state, out, pick->type.kind, pick->constant);
+        }
+    }
+}
+
 static value_set values_of(enumeration *state, const cw_expr *expr) {
     const cw_relevance *relevance = &state->domain->relevance;
     cw_kind kind = expr->type.kind;
@@ -86,6 +104,16 @@ static value_set values_of(enumeration *state, const cw_expr *expr) {
     if (kind == CW_BOOL) {
         add_value(state, &values, kind, (cw_value){.number = 0});
         add_value(state, &values, kind, (cw_value){.number = 1});
+        return values;
+    }
+    if (expr->op == CW_OP_PICK) {
+        pick_entries(state, expr, &values);
+        return values;
+    }
+    if (expr->op == CW_OP_FIND) {
+        for (int index = -1; index < (int)cw_entry_count(expr->operands[1]); index++) {
+            add_value(state, &values, kind, (cw_value){.number = index});
+        }
         return values;
     }
     // Where effects put an agent is not followed into a distance.

@@ -10,9 +10,10 @@ struct cw_standalone {
     const cw_brain *brain;
     unsigned char *columns;
     cw_value *world, *others;
-    cw_value *found; // by query: its one result, if some action aims at it
-    bool *aimed_at;  // by query
-    uint32_t *aim;   // by action: a number for each distinct target expression
+    cw_value *found;  // by query: its one result, if some action aims at it
+    cw_value **items; // by query: room for the items of its list
+    bool *aimed_at;   // by query
+    uint32_t *aim;    // by action: a number for each distinct target expression
     cw_names names;
     cw_arena arena;
 };
@@ -79,6 +80,15 @@ static const cw_value *host_query(cw_scope *scope, uint32_t index, uint32_t most
         *count = most < query->value_count ? most : query->value_count;
         return query->values;
     }
+    if (query->kind == CW_QUERY_LIST) {
+        if (!agent->items[index]) {
+            agent->items[index] = CW_NEW(&agent->arena, cw_value, query->value_count);
+        }
+        uint32_t listed = cw_list_items(query->list, scope, agent->items[index]);
+        most = most < query->limit ? most : query->limit;
+        *count = most < listed ? most : listed;
+        return agent->items[index];
+    }
     if (query->kind == CW_QUERY_POINTS) {
         agent->found[index] = own_fact(agent, CW_POSITION);
     }
@@ -123,7 +133,7 @@ static void mark_queries(cw_standalone *agent, const cw_expr *target) {
     if (!target) {
         return;
     }
-    if (target->op == CW_OP_NEAREST || target->op == CW_OP_RANDOM_OF) {
+    if (target->op == CW_OP_NEAREST || target->op == CW_OP_RANDOM_OF || target->op == CW_OP_BEST) {
         agent->aimed_at[target->index] = true;
     }
     for (uint32_t i = 0; i < CW_COUNT_OF(target->operands); i++) {
@@ -192,6 +202,7 @@ cw_standalone *cw_standalone_create(const cw_brain *brain) {
     agent->world = CW_NEW(arena, cw_value, brain->world_fact_count);
     agent->others = CW_NEW(arena, cw_value, brain->all_fact_count);
     agent->found = CW_NEW(arena, cw_value, brain->query_count);
+    agent->items = CW_NEW(arena, cw_value *, brain->query_count);
     agent->aimed_at = CW_NEW(arena, bool, brain->query_count);
     agent->aim = CW_NEW(arena, uint32_t, brain->action_count);
     agent->scope = (cw_scope){.host = &host, .columns = agent->columns, .self = SELF};

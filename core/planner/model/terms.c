@@ -218,6 +218,9 @@ bool cw_term_equal(const cw_expr *left, const cw_expr *right) {
     if (left->op == CW_OP_CONSTANT) {
         return constants_equal(left, right);
     }
+    if (left->op == CW_OP_SUM || left->op == CW_OP_BEST) {
+        return cw_term_equal(left->body, right->body);
+    }
     for (uint32_t i = 0; i < CW_COUNT_OF(left->operands); i++) {
         if (!cw_term_equal(left->operands[i], right->operands[i])) {
             return false;

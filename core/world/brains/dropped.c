@@ -9,6 +9,12 @@ typedef bool loss_test(const cw_name_map *map, const cw_block *block, uint32_t l
 static bool loses_fact(const cw_name_map *map, const cw_block *block, uint32_t lane,
                        uint32_t index) {
     const cw_fact *fact = &map->from->facts[index];
+    const cw_collection *list = fact->collection;
+    if (list && !list->keys && index >= list->first &&
+        index - list->first >=
+            cw_column_load(block->columns + cw_count_fact(list)->offset, CW_INT, lane).number) {
+        return false;
+    }
     uint32_t mapped = map->facts[index];
     cw_value value = cw_column_load(block->columns + fact->offset, fact->type.kind, lane);
     return mapped == CW_NONE || !cw_value_translate(fact->type, &map->to->facts[mapped], &value);

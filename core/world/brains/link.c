@@ -109,6 +109,44 @@ static bool check_door_facts(const cw_world *world, const cw_brain *brain, cw_er
     return true;
 }
 
+static const char *form_of(const cw_brain *brain, bool shared, const char *name) {
+    const cw_collection *collection = cw_collection_find(brain, shared, name);
+    if (collection) {
+        return collection->keys ? "a map" : "a list";
+    }
+    uint32_t plain = cw_names_find(shared ? &brain->world_fact_names : &brain->fact_names, name);
+    return plain == CW_NONE ? NULL : "a single value";
+}
+
+// The facts of a list or a map have names of their own, so check_against misses this.
+static bool check_forms(const cw_brain *brain, const cw_brain *other, cw_error *error) {
+    for (uint32_t index = 0; index < brain->collection_count; index++) {
+        const cw_collection *collection = &brain->collections[index];
+        const char *form = form_of(brain, collection->shared, collection->name);
+        const char *others = form_of(other, collection->shared, collection->name);
+        if (others && strcmp(form, others) != 0) {
+            return cw_fail(error, CW_INVALID,
+                           "fact '%s' is %s in brain '%s' and %s in brain '%s'; a name has one "
+                           "type in a world",
+                           brain->collection_names.items[index], form, brain->name, others,
+                           other->name);
+        }
+    }
+    return true;
+}
+
+static bool check_collections(const cw_world *world, const cw_brain *brain, cw_error *error) {
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_brain *other = world->tables.items[index]->brain;
+        if ((brain->collection_count || other->collection_count) &&
+            strcmp(other->name, brain->name) != 0 &&
+            (!check_forms(brain, other, error) || !check_forms(other, brain, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error *error) {
     bool agrees = agrees_with_world(world, brain);
     for (size_t index = 0; !agrees && index < world->tables.count; index++) {
@@ -117,8 +155,8 @@ bool cw_world_check_brain(const cw_world *world, const cw_brain *brain, cw_error
             return false;
         }
     }
-    return check_size(brain, error) && check_door_facts(world, brain, error) &&
-           check_given_facts(world, brain, error) &&
+    return check_size(brain, error) && check_collections(world, brain, error) &&
+           check_door_facts(world, brain, error) && check_given_facts(world, brain, error) &&
            cw_world_check_tags(world, brain->tags.names, brain->tags.count, error);
 }
 
@@ -257,6 +295,9 @@ static void share_fact_names(cw_table *table) {
 
 // Of a world fact's declarations, the first of those with the widest type rules.
 static bool overrules(const cw_fact *later, const cw_fact *ruling) {
+    if (ruling && ruling->collection && later->collection && later < later->collection->entries) {
+        return later->max > ruling->max; // the longest list
+    }
     return !ruling || cw_type_is_wider(later->type, ruling->type);
 }
 

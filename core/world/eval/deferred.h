@@ -18,7 +18,7 @@ typedef struct {
     uint32_t run; // the number of the run that is to end
     const cw_table *author;
     const cw_statement *statement; // of a write
-    const cw_value *values;        // its operand
+    const cw_value *values;        // its operand; for `remove_at`, the index and the item
 } cw_deferred;
 
 // The deferred operation lives until the next tick begins.

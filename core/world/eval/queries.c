@@ -1,6 +1,7 @@
 #include "world/eval/queries.h"
 
 #include "world/eval/percept_ops.h"
+#include "world/eval/ranking.h"
 #include "world/eval/visibility.h"
 #include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
@@ -112,7 +113,13 @@ static uint32_t claim_limit(const cw_worker *worker, uint32_t index,
     return action && action->claims ? cw_claim_limit(action) : 0;
 }
 
-static cursor open_source(cw_worker *worker, uint32_t index, const cw_target_filter *filter) {
+static void list_items(cw_worker *worker, cursor *at) {
+    CW_RESERVE(at->frame->results, at->query->value_count);
+    at->frame->results.count =
+        cw_list_items(at->query->list, &worker->scope, at->frame->results.items);
+}
+
+static cursor open_unordered(cw_worker *worker, uint32_t index, const cw_target_filter *filter) {
     const cw_query *query = &worker->brain->queries[index];
     cursor at = {.query = query,
                  .frame = push_frame(worker),
@@ -126,7 +133,8 @@ static cursor open_source(cw_worker *worker, uint32_t index, const cw_target_fil
         double radius = radius_of(worker, query);
         const cw_grid *grid =
             worker->world->spatial.indexes.items[worker->table->queries[index].index].grid;
-        at.listed = radius < 0;
+        at.listed =
+            radius < 0 || (query->around && !find_centre(worker, query->around, &at.centre));
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
         uint32_t limit = claim_limit(worker, index, filter);
         if (limit) {
@@ -137,6 +145,8 @@ static cursor open_source(cw_worker *worker, uint32_t index, const cw_target_fil
         list_points(worker, &at);
     } else if (query->kind == CW_QUERY_PERCEIVED) {
         list_perceived(worker, &at);
+    } else if (query->kind == CW_QUERY_LIST) {
+        list_items(worker, &at);
     } else {
         for (uint32_t value = 0; value < query->value_count; value++) {
             CW_PUSH(at.frame->results, query->values[value]);
@@ -173,7 +183,7 @@ static bool passes(cw_worker *worker, const cw_target_filter *filter, cw_value c
 }
 
 static bool admits(cw_worker *worker, const cursor *at, cw_value candidate) {
-    if (at->cached && at->query->kind == CW_QUERY_AGENTS &&
+    if (at->cached && at->query->type.kind == CW_AGENT &&
         !cw_slot_of(worker->world, cw_value_agent(candidate))) {
         return false;
     }
@@ -206,6 +216,39 @@ static void report_refusals(cw_worker *worker, const cursor *at) {
     if (at->refused && !at->listed && claim_limit(worker, query, at->filter)) {
         cw_claims_count_passed(worker->world, worker->table->queries[query].index, at->refused);
     }
+}
+
+// Lists all that pass in the order of `order_by`, so that `limit` keeps the first in that order.
+static void put_in_order(cw_worker *worker, cursor *at) {
+    cw_query_frame *ranked = push_frame(worker);
+    cw_value outer = worker->scope.locals[CW_LOCAL_IT];
+    for (cw_value result; next_candidate(worker, at, &result);) {
+        if (admits(worker, at, result)) {
+            worker->scope.locals[CW_LOCAL_IT] = result;
+            double key = cw_evaluate_number(at->query->order_by, &worker->scope);
+            CW_PUSH(ranked->results, result);
+            CW_PUSH(ranked->results, ((cw_value){.number = key}));
+        }
+    }
+    worker->scope.locals[CW_LOCAL_IT] = outer;
+    size_t count = ranked->results.count / 2;
+    CW_RESERVE(ranked->results, 4 * count);
+    const cw_value *sorted = cw_sort_ranked(ranked->results.items, count);
+    CW_RESERVE(at->frame->results, count);
+    for (size_t index = 0; index < count; index++) {
+        at->frame->results.items[index] = sorted[2 * index];
+    }
+    at->frame->results.count = count;
+    cw_query_end(worker);
+    *at = (cursor){.query = at->query, .frame = at->frame, .listed = true, .cached = true};
+}
+
+static cursor open_source(cw_worker *worker, uint32_t index, const cw_target_filter *filter) {
+    cursor at = open_unordered(worker, index, filter);
+    if (at.query->order_by) {
+        put_in_order(worker, &at);
+    }
+    return at;
 }
 
 // Leaves the results in the frame. A listed source is read ahead of where they are written.
@@ -293,9 +336,21 @@ bool cw_query_first(cw_worker *worker, uint32_t query, const cw_target_filter *f
 }
 
 bool cw_query_is_nearest_first(const cw_worker *worker, uint32_t query) {
-    cw_query_kind kind = worker->brain->queries[query].kind;
-    return (kind == CW_QUERY_AGENTS || kind == CW_QUERY_POINTS) &&
-           !worker->table->queries[query].cache;
+    const cw_query *asked = &worker->brain->queries[query];
+    bool by_distance =
+        asked->kind == CW_QUERY_POINTS || (asked->kind == CW_QUERY_AGENTS && !asked->around);
+    return by_distance && !asked->order_by && !worker->table->queries[query].cache;
+}
+
+static bool is_listed(cw_worker *worker, const cw_query *query, cw_value result) {
+    cursor at = {.query = query, .frame = push_frame(worker)};
+    list_items(worker, &at);
+    bool listed = false;
+    for (size_t index = 0; !listed && index < at.frame->results.count; index++) {
+        listed = cw_values_equal(query->type.kind, at.frame->results.items[index], result);
+    }
+    cw_query_end(worker);
+    return listed;
 }
 
 bool cw_query_still_admits(cw_worker *worker, uint32_t index, cw_value result) {
@@ -312,6 +367,9 @@ bool cw_query_still_admits(cw_worker *worker, uint32_t index, cw_value result) {
     if (query->kind == CW_QUERY_PERCEIVED && !cw_last_known(worker, agent, query->senses, &known)) {
         return false;
     }
+    if (query->kind == CW_QUERY_LIST && !is_listed(worker, query, result)) {
+        return false;
+    }
     bool draws = query->where && (query->where->reads & CW_READS_RANDOM);
     return draws || admits(worker, &(cursor){.query = query}, result);
 }
@@ -319,8 +377,8 @@ bool cw_query_still_admits(cw_worker *worker, uint32_t index, cw_value result) {
 cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
     const cw_expr *within = worker->brain->queries[query].within;
     const cw_query_link *link = &worker->table->queries[query];
-    if (link->index != CW_NONE && !link->cache && within && within->op == CW_OP_CONSTANT &&
-        within->constant.number >= 0) {
+    if (link->index != CW_NONE && !link->cache && !worker->brain->queries[query].around && within &&
+        within->op == CW_OP_CONSTANT && within->constant.number >= 0) {
         const cw_vec3 *centres =
             cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
         lanes = cw_grid_maybe_near(worker->world->spatial.indexes.items[link->index].grid, centres,

@@ -10,6 +10,7 @@
 #include "world/store/residues.h"
 #include "world/store/shared_types.h"
 #include "world/store/tags.h"
+#include "base/maths.h"
 
 #include <assert.h>
 
@@ -136,10 +137,71 @@ static void assign_own_int(cw_block *block, uint32_t lane, const cw_statement *s
                     carry(block->table->world, at, statement, operand));
 }
 
+// An entry of the list whose count is at `count`, as its owner declares it.
+static place entry_of(const cw_world *world, place count, uint32_t entry) {
+    const cw_fact *fact = &count.fact->collection->entries[entry];
+    if (!count.shared) {
+        return (place){fact, NULL, count.block, count.lane, count.index + 1 + entry};
+    }
+    cw_world_fact *shared =
+        &world->names.fact_values.items[cw_names_find(&world->names.facts, fact->name)];
+    return (place){.fact = shared->fact, .shared = shared};
+}
+
+static void replace(place at, cw_value value) {
+    cw_fact_fit(at.fact, &value);
+    store(at, cw_lacks_label(at.fact->type, value) ? at.fact->initial : value);
+    if (at.fact->type.kind == CW_INT) {
+        store_fraction(at, 0);
+    }
+}
+
+static void append(const cw_world *world, place count, cw_value item) {
+    uint32_t length = (uint32_t)load(count).number;
+    if (length < count.fact->collection->size &&
+        !cw_lacks_label(entry_of(world, count, length).fact->type, item)) {
+        replace(entry_of(world, count, length), item);
+        store(count, (cw_value){.number = length + 1});
+    }
+}
+
+// Whether the entry holds what the author of a statement, whose entries are of `type`, saw.
+static bool holds_item(const cw_world *world, place entry, cw_type type, cw_value seen) {
+    cw_kind stored = entry.fact->type.kind;
+    cw_value now = cw_unless_gone(world, stored, cw_value_as_read(type, stored, load(entry)));
+    return cw_values_equal(stored, now, seen);
+}
+
+// Removes the item that its author saw at the index. Earlier removals may have moved that up, or
+// taken it: two agents that take the same job must not remove the next one too.
+static void remove_item(const cw_deferred *op, place count) {
+    const cw_world *world = op->author->world;
+    const cw_expr *where = op->statement->place;
+    const cw_brain *author = op->author->brain;
+    cw_type type =
+        (where->op == CW_OP_WORLD ? author->world_facts : author->facts)[where->index + 1].type;
+    uint32_t length = (uint32_t)load(count).number;
+    uint32_t after = (uint32_t)cw_min(op->values[0].number + 1, length);
+    while (after && !holds_item(world, entry_of(world, count, after - 1), type, op->values[1])) {
+        after--;
+    }
+    if (!after) {
+        return;
+    }
+    for (; after < length; after++) {
+        replace(entry_of(world, count, after - 1), load(entry_of(world, count, after)));
+    }
+    store(count, (cw_value){.number = length - 1});
+}
+
 void cw_apply_deferred_write(const cw_deferred *op) {
     const cw_statement *statement = op->statement;
     place at = locate(op->author, statement->place, op->agent);
-    if (at.fact && at.fact->type.kind == CW_INT) {
+    if (at.fact && statement->verb == CW_DO_APPEND) {
+        append(op->author->world, at, op->values[0]);
+    } else if (at.fact && statement->verb == CW_DO_REMOVE_AT) {
+        remove_item(op, at);
+    } else if (at.fact && at.fact->type.kind == CW_INT) {
         store(at, carry(op->author->world, at, statement, op->values[0].number));
     } else if (at.fact && !cw_lacks_label(at.fact->type, op->values[0])) {
         cw_value value =
@@ -157,6 +219,40 @@ static cw_handle owner_of(cw_worker *worker, const cw_expr *where) {
     return where->op == CW_OP_FACT ? worker->scope.self : 0;
 }
 
+static void defer_write(cw_worker *worker, const cw_statement *statement) {
+    cw_handle owner = owner_of(worker, statement->place);
+    cw_value operand = cw_evaluate(statement->value, &worker->scope);
+    cw_deferred *op = cw_defer(worker, CW_DEFER_WRITE, owner);
+    op->statement = statement;
+    op->values = cw_arena_copy(&worker->kept, &operand, sizeof operand);
+}
+
+static void defer_removal(cw_worker *worker, const cw_statement *statement) {
+    const cw_expr *count = statement->place;
+    cw_scope *scope = &worker->scope;
+    bool shared = count->op == CW_OP_WORLD;
+    double size = (shared ? worker->brain->world_facts : worker->brain->facts)[count->index].max;
+    double index = floor(cw_evaluate_number(statement->value, scope));
+    if (index < 0 || index >= cw_min(cw_evaluate_number(count, scope), size)) {
+        return;
+    }
+    cw_handle owner = owner_of(worker, count);
+    uint32_t entry = count->index + 1 + (uint32_t)index;
+    const cw_value values[] = {{.number = index},
+                               shared ? scope->host->world_fact(scope, entry)
+                                      : scope->host->other_fact(scope, owner, entry)};
+    cw_deferred *op = cw_defer(worker, CW_DEFER_WRITE, owner);
+    op->statement = statement;
+    op->values = cw_arena_copy(&worker->kept, values, sizeof values);
+}
+
+static void run_picked(cw_worker *worker, const cw_statement *pick) {
+    const cw_statement *picked = cw_picked_statement(pick, &worker->scope);
+    if (picked) {
+        cw_run_statement(worker, picked);
+    }
+}
+
 static void assign(cw_worker *worker, const cw_statement *statement) {
     const cw_expr *where = statement->place;
     if (where->op == CW_OP_FACT && involves_fractions(worker->block, statement)) {
@@ -170,11 +266,7 @@ static void assign(cw_worker *worker, const cw_statement *statement) {
         write_own(worker, where->index, value);
         return;
     }
-    cw_handle owner = owner_of(worker, where);
-    cw_value operand = cw_evaluate(statement->value, &worker->scope);
-    cw_deferred *op = cw_defer(worker, CW_DEFER_WRITE, owner);
-    op->statement = statement;
-    op->values = cw_arena_copy(&worker->kept, &operand, sizeof operand);
+    defer_write(worker, statement);
 }
 
 void cw_run_statement(cw_worker *worker, const cw_statement *statement) {
@@ -206,6 +298,15 @@ void cw_run_statement(cw_worker *worker, const cw_statement *statement) {
         break;
     case CW_DO_NEXT:
         worker->jump = CW_JUMP_NEXT;
+        break;
+    case CW_DO_PICK:
+        run_picked(worker, statement);
+        break;
+    case CW_DO_APPEND:
+        defer_write(worker, statement);
+        break;
+    case CW_DO_REMOVE_AT:
+        defer_removal(worker, statement);
         break;
     case CW_DO_IF:
         if (cw_worker_holds(worker, statement->value)) {

@@ -123,7 +123,8 @@ static bool keep_if_closer(cw_worker *worker, const cw_value *point, const void 
 static bool keep_planned(cw_worker *worker, const cw_action *action, cw_value planned,
                          const requirement *wanted, cw_value *target) {
     *target = planned;
-    if (!worker->brain->queries[action->target_query].around) {
+    const cw_query *query = &worker->brain->queries[action->target_query];
+    if (query->kind != CW_QUERY_POINTS || !query->around) {
         return may_aim_at(worker, action, planned) &&
                cw_query_still_admits(worker, action->target_query, planned) &&
                meets(worker, target, wanted);

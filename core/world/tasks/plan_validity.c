@@ -10,7 +10,7 @@ typedef struct {
 static void find_sensed(cw_statements statements, bool *sensed) {
     for (uint32_t index = 0; index < statements.count; index++) {
         const cw_statement *statement = &statements.items[index];
-        if (statement->verb == CW_DO_IF) {
+        if (statement->verb == CW_DO_IF || statement->verb == CW_DO_PICK) {
             find_sensed(statement->body, sensed);
         } else if (statement->verb == CW_DO_ASSIGN && statement->place->op == CW_OP_FACT) {
             sensed[statement->place->index] = true;

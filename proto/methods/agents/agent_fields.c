@@ -1,9 +1,12 @@
 #include "methods/agents/agent_fields.h"
 
+#include "command/names.h"
 #include "methods/agents/perceive.h"
 #include "methods/agents/tree_json.h"
 #include "methods/common/lookup.h"
+#include "wire/collections.h"
 #include "wire/values.h"
+#include "world/api/fact_scan.h"
 
 static void write_brain(cw_call *call, const cw_brain *brain, cw_handle agent) {
     (void)agent;
@@ -18,10 +21,21 @@ static void put_fact(cw_call *call, const cw_brain *brain, cw_handle agent, uint
                       cw_world_export(world, fact->type, cw_agent_get(world, agent, index)));
 }
 
+static void put_collection(cw_call *call, cw_handle agent, const cw_collection *collection) {
+    cw_scanned_agent row = cw_scanned_agent_of(call->world->world, agent);
+    cw_write_key(call->result, collection->name);
+    cw_write_own_collection(call->result, call->world->world, collection, row.columns, row.lane);
+}
+
 static void write_facts(cw_call *call, const cw_brain *brain, cw_handle agent) {
     cw_write_begin_object(call->result);
     for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
-        put_fact(call, brain, agent, fact);
+        const cw_collection *collection = brain->facts[fact].collection;
+        if (!collection) {
+            put_fact(call, brain, agent, fact);
+        } else if (fact == collection->first) {
+            put_collection(call, agent, collection);
+        }
     }
     cw_write_end_object(call->result);
 }
@@ -137,7 +151,7 @@ static bool is_fact_in_world(const cw_world *world, const char *name) {
     for (size_t index = 0; index < cw_world_brain_count(world); index++) {
         size_t agents = 0;
         const cw_brain *brain = cw_world_brain_at(world, index, &agents);
-        if (cw_names_find(&brain->fact_names, name) < brain->fact_count) {
+        if (cw_readable_fact(brain, name) || cw_own_collection(brain, name)) {
             return true;
         }
     }
@@ -153,7 +167,7 @@ static bool fail_unknown_field(const cw_world *world, const char *name, cw_error
         size_t agents = 0;
         const cw_brain *brain = cw_world_brain_at(world, index, &agents);
         for (uint32_t fact = 0; fact < brain->fact_count; fact++) {
-            cw_nearest_offer(&nearest, brain->facts[fact].name);
+            cw_offer_fact(&nearest, &brain->facts[fact]);
         }
     }
     return cw_fail_unknown(error, CW_INVALID, "field", name, nearest.best);
@@ -207,9 +221,13 @@ static void put_some_facts(cw_call *call, const cw_brain *brain, cw_handle agent
                            const cw_selection *selected) {
     cw_put_object(call->result, "facts");
     for (size_t index = 0; index < selected->fact_count; index++) {
-        uint32_t fact = cw_names_find(&brain->fact_names, selected->facts[index]);
-        if (fact < brain->fact_count) {
-            put_fact(call, brain, agent, fact);
+        const cw_fact *fact = cw_readable_fact(brain, selected->facts[index]);
+        const cw_collection *collection =
+            fact ? NULL : cw_own_collection(brain, selected->facts[index]);
+        if (fact) {
+            put_fact(call, brain, agent, (uint32_t)(fact - brain->facts));
+        } else if (collection) {
+            put_collection(call, agent, collection);
         }
     }
     cw_write_end_object(call->result);

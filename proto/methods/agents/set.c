@@ -6,9 +6,10 @@
 #include <stdio.h>
 
 typedef struct {
-    uint32_t *facts;  // by the crowd's brain; CW_NONE where it lacks the fact
-    cw_value *values; // by agent; NULL if the whole column was rejected
-    bool *rejected;   // by agent; NULL until one is
+    uint32_t *facts;          // by the crowd's brain; CW_NONE where it lacks the fact
+    cw_value *values;         // by agent; NULL if the whole column was rejected
+    bool *rejected;           // by agent; NULL until one is
+    cw_fact_changes *entries; // by agent, for those to whom it is a list or a map; or NULL
 } column;
 
 static bool read_cell(const cw_command_context *context, const cJSON *cell, const cw_fact *fact,
@@ -38,6 +39,23 @@ static bool reject_cell(cw_command_context context, const cw_crowd *crowd, const
     return cw_reject(context.rejections, &place, name, error);
 }
 
+// For an agent whose brain has no plain fact of that name.
+static bool read_collection_cell(const cw_command_context *context, const cw_crowd *crowd,
+                                 const cJSON *cell, const char *name, size_t row, column *read,
+                                 cw_error *error) {
+    const cw_brain *brain = crowd->brains[crowd->kinds[row]];
+    const cw_collection *collection = cw_own_collection(brain, name);
+    if (!collection) {
+        cw_find_fact(brain, name, error);
+        return false;
+    }
+    if (!read->entries) {
+        read->entries = CW_NEW(context->arena, cw_fact_changes, crowd->count);
+    }
+    read->entries[row].items = CW_NEW(context->arena, cw_fact_change, cw_json_count(cell) + 1);
+    return cw_read_collection_changes(context, brain, collection, cell, &read->entries[row], error);
+}
+
 static bool read_cells(cw_command_context context, const cw_crowd *crowd, const cJSON *cells,
                        column *read, cw_error *error) {
     cw_value *values = cw_arena_take(context.arena, crowd->count * sizeof(cw_value));
@@ -49,9 +67,9 @@ static bool read_cells(cw_command_context context, const cw_crowd *crowd, const 
         }
         const cw_brain *brain = crowd->brains[crowd->kinds[row]];
         uint32_t fact = read->facts[crowd->kinds[row]];
-        if (fact == CW_NONE) {
-            cw_find_fact(brain, cells->string, error);
-        } else if (read_cell(&context, cell, &brain->facts[fact], &values[row], error)) {
+        if (fact == CW_NONE
+                ? read_collection_cell(&context, crowd, cell, cells->string, row, read, error)
+                : read_cell(&context, cell, &brain->facts[fact], &values[row], error)) {
             continue;
         }
         if (!reject_cell(context, crowd, cells->string, row, read, error)) {
@@ -74,7 +92,8 @@ static bool read_column(cw_command_context context, const cw_crowd *crowd, const
     read->facts = CW_NEW(context.arena, uint32_t, crowd->brain_count);
     for (uint32_t kind = 0; kind < crowd->brain_count; kind++) {
         read->facts[kind] = cw_find_fact(crowd->brains[kind], cells->string, error);
-        if (read->facts[kind] == CW_NONE && !context.rejections) {
+        if (read->facts[kind] == CW_NONE && !context.rejections &&
+            !cw_own_collection(crowd->brains[kind], cells->string)) {
             return false;
         }
     }
@@ -83,7 +102,9 @@ static bool read_column(cw_command_context context, const cw_crowd *crowd, const
 
 static void write_column(cw_world *world, const cw_crowd *crowd, column read) {
     for (size_t row = 0; read.values && row < crowd->count; row++) {
-        if (crowd->agents[row] && !(read.rejected && read.rejected[row])) {
+        if (read.entries && read.entries[row].items) {
+            cw_apply_fact_changes(world, crowd->agents[row], read.entries[row]);
+        } else if (crowd->agents[row] && !(read.rejected && read.rejected[row])) {
             cw_agent_set(world, crowd->agents[row], read.facts[crowd->kinds[row]],
                          read.values[row]);
         }

@@ -3,6 +3,10 @@
 #include "methods/common/lookup.h"
 #include "wire/values.h"
 
+#include "wire/collections.h"
+#include "json/tree.h"
+#include <stdio.h>
+
 // What follows the prefix, or NULL.
 static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -18,7 +22,7 @@ static bool find_among(const cw_brain *brain, const cw_fact *facts, uint32_t cou
     }
     cw_nearest nearest = {.wanted = name};
     for (uint32_t index = 0; index < count; index++) {
-        cw_nearest_offer(&nearest, facts[index].name);
+        cw_offer_fact(&nearest, &facts[index]);
     }
     return cw_fail_lacking(error, brain, shared ? "world fact" : "fact", &nearest);
 }
@@ -51,6 +55,45 @@ bool cw_read_assumptions(const cw_brain *brain, const cJSON *member, cw_assumpti
                          cw_error *error) {
     return find_assumed(brain, member->string, assumed, error) &&
            cw_read_external(member, &assumed->value, error);
+}
+
+static const cw_collection *assumed_collection(const cw_brain *brain, const char *key,
+                                               const char **name) {
+    const char *shared = after(key, "world.");
+    const char *others = after(key, "target.");
+    *name = shared ? shared : others;
+    if (*name) {
+        return cw_collection_find(brain, shared != NULL, *name);
+    }
+    *name = key;
+    return cw_own_collection(brain, key);
+}
+
+bool cw_flatten_assumptions(cw_arena *arena, const cw_brain *brain, const cJSON **facts,
+                            cw_error *error) {
+    cJSON *plain = cw_json_new(arena, cJSON_Object);
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (member, *facts) {
+        const char *name = NULL;
+        const cw_collection *collection = assumed_collection(brain, member->string, &name);
+        if (!collection) {
+            cw_json_insert(plain, NULL, member->string, cw_json_copy(arena, member));
+            continue;
+        }
+        const cJSON *entries = cw_read_entries(arena, collection, member, error);
+        if (!entries) {
+            return cw_fail_within(error, "facts.%s", member->string);
+        }
+        int prefix = (int)(name - member->string);
+        for (const cJSON *entry = entries->child; entry; entry = entry->next) {
+            size_t size = (size_t)prefix + strlen(entry->string) + 1;
+            char *key = cw_arena_take(arena, size);
+            (void)snprintf(key, size, "%.*s%s", prefix, member->string, entry->string);
+            cw_json_insert(plain, NULL, key, cw_json_copy(arena, entry));
+        }
+    }
+    *facts = plain;
+    return true;
 }
 
 bool cw_read_goal(const cw_brain *brain, const char *name, uint32_t *goal, cw_error *error) {

@@ -15,6 +15,9 @@ typedef struct {
     cw_external_value value; // borrowed from the JSON, and not yet checked against the fact
 } cw_assumptions;
 
+// Replaces `facts`, which may be NULL, with an object that has lists and maps as their entries.
+bool cw_flatten_assumptions(cw_arena *arena, const cw_brain *brain, const cJSON **facts,
+                            cw_error *error);
 // Reads one member of `facts`.
 bool cw_read_assumptions(const cw_brain *brain, const cJSON *member, cw_assumptions *assumed,
                          cw_error *error);

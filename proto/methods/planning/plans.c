@@ -51,10 +51,14 @@ static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_missi
         return NULL;
     }
     cw_command_context context = {call->service, hosted->world, call->arena, missing};
-    cw_assumed_fact *facts = CW_NEW(call->arena, cw_assumed_fact, cw_json_count(question->facts));
+    const cJSON *given = question->facts;
+    if (!cw_flatten_assumptions(call->arena, brain, &given, error)) {
+        return NULL;
+    }
+    cw_assumed_fact *facts = CW_NEW(call->arena, cw_assumed_fact, cw_json_count(given));
     size_t count = 0;
     const cJSON *member = NULL;
-    cJSON_ArrayForEach (member, question->facts) {
+    cJSON_ArrayForEach (member, given) {
         if (!read_assumption(context, brain, member, &facts[count++], error)) {
             cw_fail_within(error, "facts.%s", member->string);
             return NULL;

@@ -71,6 +71,17 @@ static bool assume_fact(cw_solver *solver, const cJSON *member, cw_error *error)
     return true;
 }
 
+static bool assume_facts(cw_solver *solver, const cJSON *facts, cw_error *error) {
+    if (!cw_flatten_assumptions(&solver->scratch, solver->brain, &facts, error)) {
+        return false;
+    }
+    const cJSON *member = facts->child;
+    while (member && assume_fact(solver, member, error)) {
+        member = member->next;
+    }
+    return !member;
+}
+
 // The planner that is the brain's only root task, if there is one and it has that goal (or
 // CW_NONE).
 static const cw_planner *root_planner(const cw_brain *brain, uint32_t goal) {
@@ -150,12 +161,9 @@ cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, 
     }
     cw_solver *solver = new_solver(brain);
     solver->agent = cw_standalone_create(brain);
-    const cJSON *member = NULL;
-    cJSON_ArrayForEach (member, question->facts) {
-        if (!assume_fact(solver, member, error)) {
-            cw_solver_destroy(solver);
-            return NULL;
-        }
+    if (!assume_facts(solver, question->facts, error)) {
+        cw_solver_destroy(solver);
+        return NULL;
     }
     const cw_planner *planner = root_planner(brain, goal);
     take_keys(solver, planner, question);

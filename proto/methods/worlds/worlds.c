@@ -50,13 +50,8 @@ static bool world_get(cw_call *call, cw_error *error) {
     const cw_world *world = call->world->world;
     cw_put_world(call->result, call->world);
     put_brains(call->result, world);
-    cw_put_object(call->result, "facts");
-    for (size_t index = 0; index < cw_world_fact_count(world); index++) {
-        cw_field fact = cw_world_fact_at(world, index);
-        cw_write_key(call->result, fact.name);
-        cw_write_external(call->result, fact.value);
-    }
-    cw_write_end_object(call->result);
+    cw_write_key(call->result, "facts");
+    cw_world_facts_write(cw_call_context(call), call->result);
     cw_put_timeline(call->result, call->world->timeline);
     if (!cJSON_IsFalse(cw_param_of(call, "hash"))) {
         cw_write_key(call->result, "hash");

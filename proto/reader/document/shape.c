@@ -50,14 +50,45 @@ static const cw_shape expression = {
     .alternatives = (const cw_shape *const[]){&text, &number, &boolean, &vec3, NULL},
 };
 
-static const cw_key fact_keys[] = {
+static const cw_shape plain_value = {
+    .kind = CW_SHAPE_EITHER,
+    .what = "a value of the fact's type",
+    .alternatives = (const cw_shape *const[]){&boolean, &number, &text, &vec3, &null, NULL},
+};
+
+static const cw_key plain_fact_keys[] = {
     NEEDED("type", SHAPE(.kind = CW_SHAPE_CHOICE, .what = "a string", .choices = cw_kind_names),
            "What it holds"),
-    KEY("default", EITHER("a value of the fact's type", &boolean, &number, &text, &vec3, &null),
+    KEY("default", &plain_value,
         "Its first value. Default: zero, or the end of its range that is nearest to zero"),
     KEY("min", &number, "The least that an int or a number can be"),
     KEY("max", &number, "The most that an int or a number can be"),
     KEY("values", &names, "An enum's labels"),
+    KEY("observed", &boolean, "The game or a sensor keeps it: effects on it are predictions"),
+    END,
+};
+
+static const cw_shape plain_fact = {
+    .kind = CW_SHAPE_EITHER,
+    .what = "a fact (a bool, a number, [x, y, z] or an object with a \"type\")",
+    .alternatives = (const cw_shape *const[]){&boolean, &number, &vec3,
+                                              RECORD("a fact", plain_fact_keys), NULL},
+};
+
+#define KIND_NAME(kind, name, ...) #name,
+
+static const cw_key fact_keys[] = {
+    NEEDED("type", CHOICE(CW_KINDS(KIND_NAME) "list", "map"), "What it holds"),
+    KEY("default",
+        EITHER("a value of the fact's type", &boolean, &number, &text,
+               LIST("a list of values", &plain_value), MAP("values", &plain_value), &null),
+        "Its first value. Default: zero, or the end of its range that is nearest to zero"),
+    KEY("min", &number, "The least that an int or a number can be"),
+    KEY("max", &number,
+        "The most that an int or a number can be, or the most items of a list (16)"),
+    KEY("values", &names, "An enum's labels"),
+    KEY("of", &plain_fact, "What each entry of a list or a map holds"),
+    KEY("keys", &names, "A map's labels"),
     KEY("observed", &boolean, "The game or a sensor keeps it: effects on it are predictions"),
     END,
 };
@@ -90,12 +121,17 @@ static const cw_key query_keys[] = {
         "Yields the agents that it remembers, by any sense or by these, where it last knew them"),
     KEY("ring", RECORD("a ring", ring_keys), "Yields points on a level circle"),
     KEY("grid", RECORD("a grid", grid_keys), "Yields points of a level square"),
-    KEY("around", &expression, "The centre of the points: an agent or a vec3. Default: `self`"),
+    KEY("around", &expression,
+        "The centre of the points, or of the search for agents: an agent or a vec3. Default: "
+        "`self`"),
     KEY("values",
         LIST("a list of values",
              EITHER("a bool, a number, a string or [x, y, z]", &boolean, &number, &text, &vec3)),
         "Yields these values, which are all of one type"),
+    KEY("list", &name,
+        "Yields the items of a list, such as `route` or `leader.route`, or a map's keys"),
     KEY("where", &expression, "A condition on each result, `it`"),
+    KEY("order_by", &expression, "A number for each result, `it`; the least comes first"),
     KEY("limit", INTEGER(1, INT32_MAX), "The most results"),
     KEY("cache", &seconds, "How long results are kept. Default: 0"),
     END,
@@ -361,12 +397,12 @@ static const cw_key brain_keys[] = {
     KEY("facts", MAP("facts", &fact), "The agent's own facts"),
     KEY("world_facts", MAP("facts", &fact), "The shared facts that it uses, as `world.NAME`"),
     KEY("other_facts", MAP("facts", &fact), "The facts that it uses on other agents"),
-    KEY("pair_facts", MAP("facts", &fact),
+    KEY("pair_facts", MAP("facts", &plain_fact),
         "What it remembers about each agent that it perceives, as `perceived(AGENT).NAME`"),
     KEY("senses", MAP("senses", RECORD("a sense, as an object", sense_keys)),
         "The ways in which it perceives other agents"),
     KEY("memory", RECORD("an object", memory_keys), "How much it remembers of what it perceives"),
-    KEY("events", MAP("events", MAP("fields", &fact)),
+    KEY("events", MAP("events", MAP("fields", &plain_fact)),
         "The data that events carry, read as `event.NAME`"),
     KEY("define", MAP("expressions", &expression), "Named expressions"),
     KEY("routines", MAP("routines", &statements), "Named lists of statements, called as `name()`"),

@@ -27,7 +27,7 @@ void cw_declare_definitions(cw_reader *reader) {
     reader->define_symbols = declare_all(reader, &reader->defines, "define");
     for (uint32_t index = 0; index < reader->defines.entries.count; index++) {
         const cJSON *json = reader->defines.entries.items[index].json;
-        if (cw_names_find(&reader->fact_section.names, json->string) < reader->brain->fact_count) {
+        if (cw_is_own_fact(reader, json->string)) {
             cw_refuse(reader->document, json, "'%s' is already the name of a fact", json->string);
         }
         reader->define_symbols[index] = (cw_symbol){

@@ -41,29 +41,34 @@ static void read_range(cw_reader *reader, const cJSON *json, cw_fact *fact) {
     cw_fact_fit(fact, &fact->initial);
 }
 
-static void read_labels(cw_reader *reader, const cJSON *json, cw_fact *fact, cw_names *names) {
-    const cJSON *values = cw_json_member(json, "values");
-    if (fact->type.kind != CW_ENUM) {
-        if (values) {
-            cw_refuse(reader->document, values, "only an enum has 'values'");
-        }
-        return;
+const cw_labels *cw_read_labels(cw_reader *reader, const cJSON *holder, const cJSON *json,
+                                const char *missing) {
+    if (!json || !json->child) {
+        cw_refuse(reader->document, json ? json : holder, "%s", missing);
     }
-    if (!values || !values->child) {
-        cw_refuse(reader->document, values ? values : json,
-                  "an enum needs at least one label in 'values'");
-    }
+    cw_names names = {0};
     const cJSON *value = NULL;
-    cJSON_ArrayForEach (value, values) {
-        size_t count = names->count;
+    cJSON_ArrayForEach (value, json) {
+        size_t count = names.count;
         if (cw_check_name(reader->document, value, value->valuestring) &&
-            cw_names_add(names, value->valuestring) != count) {
+            cw_names_add(&names, value->valuestring) != count) {
             cw_refuse(reader->document, value, "'%s' is listed twice", value->valuestring);
         }
     }
     cw_labels *labels = CW_NEW(&reader->brain->arena, cw_labels, 1);
-    *labels = cw_keep_labels(reader, names);
-    fact->type.labels = labels;
+    *labels = cw_keep_labels(reader, &names);
+    cw_names_free(&names);
+    return labels;
+}
+
+static void read_labels(cw_reader *reader, const cJSON *json, cw_fact *fact) {
+    const cJSON *values = cw_json_member(json, "values");
+    if (fact->type.kind == CW_ENUM) {
+        fact->type.labels =
+            cw_read_labels(reader, json, values, "an enum needs at least one label in 'values'");
+    } else if (values) {
+        cw_refuse(reader->document, values, "only an enum has 'values'");
+    }
 }
 
 static bool convert_number(const cJSON *json, cw_fact *fact, cw_error *error) {
@@ -86,22 +91,25 @@ static bool convert_number(const cJSON *json, cw_fact *fact, cw_error *error) {
     return true;
 }
 
-static bool convert_label(const cJSON *json, cw_fact *fact, const cw_names *labels,
-                          cw_error *error) {
+static bool convert_label(const cJSON *json, cw_fact *fact, cw_error *error) {
+    const cw_labels *labels = fact->type.labels;
     const char *label = NULL;
     if (!cw_json_as_text(json, &label, error)) {
         return false;
     }
-    uint32_t index = cw_names_find(labels, label);
+    uint32_t index = cw_labels_find(labels, label);
     if (index == CW_NONE) {
-        return cw_fail_unknown(error, CW_INVALID, "label", label, cw_names_nearest(labels, label));
+        cw_nearest nearest = {.wanted = label};
+        for (uint32_t other = 0; other < labels->count; other++) {
+            cw_nearest_offer(&nearest, labels->names[other]);
+        }
+        return cw_fail_unknown(error, CW_INVALID, "label", label, nearest.best);
     }
     fact->initial.number = index;
     return true;
 }
 
-static bool convert_default(const cJSON *json, cw_fact *fact, const cw_names *labels,
-                            cw_error *error) {
+static bool convert_default(const cJSON *json, cw_fact *fact, cw_error *error) {
     bool truth = false;
     switch (fact->type.kind) {
     case CW_BOOL:
@@ -110,7 +118,7 @@ static bool convert_default(const cJSON *json, cw_fact *fact, const cw_names *la
     case CW_VEC3:
         return cw_json_as_vec3(json, &fact->initial.vector, error);
     case CW_ENUM:
-        return convert_label(json, fact, labels, error);
+        return convert_label(json, fact, error);
     case CW_AGENT:
         return cJSON_IsNull(json) ||
                cw_fail(error, CW_INVALID, "an agent's default can only be null");
@@ -135,21 +143,32 @@ static const cJSON *declared_default(const cJSON *json) {
     return cJSON_IsObject(json) ? cw_json_member(json, "default") : json;
 }
 
+void cw_read_default(cw_reader *reader, const cJSON *json, cw_fact *fact) {
+    cw_error error;
+    if (json && !cw_document_full(reader->document) && !convert_default(json, fact, &error)) {
+        cw_refuse_with(reader->document, json, &error);
+    }
+}
+
+cw_fact cw_read_plain_fact(cw_reader *reader, const cJSON *json, const char *name) {
+    assert(!cw_is_collection(json));
+    for (const char *const *key = CW_KEYS("of", "keys"); *key; key++) {
+        if (cw_json_member(json, *key)) {
+            cw_refuse(reader->document, cw_json_member(json, *key),
+                      "'%s' does not apply to a fact of one value", *key);
+        }
+    }
+    cw_fact fact = fact_of_kind(name, declared_kind(json));
+    fact.observed = cw_member_bool(json, "observed", false);
+    read_labels(reader, json, &fact);
+    read_range(reader, json, &fact);
+    cw_read_default(reader, declared_default(json), &fact);
+    return fact;
+}
+
 static cw_fact read_fact(cw_reader *reader, const cJSON *json) {
     cw_check_identifier(reader, json);
-    cw_fact fact = fact_of_kind(cw_keep_text(reader, json->string), declared_kind(json));
-    fact.observed = cw_member_bool(json, "observed", false);
-    cw_names labels = {0};
-    read_labels(reader, json, &fact, &labels);
-    read_range(reader, json, &fact);
-    const cJSON *initial = declared_default(json);
-    cw_error error;
-    if (initial && !cw_document_full(reader->document) &&
-        !convert_default(initial, &fact, &labels, &error)) {
-        cw_refuse_with(reader->document, initial, &error);
-    }
-    cw_names_free(&labels);
-    return fact;
+    return cw_read_plain_fact(reader, json, cw_keep_text(reader, json->string));
 }
 
 // The default is left out: it changes nothing for an agent that is already running.
@@ -164,15 +183,17 @@ static uint64_t hash_fact(const cw_fact *fact) {
     return hash;
 }
 
-static void add_fact(cw_section *section, cw_fact *facts, cw_fact fact, const cJSON *json) {
+void cw_add_fact(cw_section *section, cw_fact *facts, cw_fact fact, const cJSON *json) {
     facts[section->entries.count] = fact;
-    cw_section_add(section, fact.name, (cw_entry){.json = json, .hash = hash_fact(&fact)});
+    cw_section_add(
+        section, fact.name,
+        (cw_entry){.json = json, .hash = fact.collection && !json ? 0 : hash_fact(&fact)});
 }
 
 static void add_built_in_facts(cw_reader *reader) {
-    add_fact(&reader->fact_section, reader->facts, fact_of_kind("position", CW_VEC3), NULL);
-    add_fact(&reader->fact_section, reader->facts, fact_of_kind("facing", CW_VEC3), NULL);
-    add_fact(&reader->fact_section, reader->facts, fact_of_kind("speed", CW_NUMBER), NULL);
+    cw_add_fact(&reader->fact_section, reader->facts, fact_of_kind("position", CW_VEC3), NULL);
+    cw_add_fact(&reader->fact_section, reader->facts, fact_of_kind("facing", CW_VEC3), NULL);
+    cw_add_fact(&reader->fact_section, reader->facts, fact_of_kind("speed", CW_NUMBER), NULL);
     reader->facts[CW_FACING].initial.vector.z = 1;
     reader->facts[CW_SPEED].initial.number = 1;
 }
@@ -199,10 +220,14 @@ static void redeclare_built_in(cw_reader *reader, const cJSON *json, uint32_t in
 static void declare_agent_facts(cw_reader *reader, const cJSON *section, bool own) {
     const cJSON *json = NULL;
     cJSON_ArrayForEach (json, section) {
+        if (cw_is_collection(json) || cw_collection_find(reader->brain, false, json->string)) {
+            cw_declare_collection(reader, json, false);
+            continue;
+        }
         cw_fact fact = read_fact(reader, json);
         uint32_t index = cw_names_find(&reader->fact_section.names, fact.name);
         if (index == CW_NONE) {
-            add_fact(&reader->fact_section, reader->facts, fact, json);
+            cw_add_fact(&reader->fact_section, reader->facts, fact, json);
         } else if (!cw_type_equal(fact.type, reader->facts[index].type)) {
             cw_refuse(
                 reader->document, json, "'%s' is already %s, of type %s%s; a name has one type",
@@ -224,10 +249,26 @@ static void lay_out_columns(cw_reader *reader) {
     }
 }
 
+// Over the limit, lists and maps are declared with one entry, so there is room for two facts each.
 static size_t count_facts(cw_reader *reader, const cJSON *section) {
-    size_t count = cw_json_count(section);
+    size_t count = 0;
+    const cJSON *json = NULL;
+    cJSON_ArrayForEach (json, section) {
+        count += cw_facts_declared(json);
+    }
     if (count > reader->document->limits->facts) {
         cw_refuse_over(reader->document, section, "facts", reader->document->limits->facts);
+        reader->has_too_many_facts = true;
+        return 2 * cw_json_count(section);
+    }
+    return count;
+}
+
+static size_t count_collections(const cJSON *section) {
+    size_t count = 0;
+    const cJSON *json = NULL;
+    cJSON_ArrayForEach (json, section) {
+        count += cw_is_collection(json);
     }
     return count;
 }
@@ -239,6 +280,11 @@ void cw_declare_facts(cw_reader *reader) {
     const cJSON *shared = cw_top_level(reader, "world_facts");
     size_t most = CW_BUILT_IN_FACTS + count_facts(reader, own) + count_facts(reader, others);
     brain->facts = reader->facts = CW_NEW(&brain->arena, cw_fact, most);
+    brain->world_facts = reader->world_facts =
+        CW_NEW(&brain->arena, cw_fact, count_facts(reader, shared));
+    brain->collections = reader->collections =
+        CW_NEW(&brain->arena, cw_collection,
+               count_collections(own) + count_collections(others) + count_collections(shared));
     add_built_in_facts(reader);
     declare_agent_facts(reader, own, true);
     brain->fact_count = (uint32_t)reader->fact_section.entries.count;
@@ -246,11 +292,14 @@ void cw_declare_facts(cw_reader *reader) {
     brain->all_fact_count = (uint32_t)reader->fact_section.entries.count;
     lay_out_columns(reader);
 
-    brain->world_facts = reader->world_facts =
-        CW_NEW(&brain->arena, cw_fact, count_facts(reader, shared));
     const cJSON *json = NULL;
     cJSON_ArrayForEach (json, shared) {
-        add_fact(&reader->world_fact_section, reader->world_facts, read_fact(reader, json), json);
+        if (cw_is_collection(json)) {
+            cw_declare_collection(reader, json, true);
+        } else {
+            cw_add_fact(&reader->world_fact_section, reader->world_facts, read_fact(reader, json),
+                        json);
+        }
     }
     brain->world_fact_count = (uint32_t)reader->world_fact_section.entries.count;
 }
@@ -263,7 +312,7 @@ void cw_declare_pair_facts(cw_reader *reader) {
     cw_fact *facts = CW_NEW(&reader->brain->arena, cw_fact, cw_json_count(section));
     const cJSON *json = NULL;
     cJSON_ArrayForEach (json, section) {
-        add_fact(&reader->pair_fact_section, facts, read_fact(reader, json), json);
+        cw_add_fact(&reader->pair_fact_section, facts, read_fact(reader, json), json);
     }
     reader->brain->perception.pair_facts = facts;
     reader->brain->perception.pair_fact_count = (uint32_t)cw_json_count(section);

@@ -4,6 +4,8 @@
 #include "base/random.h"
 #include "reader/reader.h"
 
+#include <string.h>
+
 static const double PI = 3.14159265358979323846;
 
 // A Taylor series, because the C library's last bit depends on the CPU. Exact at quarter turns.
@@ -102,6 +104,36 @@ static void refuse_keys(cw_reader *reader, const cJSON *json, const char *const 
     }
 }
 
+// Over a map, it yields the keys, as texts.
+static void range_over(cw_reader *reader, const cw_collection *collection, cw_query *query) {
+    query->list.collection = collection;
+    query->value_count = collection->size;
+    query->kind = collection->keys ? CW_QUERY_VALUES : CW_QUERY_LIST;
+    query->type = collection->keys ? cw_text_type(reader) : collection->entries->type;
+    if (collection->keys) {
+        cw_value *keys = CW_NEW(&reader->brain->arena, cw_value, collection->size);
+        for (uint32_t entry = 0; entry < collection->size; entry++) {
+            keys[entry].number = cw_add_text(reader, collection->keys->names[entry]);
+        }
+        query->values = keys;
+    }
+}
+
+// The type of its results is needed before anything is compiled, and the last name settles that.
+static void declare_list(cw_reader *reader, const cJSON *json, cw_query *query) {
+    const char *text = json->valuestring;
+    const char *name = strrchr(text, '.') ? strrchr(text, '.') + 1 : text;
+    bool shared = name == text + strlen("world.") && strncmp(text, "world.", strlen("world.")) == 0;
+    const cw_collection *collection = cw_collection_find(reader->brain, shared, name);
+    query->kind = CW_QUERY_LIST;
+    if (!collection) {
+        cw_refuse_unknown(reader->document, json, "list or map", text,
+                          &reader->brain->collection_names);
+    } else if (!collection->keys || reserve_values(reader, json, query, collection->size)) {
+        range_over(reader, collection, query);
+    }
+}
+
 static void declare_query(cw_reader *reader, const cJSON *json, cw_query *query) {
     *query = (cw_query){
         .name = cw_keep_text(reader, json->string),
@@ -116,7 +148,14 @@ static void declare_query(cw_reader *reader, const cJSON *json, cw_query *query)
     const cJSON *grid = cw_json_member(json, "grid");
     const cJSON *values = cw_json_member(json, "values");
     const cJSON *perceived = cw_json_member(json, "perceived");
-    if (perceived && !cJSON_IsFalse(perceived)) {
+    const cJSON *list = cw_json_member(json, "list");
+    if (list) {
+        refuse_keys(reader, json,
+                    CW_KEYS("tag", "brain", "within", "fov", "ring", "grid", "around", "values",
+                            "perceived"),
+                    "a list's items");
+        declare_list(reader, list, query);
+    } else if (perceived && !cJSON_IsFalse(perceived)) {
         query->kind = CW_QUERY_PERCEIVED;
         query->senses = cw_read_senses(reader, perceived);
         refuse_keys(reader, json, CW_KEYS("values", "ring", "grid", "around", "cache"),
@@ -132,15 +171,39 @@ static void declare_query(cw_reader *reader, const cJSON *json, cw_query *query)
         refuse_keys(reader, json, CW_KEYS("tag", "brain", "within", "fov", ring ? "grid" : NULL),
                     ring ? "a ring" : "a grid");
         (ring ? read_ring : read_grid)(reader, ring ? ring : grid, query);
-    } else {
-        refuse_keys(reader, json, CW_KEYS("around"), "agents");
+    } else if (cw_json_member(json, "around")) {
+        refuse_keys(reader, json, CW_KEYS("fov"), "the agents around something else");
+    }
+}
+
+static void imply_queries(cw_reader *reader) {
+    cw_brain *brain = reader->brain;
+    for (uint32_t index = 0; index < brain->collection_count; index++) {
+        const cw_collection *collection = &brain->collections[index];
+        const char *name = brain->collection_names.items[index];
+        if ((!collection->shared && collection->first >= brain->fact_count) ||
+            cw_names_find(&reader->query_section.names, name) != CW_NONE) {
+            continue;
+        }
+        cw_section_add(&reader->query_section, name, (cw_entry){0});
+        uint32_t number = brain->query_count++;
+        cw_query *query = &reader->queries[number];
+        *query = (cw_query){.name = cw_keep_text(reader, name),
+                            .limit = UINT32_MAX,
+                            .tag = CW_NONE,
+                            .is_implied = true};
+        range_over(reader, collection, query);
+        query->reads = collection->keys ? 0 : cw_collection_reads(query->list);
+        reader->query_progress[number] = (cw_query_progress){
+            CW_QUERY_COMPILED,
+            {.hash = cw_collection_entry(reader, collection)->hash, .query_depth = 1}};
     }
 }
 
 void cw_declare_queries(cw_reader *reader) {
     cw_brain *brain = reader->brain;
     const cJSON *section = cw_top_level(reader, "queries");
-    size_t count = cw_json_count(section);
+    size_t count = cw_json_count(section) + brain->collection_count;
     brain->queries = reader->queries = CW_NEW(&brain->arena, cw_query, count);
     reader->query_progress = CW_NEW(&reader->document->arena, cw_query_progress, count);
     const cJSON *json = NULL;
@@ -150,10 +213,23 @@ void cw_declare_queries(cw_reader *reader) {
             declare_query(reader, json, &reader->queries[brain->query_count++]);
         }
     }
+    imply_queries(reader);
 }
 
 static uint32_t reads_of(const cw_expr *expr) {
     return expr ? expr->reads : 0;
+}
+
+static uint32_t read_list(cw_place *place, const cJSON *json, cw_query *query) {
+    cw_error error;
+    cw_compiler compiler = cw_compiler_at(place);
+    if (!query->list.collection) {
+        return 0;
+    }
+    if (!cw_compile_collection(&compiler, json->valuestring, &query->list, &error)) {
+        cw_refuse_with(place->reader->document, json, &error);
+    }
+    return query->kind == CW_QUERY_LIST ? cw_collection_reads(query->list) : 0;
 }
 
 void cw_compile_query(cw_reader *reader, uint32_t index) {
@@ -174,9 +250,13 @@ void cw_compile_query(cw_reader *reader, uint32_t index) {
     };
     query->within = cw_read_amount(&place, entry->json, "within");
     query->around = cw_read_location(&place, cw_json_member(entry->json, "around"));
+    query->reads = read_list(&place, cw_json_member(entry->json, "list"), query);
     place.it = &query->type;
     query->where = cw_read_condition(&place, entry->json, "where");
-    query->reads = reads_of(query->within) | reads_of(query->around) | reads_of(query->where);
+    query->order_by =
+        cw_read_expression(&place, cw_json_member(entry->json, "order_by"), &cw_number_type);
+    query->reads |= reads_of(query->within) | reads_of(query->around) | reads_of(query->where) |
+                    reads_of(query->order_by);
     if (!place.uses.needs && !place.uses.event && !place.uses.target) {
         query->reads &= ~(uint32_t)CW_READS_LOCAL; // `it` is the query's own
     }
@@ -218,6 +298,9 @@ cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error) {
         return CW_REFUSED;
     }
     reader->query_section.entries.items[query].used = true;
+    if (reader->queries[query].is_implied) {
+        cw_collection_entry(reader, reader->queries[query].list.collection)->used = true;
+    }
     const cw_uses *uses = &reader->query_progress[query].uses;
     place->uses.hash = cw_hash_combine(place->uses.hash, uses->hash);
     place->uses.needs |= uses->needs;
@@ -227,6 +310,18 @@ cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error) {
         place->uses.query_depth = uses->query_depth;
     }
     return CW_FOUND;
+}
+
+cw_symbol cw_query_symbol(const cw_query *query, uint32_t index) {
+    bool fixed = query->kind == CW_QUERY_VALUES && !query->where && !query->order_by &&
+                 query->limit >= query->value_count;
+    return (cw_symbol){.index = index,
+                       .type = query->type,
+                       .reads = query->reads,
+                       .collection = query->is_implied ? query->list.collection : NULL,
+                       .in_list_order = query->kind == CW_QUERY_LIST && !query->order_by,
+                       .values = fixed ? query->values : NULL,
+                       .value_count = fixed ? query->value_count : 0};
 }
 
 uint32_t cw_read_query_name(cw_place *place, const cJSON *json) {

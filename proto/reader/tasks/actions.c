@@ -35,7 +35,8 @@ static uint32_t read_claim_fact(cw_reader *reader, const cJSON *json) {
     if (fact == CW_NONE) {
         cw_refuse_unknown(reader->document, json, "fact", json->valuestring,
                           &reader->fact_section.names);
-    } else if (fact >= reader->brain->fact_count || reader->facts[fact].type.kind != CW_AGENT) {
+    } else if (fact >= reader->brain->fact_count || reader->facts[fact].type.kind != CW_AGENT ||
+               reader->facts[fact].collection) {
         cw_refuse(
             reader->document, json,
             "'%s' cannot receive the target: it is not one of the agent's own facts of type agent",

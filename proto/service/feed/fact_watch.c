@@ -1,7 +1,9 @@
 #include "service/feed/fact_watch.h"
 
 #include "base/arena.h"
+#include "base/random.h"
 #include "brain/brain.h"
+#include "wire/collections.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
 
@@ -20,7 +22,8 @@ typedef struct {
 
 typedef struct {
     cw_writer ids, values;
-    const cw_fact *fact; // of the brain that was last resolved, or NULL
+    const cw_fact *fact;             // of the brain that was last resolved, or NULL
+    const cw_collection *collection; // likewise
 } column;
 
 struct cw_watch {
@@ -128,8 +131,8 @@ static const seen_agent *merge_to(cw_watch *watch, uint64_t order, cw_handle age
 static void resolve(cw_watch *watch, const cw_brain *brain) {
     watch->resolved = brain;
     for (size_t i = 0; i < watch->columns.count; i++) {
-        uint32_t fact = cw_names_find(&brain->fact_names, watch->facts.items[i]);
-        watch->columns.items[i].fact = fact < brain->fact_count ? &brain->facts[fact] : NULL;
+        watch->columns.items[i].fact = cw_readable_fact(brain, watch->facts.items[i]);
+        watch->columns.items[i].collection = cw_own_collection(brain, watch->facts.items[i]);
     }
 }
 
@@ -163,6 +166,52 @@ static bool compare_scalar(column *changes, const cw_world *world, const cw_scan
     return true;
 }
 
+static uint64_t mix_entry(uint64_t hash, const cw_world *world, const cw_scanned_agent *agent,
+                          const cw_fact *fact) {
+    cw_value value = cw_column_load(agent->columns + fact->offset, fact->type.kind, agent->lane);
+    uint64_t words[2] = {0};
+    if (fact->type.kind == CW_VEC3) {
+        memcpy(words, &value.vector, sizeof value.vector);
+    } else if (fact->type.kind != CW_AGENT || cw_agent_exists(world, (cw_handle)value.number)) {
+        memcpy(words, &value.number, sizeof value.number);
+    }
+    return cw_hash_combine(cw_hash_combine(hash, words[0]), words[1]);
+}
+
+// What is kept of a list or a map is a 64-bit digest, so that every column takes one value.
+static bool compare_collection(column *changes, const cw_world *world,
+                               const cw_scanned_agent *agent, const cw_value *sent,
+                               cw_value *kept) {
+    const cw_collection *collection = changes->collection;
+    uint32_t count = collection->size;
+    if (!collection->keys) {
+        count = (uint32_t)cw_column_load(agent->columns + cw_count_fact(collection)->offset, CW_INT,
+                                         agent->lane)
+                    .number;
+    }
+    uint64_t hash = cw_mix(count + 1);
+    for (uint32_t entry = 0; entry < count; entry++) {
+        hash = mix_entry(hash, world, agent, &collection->entries[entry]);
+    }
+    memcpy(kept, &hash, sizeof hash);
+    if (sent && memcmp((const char *)sent, &hash, sizeof hash) == 0) {
+        return false;
+    }
+    cw_write_own_collection(&changes->values, world, collection, agent->columns, agent->lane);
+    return true;
+}
+
+static bool compare(column *changes, const cw_world *world, const cw_scanned_agent *agent,
+                    const cw_value *sent, cw_value *kept) {
+    if (changes->fact) {
+        return changes->fact->type.kind == CW_VEC3
+                   ? compare_vector(changes, agent, sent, kept)
+                   : compare_scalar(changes, world, agent, sent, kept);
+    }
+    *kept = (cw_value){0};
+    return changes->collection && compare_collection(changes, world, agent, sent, kept);
+}
+
 // `sent` is NULL when the subscriber has none of its values. Returns the bytes that it wrote.
 static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_scanned_agent *agent,
                             const cw_id *id, const cw_value *sent) {
@@ -174,11 +223,7 @@ static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_sca
         column *changes = &watch->columns.items[i];
         size_t length = column_bytes(changes);
         const cw_value *last = sent ? &sent[i] : NULL;
-        if (!changes->fact) {
-            kept[i] = (cw_value){0};
-        } else if (changes->fact->type.kind == CW_VEC3
-                       ? compare_vector(changes, agent, last, &kept[i])
-                       : compare_scalar(changes, world, agent, last, &kept[i])) {
+        if (compare(changes, world, agent, last, &kept[i])) {
             cw_write_id(&changes->ids, *id);
             written += column_bytes(changes) - length;
         }

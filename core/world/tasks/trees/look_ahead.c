@@ -56,6 +56,9 @@ static void try_statements(trial *at, cw_statements statements) {
             try_tag(at, statement);
         } else if (statement->verb == CW_DO_IF && cw_worker_holds(at->worker, statement->value)) {
             try_statements(at, statement->body);
+        } else if (statement->verb == CW_DO_PICK) {
+            const cw_statement *picked = cw_picked_statement(statement, &at->worker->scope);
+            try_statements(at, (cw_statements){.items = picked, .count = picked != NULL});
         }
     }
 }
