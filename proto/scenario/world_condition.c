@@ -35,7 +35,23 @@ static void declare(cw_arena *arena, cJSON *facts, const cw_fact *fact, const cJ
                    numeric ? cw_json_new_number(arena, 0) : cw_json_copy(arena, declaration));
 }
 
-static void declare_for_brain(cw_arena *arena, cJSON *facts, const cw_brain *brain) {
+// Of the brains' lists or maps of one name, the largest is kept.
+static void declare_collection(cw_arena *arena, cJSON *facts, const cw_world *world,
+                               const cw_collection *collection, const cJSON *declaration) {
+    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
+        const cw_collection *other =
+            cw_collection_find(cw_world_brain_at(world, index, NULL), true, collection->name);
+        if (other && other->size > collection->size) {
+            return;
+        }
+    }
+    if (!cw_json_member(facts, collection->name)) {
+        cw_json_insert(facts, NULL, collection->name, cw_json_copy(arena, declaration));
+    }
+}
+
+static void declare_for_brain(cw_arena *arena, cJSON *facts, const cw_world *world,
+                              const cw_brain *brain) {
     cw_error never;
     cw_json_options options = {.max_depth = CW_JSON_DEPTH_CEILING};
     const cJSON *source =
@@ -47,13 +63,17 @@ static void declare_for_brain(cw_arena *arena, cJSON *facts, const cw_brain *bra
         if (index != CW_NONE) {
             declare(arena, facts, &brain->world_facts[index], declaration);
         }
+        const cw_collection *collection = cw_collection_find(brain, true, declaration->string);
+        if (collection) {
+            declare_collection(arena, facts, world, collection, declaration);
+        }
     }
 }
 
 static cJSON *declare_facts(cw_arena *arena, const cw_world *world) {
     cJSON *facts = cw_json_new(arena, cJSON_Object);
     for (size_t index = 0; index < cw_world_brain_count(world); index++) {
-        declare_for_brain(arena, facts, cw_world_brain_at(world, index, NULL));
+        declare_for_brain(arena, facts, world, cw_world_brain_at(world, index, NULL));
     }
     for (size_t index = 0; index < cw_world_fact_count(world); index++) {
         cw_field field = cw_world_fact_at(world, index); // that of a door needs no brain
@@ -76,7 +96,8 @@ static void define_short_names(cw_arena *arena, cJSON *brain, const cJSON *facts
         }
         text.length = 0;
         cw_write_format(&text, "world.%s", fact->string);
-        if (!*taken) {
+        if (!*taken && !cw_json_member(fact, "of")) { // a define cannot stand for a list or a map
+
             cw_json_insert(defines, NULL, fact->string,
                            cw_json_new_text(arena, cw_writer_text(&text)));
         }

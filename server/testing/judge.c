@@ -2,8 +2,19 @@
 
 #include "reader/brain.h"
 #include "scenario/event_pattern.h"
+#include "wire/collections.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
+#include "world/api/fact_scan.h"
+
+static cw_external_value read_world_entry(const void *world, const cw_fact *fact) {
+    for (size_t index = 0; index < cw_world_fact_count(world); index++) {
+        if (strcmp(cw_world_fact_at(world, index).name, fact->name) == 0) {
+            return cw_world_fact_at(world, index).value;
+        }
+    }
+    return (cw_external_value){.kind = CW_EXTERNAL_NULL};
+}
 
 static void write_fact(cw_writer *writer, const cw_world *world, cw_handle agent,
                        const char *name) {
@@ -13,8 +24,20 @@ static void write_fact(cw_writer *writer, const cw_world *world, cw_handle agent
         if (fact < brain->fact_count) {
             cw_write_external(writer, cw_world_export(world, brain->facts[fact].type,
                                                       cw_agent_get(world, agent, fact)));
+        } else if (cw_own_collection(brain, name)) {
+            cw_scanned_agent row = cw_scanned_agent_of(world, agent);
+            cw_write_own_collection(writer, world, cw_own_collection(brain, name), row.columns,
+                                    row.lane);
         }
         return;
+    }
+    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
+        const cw_collection *collection =
+            cw_collection_find(cw_world_brain_at(world, index, NULL), true, name);
+        if (collection) {
+            cw_write_collection(writer, collection, read_world_entry, world);
+            return;
+        }
     }
     for (size_t index = 0; index < cw_world_fact_count(world); index++) {
         cw_field field = cw_world_fact_at(world, index);

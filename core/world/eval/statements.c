@@ -1,5 +1,6 @@
 #include "world/eval/statements.h"
 
+#include "base/maths.h"
 #include "world/eval/events.h"
 #include "world/eval/messages.h"
 #include "world/eval/percept_statements.h"
@@ -10,7 +11,6 @@
 #include "world/store/residues.h"
 #include "world/store/shared_types.h"
 #include "world/store/tags.h"
-#include "base/maths.h"
 
 #include <assert.h>
 

@@ -13,13 +13,19 @@ NUMBERS = ["heat", "mood"]
 MODES = ["work", "rest", "play"]
 TAGS = ["red", "blue", "alert", "alert.high"]
 BRAINS = ["ant", "bee"]
-AGENT_QUERIES = ["things", "peers", "anyone", "known"]
+AGENT_QUERIES = ["things", "peers", "anyone", "known", "mates"]
 SENSES = ["sight", "hearing", "touch"]
 PAIR_FACTS = {"clear": False, "threat": {"type": "int", "min": 0, "max": 5},
               "ally": {"type": "agent"}}
 OTHER_FACTS = {"stock": {"type": "int", "min": 0, "max": 9, "default": 4}, "shine": 0}
+KINDS = ["log", "rock", "rest"]
+LISTS = ["bag", "bag", "world.jobs", "friend.bag"]
 THING = {"name": "thing", "facts": OTHER_FACTS}
 SIDE = 30
+
+
+def whole(most):
+    return {"type": "int", "min": 0, "max": most}
 
 
 class Dice(random.Random):
@@ -66,8 +72,26 @@ class Words:
         sense = f", '{self.dice.choice(SENSES)}'" if self.dice.chance(0.3) else ""
         return f"perceived({self.agent()}{sense})"
 
+    def entry(self):
+        dice = self.dice
+        return dice.one(f"{dice.choice(LISTS)}[{dice.choice([0, 1, *INTS, 'mood'])}]",
+                        "store[mode]", f"store.{dice.choice(KINDS)}")
+
+    def list_write(self):
+        dice = self.dice
+        items = dice.choice(LISTS)
+        return dice.one(f"append({items}, {dice.choice(INTS)})", f"append({items}, 1)",
+                        f"remove_at({items}, {dice.choice([0, 0, *INTS])})",
+                        dice.one(f"clear({items})", "clear(store)"),
+                        lambda: f"{self.entry()} {dice.choice(['=', '+=', '-='])} {self.term()}")
+
     def term(self):
         dice = self.dice
+        if dice.chance(0.08):
+            return self.entry() if dice.chance(0.5) else dice.one(
+                f"count({dice.choice(LISTS)})", "sum(store, store[it])", "index_of(bag, ore)",
+                "sum(bag, it * heat)", "best(world.jobs, -it)",
+                "sum(things, it.stock)" if self.queries else "round(heat)")
         if dice.chance(0.6):
             return dice.choice([*INTS, *NUMBERS, *self.numbers, str(dice.randint(0, 5)), "0.5"])
         return dice.one("world.pot", "world.tally", "time % 3", "position.x / 10",
@@ -87,7 +111,8 @@ class Words:
         left, right = self.number(depth - 1), self.number(depth - 1)
         return dice.one(f"({left} {dice.choice('+-*/%')} {right})", f"({left} + {right})",
                         f"{dice.choice(['min', 'max'])}({left}, {right})",
-                        f"{dice.choice(['abs', 'floor', 'sqrt'])}({left})",
+                        f"{dice.choice(['abs', 'floor', 'sqrt', 'round', 'sin', 'cos'])}({left})",
+                        f"{dice.choice(['pow', 'atan2'])}({left}, {right})",
                         lambda: f"({self.condition(0)} ? {left} : {right})")
 
     def condition(self, depth=1):
@@ -121,7 +146,8 @@ class Words:
         dice = self.dice
         text = self.own_write() if dice.chance(0.55) else dice.one(
             f"{dice.choice(['add_tag', 'remove_tag'])}('{dice.choice(TAGS)}')",
-            lambda: f"friend = {self.agent()}",
+            lambda: f"friend = {self.agent()}", self.list_write, self.list_write,
+            lambda: f"append(team, {self.agent()})", "remove_at(team, 0)",
             lambda: f"world.{dice.choice(['pot', 'tally'])} {dice.choice(['=', '+=', '-='])} "
                     f"{self.term()}",
             lambda: f"{dice.choice(['friend', *self.agents])}.{dice.choice(['stock', 'shine'])} "
@@ -154,6 +180,9 @@ class BrainMaker:
     def words(self):
         return self.bound if self.dice.chance(0.15) else self.plain
 
+    def list_of(self, item):
+        return {"type": "list", "of": item, "max": self.dice.choice([2, 3, 5])}
+
     def facts(self):
         dice = self.dice
         facts = [(name, dice.chance(0.4)) for name in BOOLS]
@@ -163,6 +192,8 @@ class BrainMaker:
                   for name in NUMBERS]
         facts += [("mode", {"type": "enum", "values": MODES}), ("friend", {"type": "agent"}),
                   ("held", {"type": "agent"})]
+        facts += [("bag", self.list_of(whole(9))), ("team", self.list_of({"type": "agent"})),
+                  ("store", {"type": "map", "keys": dice.some(KINDS, 3), "of": whole(5)})]
         facts += OTHER_FACTS.items()
         dice.shuffle(facts)
         return dict(facts)
@@ -171,7 +202,10 @@ class BrainMaker:
         dice = self.dice
         where = Words(dice, ["it"] * 4, draws=False, queries=False)
         return {"within": dice.choice([3, 6, 12, "4 + wood"]), "limit": dice.randint(1, 4),
-                **dice.keys(0.3, where=where.mostly, cache=dice.seconds, fov=200), **fixed}
+                **dice.keys(0.3, where=where.mostly, cache=dice.seconds),
+                **dice.keys(0.15, order_by=where.term),
+                **(dice.keys(0.3, fov=200) or dice.keys(0 if "perceived" in fixed else 0.15,
+                                                        around="friend")), **fixed}
 
     def queries(self):
         dice = self.dice
@@ -183,6 +217,8 @@ class BrainMaker:
                 "peers": self.query(brain=dice.choice(BRAINS)),
                 "anyone": self.query(**dice.keys(0.7, tag=dice.choice(TAGS))),
                 "spots": {**points, **dice.keys(0.3, around="friend", cache=dice.seconds)},
+                "mates": {"list": dice.one("team", "friend.team"),
+                          **dice.keys(0.3, cache=dice.seconds, order_by="it.shine", limit=2)},
                 "sizes": {"values": [1, 2, 3], "where": "it != wood"}}
 
     def senses(self):
@@ -208,13 +244,15 @@ class BrainMaker:
         dice = self.dice
         return dice.one(f"{dice.choice(BOOLS)} = {dice.choice(['true', 'true', 'false'])}",
                         f"{dice.choice(INTS)} += {dice.randint(1, 2)}", f"{dice.choice(INTS)} += 1",
-                        f"{dice.choice(INTS)} -= 1", f"mode = '{dice.choice(MODES)}'")
+                        f"{dice.choice(INTS)} -= 1", f"mode = '{dice.choice(MODES)}'",
+                        dice.one("store.log += 1", "store[mode] += 1", "append(bag, wood)"))
 
     def need(self):
         dice = self.dice
         return dice.one(dice.choice(BOOLS), f"not {dice.choice(BOOLS)}",
                         f"{dice.choice(INTS)} >= {dice.randint(1, 4)}",
-                        dice.one(dice.choice(BOOLS), "perceived(friend).age > 0.3"),
+                        dice.one(dice.choice(BOOLS), "perceived(friend).age > 0.3",
+                                 "contains(bag, 1)", "sum(store, store[it]) > 1"),
                         " >= ".join(dice.sample(INTS, 2)), f"mode == '{dice.choice(MODES)}'")
 
     def gestures(self):
@@ -227,7 +265,7 @@ class BrainMaker:
         action = {"effects": [self.step() for _ in range(dice.randint(1, 2))]}
         if claim or dice.chance(0.4):
             action["target"] = dice.one("things", "things", "peers", "anyone", "known", "friend",
-                                        *words.agents)
+                                        dice.one("mates", "team[ore]"), *words.agents)
             words = words.plus(["target"])
             action["effects"] += dice.one([], [], ["target.stock -= 1"], ["target.shine += 1"])
         elif dice.chance(0.3):
@@ -235,7 +273,8 @@ class BrainMaker:
                                         "position + vec3(random() - 0.5, 0, mood / 9)")
         steady, timed = words.plus(draws=False), words.plus(numbers=["action_time", "dt"])
         action["effects"] += dice.one([], [], [], ["world.tally += 1"], [steady.own_write()],
-                                      dice.one([], [f"friend = {steady.agent()}"]))
+                                      dice.one([], [f"friend = {steady.agent()}"]),
+                                      dice.one([], [steady.list_write()]))
         return {
             **action, **({"claim": claim} if claim else {}),
             **dice.keys(0.7 if shares else 0, slots=lambda: dice.one(2, 3, "target.stock / 2")),
@@ -423,7 +462,7 @@ class BrainMaker:
         return {
             "name": name, "facts": self.facts(), "other_facts": OTHER_FACTS,
             "world_facts": {"pot": {"type": "number", "min": -9, "max": 9}, "open": True,
-                            "tally": {"type": "int", "min": 0, "max": 500}},
+                            "tally": whole(500), "jobs": self.list_of(whole(9))},
             "events": {"hail": {"by": {"type": "agent"}, "force": 0}},
             "queries": self.queries(), "senses": self.senses(), "pair_facts": PAIR_FACTS,
             "memory": {"size": dice.choice([1, 3, 16])},
@@ -507,6 +546,8 @@ class ScriptMaker:
         everyone = [*self.thinkers, *self.things, *self.gone, None]
         return "agent.set", {"agents": [
             {"id": agent, "facts": {**self.values(), "friend": dice.choice(everyone),
+                                    **dice.keys(0.3, bag=[1, 2], team=dice.sample(everyone, 2),
+                                                store={"rock": 1}),
                                     **dice.keys(0.2, position=self.place, facing=self.place)},
              **dice.keys(0.2, add_tags=dice.sample(TAGS[::2], 1),
                          remove_tags=dice.sample(TAGS[1::2], 1))} for agent in self.ids()]}
