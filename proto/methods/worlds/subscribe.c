@@ -56,7 +56,8 @@ static const cw_brain *known_brain(const cw_call *call, size_t index) {
 static bool check_fact(const cw_call *call, const char *name, cw_error *error) {
     const cw_brain *brain = NULL;
     for (size_t i = 0; (brain = known_brain(call, i)); i++) {
-        if (cw_names_find(&brain->fact_names, name) < brain->fact_count) {
+        if (cw_names_find(&brain->fact_names, name) < brain->fact_count ||
+            cw_own_collection(brain, name)) {
             return true;
         }
     }

@@ -74,7 +74,8 @@ class Expressions(ActingCase):
         for statement, message in {
                 "nums[4] = 1": "no index 4", "i = nums[-1]": "no index -1",
                 "remove_at(nums, 0.5)": "no index 0.5", "stock['wod'] = 1": "did you mean 'wood'",
-                "i = stock[1]": "a text or an enum", "i = nums": "is a list", "stock = 1": "is a map",
+                "i = stock[1]": "a text or an enum", "i = nums": "is a list",
+            "stock = 1": "is a map",
                 "i = i[0]": "only a list or a map", "append(stock, 1)": "is a map",
                 "append(nums, true)": "expected an int", "i = nums[0": "expected ']'",
                 "i = nums.size": "count(nums)", "i = nmus[0]": "did you mean 'nums'",
@@ -87,7 +88,8 @@ class Expressions(ActingCase):
                 self.assertEqual(error.data["path"], "brain.sensors.s[0]")
 
     def test_declarations_are_checked(self):
-        for fact, path in [({"type": "list"}, ""), (list_of(0, 0), ".max"), (list_of(0, 1e9), ".max"),
+        for fact, path in [({"type": "list"}, ""), (list_of(0, 0), ".max"),
+                           (list_of(0, 1e9), ".max"),
                            (list_of(list_of(0)), ".of.type"), (map_of(0, []), ".keys"),
                            (map_of(0, ["a", "a"]), ".keys[1]"), (map_of(0, max=3), ".max"),
                            (list_of(0, 1, default=[1, 2]), ".default"),
@@ -98,7 +100,8 @@ class Expressions(ActingCase):
                 error = self.client.error("brain.put", brain={"name": "b", "facts": {"x": fact}})
                 self.assertEqual(error.data["path"], "brain.facts.x" + path)
         many = {f"list{index}": list_of(0, 1024) for index in range(17)}
-        self.assertIn("limit", self.client.error("brain.put", brain={"name": "b", "facts": many}).message)
+        self.assertIn("limit",
+                      self.client.error("brain.put", brain={"name": "b", "facts": many}).message)
 
 
 class Statements(ActingCase):
@@ -122,7 +125,8 @@ class Statements(ActingCase):
         dice = random.Random(seed)
         size = dice.choice([1, 2, 5, 9])
         texts = {name: text.format(place) for name, text in self.OPERATIONS.items()}
-        tasks = {"sensors": {"change": [f"if op == '{name}': {text}" for name, text in texts.items()]}}
+        tasks = {"sensors": {"change": [f"if op == '{name}': {text}" for name,
+                                        text in texts.items()]}}
         if as_effects:
             tasks = {"actions": {name: {"requires": f"op == '{name}'", "effects": [text],
                                         "retry_after": 0} for name, text in texts.items()},
@@ -198,13 +202,16 @@ class Plans(ActingCase):
         self.assertEqual(self.solve({"chop": actions["chop"]}, "stock.ore > 0"), ["stock.ore"])
 
     def test_effects_change_lists(self):
-        actions = {"push": {"effects": ["append(nums, 3)"]}, "pop": {"effects": ["remove_at(nums, 0)"]}}
-        self.assertEqual(self.solve(actions, "contains(nums, 3)", nums=[1, 1, 1, 1]), ["pop", "push"])
+        actions = {"push": {"effects": ["append(nums, 3)"]},
+                   "pop": {"effects": ["remove_at(nums, 0)"]}}
+        self.assertEqual(self.solve(actions, "contains(nums, 3)", nums=[1, 1, 1, 1]),
+                         ["pop", "push"])
         self.assertEqual(self.solve(actions, "nums[0] == 5", nums=[1, 2, 5]), ["pop", "pop"])
 
     def test_a_target_follows_an_index_that_effects_change(self):
         world = self.stage(
-            "simulated", facts={**FACTS, "i": whole(0, 9)}, goals={"g": {"wants": "i == count(route)"}},
+            "simulated", facts={**FACTS, "i": whole(0, 9)},
+            goals={"g": {"wants": "i == count(route)"}},
             actions={"walk": {"target": "route[i]", "effects": ["i += 1"]}},
             spawn={"facts": {"route": [[3, 0, 0], [3, 0, 4]], "speed": 50}})
         self.assertEqual(world.step_until("plan")["cost"], 9)
@@ -230,9 +237,11 @@ class Wire(ActingCase):
         before = world.hash()
         for facts, path in [({"nums": [1] * 5}, "nums"), ({"nums": 3}, "nums"),
                             ({"nums": [2, "x"]}, "nums[1]"), ({"nums[0]": 2}, "nums[0]"),
-                            ({"stock": {"wod": 1}}, "stock"), ({"stock": {"ore": 0.5}}, "stock.ore")]:
+                            ({"stock": {"wod": 1}}, "stock"),
+                            ({"stock": {"ore": 0.5}}, "stock.ore")]:
             rows = [{"id": "a", "facts": facts}]
-            self.assertEqual(world.error("agent.set", agents=rows).data["path"], "agents[0].facts." + path)
+            self.assertEqual(world.error("agent.set", agents=rows).data["path"],
+                             "agents[0].facts." + path)
             self.assertEqual(len(world.call("agent.set", agents=rows, partial=True)["rejected"]), 1)
         self.assertEqual(world.hash(), before)
 
@@ -249,7 +258,7 @@ class Wire(ActingCase):
     def test_a_watch_sends_a_list_when_it_changes(self):
         world = self.stage(facts=FACTS, spawn={"facts": {"nums": [1]}})
         watcher = self.client
-        world.call("world.subscribe", facts=["nums", "stock.ore"], events=[])
+        world.call("subscribe", watch=["nums", "stock.ore"], types=[])
         seen = []
         for facts in [{}, {"nums": [1, 2]}, {"stock": {"wood": 1}}, {"nums": [], "stock.ore": 1}]:
             world.set("a", **facts)
@@ -263,7 +272,8 @@ class Wire(ActingCase):
     def test_an_upgrade_keeps_items_by_place_and_entries_by_key(self):
         world = self.stage(facts={"nums": list_of(0), "stock": map_of(0)},
                            spawn={"facts": {"nums": [1, 2, 3], "stock": {"ore": 5}}})
-        self.client.call("brain.put", worlds=[world.name], renames={"facts": {"stock": "store"}}, brain={
+        self.client.call("brain.put", worlds=[world.name], renames={"facts": {"stock": "store"}},
+                         brain={
             "name": "actor", "facts": {"store": map_of(1, ["gold", "ore"]), "nums": list_of(0, 2)}})
         facts = world.facts("a")
         self.assertEqual((facts["nums"], facts["store"]), ([1, 2], {"gold": 1, "ore": 5}))
@@ -271,4 +281,5 @@ class Wire(ActingCase):
     def test_a_name_is_a_list_for_every_brain_of_a_world_or_for_none(self):
         world = self.stage(facts={"nums": list_of(0)})
         self.client.call("brain.put", brain={"name": "other", "other_facts": {"nums": 0}})
-        self.assertIn("is a list in brain 'actor'", world.error("agent.spawn", brain="other", count=1).message)
+        error = world.error("agent.spawn", brain="other", count=1)
+        self.assertIn("is a list in brain 'actor'", error.message)
