@@ -3,6 +3,7 @@
 #include "command/names.h"
 #include "command/world_facts.h"
 #include "wire/values.h"
+#include "world/api/level.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -102,8 +103,14 @@ static bool read_initial_state(cw_command_context context, cw_spawn_command *com
         return cw_fail_within(error, "tags");
     }
     const cJSON *area = cw_optional_member(command->json, "area");
+    const char *zone = cJSON_GetStringValue(cw_optional_member(command->json, "zone"));
+    if (area && zone) {
+        cw_fail(error, CW_INVALID, "give either 'area' or 'zone'");
+        return cw_fail_within(error, "zone");
+    }
+    command->zone = zone ? cw_find_zone(context.world, zone, error) : CW_NONE;
     if (!area) {
-        return true;
+        return !zone || command->zone != CW_NONE;
     }
     cw_box *box = CW_NEW(context.arena, cw_box, 1);
     command->area = box;
@@ -157,6 +164,8 @@ cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command)
         cw_apply_tags(world, agents[index], command->tags, true);
         if (command->area) {
             cw_agent_scatter(world, agents[index], command->area->low, command->area->high);
+        } else if (command->zone != CW_NONE) {
+            cw_agent_scatter_in_zone(world, agents[index], command->zone);
         }
     }
     cw_brain_release(command->brain);

@@ -11,7 +11,8 @@
     CW_BRAIN_PARAM, {"ids", CW_IS_ARRAY, "Their ids.", .items = CW_IS_ID},                         \
         {"count", CW_IS_INTEGER, "Instead of ids: how many, to be numbered."},                     \
         {"facts", CW_IS_OBJECT, "Values in place of the defaults."},                               \
-        {"tags", CW_IS_ARRAY, "The tags that they hold.", .items = CW_IS_TEXT}, {                  \
+        {"tags", CW_IS_ARRAY, "The tags that they hold.", .items = CW_IS_TEXT},                    \
+        {"zone", CW_IS_TEXT, "Instead of an area: a zone of the level."}, {                        \
         "area", CW_IS_OBJECT, "A box over which their positions are scattered.",                   \
             .fields = cw_area_keys                                                                 \
     }
@@ -26,6 +27,7 @@ typedef struct {
     cw_fact_changes facts;
     cw_tag_list tags;
     const cw_box *area; // to scatter them over, or NULL
+    uint32_t zone;      // or else this, unless it is CW_NONE
     const cJSON *json;  // what was read; borrowed
 } cw_spawn_command;
 

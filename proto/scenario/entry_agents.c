@@ -57,11 +57,12 @@ bool cw_entry_read_selector(cw_timeline_entry *entry, uint32_t order, cw_arena *
     const cJSON *body = entry->body;
     cw_selector *selector = &entry->selector;
     if (entry->ids) {
-        return cw_refuse_beside(body, CW_KEYS("brain", "tag", "area", "order"), ids_key(entry),
-                                error);
+        return cw_refuse_beside(body, CW_KEYS("brain", "tag", "area", "zone", "order"),
+                                ids_key(entry), error);
     }
     if (!cw_json_get_text(body, "brain", &selector->brain, error) ||
         !cw_json_get_text(body, "tag", &selector->tag, error) ||
+        !cw_json_get_text(body, "zone", &selector->zone, error) ||
         !cw_json_get_choice(body, "order", cw_order_names, &order, error)) {
         return false;
     }
@@ -91,7 +92,7 @@ bool cw_entry_check_selector(cw_command_context context, const cw_timeline_entry
                         cw_names_nearest(tags, selector->tag));
         return cw_fail_within(error, "tag");
     }
-    return true;
+    return !selector->zone || cw_find_zone(world, selector->zone, error) != CW_NONE;
 }
 
 bool cw_entry_read_agents(cw_timeline_entry *entry, const cw_rpc_param *keys, cw_arena *arena,

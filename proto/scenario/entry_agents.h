@@ -12,7 +12,8 @@ extern const char *const cw_order_names[];
         {"ids", CW_IS_ARRAY, "These agents, in place of the other ways to choose.",                \
          .items = CW_IS_ID},                                                                       \
         {"brain", CW_IS_TEXT, "Only agents of this brain."},                                       \
-        {"tag", CW_IS_TEXT, "Only agents with this tag, or one beneath it."}, {                    \
+        {"tag", CW_IS_TEXT, "Only agents with this tag, or one beneath it."},                      \
+        {"zone", CW_IS_TEXT, "Only agents in this zone of the level."}, {                          \
         "area", CW_IS_OBJECT, "Only agents in this box, its faces included.",                      \
             .fields = cw_area_keys                                                                 \
     }

@@ -15,7 +15,7 @@ const cw_brain *cw_agent_brain(const cw_world *world, cw_handle agent);
 
 // The brain must be in the world and the id free. Without an id it takes the next free integer.
 cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id);
-// Puts the agent at a random point of the box.
+// Puts the agent at a random point of the box; on a level, at one where it fits.
 void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max);
 // Handles that are null or gone are passed over.
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count);

@@ -1,5 +1,5 @@
-// A world's level. Doors follow their world facts. In a simulated world agents walk on the floor,
-// and any other position that they are given becomes the nearest one at which they fit.
+// A world's level. Doors follow their world facts. In a simulated world agents that can walk stay
+// on the floor: any other position that they are given becomes the nearest one at which they fit.
 #pragma once
 
 #include "nav/path.h"
@@ -26,3 +26,9 @@ typedef struct {
 } cw_crossings;
 
 cw_crossings cw_world_crossings(const cw_world *world, uint32_t line);
+
+// Puts the agent at a random point of the zone where it fits, or else by the zone's first corner.
+void cw_agent_scatter_in_zone(cw_world *world, cw_handle agent, uint32_t zone);
+// The way to the target of its action on `main`, from where it stands, in the arena. Returns the
+// number of points, which is 0 when it is not on its way anywhere.
+size_t cw_agent_path(cw_world *world, cw_handle agent, cw_arena *arena, const cw_vec3 **points);

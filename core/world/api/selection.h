@@ -11,6 +11,7 @@ typedef struct {
     const char *brain, *tag; // NULL for any
     const char *event;       // one that their brains name, or NULL
     const cw_box *area;      // NULL for anywhere
+    const char *zone;        // of the world's level, or NULL; nobody is in one that it lacks
     cw_order order;
     uint64_t stream; // with the seed and the tick, decides a choice at random
 } cw_selector;

@@ -2,6 +2,7 @@
 
 #include "world/store/claims.h"
 #include "world/store/indexes/spatial_index.h"
+#include "world/store/navigation.h"
 
 void cw_row_occupy(cw_block *block, uint32_t lane, cw_handle agent, uint64_t serial) {
     cw_slot *slot = cw_living(block->table->world, agent);
@@ -32,5 +33,6 @@ void cw_row_move(cw_world *world, cw_handle agent, cw_table *table, const cw_nam
     cw_block_mark_targeted(move.block);
     cw_row_occupy(move.block, move.lane, agent, old->serial[move.old_lane]);
     cw_row_vacate(old, move.old_lane);
+    cw_put_on_floor_now(move.block, move.lane);
     world->spatial.still_agent_moved = true; // its new brain may be one that moves
 }

@@ -2,6 +2,7 @@
 
 #include "world/parts/row.h"
 #include "world/store/agent/history.h"
+#include "world/store/navigation.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/plan_validity.h"
 
@@ -151,11 +152,13 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     find_goal_uses(table);
     cw_find_stable_goals(table);
     cw_table_choose_parts(table);
+    cw_table_join_level(table);
     return table;
 }
 
 void cw_table_destroy(cw_table *table) {
     cw_table_free_blocks(table);
+    cw_table_leave_level(table);
     for (uint32_t machine = 0; machine < table->brain->machine_count; machine++) {
         CW_FREE_VECTOR(table->rounds[machine].list);
     }

@@ -6,6 +6,7 @@
 #include "world/store/agent/running_tasks.h"
 #include "world/store/claims.h"
 #include "world/store/elapsed_time.h"
+#include "world/store/navigation.h"
 #include "world/store/shared_types.h"
 #include "world/store/tags.h"
 
@@ -181,6 +182,7 @@ cw_worker *cw_worker_create(cw_world *world) {
     worker->world = world;
     worker->search = cw_search_create();
     worker->cache = cw_plan_cache_create();
+    worker->nav = cw_nav_scratch_create();
     install_callbacks(worker);
     return worker;
 }

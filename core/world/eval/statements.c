@@ -8,7 +8,9 @@
 #include "world/store/agent/fractions.h"
 #include "world/store/claims.h"
 #include "world/store/indexes/spatial_index.h"
+#include "world/store/navigation.h"
 #include "world/store/residues.h"
+#include "world/store/routes.h"
 #include "world/store/shared_types.h"
 #include "world/store/tags.h"
 
@@ -66,8 +68,10 @@ static cw_handle store_column(cw_block *block, uint32_t lane, uint32_t index, cw
     }
     if (index == CW_POSITION) {
         block->moved |= cw_lane_bit(lane);
-        if (block->residues && cw_distance(cw_block_vectors(block, fact)[lane], value.vector) > 0) {
+        if ((block->residues || block->routes) &&
+            cw_distance(cw_block_vectors(block, fact)[lane], value.vector) > 0) {
             cw_residue_set(block, lane, (cw_vec3){0});
+            cw_route_drop(block, lane);
         }
     }
     cw_column_store(column, fact->type.kind, lane, value);
@@ -79,6 +83,9 @@ static void write_own(cw_worker *worker, uint32_t fact, cw_value value) {
     cw_handle released = store_column(worker->block, worker->lane, fact, value);
     if (released) {
         cw_defer(worker, CW_DEFER_RELEASE, worker->scope.self);
+    }
+    if (fact == CW_POSITION && cw_walks_on_level(worker->world)) {
+        cw_put_on_floor(worker, worker->block, worker->lane);
     }
 }
 
@@ -92,6 +99,7 @@ void cw_write_fact(cw_block *block, uint32_t lane, uint32_t fact, cw_value value
     if (fact == CW_POSITION) {
         world->spatial.still_agent_moved |= !block->table->moves;
         cw_spatial_touch(block);
+        cw_put_on_floor_now(block, lane);
     }
 }
 

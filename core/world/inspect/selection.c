@@ -1,6 +1,7 @@
 #include "world/api/selection.h"
 
 #include "base/random.h"
+#include "world/store/navigation.h"
 #include "world/store/tags.h"
 
 #include <string.h>
@@ -57,7 +58,9 @@ static void offer_table(shortlist *list, const cw_table *table, const cw_selecto
     uint32_t tag = selector->tag ? cw_names_find(&world->names.tags, selector->tag) : CW_NONE;
     uint64_t key = cw_hash_combine(cw_hash_combine(cw_mix(world->settings.seed), selector->stream),
                                    (uint64_t)world->tick);
-    size_t count = table->blocks.count;
+    const cw_level *level = selector->zone && world->navigation ? world->navigation->level : NULL;
+    uint32_t zone = level ? cw_names_find(&level->zone_names, selector->zone) : CW_NONE;
+    size_t count = selector->zone && zone == CW_NONE ? 0 : table->blocks.count;
     for (size_t index = 0; index < count; index++) {
         // Rows are roughly in spawn order, and meeting the best first spares the heap.
         const cw_block *block =
@@ -65,7 +68,8 @@ static void offer_table(shortlist *list, const cw_table *table, const cw_selecto
         const cw_vec3 *positions = cw_block_vectors(block, &table->brain->facts[CW_POSITION]);
         cw_lanes lanes = selector->tag ? block->alive & cw_tagged(&block->tags, tag) : block->alive;
         CW_EACH_LANE (lane, lanes) {
-            if (!selector->area || is_inside(selector->area, positions[lane])) {
+            if ((!selector->area || is_inside(selector->area, positions[lane])) &&
+                (!level || cw_level_in_zone(level, zone, cw_nav_point_of(positions[lane])))) {
                 offer(list, (candidate){rank_of(selector->order, key, block->serial[lane]),
                                         cw_entry_of(block, lane)});
             }

@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "world/eval/deferred.h"
+#include "world/motion/routing.h"
 #include "world/store/channels.h"
 #include "world/store/residues.h"
 
@@ -25,20 +26,42 @@ static bool target_roams(const cw_block *block, uint32_t lane) {
     return target && target->block->table->moves;
 }
 
-void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action) {
-    const cw_world *world = block->table->world;
+// Doors may yet change before the next tick, so a request leaves the route for that to find.
+static cw_route_status look_for_way(cw_worker *worker, const cw_action *action) {
+    cw_block *block = worker->block;
+    uint32_t lane = worker->lane;
+    if (!action->has_target || action->channel != CW_MAIN_CHANNEL) {
+        return CW_ROUTE_NEEDLESS;
+    }
+    if (worker->world->navigation) {
+        return worker->world->navigation->ticking ? cw_route_find(worker, block, lane)
+                                                  : CW_ROUTE_FOUND;
+    }
+    double distance = cw_distance(positions_of(block)[lane], block->aims->destination[lane]);
+    return distance > block->aims->range[lane] ? CW_ROUTE_FOUND : CW_ROUTE_NEEDLESS;
+}
+
+void cw_movement_begin(cw_worker *worker, const cw_action *action) {
+    const cw_world *world = worker->world;
+    cw_block *block = worker->block;
+    uint32_t lane = worker->lane;
     int64_t finish = CW_NEVER;
     if (world->settings.simulated) {
-        bool walks = action->has_target && action->channel == CW_MAIN_CHANNEL &&
-                     (action->until ||
-                      cw_distance(positions_of(block)[lane], block->aims->destination[lane]) >
-                          block->aims->range[lane]);
-        uint32_t duration = block->actions[action->channel].duration[lane];
-        if (walks) {
+        cw_route_status way = look_for_way(worker, action);
+        bool on_main = action->channel == CW_MAIN_CHANNEL;
+        if (way == CW_ROUTE_BLOCKED) {
+            cw_movement_fail(block, lane, world->tick + 1);
+            return;
+        }
+        if (way == CW_ROUTE_FOUND || (action->until && action->has_target && on_main)) {
             block->walking |= cw_lane_bit(lane);
             cw_set_lane(&block->chasing, lane, target_roams(block, lane));
         } else if (!action->until) {
+            uint32_t duration = block->actions[action->channel].duration[lane];
             finish = world->tick + (duration ? duration : 1);
+            if (on_main && block->routes) {
+                cw_route_drop(block, lane);
+            }
         }
     }
     set_deadline(block, lane, action->channel, finish);
@@ -48,6 +71,16 @@ void cw_movement_end(cw_block *block, uint32_t lane) {
     cw_set_lane(&block->walking, lane, false);
     cw_set_lane(&block->chasing, lane, false);
     cw_set_lane(&block->finishing, lane, false);
+    if (block->routes) {
+        cw_route_drop(block, lane);
+        cw_set_lane(&block->routes->blocked, lane, false);
+    }
+}
+
+void cw_movement_fail(cw_block *block, uint32_t lane, int64_t tick) {
+    cw_movement_end(block, lane);
+    set_deadline(block, lane, CW_MAIN_CHANNEL, tick);
+    block->routes->blocked |= cw_lane_bit(lane);
 }
 
 void cw_movement_track(cw_block *block, cw_lanes lanes) {
@@ -209,6 +242,9 @@ CW_DISPATCH(scan, scan_deadlines,
             (deadlines, running, now, due, next))
 
 cw_result cw_deadline_result(const cw_block *block, uint32_t lane, uint32_t channel) {
+    if (block->routes && channel == CW_MAIN_CHANNEL && cw_has_lane(block->routes->blocked, lane)) {
+        return CW_FAILED;
+    }
     return cw_has_lane(cw_lanes_on(block, channel)->finishing, lane) ? CW_DONE : CW_TIMEOUT;
 }
 

@@ -16,9 +16,11 @@ static inline double cw_stride_of(cw_step_limits limits, double speed) {
     return cw_min(cw_max(speed, 0) * limits.seconds, limits.longest);
 }
 
-// Sets a new action's deadline, and in a simulated world starts it walking.
-void cw_movement_begin(cw_block *block, uint32_t lane, const cw_action *action);
+// Sets the deadline of the focused agent's new action, and in a simulated world starts it walking.
+void cw_movement_begin(cw_worker *worker, const cw_action *action);
 void cw_movement_end(cw_block *block, uint32_t lane);
+// For a walker that has found no way: it stops, and its action fails at that tick.
+void cw_movement_fail(cw_block *block, uint32_t lane, int64_t tick);
 
 // Copies the positions of those lanes' targets. It is a pass of its own, as targets move too.
 void cw_movement_track(cw_block *block, cw_lanes lanes);

@@ -103,6 +103,7 @@ static void free_block(cw_block *block) {
     free(block->shadow);
     free(block->residues);
     free(block->sends);
+    free(block->routes);
     cw_fractions_free(block);
 }
 

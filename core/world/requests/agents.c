@@ -1,15 +1,20 @@
 #include "world/api/agents.h"
 
+#include "world/api/level.h"
 #include "world/brains/rows.h"
 #include "world/eval/statements.h"
 #include "world/store/agent/fractions.h"
 #include "world/store/indexes/aim_index.h"
 #include "world/store/indexes/ids.h"
+#include "world/store/navigation.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
 #include "world/tick/commit.h"
 
 #include <assert.h>
+
+// On a level, a point of a box is drawn so often before one off the floor will do.
+enum { SCATTER_DRAWS = 256 };
 
 bool cw_agent_exists(const cw_world *world, cw_handle agent) {
     return cw_slot_of(world, agent) != NULL;
@@ -43,17 +48,53 @@ cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id
     cw_block *block = cw_table_open_row(cw_world_table(world, brain->name), &lane);
     cw_row_occupy(block, lane, cw_handle_of(world, slot), ++world->directory.last_serial);
     cw_roster_add(&world->directory.roster, cw_entry_of(block, lane));
+    cw_put_on_floor_now(block, lane);
     return block->handle[lane];
 }
 
-void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max) {
+static uint64_t scatter_key(const cw_world *world, cw_handle agent) {
     const cw_slot *slot = cw_living(world, agent);
     // The complement keeps this stream apart from the agent's own draws.
-    uint64_t key = cw_hash_combine(~world->settings.seed, slot->block->serial[slot->lane]);
-    cw_vec3 point = cw_vec3_of(min.x + ((double)max.x - min.x) * cw_random(key, 0),
-                               min.y + ((double)max.y - min.y) * cw_random(key, 1),
-                               min.z + ((double)max.z - min.z) * cw_random(key, 2));
+    return cw_hash_combine(~world->settings.seed, slot->block->serial[slot->lane]);
+}
+
+// If the agent fits there, gives the point the floor's height.
+static bool rest_on_floor(cw_world *world, cw_handle agent, cw_vec3 *point) {
+    const cw_level *level = world->navigation->level;
+    cw_nav_place place;
+    if (!cw_nav_locate(level, cw_nav_point_of(*point), CW_NONE, &place) ||
+        !cw_nav_fits(level, world->request_worker->nav, NULL,
+                     cw_radius_on_level(cw_agent_brain(world, agent)), &place)) {
+        return false;
+    }
+    point->y = (float)place.at.y + 0.0F;
+    return true;
+}
+
+void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max) {
+    uint64_t key = scatter_key(world, agent);
+    cw_vec3 point;
+    uint64_t draws = 0;
+    do {
+        point = cw_vec3_of(min.x + ((double)max.x - min.x) * cw_random(key, 3 * draws),
+                           min.y + ((double)max.y - min.y) * cw_random(key, 3 * draws + 1),
+                           min.z + ((double)max.z - min.z) * cw_random(key, 3 * draws + 2));
+    } while (world->navigation && !rest_on_floor(world, agent, &point) && ++draws < SCATTER_DRAWS);
     cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = point});
+}
+
+void cw_agent_scatter_in_zone(cw_world *world, cw_handle agent, uint32_t zone) {
+    const cw_level *level = world->navigation->level;
+    cw_nav_place place;
+    cw_doors_read(world);
+    if (!cw_nav_random_in_zone(level, world->request_worker->nav, cw_closed_doors(world),
+                               cw_radius_on_level(cw_agent_brain(world, agent)), zone,
+                               scatter_key(world, agent), &place)) {
+        cw_nav_point corner = level->zones[zone].points[0];
+        corner.y = isnan(corner.y) ? level->low.y : corner.y;
+        cw_nav_locate(level, corner, CW_NONE, &place);
+    }
+    cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = cw_nav_vec3(place.at)});
 }
 
 // Leaves its states, and ends its goals and actions, innermost first.

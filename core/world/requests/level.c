@@ -1,6 +1,7 @@
 #include "world/api/level.h"
 
 #include "world/store/navigation.h"
+#include "world/tick/level_changes.h"
 
 const cw_level *cw_world_level(const cw_world *world) {
     return world->navigation ? world->navigation->level : NULL;
@@ -27,12 +28,8 @@ bool cw_world_check_level(const cw_world *world, const cw_level *level, cw_error
 void cw_world_set_level(cw_world *world, const cw_level *level) {
     if (level != cw_world_level(world)) {
         cw_navigation_set(world, level);
-        cw_doors_read(world);
+        cw_level_changed(world);
     }
-}
-
-bool cw_brain_finds_paths(const cw_brain *brain) {
-    return brain->task_count || brain->sensor_count;
 }
 
 const cw_door_set *cw_world_closed_doors(cw_world *world) {

@@ -10,4 +10,4 @@ void cw_code_searches(cw_codec *codec);
 // The events that requests have caused since the last tick.
 void cw_code_pending_events(cw_codec *codec);
 // For a world with a level.
-void cw_code_crossings(cw_codec *codec);
+void cw_code_navigation(cw_codec *codec);

@@ -97,7 +97,7 @@ static void code_level(stream *both) {
         read_level(both, source);
     }
     if (!codec->failed) {
-        cw_code_crossings(codec);
+        cw_code_navigation(codec);
     }
 }
 

@@ -25,6 +25,7 @@ typedef struct cw_sparse_state cw_sparse_state;
 typedef struct cw_plan cw_plan;
 typedef struct cw_memory cw_memory;
 typedef struct cw_send_counts cw_send_counts;
+typedef struct cw_route_columns cw_route_columns;
 
 typedef struct {
     int64_t lane[CW_LANES];
@@ -180,6 +181,7 @@ typedef struct cw_block {
     cw_vec3 *residues;  // by lane
     double **fractions; // by fact and then lane; NULL for a fact that has had none
     cw_send_counts *sends;
+    cw_route_columns *routes;
     cw_block_tags tags, seen_tags;
     CW_VECTOR(cw_membership *) memberships;
 

@@ -1,6 +1,11 @@
 #include "world/store/navigation.h"
 
+#include "world/api/level.h"
+#include "world/store/indexes/spatial_index.h"
+#include "world/store/routes.h"
 #include "world/store/world_facts.h"
+
+#include <assert.h>
 
 void cw_navigation_destroy(cw_navigation *navigation) {
     if (navigation) {
@@ -56,6 +61,72 @@ bool cw_doors_read(cw_world *world) {
         navigation->closed_count += closed;
     }
     return changed;
+}
+
+void cw_table_leave_level(cw_table *table) {
+    cw_nav_index_release(table->paths);
+    table->paths = NULL;
+}
+
+static void acquire_paths(cw_table *table) {
+    table->paths = cw_nav_index_acquire(table->world->navigation->level,
+                                        cw_radius_on_level(table->brain), CW_NAV_FULL);
+}
+
+bool cw_brain_finds_paths(const cw_brain *brain) {
+    return brain->task_count || brain->sensor_count;
+}
+
+void cw_table_join_level(cw_table *table) {
+    cw_table_leave_level(table);
+    if (table->world->navigation && cw_brain_finds_paths(table->brain)) {
+        acquire_paths(table);
+    }
+}
+
+cw_nav_query cw_paths_for(cw_worker *worker, cw_table *table) {
+    if (!table->paths) {
+        assert(!worker->parallel); // only a request's filter asks this of a brain that never thinks
+        acquire_paths(table);
+    }
+    return (cw_nav_query){table->paths, worker->nav, cw_closed_doors(table->world)};
+}
+
+bool cw_put_on_floor(cw_worker *worker, cw_block *block, uint32_t lane) {
+    if (!block->aims) {
+        return false;
+    }
+    const cw_level *level = worker->world->navigation->level;
+    const cw_door_set *closed = cw_closed_doors(worker->world);
+    double radius = cw_radius_on_level(block->table->brain);
+    cw_nav_point at = cw_exact_position(block, lane);
+    cw_nav_place place;
+    cw_nav_place clear;
+    bool on_floor = cw_nav_locate(level, at, CW_NONE, &place);
+    if (on_floor && cw_nav_fits(level, worker->nav, closed, radius, &place)) {
+        place.at = (cw_nav_point){at.x, place.at.y, at.z};
+    } else if (cw_nav_nearest(level, worker->nav, closed, radius, at, &clear)) {
+        place = clear;
+    }
+    bool moves = place.at.x != at.x || place.at.z != at.z || (float)place.at.y != (float)at.y;
+    if (moves) {
+        cw_set_exact_position(block, lane, place.at);
+    }
+    return moves;
+}
+
+void cw_put_on_floor_now(cw_block *block, uint32_t lane) {
+    cw_world *world = block->table->world;
+    if (!cw_walks_on_level(world)) {
+        return;
+    }
+    if (!world->navigation->ticking) {
+        cw_doors_read(world);
+    }
+    if (cw_put_on_floor(world->request_worker, block, lane)) {
+        cw_route_drop(block, lane);
+        cw_spatial_touch(block);
+    }
 }
 
 void cw_count_crossings(const cw_world *world, cw_nav_point from, cw_nav_point to) {

@@ -25,6 +25,7 @@
     COLUMNS(history, unsigned char)                                                                \
     COLUMNS(memories, cw_memory *)                                                                 \
     COLUMNS(steering, cw_steering_columns)                                                         \
+    STATE(routes)                                                                                  \
     STATE(residues)                                                                                \
     STATE(fractions)                                                                               \
     COLUMNS(context_points, cw_point_column)                                                       \

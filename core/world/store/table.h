@@ -103,6 +103,10 @@ struct cw_table {
     const cw_fact *watched; // the first of its own that others read, or NULL; only to prefetch
     bool *private_actions;  // nobody else can tell in which order these end
     bool all_private;
+
+    // From the world's level. Owned by store/navigation.c.
+    const struct cw_nav_index *paths; // for the brain's radius; NULL until it is needed
+    struct cw_terrain *terrain;       // NULL unless it has goals
 };
 
 // A block has a column of `context_points` for each binding, if any of its options binds a point.

@@ -1,6 +1,7 @@
 #include "world/store/worker.h"
 
 #include "world/store/indexes/spatial_index.h"
+#include "world/store/navigation.h"
 
 #include <assert.h>
 #include <string.h>
@@ -25,6 +26,7 @@ void cw_worker_destroy(cw_worker *worker) {
     cw_arena_free(&worker->sends.arena);
     cw_arena_free(&worker->scratch);
     cw_arena_free(&worker->kept);
+    cw_nav_scratch_destroy(worker->nav);
     cw_search_destroy(worker->search);
     cw_plan_cache_destroy(worker->cache);
     free(worker);
@@ -56,6 +58,9 @@ cw_worker *cw_worker_select(cw_worker *worker, cw_handle agent) {
 cw_worker *cw_worker_for_request(cw_world *world, cw_handle agent) {
     assert(!world->tick_scratch.parallel && !world->request_worker->depth);
     cw_spatial_update(world);
+    if (world->navigation) {
+        cw_doors_read(world);
+    }
     world->request_worker->read_only = false;
     return cw_worker_select(world->request_worker, agent);
 }

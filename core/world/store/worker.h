@@ -81,6 +81,7 @@ struct cw_worker {
     cw_blocks touched; // in this pass, for the spatial indexes to hear of
     cw_search *search;
     cw_plan_cache *cache;
+    struct cw_nav_scratch *nav;
     cw_world_counters counters;
 };
 

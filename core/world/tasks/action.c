@@ -183,7 +183,7 @@ static void begin(cw_worker *worker) {
         double range = cw_evaluate_number(action->range, &worker->scope);
         aims_of(worker)->range[lane] = cw_narrow(cw_max(range, cw_bodies_least_range(block, lane)));
     }
-    cw_movement_begin(block, lane, action);
+    cw_movement_begin(worker, action);
     cw_run_statements(worker, action->on_start);
 }
 

@@ -2,6 +2,7 @@
 #include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
+#include "world/motion/routing.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
 #include "world/store/channels.h"
@@ -9,6 +10,7 @@
 #include "world/store/indexes/spatial_index.h"
 #include "world/tick/commit.h"
 #include "world/tick/freeze.h"
+#include "world/tick/level_changes.h"
 #include "world/tick/round_robin.h"
 #include "world/tick/search_queue.h"
 #include "world/tick/think.h"
@@ -86,6 +88,11 @@ static void track_block(cw_worker *worker, cw_block *block) {
     cw_movement_track(block, trackers(worker->world, block));
 }
 
+static bool walks(const cw_world *world, cw_block *block) {
+    (void)world;
+    return block->walking != 0;
+}
+
 static bool walks_straight(const cw_block *block) {
     return block->walking && !cw_has_bodies(block->table);
 }
@@ -99,7 +106,11 @@ static void advance_block(cw_worker *worker, cw_block *block) {
     cw_prefetch_walkers(&worker->batch, worker->next_block);
     if (walks_straight(block)) {
         cw_step_limits limits = {1 / worker->world->settings.tick_rate, DBL_MAX};
-        cw_movement_walk(block, block->walking, limits, &worker->batch);
+        if (worker->world->navigation) {
+            cw_routes_walk(worker, block, block->walking, limits);
+        } else {
+            cw_movement_walk(block, block->walking, limits, &worker->batch);
+        }
     }
     cw_deadlines_check(worker, block);
 }
@@ -131,6 +142,10 @@ static void advance_unfrozen(cw_world *world) {
     select_blocks(world, tracks);
     cw_pass_run(world, track_block);
     world->spatial.still_agent_moved = false;
+    if (cw_walks_on_level(world)) {
+        select_blocks(world, walks);
+        cw_pass_run(world, cw_routes_review);
+    }
     cw_bodies_advance(world);
     select_blocks(world, advances);
     cw_pass_run(world, advance_block);
@@ -140,9 +155,11 @@ static void advance_unfrozen(cw_world *world) {
 }
 
 static void advance(cw_world *world) {
+    cw_doors_heed(world);
     cw_freeze_begin(world);
     advance_unfrozen(world);
     cw_freeze_end(world);
+    cw_doors_heed(world);
 }
 
 static bool thinks(const cw_world *world, cw_block *block) {
@@ -184,6 +201,7 @@ static void publish(cw_world *world) {
 static void commit(cw_world *world) {
     cw_pass_thaw(world);
     cw_commit(world->workers.items[0]);
+    cw_doors_heed(world);
     cw_searches_enqueue(world);
     cw_claims_update_indexes(world);
     publish(world);
@@ -201,6 +219,7 @@ void cw_world_step(cw_world *world, const cw_parallel *parallel) {
     }
     turn_over(world);
     world->tick++;
+    cw_set_ticking(world, true);
     uint64_t before = clock_of(parallel);
     for (uint32_t phase = 0; phase < CW_PHASES; phase++) {
         phases[phase](world);
@@ -211,5 +230,6 @@ void cw_world_step(cw_world *world, const cw_parallel *parallel) {
         }
         before = after;
     }
+    cw_set_ticking(world, false);
     world->tick_scratch.parallel = NULL;
 }

@@ -7,6 +7,7 @@
 #include "wire/collections.h"
 #include "wire/values.h"
 #include "world/api/fact_scan.h"
+#include "world/api/level.h"
 
 static void write_brain(cw_call *call, const cw_brain *brain, cw_handle agent) {
     (void)agent;
@@ -125,12 +126,24 @@ static void write_actions(cw_call *call, const cw_brain *brain, cw_handle agent)
     cw_write_end_array(call->result);
 }
 
+static void write_path(cw_call *call, const cw_brain *brain, cw_handle agent) {
+    (void)brain;
+    const cw_vec3 *points = NULL;
+    size_t count = cw_agent_path(call->world->world, agent, call->arena, &points);
+    cw_write_begin_array(call->result);
+    for (size_t index = 0; index < count; index++) {
+        cw_write_vec3(call->result, points[index]);
+    }
+    cw_write_end_array(call->result);
+}
+
 // An agent's members, after `id`.
 static const struct {
     const char *name;
     void (*write)(cw_call *call, const cw_brain *brain, cw_handle agent);
     bool (*applies)(const cw_brain *brain); // NULL for all brains
     bool shares_name; // `fields` also takes its name for a fact, if some brain has one so called
+    bool needs_level;
 } members[] = {
     {"brain", write_brain},
     {"facts", write_facts},
@@ -143,6 +156,7 @@ static const struct {
     {"think", cw_write_pace, cw_is_tiered},
     {"perceptions", cw_write_perceptions, cw_has_senses},
     {"trees", cw_write_running_nodes, cw_has_trees, .shares_name = true},
+    {"path", write_path, .shares_name = true, .needs_level = true},
 };
 
 enum { ALL_FACTS = 1 << 1 }; // the bit of `facts`
@@ -242,7 +256,8 @@ void cw_put_agent(cw_call *call, cw_handle agent, const cw_selection *selected) 
     }
     for (size_t member = 0; member < CW_COUNT_OF(members); member++) {
         if (selected->members & (1U << member) &&
-            (!members[member].applies || members[member].applies(brain))) {
+            (!members[member].applies || members[member].applies(brain)) &&
+            (!members[member].needs_level || cw_world_level(call->world->world))) {
             cw_write_key(call->result, members[member].name);
             members[member].write(call, brain, agent);
         }

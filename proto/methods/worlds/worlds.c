@@ -7,6 +7,7 @@
 #include "methods/handlers.h"
 #include "scenario/timeline.h"
 #include "wire/values.h"
+#include "world/api/level.h"
 #include "world/api/save.h"
 
 void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
@@ -45,6 +46,22 @@ static void put_brains(cw_writer *writer, const cw_world *world) {
     cw_write_end_object(writer);
 }
 
+static void put_lines(cw_writer *writer, const cw_world *world) {
+    const cw_level *level = cw_world_level(world);
+    if (!level) {
+        return;
+    }
+    cw_put_object(writer, "lines");
+    for (uint32_t line = 0; line < level->line_count; line++) {
+        cw_crossings crossings = cw_world_crossings(world, line);
+        cw_put_object(writer, level->lines[line].name);
+        cw_put_integer(writer, "forwards", (int64_t)crossings.forwards);
+        cw_put_integer(writer, "backwards", (int64_t)crossings.backwards);
+        cw_write_end_object(writer);
+    }
+    cw_write_end_object(writer);
+}
+
 static bool world_get(cw_call *call, cw_error *error) {
     (void)error;
     const cw_world *world = call->world->world;
@@ -53,6 +70,7 @@ static bool world_get(cw_call *call, cw_error *error) {
     cw_write_key(call->result, "facts");
     cw_world_facts_write(cw_call_context(call), call->result);
     cw_put_timeline(call->result, call->world->timeline);
+    put_lines(call->result, world);
     if (!cJSON_IsFalse(cw_param_of(call, "hash"))) {
         cw_write_key(call->result, "hash");
         cw_write_hex(call->result, cw_world_hash(world));
@@ -162,6 +180,8 @@ const cw_rpc_method cw_method_world_get = {
                   {"timeline", CW_IS_OBJECT,
                    "What its scenario's timeline has done since the world was created or loaded.",
                    .fields = timeline_result},
+                  {"lines", CW_IS_OBJECT,
+                   "For each line of its level, the crossings `forwards` and `backwards`."},
                   {"hash", CW_IS_TEXT, "A digest of its whole state."}),
 };
 
