@@ -178,7 +178,13 @@ static void draw_states(drawing *draw, const cw_machine *machine) {
         draw_node(draw, id_of('a', machine->task, CW_NONE), CW_PLAIN, "any state");
     }
     for (uint32_t state = 0; state < machine->state_count; state++) {
-        draw_node(draw, id_of('s', machine->task, state), CW_ROUND, machine->states[state].name);
+        static const char *const ends[] = {[CW_NOT_FINAL] = "",
+                                           [CW_FINAL_DONE] = " (final: done)",
+                                           [CW_FINAL_FAILED] = " (final: failed)"};
+        draw->label.length = 0;
+        cw_write_format(&draw->label, "%s%s", machine->states[state].name,
+                        ends[machine->states[state].final]);
+        draw_node(draw, id_of('s', machine->task, state), CW_ROUND, cw_writer_text(&draw->label));
     }
     cw_write_format(&draw->out, "  %s\n", draw->dot ? "}" : "end");
 }

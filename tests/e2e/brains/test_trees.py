@@ -61,6 +61,42 @@ class Traps(TreeCase):
         self.assertEqual(world.step(10), [])
         self.assertEqual(world.facts("a")["n"], 1)
 
+    def test_nor_does_a_machine_that_would_fail_at_once(self):
+        ends = {"no": {"final": "failed"}, "go": {"run": "attack"}}
+        for first in [
+            {"transitions": [{"when": "alarm and state_time == 0", "to": "go", "else": "no"}]},
+            {"on_enter": ["n = alarm ? 1 : 0", "if n == 0: goto('no')", "if n == 1: next()"],
+             "next": "go"},
+            {"run": "attack", "transitions": [{"on": "failed", "to": "no"}]},
+            {"run": "check", "params": {"armed": "alarm"}, "next": "go",
+             "transitions": [{"on": "failed", "to": "go", "then": ["goto('no')"]}]},
+        ]:
+            with self.subTest(first):
+                trees = {"check": {"if": "params.armed"}} if "params" in first else {}
+                world = self.tree({"reactive": True, "selector": ["raid", "patrol"]}, trees=trees,
+                                  machines={"raid": {"states": {"first": first, **ends}}},
+                                  actions={**ACTIONS, "attack": {"requires": "alarm"}})
+                self.assertEqual(story(world.step()), ["start patrol"])
+                self.assertEqual(world.step(5), [])
+                world.set("a", alarm=True)
+                self.assertEqual(story(world.step()), ["cancelled patrol", "start attack"])
+
+    def test_nor_does_a_repeat_whose_later_pass_would_fail(self):
+        count = {"repeat": 3, "sequence": [{"do": ["n += 1"]}, {"if": "n < 3"}]}
+        world = self.tree({"reactive": True,
+                           "selector": [{"sequence": [{"do": ["n = 0"]}, count]}, "patrol"]})
+        self.assertEqual(story(world.step(5)), ["start patrol"])
+
+    def test_nor_does_a_tree_that_would_resume_only_to_fail(self):
+        world = self.tree({"reactive": True,
+                           "selector": [{"run": "raid", "while": "n == 0"}, "patrol"]},
+                          trees={"raid": {"resume": True, "while": "not alarm", "run": "attack"}})
+        world.step()
+        world.set("a", n=1)
+        self.assertEqual(story(world.step()), ["cancelled attack", "start patrol"])
+        world.set("a", n=0, alarm=True)
+        self.assertEqual(world.step(5), [])
+
     def test_a_branch_that_sets_what_it_then_tests_takes_over(self):
         world = self.tree(
             {"reactive": True, "selector": [
@@ -315,6 +351,11 @@ class Tools(TreeCase):
                             if each["path"].startswith("trees")]
                 self.assertEqual(warning["path"], f"trees.t.{path}")
                 self.assertIn(words, warning["message"])
+
+    def test_graph_marks_final_states(self):
+        states = {"try": {"next": "won"}, "won": {"final": "done"}}
+        path = self.write("b.json", {"name": "b", "machines": {"m": {"states": states}}})
+        self.assertIn('label="won (final: done)"', clockwork("graph", path).stdout)
 
     def test_graph(self):
         path = self.write("b.json", json.dumps({"name": "b", "facts": {"alarm": False},

@@ -90,7 +90,10 @@ class Agent:
             return outcome(node, FAILED)
         outer = facts["item"]
         self.run(node.get("on_start", []), facts)
-        status = self.body_would(node, facts)
+        status, repeat = DONE, node.get("repeat", 1)
+        for _ in range(1 if repeat == "forever" else repeat):
+            facts["item"] = outer
+            status = self.body_would(node, facts) if status == DONE else status
         if status == RUNNING or (status == DONE and node.get("repeat") == "forever"):
             status = RUNNING
         else:
@@ -102,8 +105,12 @@ class Agent:
     def body_would(self, node, facts):
         kind = kind_of(node)
         if kind == "run" and node["run"] in self.trees:
-            name = node["run"]
-            return RUNNING if name in self.left else self.would(self.trees[name], facts)
+            root = self.trees[node["run"]]
+            if node["run"] not in self.left:
+                return self.would(root, facts)
+            self.run(root.get("on_start", []) if "while" in root else [], facts)
+            goes_on = self.value(root.get("while", "true"), facts)
+            return RUNNING if goes_on else outcome(root, FAILED)
         if kind == "run":
             return RUNNING if self.can_start(node["run"], facts) else FAILED
         if kind == "if":

@@ -3,11 +3,10 @@
 #include "brain/tree_map.h"
 #include "world/api/inspect.h"
 #include "world/tasks/dispatch.h"
+#include "world/tasks/trees/look_ahead.h"
 
 static bool can_start(cw_worker *worker, uint32_t index) {
-    (void)worker;
-    (void)index;
-    return true;
+    return cw_task_look_ahead(worker, worker->brain->machines[index].task) != CW_GAVE_UP;
 }
 
 static cw_lanes filter(cw_worker *worker, uint32_t index, cw_lanes lanes) {

@@ -7,8 +7,7 @@
 #include "world/tasks/trees/run.h"
 
 static bool can_start(cw_worker *worker, uint32_t index) {
-    return cw_worker_in(worker, worker->block->trees[index].suspended) ||
-           cw_node_look_ahead(worker, &worker->brain->trees[index], 0) != CW_GAVE_UP;
+    return cw_task_look_ahead(worker, worker->brain->trees[index].task) != CW_GAVE_UP;
 }
 
 // A sequence or a selector whose running child is cancelled here starts again from its first.
