@@ -56,7 +56,7 @@ static bool find_level(const cw_service *service, const cJSON *params, const cw_
     }
     const cw_level_entry *entry = cw_service_level(service, name, error);
     *level = entry ? entry->level : NULL;
-    return entry || cw_fail_within(error, "level");
+    return entry ? cw_service_take_level(service, *level, error) : cw_fail_within(error, "level");
 }
 
 cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_level *level,

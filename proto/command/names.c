@@ -1,6 +1,7 @@
 #include "command/names.h"
 
 #include "wire/collections.h"
+#include "service/view.h"
 
 static void fail_unknown_brain(const cw_service *service, const cw_world *world, const char *name,
                                cw_error *error) {
@@ -26,7 +27,8 @@ const cw_brain *cw_brain_for(const cw_service *service, const cw_world *world, c
     }
     const cw_library_entry *entry = cw_service_brain(service, name, NULL);
     if (entry) {
-        return cw_brain_retain(entry->brain);
+        return cw_service_take_brain(service, entry->brain, error) ? cw_brain_retain(entry->brain)
+                                                                   : NULL;
     }
     const char *built_in = cw_built_in_brain_text(name);
     if (built_in) {

@@ -252,12 +252,12 @@ static bool check_known(cw_command_context context, cw_field field, const cJSON 
     }
     bool declared = false;
     for (size_t index = 0; index < context.service->library.count; index++) {
-        const cw_fact *fact =
-            declared_world_fact(context.service->library.items[index].brain, field.name);
+        const cw_brain *brain = context.service->library.items[index].brain;
+        const cw_fact *fact = declared_world_fact(brain, field.name);
         cw_value value;
         if (fact && cw_external_convert(field.value, fact, &value, error)) {
             note_if_missing(context, fact, json);
-            return true;
+            return cw_service_take_brain(context.service, brain, error);
         }
         declared = declared || fact;
     }

@@ -45,10 +45,10 @@ bool cw_request_read(cJSON *json, cw_request *request, cw_error *error) {
 }
 
 const cw_rpc_method *cw_find_method(const cw_service *service, const char *name, cw_error *error) {
-    uint32_t index = cw_names_find(&service->method_names, name);
+    uint32_t index = cw_names_find(&service->root->method_names, name);
     if (index == CW_NONE) {
         cw_fail_unknown(error, CW_NOT_FOUND, "method", name,
-                        cw_names_nearest(&service->method_names, name));
+                        cw_names_nearest(&service->root->method_names, name));
         return NULL;
     }
     return service->options.methods[index];
@@ -97,15 +97,30 @@ static bool find_world(cw_call *call, cw_error *error) {
     return true;
 }
 
+static bool announce_change(const cw_call *call, const char *text, size_t length, cw_error *error) {
+    const cw_service_host *host = &call->service->options.host;
+    cw_change change = {.request = text,
+                        .length = length,
+                        .world = call->world,
+                        .deletes_world = call->method->deletes_world};
+    if (call->method->creates_world) {
+        const char *name = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+        change.new_world = name ? name : "default";
+    }
+    return !host->before_write || host->before_write(host->user, &change, error);
+}
+
 static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     if (call->method->prepare && call->may_wait && host->start_background) {
         return call->method->prepare(call, error);
     }
-    bool journaled = call->session && call->method->access == CW_WRITES;
-    if (journaled && host->before_write && !host->before_write(host->user, text, length, error)) {
+    bool journaled = call->journaled && call->method->access == CW_WRITES;
+    if (journaled && !announce_change(call, text, length, error)) {
+        cw_service_give_up_place(call->service);
         return false;
     }
+    call->service->worlds_changed |= call->method->access != CW_READS;
     // The call borrows the scratch arena, so a handler may itself make a call.
     cw_arena scratch = call->service->scratch;
     call->service->scratch = (cw_arena){0};
@@ -118,6 +133,7 @@ static bool run_handler(cw_call *call, const char *text, size_t length, cw_error
     }
     cw_arena_free(&call->service->scratch);
     call->service->scratch = scratch;
+    cw_service_give_up_place(call->service);
     if (journaled && host->after_write) {
         host->after_write(host->user, succeeded);
     }
@@ -142,18 +158,20 @@ bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, 
     return succeeded;
 }
 
-static bool call_directly(cw_service *service, const char *name, cJSON *params, cw_writer *result,
-                          cw_error *error) {
+// With `text`, the request is journaled.
+static bool call_directly(cw_service *service, const char *name, cJSON *params, const char *text,
+                          size_t length, cw_writer *result, cw_error *error) {
     cw_writer unwanted = {0};
     cw_writer error_data = {0};
     cw_call call = {.service = service,
                     .rights = CW_RIGHTS_FULL,
+                    .journaled = text != NULL,
                     .method = cw_find_method(service, name, error),
                     .result = result ? result : &unwanted,
                     .error_data = &error_data};
     size_t start = call.result->length;
     cw_write_begin_object(call.result);
-    bool succeeded = call.method && cw_dispatch(&call, params, NULL, 0, error);
+    bool succeeded = call.method && cw_dispatch(&call, params, text, length, error);
     cw_write_end_object(call.result);
     call.result->length = succeeded ? call.result->length : start;
     cw_writer_free(&unwanted);
@@ -167,22 +185,36 @@ bool cw_service_call(cw_service *service, const char *method, const cJSON *param
         return false;
     }
     cw_arena arena = {0};
-    bool succeeded =
-        call_directly(service, method, params ? cw_json_copy(&arena, params) : NULL, result, error);
+    bool succeeded = call_directly(service, method, params ? cw_json_copy(&arena, params) : NULL,
+                                   NULL, 0, result, error);
+    cw_arena_free(&arena);
+    return succeeded;
+}
+
+static bool run_text(cw_service *service, const char *request, size_t length, bool journaled,
+                     cw_writer *result, cw_error *error) {
+    cw_arena arena = {0};
+    cw_json_options options = {.max_depth = CW_JSON_DEPTH_CEILING};
+    cJSON *json = cw_json_parse(&arena, request, length, options, error);
+    const char *method = NULL;
+    bool succeeded = json && cw_json_require(json, "method", error) &&
+                     cw_json_get_text(json, "method", &method, error) &&
+                     call_directly(service, method, (cJSON *)cw_json_member(json, "params"),
+                                   journaled ? request : NULL, length, result, error);
     cw_arena_free(&arena);
     return succeeded;
 }
 
 bool cw_service_apply(cw_service *service, const char *request, size_t length, cw_writer *result,
                       cw_error *error) {
-    cw_arena arena = {0};
-    cw_json_options options = {.max_depth = CW_JSON_DEPTH_CEILING};
-    cJSON *json = cw_json_parse(&arena, request, length, options, error);
-    const char *method = NULL;
-    bool succeeded =
-        json && cw_json_require(json, "method", error) &&
-        cw_json_get_text(json, "method", &method, error) &&
-        call_directly(service, method, (cJSON *)cw_json_member(json, "params"), result, error);
-    cw_arena_free(&arena);
-    return succeeded;
+    return run_text(service, request, length, false, result, error);
+}
+
+bool cw_service_submit(cw_service *service, const char *request, size_t length, cw_error *error) {
+    return run_text(service, request, length, true, NULL, error);
+}
+
+void cw_hold_named_world(const cJSON *params, cw_hold_set *holds) {
+    const char *name = cJSON_GetStringValue(cw_json_member(params, "world"));
+    CW_PUSH(holds->worlds, name ? name : "default");
 }

@@ -12,8 +12,9 @@ bool cw_service_check_level(const cw_service *service, const char *name, cw_erro
 const cw_level_entry *cw_service_put_level(cw_service *service, const cw_level *level,
                                            uint64_t version);
 void cw_service_remove_level(cw_service *service, const char *name);
-void cw_service_free_levels(cw_service *service);
 
+// A reference to the level with that source, if the library or a world holds one.
+const cw_level *cw_service_find_level(const cw_service *service, const char *source);
 // Takes over a reference. If the library or a world holds the same level it returns a reference to
 // that one instead, so that they share its indexes.
 const cw_level *cw_service_share_level(const cw_service *service, const cw_level *level);

@@ -2,7 +2,7 @@
 // and the published description of the protocol.
 #pragma once
 
-#include "service/service.h"
+#include "service/view.h"
 #include "json/read.h"
 
 #include <stdatomic.h>
@@ -75,6 +75,7 @@ typedef struct {
     // On failure, members put here join the error's `data`.
     cw_writer *error_data;
     cw_arena *arena; // scratch, until the handler returns
+    bool journaled;  // it passes the host's before_write, if it writes
     bool may_wait;   // ticks may pass before it runs, as no part of its batch has yet
     void *prepared;  // the state of the work that the method's `prepare` deferred, or NULL
 } cw_call;
@@ -89,6 +90,14 @@ struct cw_rpc_method {
     // `world` names a world that must exist. Unless the method reads, the dispatcher refuses a
     // session that is fenced from it, or from one in a parameter `worlds`.
     bool in_world;
+    // A CW_WRITES method changes its world if it is `in_world`, or has `creates_world` and makes
+    // the one that `world` names, or else changes the library.
+    bool creates_world, deletes_world;
+    // Adds the worlds that a request needs, from params that are not yet checked. Without it, those
+    // are the ones in its params `world` and `worlds`, which may be "all".
+    void (*holds)(const cJSON *params, cw_hold_set *holds);
+    // Its time is in proportion to its params, so the network thread may run a short request.
+    bool quick;
     bool unfenced; // a fenced session may call it all the same
     bool secret;   // its params hold a token, so its errors are never logged
     // Slow work that a change needs first. It changes nothing, and ends with cw_call_defer of work
@@ -102,10 +111,10 @@ typedef struct {
     void *state;
     // On any thread. It should return soon after `cancelled` is set.
     void (*run)(void *state, const atomic_bool *cancelled);
-    // On the service's thread: puts the result's members, as a handler would. Not called when the
-    // session has closed.
+    // In the session's next turn: puts the result's members, as a handler would. Not called when
+    // the session has closed.
     bool (*finish)(void *state, cw_writer *result, cw_error *error);
-    void (*destroy)(void *state); // always called, on the service's thread
+    void (*destroy)(void *state); // always called, on any thread
 } cw_work;
 
 // End a handler with `return cw_call_defer(...)`: its session alone waits for the work.
@@ -118,9 +127,14 @@ bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error);
 // journal is replayed through this. `result`, unless it is NULL, gets the result's object.
 bool cw_service_apply(cw_service *service, const char *request, size_t length, cw_writer *result,
                       cw_error *error);
-// The same from a method's name and its params, which may be NULL.
+// The same through the host's before_write, for a change that the daemon makes by itself.
+bool cw_service_submit(cw_service *service, const char *request, size_t length, cw_error *error);
+// cw_service_apply from a method's name and its params, which may be NULL.
 bool cw_service_call(cw_service *service, const char *method, const cJSON *params,
                      cw_writer *result, cw_error *error);
+
+// For a method's `holds`: adds the world of the param `world`, or the default one.
+void cw_hold_named_world(const cJSON *params, cw_hold_set *holds);
 
 // The JSON-RPC code of an error.
 int cw_rpc_code(cw_error_code code);

@@ -2,8 +2,10 @@
 
 #include "base/random.h"
 #include "service/feed/feed.h"
-#include "service/levels.h"
+#include "service/library.h"
 #include "service/method.h"
+#include "service/sorted.h"
+#include "service/summary.h"
 #include "wire/values.h"
 
 #include <assert.h>
@@ -13,61 +15,17 @@
 
 enum { LONGEST_LOG_LINE = 1024 };
 
-#define INSERT_AT(vector, index, item)                                                             \
-    (CW_RESERVE(vector, (vector).count + 1),                                                       \
-     memmove((void *)((vector).items + (index) + 1), (void *)((vector).items + (index)),           \
-             ((vector).count++ - (index)) * sizeof *(vector).items),                               \
-     (vector).items[index] = (item))
-
-#define REMOVE_AT(vector, index)                                                                   \
-    memmove((void *)((vector).items + (index)), (void *)((vector).items + (index) + 1),            \
-            (--(vector).count - (index)) * sizeof *(vector).items)
-
-typedef const char *name_at(const cw_service *service, size_t index);
-
-static const char *brain_name(const cw_service *service, size_t index) {
-    return service->library.items[index].brain->name;
-}
-
-static const char *world_name(const cw_service *service, size_t index) {
-    return service->worlds.items[index]->name;
-}
-
-// Sets `*index` to where the name is or belongs.
-static bool search(const cw_service *service, name_at *name_of, size_t count, const char *name,
-                   size_t *index) {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        *index = low + (high - low) / 2;
-        int order = strcmp(name_of(service, *index), name);
-        if (!order) {
-            return true;
-        }
-        if (order < 0) {
-            low = *index + 1;
-        } else {
-            high = *index;
-        }
-    }
-    *index = low;
-    return false;
-}
-
-static void fail_missing(const cw_service *service, name_at *name_of, size_t count,
-                         const char *what, const char *name, cw_error *error) {
-    if (!error) {
-        return;
-    }
-    cw_nearest nearest = {.wanted = name};
-    for (size_t i = 0; i < count; i++) {
-        cw_nearest_offer(&nearest, name_of(service, i));
-    }
-    cw_fail_unknown(error, CW_NOT_FOUND, what, name, nearest.best);
+static const char *world_name(const void *items, size_t index) {
+    return ((cw_hosted *const *)items)[index]->name;
 }
 
 cw_service *cw_service_create(const cw_service_options *options) {
     cw_service *service = cw_allocate(1, sizeof *service);
     service->options = *options;
+    service->root = service;
+    cw_service_swap_library(service, cw_library_create());
+    pthread_rwlock_init(&service->directory, NULL);
+    pthread_mutex_init(&service->timing, NULL);
     service->started = cw_service_now(service);
     service->started_date = options->host.date ? options->host.date(options->host.user) : 0;
     for (const cw_rpc_method *const *method = options->methods; method && *method; method++) {
@@ -76,13 +34,9 @@ cw_service *cw_service_create(const cw_service_options *options) {
     return service;
 }
 
-static void free_entry(cw_library_entry entry) {
-    cw_brain_release(entry.brain);
-    free(entry.definition);
-}
-
-static void free_world(cw_hosted *world) {
-    cw_feed_destroy(world->feed);
+static void free_world(cw_hosted *world, const char *reason) {
+    cw_feed_destroy(world->feed, reason, world->ticket);
+    cw_summary_destroy(world);
     if (world->timeline) {
         world->timeline_hooks->destroy(world->timeline);
     }
@@ -96,14 +50,12 @@ void cw_service_destroy(cw_service *service) {
         return;
     }
     for (size_t i = 0; i < service->worlds.count; i++) {
-        free_world(service->worlds.items[i]);
-    }
-    for (size_t i = 0; i < service->library.count; i++) {
-        free_entry(service->library.items[i]);
+        free_world(service->worlds.items[i], "world.delete");
     }
     CW_FREE_VECTOR(service->worlds);
-    CW_FREE_VECTOR(service->library);
-    cw_service_free_levels(service);
+    cw_library_release(service->snapshot);
+    pthread_rwlock_destroy(&service->directory);
+    pthread_mutex_destroy(&service->timing);
     cw_names_free(&service->method_names);
     cw_arena_free(&service->scratch);
     free(service);
@@ -129,51 +81,65 @@ uint64_t cw_service_now(const cw_service *service) {
     return service->options.host.nanoseconds ? service->options.host.nanoseconds() : 0;
 }
 
-const cw_library_entry *cw_service_brain(const cw_service *service, const char *name,
-                                         cw_error *error) {
-    size_t index = 0;
-    if (search(service, brain_name, service->library.count, name, &index)) {
-        return &service->library.items[index];
-    }
-    fail_missing(service, brain_name, service->library.count, "brain", name, error);
-    return NULL;
+void cw_service_count_request(const cw_service *service, uint64_t nanoseconds) {
+    cw_service *root = service->root;
+    pthread_mutex_lock(&root->timing);
+    root->stats.requests++;
+    cw_histogram_add(&root->request_time, nanoseconds);
+    pthread_mutex_unlock(&root->timing);
 }
 
-const cw_library_entry *cw_service_put_brain(cw_service *service, const cw_brain *brain,
-                                             const char *definition, uint64_t version) {
-    cw_library_entry entry = {cw_brain_retain(brain), version ? version : 1,
-                              cw_copy_text(definition)};
-    size_t index = 0;
-    if (search(service, brain_name, service->library.count, brain->name, &index)) {
-        entry.version = version ? version : service->library.items[index].version + 1;
-        free_entry(service->library.items[index]);
-        service->library.items[index] = entry;
-    } else {
-        INSERT_AT(service->library, index, entry);
-    }
-    service->library_changes++;
-    return &service->library.items[index];
+cw_histogram cw_service_request_times(const cw_service *service) {
+    pthread_mutex_lock(&service->root->timing);
+    cw_histogram times = service->root->request_time;
+    pthread_mutex_unlock(&service->root->timing);
+    return times;
 }
 
-void cw_service_remove_brain(cw_service *service, const char *name) {
-    size_t index = 0;
-    if (search(service, brain_name, service->library.count, name, &index)) {
-        free_entry(service->library.items[index]);
-        REMOVE_AT(service->library, index);
-        service->library_changes++;
+static void fail_unknown_world(const cw_service *service, const char *name, cw_error *error) {
+    cw_service *root = service->root;
+    cw_nearest nearest = {.wanted = name};
+    pthread_rwlock_rdlock(&root->directory);
+    for (size_t i = 0; i < root->worlds.count; i++) {
+        if (strcmp(root->worlds.items[i]->name, name) != 0) { // made since the turn was planned
+            cw_nearest_offer(&nearest, root->worlds.items[i]->name);
+        }
     }
+    cw_fail_unknown(error, CW_NOT_FOUND, "world", name, nearest.best);
+    pthread_rwlock_unlock(&root->directory);
 }
 
 cw_hosted *cw_service_world(const cw_service *service, const char *name, cw_error *error) {
     size_t index = 0;
-    if (search(service, world_name, service->worlds.count, name, &index)) {
+    if (CW_SEARCH(service->worlds, world_name, name, &index)) {
         return service->worlds.items[index];
     }
-    fail_missing(service, world_name, service->worlds.count, "world", name, error);
+    if (error) {
+        fail_unknown_world(service, name, error);
+    }
     return NULL;
 }
 
-bool cw_service_check_new_world(const cw_service *service, const char *name, cw_error *error) {
+void cw_service_give_up_place(cw_service *service) {
+    if (service->has_place) {
+        service->has_place = false;
+        service->root->places--;
+    }
+}
+
+static bool take_place(cw_service *service, cw_error *error) {
+    if (service->has_place) {
+        return true;
+    }
+    service->has_place = true;
+    size_t places = ++service->root->places;
+    if (!CW_WITHIN_LIMIT(&service->options.limits, worlds, places, "worlds", error)) {
+        cw_service_give_up_place(service);
+    }
+    return service->has_place;
+}
+
+bool cw_service_check_new_world(cw_service *service, const char *name, cw_error *error) {
     size_t length = strlen(name);
     if (!length || !cw_is_utf8(name, length)) {
         return cw_fail(error, CW_INVALID, "a world's name must be UTF-8 and not empty");
@@ -185,8 +151,7 @@ bool cw_service_check_new_world(const cw_service *service, const char *name, cw_
     if (cw_service_world(service, name, NULL)) {
         return cw_fail(error, CW_EXISTS, "world '%s' already exists", name);
     }
-    return CW_WITHIN_LIMIT(&service->options.limits, worlds, service->worlds.count + 1, "worlds",
-                           error);
+    return take_place(service, error);
 }
 
 cw_world_settings cw_service_world_settings(const cw_service *service) {
@@ -210,8 +175,45 @@ cw_world_settings cw_service_world_settings(const cw_service *service) {
 cw_world_options cw_service_world_options(cw_service *service) {
     const cw_service_host *host = &service->options.host;
     cw_world_options options = service->options.world_options;
-    options.epoch = host->draw_epoch ? host->draw_epoch(host->user) : ++service->last_serial;
+    options.epoch = host->draw_epoch ? host->draw_epoch(host->user) : ++service->root->last_serial;
     return options;
+}
+
+static void list_world(cw_service *service, cw_hosted *world) {
+    size_t index = 0;
+    CW_SEARCH(service->worlds, world_name, world->name, &index);
+    assert(!cw_service_world(service, world->name, NULL));
+    CW_INSERT_AT(service->worlds, index, world);
+}
+
+static void unlist_world(cw_service *service, cw_hosted *world) {
+    size_t index = 0;
+    CW_SEARCH(service->worlds, world_name, world->name, &index);
+    assert(index < service->worlds.count && service->worlds.items[index] == world);
+    CW_REMOVE_AT(service->worlds, index);
+}
+
+// In the root's list, and in a view's own.
+static void change_lists(cw_service *service, void (*change)(cw_service *, cw_hosted *),
+                         cw_hosted *world) {
+    pthread_rwlock_wrlock(&service->root->directory);
+    change(service->root, world);
+    pthread_rwlock_unlock(&service->root->directory);
+    if (service != service->root) {
+        change(service, world);
+    }
+}
+
+static void enter(cw_service *service, cw_hosted *world) {
+    service->root->places += !service->has_place;
+    service->has_place = false;
+    cw_summary_publish(world);
+    change_lists(service, list_world, world);
+}
+
+static void leave(cw_service *service, cw_hosted *world) {
+    change_lists(service, unlist_world, world);
+    service->root->places--;
 }
 
 cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world *world, bool manual,
@@ -219,32 +221,35 @@ cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world 
     const cw_service_host *host = &service->options.host;
     cw_hosted *hosted = cw_allocate(1, sizeof *hosted);
     hosted->name = cw_copy_text(name);
-    hosted->serial = ++service->last_serial;
+    hosted->serial = ++service->root->last_serial;
     hosted->world = world;
     hosted->manual = manual;
     hosted->paused = paused;
-    hosted->feed = cw_feed_create(world, hosted->name, &service->options.limits,
+    hosted->feed = cw_feed_create(world, hosted->name, &service->root->options.limits,
                                   cw_hash_combine(service->options.instance, hosted->serial));
-    size_t index = 0;
-    search(service, world_name, service->worlds.count, name, &index);
-    assert(!cw_service_world(service, name, NULL));
-    INSERT_AT(service->worlds, index, hosted);
+    cw_summary_create(hosted);
+    enter(service, hosted);
     if (host->world_added) {
         host->world_added(host->user, hosted);
     }
     return hosted;
 }
 
+void cw_service_release_world(cw_service *service, cw_hosted *world, const char *reason) {
+    leave(service, world);
+    free_world(world, reason);
+}
+
 void cw_service_remove_world(cw_service *service, cw_hosted *world) {
-    const cw_service_host *host = &service->options.host;
-    if (host->world_removed) {
-        host->world_removed(host->user, world);
-    }
-    size_t index = 0;
-    search(service, world_name, service->worlds.count, world->name, &index);
-    assert(index < service->worlds.count && service->worlds.items[index] == world);
-    REMOVE_AT(service->worlds, index);
-    free_world(world);
+    cw_service_release_world(service, world, "world.delete");
+}
+
+void cw_service_move_world(cw_service *from, cw_service *to, cw_hosted *world) {
+    leave(from, world);
+    world->serial = ++to->root->last_serial;
+    world->game = 0;
+    cw_feed_set_limits(world->feed, &to->root->options.limits);
+    enter(to, world);
 }
 
 // A chain reaction drops sends in every tick, so this writes at most a line a simulated minute.
@@ -305,18 +310,25 @@ bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_erro
     cw_feed_listen(world->feed, events);
     cw_world_trace(world->world, tracing);
     cw_world_step(world->world, host->parallel);
-    cw_feed_publish(world->feed);
-    cw_histogram_add(&world->tick_time, cw_service_now(service) - started);
-    service->stats.ticks++;
+    uint64_t took = cw_service_now(service) - started;
+    if (host->after_tick) {
+        host->after_tick(host->user, world);
+    }
+    service->root->stats.ticks++;
+    service->worlds_changed = true;
+    if (cw_feed_is_recording(world->feed)) {
+        started = cw_service_now(service);
+        cw_summary_publish(world);
+        cw_feed_publish(world->feed, world->ticket);
+        took += cw_service_now(service) - started;
+    }
+    cw_summary_time_tick(world, took);
     if (service->options.world_options.validate) {
         validate(world);
     }
     log_dropped_sends(service, world);
     if (tracing) {
         log_searches(service, world);
-    }
-    if (host->after_tick) {
-        host->after_tick(host->user, world);
     }
     return true;
 }

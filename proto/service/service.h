@@ -1,5 +1,6 @@
-// The daemon's state: the brain library and the worlds. One thread at a time uses a service, its
-// worlds and its sessions. Fields may be read freely; change the lists through these functions.
+// The daemon's state: the brain library and the worlds. One thread at a time uses a cw_service:
+// threads share one through views of it (view.h). Fields may be read freely; change the lists
+// through these functions.
 #pragma once
 
 #include "service/hooks.h"
@@ -8,10 +9,14 @@
 #include "world/api/level.h"
 #include "world/api/world.h"
 
+#include <pthread.h>
+
 typedef struct cw_rpc_method cw_rpc_method;
 typedef struct cw_service cw_service;
 typedef struct cw_feed cw_feed;
 typedef struct cw_timeline cw_timeline;
+typedef struct cw_library cw_library;
+typedef struct cw_shared_summary cw_shared_summary;
 
 // How the service drives a world's timeline, which a higher layer implements.
 typedef struct {
@@ -31,24 +36,29 @@ struct cw_hosted {
     cw_feed *feed;         // its subscriptions and recent events
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach
     const cw_timeline_hooks *timeline_hooks;
-    cw_histogram tick_time;
-    uint64_t logged_drops; // of sends, in all
-    int64_t next_drop_log; // the first tick at which more may be logged
+    cw_shared_summary *shared; // what other threads may read; see summary.h
+    cw_histogram tick_time;    // written under the summary's lock
+    uint64_t logged_drops;     // of sends, in all
+    int64_t next_drop_log;     // the first tick at which more may be logged
     // The host's, and zero at first.
     uint64_t epoch, overruns;
+    uint64_t ticket; // the store's, for its last input; what reveals its state waits for that
     void *user;
 };
 
 typedef struct {
-    const cw_brain *brain; // the library holds a reference
-    uint64_t version;      // from 1, for each name
-    char *definition;      // its JSON as it was put, with its includes unmerged
+    const cw_brain *brain;  // the library holds a reference
+    uint64_t version;       // from 1, for each name
+    const char *definition; // its JSON as it was put, with its includes unmerged
 } cw_library_entry;
 
 typedef struct {
     const cw_level *level; // the library holds a reference
     uint64_t version;      // from 1, for each name
 } cw_level_entry;
+
+typedef CW_VECTOR(cw_library_entry) cw_library_entries;
+typedef CW_VECTOR(cw_level_entry) cw_level_entries;
 
 // NULL for none. With either, every connection must give one. Borrowed for the life of the service.
 typedef struct {
@@ -67,32 +77,49 @@ typedef struct {
 } cw_service_options;
 
 typedef struct {
-    uint64_t requests, errors, notifications, ticks, sessions_opened, sessions_dropped;
-    uint64_t sessions, subscriptions, background_jobs; // now
-    cw_histogram request_time;
+    _Atomic uint64_t requests, errors, notifications, ticks, sessions_opened, sessions_dropped;
+    _Atomic uint64_t sessions, subscriptions, background_jobs, brains; // now
 } cw_service_stats;
 
 struct cw_service {
     cw_service_options options;
-    CW_VECTOR(cw_library_entry) library; // by name
-    CW_VECTOR(cw_level_entry) levels;    // by name; see levels.h
-    CW_VECTOR(cw_hosted *) worlds;       // by name
-    cw_service_stats stats;
-    uint64_t started, last_serial;
-    int64_t started_date;     // by the host's `date`, or 0
-    uint64_t library_changes; // puts and removals so far
+    cw_service *root;              // itself, unless this is a view
+    cw_library_entries library;    // by name; borrowed from `snapshot`
+    cw_level_entries levels;       // the same; see levels.h
+    cw_library *snapshot;          // see library.h
+    uint64_t library_changes;      // puts and removals of brains so far
+    CW_VECTOR(cw_hosted *) worlds; // by name; in a view, only those that it holds
+    uint64_t started;
+    int64_t started_date; // by the host's `date`, or 0
+    cw_arena scratch;     // a request's
+
+    // Of a view's turn.
+    bool holds_library, library_edited;
+    bool worlds_changed; // since their summaries were published
+    bool has_place;      // among limits.worlds, for the world that the request is making
+    uint64_t ticket;     // the store's, for the last input of this turn
+
+    // Only the root's are used.
     cw_names method_names;
-    cw_arena scratch; // a request's
+    cw_service_stats stats;
+    _Atomic uint64_t last_serial;
+    _Atomic size_t places; // worlds, and those being made
+    bool has_views;
+    pthread_rwlock_t directory; // guards the root's `worlds` and its library
+    pthread_mutex_t timing;     // guards the next
+    cw_histogram request_time;
 };
 
 cw_service *cw_service_create(const cw_service_options *options);
-// Close its sessions and finish its background jobs first.
+// Close its views and sessions, and finish its background jobs first.
 void cw_service_destroy(cw_service *service);
 
 __attribute__((format(printf, 3, 4))) void
 cw_service_log(const cw_service *service, cw_log_level level, const char *format, ...);
 // The host's clock, or 0.
 uint64_t cw_service_now(const cw_service *service);
+void cw_service_count_request(const cw_service *service, uint64_t nanoseconds);
+cw_histogram cw_service_request_times(const cw_service *service);
 
 // Valid until the library changes. `error` may be NULL; else a miss offers the nearest name.
 const cw_library_entry *cw_service_brain(const cw_service *service, const char *name,
@@ -103,10 +130,11 @@ const cw_library_entry *cw_service_put_brain(cw_service *service, const cw_brain
                                              const char *definition, uint64_t version);
 void cw_service_remove_brain(cw_service *service, const char *name);
 
-// `error` may be NULL; else a miss offers the nearest name.
+// Among those that it holds. `error` may be NULL; else a miss offers the nearest name.
 cw_hosted *cw_service_world(const cw_service *service, const char *name, cw_error *error);
-// Whether the name is well-formed and free, and limits.worlds leaves room.
-bool cw_service_check_new_world(const cw_service *service, const char *name, cw_error *error);
+// Whether the name is well-formed and free, and limits.worlds leaves room. The room is then kept
+// until the request ends.
+bool cw_service_check_new_world(cw_service *service, const char *name, cw_error *error);
 // The default settings, under the service's limits.
 cw_world_settings cw_service_world_settings(const cw_service *service);
 // The options for one cw_world_create or cw_world_load, with a newly drawn epoch.
@@ -116,6 +144,11 @@ cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world 
                                 bool paused);
 // Destroys it, and ends its subscriptions with a notification.
 void cw_service_remove_world(cw_service *service, cw_hosted *world);
+// The same, for a world that lives on elsewhere. The notification gives that reason.
+void cw_service_release_world(cw_service *service, cw_hosted *world, const char *reason);
+// Hands a world without subscriptions to another service, in which its name must be free. It keeps
+// its lease, its timeline and its recent events.
+void cw_service_move_world(cw_service *from, cw_service *to, cw_hosted *world);
 
 // Every tick goes through here: it plays the timeline, steps the world, times it, logs its searches
 // at CW_LOG_TRACE and publishes to its subscribers. With `events`, cw_world_events has the tick's

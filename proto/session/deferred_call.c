@@ -17,12 +17,12 @@ bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     }
     assert(!call->session->job);
     cw_background *job = cw_allocate(1, sizeof *job);
-    job->service = call->service;
+    job->root = call->service->root;
     job->session = call->session;
     job->work = work;
     call->session->job = job;
-    call->service->stats.background_jobs++;
-    host->start_background(host->user, job);
+    job->root->stats.background_jobs++;
+    host->start_background(host->user, call->session->connection, job);
     return true;
 }
 
@@ -38,7 +38,7 @@ void cw_background_run(cw_background *job) {
 void cw_background_finish(cw_background *job) {
     assert(!job->finished);
     job->finished = true;
-    job->service->stats.background_jobs--;
+    job->root->stats.background_jobs--;
     if (job->session) {
         cw_session_wake(job->session);
     } else {

@@ -6,6 +6,8 @@
 #include <strings.h>
 
 enum { KEPT_BUFFER = 1 << 18, HTTP_PREFIX = 16 };
+// Longer lines are not parsed on the thread that every connection shares.
+enum { SHORT_LINE = 2048 };
 
 struct cw_framer {
     const cw_service_options *options;
@@ -28,17 +30,23 @@ static cw_message *failed_message(const cw_error *error) {
     return message;
 }
 
-// `line` is without its line feed, and is copied.
-static cw_message *parse_line(const char *line, size_t length, const cw_limits *limits) {
-    cw_message *message = new_message();
+void cw_message_parse(cw_message *message, const cw_limits *limits) {
     cw_error error;
     cw_json_options options = {.max_depth = (uint32_t)limits->json_depth};
-    message->json = cw_json_parse(&message->arena, line, length, options, &error);
-    if (!message->json) {
-        cw_message_free(message);
-        return failed_message(&error);
-    }
+    message->json = cw_json_parse(&message->arena, message->text, message->length, options, &error);
+    message->error = message->json ? NULL : cw_arena_copy(&message->arena, &error, sizeof error);
+    message->unparsed = false;
+}
+
+// `line` is without its line feed, and is copied.
+static cw_message *read_line(const cw_framer *framer, const char *line, size_t length) {
+    cw_message *message = new_message();
     message->text = cw_arena_text(&message->arena, line, length);
+    message->length = length;
+    message->unparsed = true;
+    if (length <= SHORT_LINE || !framer->trusted) {
+        cw_message_parse(message, &framer->options->limits);
+    }
     message->size = cw_arena_size(&message->arena);
     return message;
 }
@@ -190,7 +198,7 @@ static cw_message *take_line(cw_framer *framer, const char *line, size_t length)
     if (looks_like_http(line, length)) {
         return refuse_http(framer);
     }
-    cw_message *message = parse_line(line, length, &framer->options->limits);
+    cw_message *message = read_line(framer, line, length);
     framer->trusted = framer->trusted || authenticates(message->json, framer->options->tokens);
     return message;
 }

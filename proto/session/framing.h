@@ -1,11 +1,11 @@
-// Turns a connection's bytes into parsed messages. It touches no service, so it runs on the thread
+// Turns a connection's bytes into messages. It touches no service, so it runs on the thread
 // that reads the socket. It also recognises a valid server.auth, so that the tight limits on
 // unauthenticated clients end at exactly that line, however far behind the session is.
 #pragma once
 
 #include "service/service.h"
 
-// One line, parsed, or the reason why it could not be. It owns all of its memory.
+// One line, parsed if it is short, or the reason why it was refused. It owns all of its memory.
 typedef struct cw_message cw_message;
 
 // The bytes that it counts for against limits.input_bytes.

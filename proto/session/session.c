@@ -10,32 +10,40 @@ enum { KEPT_REPLY = 1 << 20 };
 // The bytes that the client has not been sent yet.
 static size_t backlog(const void *user) {
     const cw_session *session = user;
-    const cw_service_host *host = &session->service->options.host;
+    const cw_service_host *host = &session->root->options.host;
     return session->output.length +
            (host->unsent ? host->unsent(host->user, session->connection) : 0);
 }
 
 void cw_session_wake(cw_session *session) {
-    const cw_service_host *host = &session->service->options.host;
-    if (host->wake && !session->running) {
+    const cw_service_host *host = &session->root->options.host;
+    if (host->wake) {
         host->wake(host->user, session->connection);
     }
 }
 
 static void drop(void *user) {
     cw_session *session = user;
-    cw_service_log(session->service, CW_LOG_WARN,
+    if (atomic_exchange(&session->dropped, true)) {
+        return;
+    }
+    cw_service_log(session->root, CW_LOG_WARN,
                    "closing a subscriber that is over %" PRIu64
                    " bytes behind (limits.output_bytes)",
-                   session->service->options.limits.output_bytes);
-    session->service->stats.sessions_dropped++;
-    session->dropped = true;
-    cw_writer_free(&session->output);
+                   session->root->options.limits.output_bytes);
+    session->root->stats.sessions_dropped++;
     cw_session_wake(session);
 }
 
-static void wake(void *user) {
-    cw_session_wake(user);
+static void send_lines(void *user, cw_writer *lines, uint64_t ticket) {
+    cw_session *session = user;
+    const cw_service_host *host = &session->root->options.host;
+    if (host->send) {
+        host->send(host->user, session->connection, lines, ticket);
+        return;
+    }
+    cw_write_bytes(&session->output, lines->bytes, lines->length);
+    lines->length = 0;
 }
 
 static bool is_open(const void *user) {
@@ -44,21 +52,22 @@ static bool is_open(const void *user) {
 }
 
 static const cw_subscriber_hooks subscriber_hooks = {
-    .is_open = is_open, .backlog = backlog, .wake = wake, .drop = drop};
+    .is_open = is_open, .backlog = backlog, .send = send_lines, .drop = drop};
 
 cw_session *cw_session_open(cw_service *service, void *connection) {
     cw_session *session = cw_allocate(1, sizeof *session);
-    session->service = service;
+    assert(service == service->root);
+    session->root = service;
     session->connection = connection;
     session->serial = ++service->last_serial;
     session->rights = cw_tokens_check(service->options.tokens, "");
     session->subscriber = (cw_subscriber){
         .hooks = &subscriber_hooks,
         .user = session,
-        .output = &session->output,
         .notification_count = &service->stats.notifications,
         .subscription_count = &service->stats.subscriptions,
     };
+    pthread_mutex_init(&session->subscriber.lock, NULL);
     service->stats.sessions++;
     service->stats.sessions_opened++;
     return session;
@@ -68,22 +77,41 @@ static void pop_message(cw_session *session) {
     cw_message *message = session->first;
     session->first = message->next;
     session->queued -= message->size;
-    session->begun = false;
+    session->begun = session->planned = false;
     cw_message_free(message);
+}
+
+void cw_session_end(cw_session *session) {
+    if (session->job) {
+        cw_background_abandon(session->job);
+        session->job = NULL;
+    }
+    while (session->first) {
+        pop_message(session);
+    }
+    session->ended = session->closing = true;
+}
+
+static void end_subscriptions(cw_session *session, const cw_service *view) {
+    for (size_t i = 0; i < view->worlds.count; i++) {
+        cw_subscriber_end(&session->subscriber, view->worlds.items[i]->feed, 0);
+    }
 }
 
 void cw_session_close(cw_session *session) {
     if (!session) {
         return;
     }
-    if (session->job) {
-        cw_background_abandon(session->job);
+    cw_session_end(session);
+    if (cw_subscriber_count(&session->subscriber)) {
+        assert(!session->root->has_views);
+        end_subscriptions(session, session->root);
     }
-    cw_subscriber_close(&session->subscriber);
-    while (session->first) {
-        pop_message(session);
-    }
-    session->service->stats.sessions--;
+    session->root->stats.sessions--;
+    pthread_mutex_destroy(&session->subscriber.lock);
+    CW_FREE_VECTOR(session->subscriber.subscriptions);
+    CW_FREE_VECTOR(session->turn.holds.worlds);
+    cw_arena_free(&session->turn_names);
     CW_FREE_VECTOR(session->attached);
     cw_writer_free(&session->reply);
     cw_writer_free(&session->output);
@@ -117,7 +145,10 @@ bool cw_session_is_fenced(const cw_session *session, const cw_hosted *world) {
     return false;
 }
 
-cw_session_state cw_session_get_state(const cw_session *session) {
+cw_session_state cw_session_get_state(cw_session *session) {
+    if (session->ended && cw_subscriber_count(&session->subscriber)) {
+        return CW_SESSION_READY;
+    }
     if (session->dropped || session->closing) {
         return session->dropped ? CW_SESSION_DROPPED : CW_SESSION_CLOSING;
     }
@@ -127,7 +158,7 @@ cw_session_state cw_session_get_state(const cw_session *session) {
     if (session->job && !session->job->finished) {
         return CW_SESSION_WAITING;
     }
-    bool full = backlog(session) > session->service->options.limits.output_bytes / 2;
+    bool full = backlog(session) > session->root->options.limits.output_bytes / 2;
     return full ? CW_SESSION_BLOCKED : CW_SESSION_READY;
 }
 
@@ -164,9 +195,7 @@ static void end_answer(cw_session *session) {
     if (session->answer.silent) {
         session->reply.length = session->answer.start;
     }
-    service->stats.requests++;
-    cw_histogram_add(&service->stats.request_time,
-                     cw_service_now(service) - session->answer.started);
+    cw_service_count_request(service, cw_service_now(service) - session->answer.started);
 }
 
 static void fail_answer(cw_session *session, int code, const cw_error *error) {
@@ -185,7 +214,7 @@ static void fail_answer(cw_session *session, int code, const cw_error *error) {
         cw_write_raw(reply, session->error_data.bytes, session->error_data.length);
     }
     cw_write_end_object(reply);
-    session->service->stats.errors++;
+    session->root->stats.errors++;
     // The messages left out of the log could quote a token that was sent in the wrong form.
     const char *method = session->answer.method;
     if (method && code != CW_RPC_INVALID_REQUEST && code != CW_RPC_UNKNOWN_METHOD &&
@@ -226,6 +255,7 @@ static void run_request(cw_session *session, cJSON *json, void *prepared) {
     cw_call call = {.service = service,
                     .session = session,
                     .rights = session->rights,
+                    .journaled = true,
                     .is_fenced = cw_session_is_fenced,
                     .may_wait = !prepared && opens_message(session, json),
                     .prepared = prepared,
@@ -297,7 +327,7 @@ static void begin_message(cw_session *session) {
     }
 }
 
-static void send_reply(cw_session *session) {
+static void send_reply(cw_session *session, uint64_t ticket) {
     cw_writer *reply = &session->reply;
     if (reply->length && reply->bytes[0] == '[') {
         cw_write_end_array(reply);
@@ -307,17 +337,22 @@ static void send_reply(cw_session *session) {
         return;
     }
     CW_WRITE_LITERAL(reply, "\n");
-    if (reply->capacity > KEPT_REPLY && !session->output.length) {
-        cw_writer spare = session->output;
-        session->output = *reply;
-        *reply = spare;
-    } else {
-        cw_write_bytes(&session->output, reply->bytes, reply->length);
+    send_lines(session, reply, ticket);
+}
+
+static void catch_up(cw_session *session) {
+    const cw_service *view = session->service;
+    for (size_t i = 0; session->subscriber.resuming && i < view->worlds.count; i++) {
+        const cw_hosted *world = view->worlds.items[i];
+        cw_subscriber_catch_up(&session->subscriber, world->feed, world->ticket);
     }
+    session->subscriber.resuming = false;
 }
 
 static void end_message(cw_session *session) {
-    send_reply(session);
+    uint64_t ticket = cw_view_publish(session->service);
+    send_reply(session, ticket > session->ticket ? ticket : session->ticket);
+    session->ticket = 0;
     session->reply.length = 0;
     if (session->reply.capacity > KEPT_REPLY) {
         cw_writer_free(&session->reply);
@@ -328,16 +363,10 @@ static void end_message(cw_session *session) {
                        session->first->closes);
     }
     pop_message(session);
-    cw_subscriber_catch_up(&session->subscriber);
+    catch_up(session);
 }
 
-cw_session_state cw_session_run(cw_session *session) {
-    cw_session_state state = cw_session_get_state(session);
-    if (state != CW_SESSION_READY) {
-        return state;
-    }
-    assert(!session->running); // a host's hook must not call into the session
-    session->running = true;
+static void run_message(cw_session *session) {
     session->ticked = false;
     if (session->begun) {
         resume_request(session);
@@ -351,7 +380,30 @@ cw_session_state cw_session_run(cw_session *session) {
     }
     if (!is_suspended(session)) {
         end_message(session);
+    } else if (session->service->ticket) {
+        session->ticket = session->service->ticket;
     }
-    session->running = false;
+}
+
+// It does only what cw_session_plan has foreseen, since the view holds no more.
+cw_session_state cw_session_run_in(cw_session *session, cw_service *view) {
+    cw_session_state state = cw_session_get_state(session);
+    if (state != CW_SESSION_READY) {
+        return state;
+    }
+    assert(!session->service); // a host's hook must not call into the session
+    session->service = view;
+    if (session->ended) {
+        end_subscriptions(session, view);
+    } else if (session->first->unparsed) {
+        cw_message_parse(session->first, &view->options.limits);
+    } else {
+        run_message(session);
+    }
+    session->service = NULL;
     return cw_session_get_state(session);
+}
+
+cw_session_state cw_session_run(cw_session *session) {
+    return cw_session_run_in(session, session->root);
 }

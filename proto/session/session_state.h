@@ -13,7 +13,7 @@ typedef struct {
 } cw_stepping;
 
 struct cw_background {
-    cw_service *service;
+    cw_service *root;
     cw_session *session; // NULL once that has closed
     cw_work work;
     atomic_bool cancelled;
@@ -30,12 +30,18 @@ typedef struct {
 } cw_answer;
 
 struct cw_session {
-    cw_service *service;
+    cw_service *root;
+    cw_service *service; // the view of the current turn
     void *connection;
     uint64_t serial;
     cw_rights rights;
-    bool running, ticked; // in this turn
-    bool closing, dropped;
+    bool ticked;                  // in this turn
+    atomic_bool closing, dropped; // feeds read them, and set the second
+    bool ended;
+    uint64_t ticket; // the store's, for the last input of the message's earlier turns
+    cw_turn turn;
+    bool planned;        // the turn is that of the first message
+    cw_arena turn_names; // those that the message does not hold
 
     cw_message *first, *last; // the first is the one being run
     size_t queued;

@@ -12,7 +12,7 @@
 cw_config cw_default_config(void) {
     return (cw_config){.listen = CW_DEFAULT_ADDRESS,
                        .log_level = CW_LOG_INFO,
-                       .checkpoint_seconds = 30,
+                       .checkpoint_seconds = 4,
                        .checkpoint_bytes = 256 << 20,
                        .record_every = 100,
                        .limits = cw_default_limits()};

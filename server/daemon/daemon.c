@@ -1,10 +1,13 @@
 #include "server/daemon/daemon.h"
 
 #include "server/daemon/hooks.h"
+#include "server/daemon/periodic.h"
 #include "server/http/http.h"
 #include "server/os/files.h"
 #include "server/os/log.h"
 #include "server/os/system.h"
+#include "server/storage/file_store.h"
+#include "server/storage/recovery.h"
 #include "session/framing.h"
 
 #include <signal.h>
@@ -20,20 +23,16 @@ static bool fail(const cw_error *error) {
 
 static uint64_t do_periodic_work(void *user, uint64_t now) {
     cw_daemon *daemon = user;
-    cw_input_log_checkpoint_if_due(&daemon->input_log);
-    uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
-    if (!interval) {
-        return CW_NEVER;
+    uint64_t next = now + CW_SECOND;
+    if (daemon->logs) {
+        cw_logs_sweep(daemon->logs);
     }
-    if (now >= daemon->status.time + interval) {
+    uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
+    if (interval && now >= daemon->status.time + interval) {
         cw_status_log(&daemon->status, daemon->service);
     }
-    return daemon->status.time + interval;
-}
-
-static void sync_journal(void *user) {
-    const cw_daemon *daemon = user;
-    cw_journal_sync(daemon->input_log.journal);
+    return interval && daemon->status.time + interval < next ? daemon->status.time + interval
+                                                             : next;
 }
 
 static bool check_config(const cw_config *config, cw_error *error) {
@@ -55,11 +54,10 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     const cw_config *config = daemon->config;
     cw_network_options options = {.simulation = daemon->simulation,
                                   .service = &daemon->service->options,
-                                  .other_sockets = config->http ? CW_HTTP_SOCKETS : 0,
+                                  .other_sockets = (config->http ? CW_HTTP_SOCKETS : 0) +
+                                                   (config->data ? config->limits.worlds : 0),
                                   .tls_cert = config->tls_cert,
-                                  .tls_key = config->tls_key,
-                                  .before_send = config->fsync ? sync_journal : NULL,
-                                  .user = daemon};
+                                  .tls_key = config->tls_key};
     daemon->network = cw_network_listen(config->listen, &options, error);
     if (!daemon->network || !config->http) {
         return daemon->network != NULL;
@@ -72,13 +70,20 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     return *http != NULL;
 }
 
+static void committed(void *simulation, uint64_t ticket) {
+    cw_simulation_committed(simulation, ticket);
+}
+
 static bool recover(cw_daemon *daemon, cw_error *error) {
-    if (!daemon->config->data) {
+    const cw_config *config = daemon->config;
+    if (!config->data) {
         return true;
     }
-    daemon->data_dir = cw_data_dir_open(daemon->config->data, error);
-    return daemon->data_dir && cw_data_dir_recover(daemon->data_dir, daemon->service,
-                                                   &daemon->digests, &daemon->recovered, error);
+    cw_store_listener listener = {.user = daemon->simulation, .committed = committed};
+    cw_store *store = cw_file_store_open(config->data, config->fsync, listener, error);
+    daemon->logs = store ? cw_logs_create(store, config, &daemon->digests) : NULL;
+    return store &&
+           cw_recover(daemon->logs, daemon->service, &daemon->digests, &daemon->recovered, error);
 }
 
 // `recovered` is the last serial that a recovered world can have.
@@ -101,15 +106,11 @@ static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const cw_sour
     return world != NULL;
 }
 
-static void store_digests(void *user) {
-    cw_daemon *daemon = user;
-    cw_input_log_store_digests(&daemon->input_log);
-}
-
 static bool start_scenarios(cw_daemon *daemon) {
     const cw_config *config = daemon->config;
     cw_brain_files *files = &daemon->brain_files;
-    *files = (cw_brain_files){daemon->service, &daemon->digests, store_digests, .user = daemon};
+    *files =
+        (cw_brain_files){daemon->service, &daemon->digests, cw_hooks_store_digests, .user = daemon};
     uint64_t recovered = daemon->service->last_serial;
     cw_sources sources = {
         .limits = &config->limits, .choose_brain = cw_brain_files_latest, .user = files};
@@ -124,7 +125,7 @@ static bool start_scenarios(cw_daemon *daemon) {
         }
     }
     if (started) {
-        cw_brain_files_load(files, daemon->recovered.length > 0);
+        cw_brain_files_load(files, daemon->recovered);
     }
     for (size_t i = 0; started && i < count; i++) {
         started = start_scenario(daemon, &sources, scenarios[i], recovered);
@@ -142,36 +143,49 @@ static bool is_same_file(const char *left, const char *right) {
            one.st_ino == other.st_ino;
 }
 
+static bool is_a_journal(const cw_logs *logs, const char *path) {
+    const cw_log *log = logs ? LIST_FIRST(&logs->all) : NULL;
+    while (log && !(log->stored && is_same_file(logs->store->call->place(log->stored), path))) {
+        log = LIST_NEXT(log, entry);
+    }
+    return log != NULL;
+}
+
 // On a full disk a recovered daemon starts all the same, so that worlds can be read and deleted.
-static bool open_journal(cw_daemon *daemon, cw_error *error) {
-    const char *path = cw_data_dir_journal_path(daemon->data_dir);
-    cw_journal *journal = cw_journal_open(path, daemon->recovered);
-    if (!cw_input_log_open_journal(&daemon->input_log, journal, error)) {
-        if (!daemon->recovered.length) {
-            cw_journal_close(journal, NULL, error);
-            daemon->input_log.journal = NULL;
-            return cw_fail(error, error->code, "%s: %s", path, error->message);
-        }
+static bool begin_logs(cw_daemon *daemon, cw_error *error) {
+    if (cw_logs_begin(daemon->logs, daemon->service, error)) {
+        return true;
+    }
+    if (daemon->logs->library_has_worlds) {
+        return cw_fail(error, error->code, "%s; the folder is still of format 1", error->message);
+    }
+    if (daemon->recovered) {
         cw_log_line(CW_LOG_ERROR,
-                    "%s: %s; changes other than world.delete are refused until there is room", path,
+                    "%s; changes other than world.delete are refused until there is room",
                     error->message);
     }
-    const char *record = daemon->config->record;
-    return !record || !is_same_file(path, record) ||
-           cw_fail(error, CW_INVALID, "--record names the journal of --data");
+    return daemon->recovered;
 }
 
 static bool open_files(cw_daemon *daemon, cw_error *error) {
     const cw_config *config = daemon->config;
-    cw_input_log *input_log = &daemon->input_log;
-    if (daemon->data_dir && !open_journal(daemon, error)) {
+    if (daemon->logs && !begin_logs(daemon, error)) {
         return false;
     }
-    if (config->record) {
-        input_log->recording =
-            cw_recording_open(config->record, config->record_every, daemon->service, error);
+    if (!config->record) {
+        return true;
     }
-    return !config->record || input_log->recording;
+    if (is_a_journal(daemon->logs, config->record)) {
+        return cw_fail(error, CW_INVALID, "--record names the journal of --data");
+    }
+    daemon->recording =
+        cw_recording_open(config->record, config->record_every, daemon->service, error);
+    return daemon->recording != NULL;
+}
+
+static void post_turn(void *simulation, const cw_hold_set *holds,
+                      void (*turn)(void *argument, cw_service *view), void *argument) {
+    cw_simulation_post_turn(simulation, holds, turn, argument);
 }
 
 static bool start(cw_daemon *daemon, cw_http **http) {
@@ -192,9 +206,17 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     uint32_t workers = daemon->service->options.host.parallel->workers;
     cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
                 workers == 1 ? "" : "s");
-    cw_simulation_start(daemon->simulation, daemon->service, cw_network_notify, daemon->network);
+    daemon->started = true;
+    if (daemon->logs) {
+        daemon->logs->post = post_turn;
+        daemon->logs->post_user = daemon->simulation;
+    }
+    cw_simulation_start(daemon->simulation, daemon->service, cw_hooks_views(daemon),
+                        cw_network_notify, daemon->network);
+    cw_periodic *periodic = cw_periodic_start(do_periodic_work, daemon);
     if (daemon->config->watch) {
-        daemon->reloader = cw_reloader_start(daemon->simulation, &daemon->brain_files);
+        daemon->reloader =
+            cw_reloader_start(daemon->simulation, &daemon->brain_files, daemon->service);
     }
     cw_log_flush();
     printf("listening on %s\n", cw_network_address(daemon->network));
@@ -208,28 +230,22 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     if (daemon->reloader) {
         cw_reloader_stop(daemon->reloader);
     }
+    cw_periodic_stop(periodic);
     cw_simulation_stop(daemon->simulation);
 }
 
 // False when the last checkpoint could not be made.
 static bool close_files(cw_daemon *daemon) {
-    cw_input_log *input_log = &daemon->input_log;
-    if (input_log->recording) {
-        cw_recording_close(input_log->recording, daemon->service);
+    if (daemon->recording) {
+        cw_recording_close(daemon->recording, daemon->service);
     }
     cw_error error;
-    bool saved =
-        !input_log->journal ||
-        cw_journal_close(input_log->journal,
-                         cw_checkpoint_take(daemon->service, &daemon->digests, NULL), &error);
+    bool saved = !daemon->logs ||
+                 cw_logs_close(daemon->logs, daemon->started ? daemon->service : NULL, &error);
     if (!saved) {
         cw_log_line(CW_LOG_ERROR,
                     "no checkpoint was made, so the next start replays the journal: %s",
                     error.message);
-    }
-    cw_input_log_free(input_log);
-    if (daemon->data_dir) {
-        cw_data_dir_close(daemon->data_dir);
     }
     return saved;
 }
@@ -242,12 +258,9 @@ int cw_serve(cw_service *service, const cw_config *config) {
     cw_log_start_thread();
     cw_service_host own_host = service->options.host;
     cw_daemon daemon = {.config = config, .service = service};
-    daemon.input_log =
-        (cw_input_log){.config = config, .service = service, .digests = &daemon.digests};
     uint32_t threads = cw_config_workers(config);
     daemon.simulation = cw_simulation_create(
-        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS, do_periodic_work,
-        &daemon);
+        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS);
     cw_http *http = NULL;
     bool started = start(&daemon, &http);
     if (started) {

@@ -5,6 +5,7 @@
 
 typedef struct {
     uint64_t time, cpu;
+    size_t worlds;
     uint64_t agents, ticks, tick_time, overruns, searches, actions, requests;
 } cw_status_totals;
 

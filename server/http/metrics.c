@@ -2,43 +2,47 @@
 
 #include "server/net/connection.h"
 #include "server/os/system.h"
+#include "service/summary.h"
 #include "wire/values.h"
 
 // jemalloc's, or NULL in a program that is not linked with it.
 __attribute__((weak)) int mallctl(const char *name, void *value, size_t *size, void *change,
                                   size_t change_size);
 
-static void take_world(cw_world_metrics *metrics, const cw_hosted *hosted) {
-    cw_world_stats stats = cw_world_get_stats(hosted->world);
-    *metrics = (cw_world_metrics){.agents = cw_world_agent_count(hosted->world),
+static void take_world(cw_world_metrics *metrics, const cw_world_summary *hosted) {
+    cw_world_stats stats = hosted->stats;
+    *metrics = (cw_world_metrics){.agents = hosted->agents,
                                   .overruns = hosted->overruns,
                                   .searches_waiting = stats.searches_waiting,
                                   .searches_long = stats.searches_long,
                                   .total = stats.total,
-                                  .tick_time = cw_bands_of(&hosted->tick_time)};
+                                  .tick_time = cw_bands_of(hosted->tick_time)};
     memcpy(metrics->phase_nanoseconds, stats.phase_nanoseconds, sizeof stats.phase_nanoseconds);
     memcpy(metrics->name, hosted->name, strnlen(hosted->name, CW_LONGEST_ID));
 }
 
 void cw_metrics_take(cw_metrics *metrics, const cw_service *service) {
-    const cw_service_stats *stats = &service->stats;
+    const cw_service_stats *stats = &service->root->stats;
+    cw_histogram request_times = cw_service_request_times(service);
     metrics->uptime = cw_service_now(service) - service->started;
     metrics->errors = stats->errors;
     metrics->notifications = stats->notifications;
-    metrics->brains = service->library.count;
+    metrics->brains = stats->brains;
     metrics->sessions = stats->sessions;
     metrics->sessions_opened = stats->sessions_opened;
     metrics->sessions_dropped = stats->sessions_dropped;
     metrics->subscriptions = stats->subscriptions;
     metrics->background_jobs = stats->background_jobs;
     metrics->requests = stats->requests;
-    metrics->request_time = cw_bands_of(&stats->request_time);
+    metrics->request_time = cw_bands_of(&request_times);
     metrics->worlds.count = 0;
-    for (size_t i = 0; i < service->worlds.count; i++) {
+    cw_summaries worlds = cw_summaries_open(service);
+    for (const cw_world_summary *summary = NULL; (summary = cw_summaries_next(&worlds));) {
         cw_world_metrics world;
-        take_world(&world, service->worlds.items[i]);
+        take_world(&world, summary);
         CW_PUSH(metrics->worlds, world);
     }
+    cw_summaries_close(&worlds);
 }
 
 void cw_metrics_free(cw_metrics *metrics) {

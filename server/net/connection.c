@@ -102,10 +102,6 @@ void cw_connection_send(cw_connection *connection) {
     cw_mailbox_take_output(connection->mailbox, &connection->output);
     connection->unsent = connection->output.length;
     if (connection->unsent) {
-        const cw_network_options *options = &connection->network->options;
-        if (options->before_send) {
-            options->before_send(options->user);
-        }
         connection->transport->write(connection);
     }
     if (connection->finished && !connection->unsent && !connection->closed) {

@@ -9,11 +9,8 @@ typedef struct cw_network cw_network;
 typedef struct {
     cw_simulation *simulation;
     const cw_service_options *service; // borrowed; for its limits and tokens
-    uint64_t other_sockets;            // that may be open besides the connections
+    uint64_t other_sockets;            // and files that may be open besides the connections
     const char *tls_cert, *tls_key;    // paths, for both ports; NULL without TLS
-    // Called before output leaves, so that what it acknowledges can be made durable. May be NULL.
-    void (*before_send)(void *user);
-    void *user;
 } cw_network_options;
 
 // Refuses an address off loopback unless there is a token.

@@ -156,13 +156,17 @@ void cw_monitor_leave(cw_monitor *monitor) {
 }
 
 bool cw_monitor_wait(cw_monitor *monitor, uint64_t deadline) {
+    return cw_monitor_wait_with(monitor, monitor, deadline);
+}
+
+bool cw_monitor_wait_with(cw_monitor *monitor, cw_monitor *entered, uint64_t deadline) {
     if (deadline == CW_NEVER) {
-        pthread_cond_wait(&monitor->changed, &monitor->mutex);
+        pthread_cond_wait(&monitor->changed, &entered->mutex);
         return true;
     }
     struct timespec time = {.tv_sec = (time_t)(deadline / CW_SECOND),
                             .tv_nsec = (long)(deadline % CW_SECOND)};
-    return pthread_cond_timedwait(&monitor->changed, &monitor->mutex, &time) != ETIMEDOUT;
+    return pthread_cond_timedwait(&monitor->changed, &entered->mutex, &time) != ETIMEDOUT;
 }
 
 void cw_monitor_wake(cw_monitor *monitor) {

@@ -46,4 +46,6 @@ void cw_monitor_enter(cw_monitor *monitor);
 void cw_monitor_leave(cw_monitor *monitor);
 // False once `deadline`, which may be CW_NEVER, has passed. It may return early.
 bool cw_monitor_wait(cw_monitor *monitor, uint64_t deadline);
+// The same for the condition of `monitor`, by a thread that is inside `entered` instead.
+bool cw_monitor_wait_with(cw_monitor *monitor, cw_monitor *entered, uint64_t deadline);
 void cw_monitor_wake(cw_monitor *monitor);

@@ -19,35 +19,45 @@ typedef struct {
     cw_thread_pool *pool;
     uint32_t number;
     pthread_t thread;
+    uint64_t *finished; // for each slot, the last run in which it found no more jobs
 } pool_worker;
 
-// Where threads wait for the gate to change.
+// Where threads wait for a word to change.
 typedef struct {
     cw_monitor monitor;
     _Atomic uint32_t sleepers;
 } wait_queue;
 
-struct cw_thread_pool {
-    cw_parallel parallel;
-    pool_worker *workers;
-    uint64_t spin; // nanoseconds
-    wait_queue for_work, for_join;
-    atomic_bool stopping;
-
+// One caller's run.
+typedef struct {
     alignas(CACHE_LINE) _Atomic uint64_t gate;
+    atomic_bool taken;
     cw_job job;
     void *context;
     size_t count;
     alignas(CACHE_LINE) _Atomic size_t next;
+} run_slot;
+
+struct cw_thread_pool {
+    cw_parallel parallel;
+    pool_worker *workers;
+    run_slot *slots; // one for each worker
+    uint64_t spin;   // nanoseconds
+    wait_queue for_work, for_join;
+    atomic_bool stopping;
+
+    alignas(CACHE_LINE) _Atomic uint64_t offers; // changes when there may be new work
+    alignas(CACHE_LINE) _Atomic uint32_t busy;
+    atomic_bool stood_back; // some worker left a run unfinished
 };
 
-static uint64_t spin_for_change(cw_thread_pool *pool, uint64_t seen) {
+static uint64_t spin_for_change(const cw_thread_pool *pool, _Atomic uint64_t *word, uint64_t seen) {
     uint64_t until = cw_now() + pool->spin;
     do {
         for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-            uint64_t gate = atomic_load(&pool->gate);
-            if (gate != seen) {
-                return gate;
+            uint64_t value = atomic_load(word);
+            if (value != seen) {
+                return value;
             }
             cw_relax();
         }
@@ -55,22 +65,25 @@ static uint64_t spin_for_change(cw_thread_pool *pool, uint64_t seen) {
     return seen;
 }
 
-static uint64_t await_change(cw_thread_pool *pool, wait_queue *queue, uint64_t seen) {
-    uint64_t gate = spin_for_change(pool, seen);
-    if (gate != seen) {
-        return gate;
-    }
+static uint64_t sleep_for_change(wait_queue *queue, _Atomic uint64_t *word, uint64_t seen) {
+    uint64_t value = 0;
     cw_monitor_enter(&queue->monitor);
     atomic_fetch_add(&queue->sleepers, 1);
-    while ((gate = atomic_load(&pool->gate)) == seen) {
+    while ((value = atomic_load(word)) == seen) {
         cw_monitor_wait(&queue->monitor, CW_NEVER);
     }
     atomic_fetch_sub(&queue->sleepers, 1);
     cw_monitor_leave(&queue->monitor);
-    return gate;
+    return value;
 }
 
-// Called after changing the gate: a sleeper either saw that change or is counted by now.
+static uint64_t await_change(const cw_thread_pool *pool, wait_queue *queue, _Atomic uint64_t *word,
+                             uint64_t seen) {
+    uint64_t value = spin_for_change(pool, word, seen);
+    return value != seen ? value : sleep_for_change(queue, word, seen);
+}
+
+// Called after changing the word: a sleeper either saw that change or is counted by now.
 static void wake_sleepers(wait_queue *queue) {
     if (atomic_load(&queue->sleepers)) {
         cw_monitor_enter(&queue->monitor);
@@ -79,29 +92,70 @@ static void wake_sleepers(wait_queue *queue) {
     }
 }
 
-static void claim_jobs(cw_thread_pool *pool, uint32_t worker) {
-    cw_job job = pool->job;
-    void *context = pool->context;
-    size_t count = pool->count;
-    size_t index = 0;
-    while ((index = atomic_fetch_add_explicit(&pool->next, 1, memory_order_relaxed)) < count) {
+static void offer_work(cw_thread_pool *pool) {
+    atomic_fetch_add(&pool->offers, 1);
+    wake_sleepers(&pool->for_work);
+}
+
+static bool has_core(const cw_thread_pool *pool, uint32_t worker) {
+    return worker + atomic_load_explicit(&pool->busy, memory_order_relaxed) <=
+           pool->parallel.workers;
+}
+
+// False if the worker stood back before the jobs ran out.
+static bool claim_jobs(cw_thread_pool *pool, run_slot *slot, uint32_t worker) {
+    cw_job job = slot->job;
+    void *context = slot->context;
+    size_t count = slot->count;
+    while (!worker || has_core(pool, worker)) {
+        size_t index = atomic_fetch_add_explicit(&slot->next, 1, memory_order_relaxed);
+        if (index >= count) {
+            return true;
+        }
         job(context, index, worker);
+    }
+    atomic_store(&pool->stood_back, true);
+    return false;
+}
+
+static void help(const pool_worker *worker, uint32_t slot_index) {
+    cw_thread_pool *pool = worker->pool;
+    run_slot *slot = &pool->slots[slot_index];
+    uint64_t gate = atomic_load(&slot->gate);
+    while ((gate & GATE_OPEN) && gate / GATE_RUN != worker->finished[slot_index]) {
+        if (atomic_compare_exchange_weak(&slot->gate, &gate, gate + 1)) {
+            if (claim_jobs(pool, slot, worker->number)) {
+                worker->finished[slot_index] = gate / GATE_RUN;
+            }
+            atomic_fetch_sub(&slot->gate, 1);
+            wake_sleepers(&pool->for_join);
+            return;
+        }
     }
 }
 
 static void *work(void *argument) {
     const pool_worker *worker = argument;
     cw_thread_pool *pool = worker->pool;
-    uint64_t joined = 0;
-    uint64_t gate = atomic_load(&pool->gate);
+    uint32_t slots = pool->parallel.workers;
+    uint64_t seen = atomic_load(&pool->offers);
     while (!atomic_load(&pool->stopping)) {
-        if (!(gate & GATE_OPEN) || gate / GATE_RUN == joined) {
-            gate = await_change(pool, &pool->for_work, gate);
-        } else if (atomic_compare_exchange_weak(&pool->gate, &gate, gate + 1)) {
-            joined = gate / GATE_RUN;
-            claim_jobs(pool, worker->number);
-            gate = atomic_fetch_sub(&pool->gate, 1) - 1;
-            wake_sleepers(&pool->for_join);
+        for (uint32_t i = 0; i < slots; i++) {
+            help(worker, (worker->number + i) % slots); // so that workers spread over the runs
+        }
+        seen = has_core(pool, worker->number)
+                   ? await_change(pool, &pool->for_work, &pool->offers, seen)
+                   : sleep_for_change(&pool->for_work, &pool->offers, seen);
+    }
+    return NULL;
+}
+
+// NULL when no worker could help.
+static run_slot *take_slot(cw_thread_pool *pool) {
+    uint32_t slots = pool->parallel.workers;
+    for (uint32_t i = 0; slots > 1 && has_core(pool, 1) && i < slots; i++) {
+        if (!atomic_exchange(&pool->slots[i].taken, true)) {
+            return &pool->slots[i];
         }
     }
     return NULL;
@@ -109,23 +163,32 @@ static void *work(void *argument) {
 
 static void run(void *argument, cw_job job, void *context, size_t count) {
     cw_thread_pool *pool = argument;
-    if (count < 2 || pool->parallel.workers == 1) {
+    run_slot *slot = count < 2 ? NULL : take_slot(pool);
+    if (!slot) {
         for (size_t index = 0; index < count; index++) {
             job(context, index, 0);
         }
         return;
     }
-    assert(!(atomic_load(&pool->gate) & (GATE_OPEN | GATE_INSIDE)));
-    pool->job = job;
-    pool->context = context;
-    pool->count = count;
-    atomic_store_explicit(&pool->next, 0, memory_order_relaxed);
-    atomic_fetch_add(&pool->gate, GATE_RUN + GATE_OPEN);
-    wake_sleepers(&pool->for_work);
-    claim_jobs(pool, 0);
-    uint64_t gate = atomic_fetch_sub(&pool->gate, GATE_OPEN) - GATE_OPEN;
+    assert(!(atomic_load(&slot->gate) & (GATE_OPEN | GATE_INSIDE)));
+    slot->job = job;
+    slot->context = context;
+    slot->count = count;
+    atomic_store_explicit(&slot->next, 0, memory_order_relaxed);
+    atomic_fetch_add(&slot->gate, GATE_RUN + GATE_OPEN);
+    offer_work(pool);
+    claim_jobs(pool, slot, 0);
+    uint64_t gate = atomic_fetch_sub(&slot->gate, GATE_OPEN) - GATE_OPEN;
     while (gate & GATE_INSIDE) {
-        gate = await_change(pool, &pool->for_join, gate);
+        gate = await_change(pool, &pool->for_join, &slot->gate, gate);
+    }
+    atomic_store(&slot->taken, false);
+}
+
+void cw_thread_pool_set_busy(cw_thread_pool *pool, uint32_t threads) {
+    bool fewer = atomic_exchange(&pool->busy, threads) > threads;
+    if (fewer && has_core(pool, 1) && atomic_exchange(&pool->stood_back, false)) {
+        offer_work(pool);
     }
 }
 
@@ -138,10 +201,13 @@ cw_thread_pool *cw_thread_pool_create(uint32_t workers) {
     pool->spin = workers <= cw_usable_cpus() ? SPIN_NANOSECONDS : 0;
     cw_monitor_init(&pool->for_work.monitor);
     cw_monitor_init(&pool->for_join.monitor);
+    pool->slots = cw_allocate_aligned(workers * sizeof *pool->slots);
     pool->workers = cw_allocate(workers, sizeof *pool->workers);
     for (uint32_t number = 1; number < workers; number++) {
         pool_worker *worker = &pool->workers[number];
-        *worker = (pool_worker){.pool = pool, .number = number};
+        *worker = (pool_worker){.pool = pool,
+                                .number = number,
+                                .finished = cw_allocate(workers, sizeof *worker->finished)};
         worker->thread = cw_thread_start("cw-worker", work, worker);
     }
     return pool;
@@ -149,14 +215,15 @@ cw_thread_pool *cw_thread_pool_create(uint32_t workers) {
 
 void cw_thread_pool_destroy(cw_thread_pool *pool) {
     atomic_store(&pool->stopping, true);
-    atomic_fetch_add(&pool->gate, GATE_RUN);
-    wake_sleepers(&pool->for_work);
+    offer_work(pool);
     for (uint32_t number = 1; number < pool->parallel.workers; number++) {
         pthread_join(pool->workers[number].thread, NULL);
+        free(pool->workers[number].finished);
     }
     cw_monitor_free(&pool->for_work.monitor);
     cw_monitor_free(&pool->for_join.monitor);
     free(pool->workers);
+    free(pool->slots);
     free(pool);
 }
 

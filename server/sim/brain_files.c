@@ -121,24 +121,11 @@ static bool write_put(cw_writer *request, const cw_brain_files *files, const cw_
     return changes;
 }
 
-// As a client's request would go, so that the journal has it.
-static bool apply(cw_service *service, const cw_writer *request, cw_error *error) {
-    const cw_service_host *host = &service->options.host;
-    if (host->before_write &&
-        !host->before_write(host->user, request->bytes, request->length, error)) {
-        return false;
-    }
-    bool done = cw_service_apply(service, request->bytes, request->length, NULL, error);
-    if (host->after_write) {
-        host->after_write(host->user, done);
-    }
-    return done;
-}
-
 static void put(cw_brain_files *files, cw_brain_file *file, const cw_brain *brain) {
     cw_writer request = {0};
     cw_error error;
-    if (!write_put(&request, files, file, brain) || apply(files->service, &request, &error)) {
+    if (!write_put(&request, files, file, brain) ||
+        cw_service_submit(files->service, request.bytes, request.length, &error)) {
         remember(files, file, brain);
         cw_log_line(CW_LOG_INFO, "%s: reloaded the brain '%s'", file->path, brain->name);
     } else {

@@ -1,6 +1,6 @@
 // The scenarios' brain files, and which of a file and a request has the last word on a brain: the
 // later one. A file counts as changed only when its content differs from what was last loaded.
-// Call these with the simulation lock, unless they say otherwise.
+// Unless they say otherwise, call these with `service` set to one that holds the library.
 #pragma once
 
 #include "server/config/file_digests.h"
@@ -39,7 +39,7 @@ const cw_brain *cw_brain_files_latest(void *files, const cw_brain *brain);
 // Once the scenarios have started.
 void cw_brain_files_note_library(cw_brain_files *files);
 
-// Unless it is the content that was last loaded, puts it into the library and the worlds.
+// Unless it is the content that was last loaded, puts it into the library and the held worlds.
 void cw_brain_files_update(cw_brain_files *files, cw_brain_file *file, const cw_brain *brain);
 // After each request, if no reloader runs. An edit that came before a request's change to the same
 // brain must not undo that change at the next start, so it is noted as loaded.

@@ -1,5 +1,6 @@
 // A mailbox carries one connection's messages to its session, and the session's output back. It is
-// all that the network thread and the holder of the simulation lock share.
+// all that the network thread and the runners share. Output that depends on inputs which the store
+// has not committed waits in it.
 #pragma once
 
 #include "server/sim/simulation.h"
@@ -34,11 +35,13 @@ typedef struct {
 
 // The next mailbox that has new output, a new state or room. False when there is none.
 bool cw_simulation_next_update(cw_simulation *simulation, cw_mailbox_update *update);
-// Nothing above takes effect until this. With `here`, and if the simulation lock is free, the
-// caller takes it and serves requests briefly itself, and must look for updates afterwards.
+// Nothing above takes effect until this. With `here`, the caller may serve quick requests
+// itself, and must look for updates afterwards.
 void cw_simulation_flush_input(cw_simulation *simulation, bool here);
 
-// These are for the service's hooks `wake` and `unsent`.
+// These are for the service's hooks of the same names.
 
+void cw_mailbox_send(cw_mailbox *mailbox, cw_writer *lines, uint64_t ticket);
 void cw_mailbox_wake(cw_mailbox *mailbox);
 size_t cw_mailbox_unsent(const cw_mailbox *mailbox);
+void cw_mailbox_start_background(cw_mailbox *mailbox, cw_background *job);

@@ -9,6 +9,7 @@
 typedef struct cw_reloader cw_reloader;
 
 // The files must outlive the simulation.
-cw_reloader *cw_reloader_start(cw_simulation *simulation, cw_brain_files *files);
+cw_reloader *cw_reloader_start(cw_simulation *simulation, cw_brain_files *files,
+                               const cw_service *root);
 // Before the simulation stops.
 void cw_reloader_stop(cw_reloader *reloader);

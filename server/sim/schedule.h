@@ -2,21 +2,18 @@
 // that misses one slips: it counts an overrun and goes on from there, without catching up.
 #pragma once
 
-#include "service/service.h"
+#include "server/sim/world_locks.h"
 
-typedef struct {
-    uint64_t deadline; // CW_NEVER while it is paused
-    cw_hosted *world;
-} cw_schedule_entry;
+// The locks of the running worlds, by `due`. That is the deadline, or later while the requests of
+// an overdue world have their share of its time.
+typedef TAILQ_HEAD(cw_schedule, cw_world_lock) cw_schedule;
 
-// Empty when zeroed.
-typedef CW_VECTOR(cw_schedule_entry) cw_schedule;
+// In nanoseconds; 0 for a world that is manual or paused.
+uint64_t cw_period_of(const cw_hosted *world);
+// Moves the deadline on after the tick that ran from `start` to `end`. False after an overrun.
+bool cw_advance_deadline(uint64_t *deadline, uint64_t period, uint64_t start, uint64_t end);
 
-// Manual worlds are ignored.
-void cw_schedule_add(cw_schedule *schedule, cw_hosted *world);
-void cw_schedule_remove(cw_schedule *schedule, const cw_hosted *world);
-// The earliest deadline, or NULL when no world is running. A world that is new or was resumed is
-// due one period after `now`. Valid until a world is added or removed.
-cw_schedule_entry *cw_schedule_next(cw_schedule *schedule, uint64_t now);
-// After the tick that ran from `start` to `end`.
-void cw_schedule_advance(cw_schedule_entry *entry, uint64_t start, uint64_t end);
+// `due` may be CW_NEVER, which takes the world off the schedule.
+void cw_schedule_set(cw_schedule *schedule, cw_world_lock *world, uint64_t due);
+// The earliest that nobody holds, or NULL. Without `heavy`, it passes over heavy worlds.
+cw_world_lock *cw_schedule_first(const cw_schedule *schedule, bool heavy);

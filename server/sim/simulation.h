@@ -1,31 +1,33 @@
-// The simulation thread: it runs whole ticks, earliest deadline first, and requests between them.
-//
-// The service belongs to whichever thread holds the simulation lock. That is this thread, except
-// that the network thread takes the lock when it is free, to answer a request without waking
-// another thread. Connections reach the service through mailboxes (mailbox.h).
+// A service that is being served: its scheduler, its connections' mailboxes (mailbox.h) and its
+// background threads.
 #pragma once
 
+#include "server/sim/scheduler.h"
 #include "session/session.h"
 
 typedef struct cw_simulation cw_simulation;
 
-// Called with the simulation lock. Returns when it wants its next call at the latest, or CW_NEVER.
-typedef uint64_t cw_periodic_work(void *user, uint64_t now);
-
-cw_simulation *cw_simulation_create(uint32_t background_threads, cw_periodic_work *periodic_work,
-                                    void *user);
-// Until this, the caller has the service. `notify` tells the network thread that mailboxes have
-// updates.
-void cw_simulation_start(cw_simulation *simulation, cw_service *service, void (*notify)(void *user),
-                         void *user);
-// Once every mailbox is closed. Afterwards the caller has the service again.
+cw_simulation *cw_simulation_create(uint32_t background_threads);
+// Until this, the caller has the service; from here it is shared. `notify` tells the network thread
+// that mailboxes have updates.
+void cw_simulation_start(cw_simulation *simulation, cw_service *service, cw_view_source views,
+                         void (*notify)(void *user), void *user);
+// On the network thread, once every mailbox is closed and only turns still post. Afterwards the
+// caller has the service again.
 void cw_simulation_stop(cw_simulation *simulation);
 void cw_simulation_destroy(cw_simulation *simulation);
 
-// From any thread: has `run` called with the simulation lock, between ticks.
-void cw_simulation_post(cw_simulation *simulation, void (*run)(void *argument), void *argument);
+// The rest are for any thread.
 
-// For the service's hooks of the same names.
-void cw_simulation_world_added(cw_simulation *simulation, cw_hosted *world);
-void cw_simulation_world_removed(cw_simulation *simulation, cw_hosted *world);
-void cw_simulation_start_background(cw_simulation *simulation, cw_background *job);
+// Has a runner call `run`, in a turn that holds nothing.
+void cw_simulation_post(cw_simulation *simulation, void (*run)(void *argument), void *argument);
+// The same in a turn with these holds, which it copies. A world may be gone by then. The turn may
+// also add a world under a name that it holds, or release one.
+void cw_simulation_post_turn(cw_simulation *simulation, const cw_hold_set *holds,
+                             void (*run)(void *argument, cw_service *view), void *argument);
+
+// The store has committed every ticket up to this one, so output that waited for them can go.
+void cw_simulation_committed(cw_simulation *simulation, uint64_t ticket);
+// Some inputs up to this ticket, the last that was issued, will never be committed, so each
+// connection whose output waits is dropped. Release their worlds first.
+void cw_simulation_abandon(cw_simulation *simulation, uint64_t ticket);

@@ -1,8 +1,8 @@
 #include "server/storage/checkpoint.h"
 
 #include "scenario/timeline_reader.h"
+#include "server/storage/library_records.h"
 #include "service/feed/recovery.h"
-#include "service/levels.h"
 #include "world/api/save.h"
 #include "json/read.h"
 
@@ -34,21 +34,6 @@ static void write_start(cw_writer *writer, const cw_limits *limits) {
     cw_writer_free(&json);
 }
 
-static void write_brain(cw_writer *writer, const cw_library_entry *entry) {
-    size_t mark = cw_record_begin(writer);
-    cw_write_word(writer, entry->version);
-    cw_write_terminated(writer, entry->brain->source);
-    cw_write_terminated(writer, entry->definition);
-    cw_record_end(writer, mark, CW_RECORD_BRAIN);
-}
-
-static void write_level(cw_writer *writer, const cw_level_entry *entry) {
-    size_t mark = cw_record_begin(writer);
-    cw_write_word(writer, entry->version);
-    cw_write_terminated(writer, entry->level->source);
-    cw_record_end(writer, mark, CW_RECORD_LEVEL);
-}
-
 static void append(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
 }
@@ -78,25 +63,24 @@ void cw_checkpoint_write_digests(cw_writer *records, const cw_file_digests *dige
     cw_record_end(records, mark, CW_RECORD_FILES);
 }
 
-cw_checkpoint *cw_checkpoint_take(const cw_service *service, const cw_file_digests *digests,
-                                  const cw_hosted *except) {
+cw_checkpoint *cw_checkpoint_begin(const cw_limits *limits) {
     cw_checkpoint *checkpoint = cw_allocate(1, sizeof *checkpoint);
-    write_start(&checkpoint->records, &service->options.limits);
-    for (size_t i = 0; i < service->library.count; i++) {
-        write_brain(&checkpoint->records, &service->library.items[i]);
-    }
-    for (size_t i = 0; i < service->levels.count; i++) {
-        write_level(&checkpoint->records, &service->levels.items[i]);
-    }
+    write_start(&checkpoint->records, limits);
+    return checkpoint;
+}
+
+void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *service,
+                               const cw_file_digests *digests) {
+    cw_write_library_difference(&checkpoint->records, NULL, service->snapshot);
     if (digests) {
         cw_checkpoint_write_digests(&checkpoint->records, digests);
     }
-    for (size_t i = 0; i < service->worlds.count; i++) {
-        if (service->worlds.items[i] != except) {
-            CW_PUSH(checkpoint->worlds, copy_world(service->worlds.items[i]));
-        }
-    }
-    return checkpoint;
+}
+
+void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
+                             const cw_parallel *parallel) {
+    (void)parallel;
+    CW_PUSH(checkpoint->worlds, copy_world(world));
 }
 
 static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error) {
@@ -176,56 +160,6 @@ static bool read_start(cw_cursor *fields, cw_checkpoint_info *info, cw_error *er
     return json || fail_corrupt(error);
 }
 
-// What was accepted once comes back, whatever the limits are now.
-static const cw_brain *compile(void *user, const char *source, cw_error *error) {
-    const cw_service *service = user;
-    for (size_t i = 0; i < service->library.count; i++) {
-        const cw_brain *held = service->library.items[i].brain;
-        if (strcmp(held->source, source) == 0) {
-            return cw_brain_retain(held);
-        }
-    }
-    cw_limits widest = {0};
-    for (const cw_limit *limit = cw_limit_table; limit->name; limit++) {
-        *limit_in(&widest, limit) = limit->max;
-    }
-    cw_brain_limits limits = cw_limits_for_brains(&widest);
-    return cw_brain_compile_text(source, &(cw_brain_options){.limits = &limits}, error);
-}
-
-static bool restore_brain(cw_cursor *fields, cw_service *service, cw_error *error) {
-    uint64_t version = cw_cursor_word(fields);
-    const char *source = cw_cursor_text(fields);
-    const char *definition = cw_cursor_text(fields);
-    if (fields->overrun) {
-        return fail_corrupt(error);
-    }
-    const cw_brain *brain = compile(service, source, error);
-    if (!brain) {
-        return cw_fail(error, CW_INVALID, "one of its brains no longer compiles: %s: %s",
-                       error->path, error->message);
-    }
-    cw_service_put_brain(service, brain, definition, version);
-    cw_brain_release(brain);
-    return true;
-}
-
-static bool restore_level(cw_cursor *fields, cw_service *service, cw_error *error) {
-    uint64_t version = cw_cursor_word(fields);
-    const char *source = cw_cursor_text(fields);
-    if (fields->overrun) {
-        return fail_corrupt(error);
-    }
-    const cw_level *level = cw_service_compile_level(service, source, error);
-    if (!level) {
-        return cw_fail(error, CW_INVALID, "one of its levels no longer compiles: %s: %s",
-                       error->path, error->message);
-    }
-    cw_service_put_level(service, level, version);
-    cw_level_release(level);
-    return true;
-}
-
 // Memory follows what the frame yields, not what it claims.
 static bool decompress(cw_cursor *fields, cw_writer *stream) {
     ZSTD_DStream *context = ZSTD_createDStream();
@@ -244,7 +178,8 @@ static bool decompress(cw_cursor *fields, cw_writer *stream) {
     return pending == 0;
 }
 
-static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *error) {
+static bool restore_world(cw_cursor *fields, cw_service *service, cw_source_cache *cache,
+                          cw_error *error) {
     const char *name = cw_cursor_text(fields);
     bool manual = cw_cursor_word(fields);
     bool paused = cw_cursor_word(fields);
@@ -255,8 +190,9 @@ static bool restore_world(cw_cursor *fields, cw_service *service, cw_error *erro
     if (fields->overrun || cw_service_world(service, name, NULL) || !decompress(fields, &stream)) {
         fail_corrupt(error);
     } else {
-        cw_brain_compiler compiler = {
-            .user = service, .compile = compile, .compile_level = cw_service_compile_level};
+        cw_brain_compiler compiler = {.user = cache,
+                                      .compile = cw_source_cache_brain,
+                                      .compile_level = cw_source_cache_level};
         world = cw_world_load(stream.bytes, stream.length, compiler, &options, error);
     }
     cw_writer_free(&stream);
@@ -298,16 +234,15 @@ static bool restore_feed(cw_cursor *fields, cw_service *service, cw_error *error
 }
 
 static bool restore_record(cw_record_kind kind, cw_cursor *fields, cw_service *service,
-                           cw_file_digests *digests, cw_error *error) {
+                           cw_source_cache *cache, cw_file_digests *digests, cw_error *error) {
     switch (kind) {
     case CW_RECORD_BRAIN:
-        return restore_brain(fields, service, error);
     case CW_RECORD_LEVEL:
-        return restore_level(fields, service, error);
+        return cw_play_library_record(kind, fields, service, cache, error);
     case CW_RECORD_FILES:
         return cw_file_digests_load(digests, fields) || fail_corrupt(error);
     case CW_RECORD_WORLD:
-        return restore_world(fields, service, error);
+        return restore_world(fields, service, cache, error);
     case CW_RECORD_LEASE:
         return restore_lease(fields, service, error);
     case CW_RECORD_FEED:
@@ -317,8 +252,8 @@ static bool restore_record(cw_record_kind kind, cw_cursor *fields, cw_service *s
     }
 }
 
-bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_file_digests *digests,
-                           cw_checkpoint_info *info, cw_error *error) {
+bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_source_cache *cache,
+                           cw_file_digests *digests, cw_checkpoint_info *info, cw_error *error) {
     assert(!service->worlds.count && !service->library.count);
     cw_record_kind kind = CW_RECORD_END;
     cw_cursor fields;
@@ -333,7 +268,7 @@ bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_file_digests
         if (kind == CW_RECORD_READY) {
             return true;
         }
-        valid = restore_record(kind, &fields, service, digests, error);
+        valid = restore_record(kind, &fields, service, cache, digests, error);
     }
     return valid && fail_corrupt(error);
 }

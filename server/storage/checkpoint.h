@@ -1,16 +1,21 @@
-// A service's library and worlds, as the records that open a journal. Taking one only copies, so
-// that ticks resume soon; any thread may then compress and write it.
+// The records that open a log: a library, some worlds, or neither. Taking one only copies, so that
+// ticks resume soon; any thread may then compress and write it.
 #pragma once
 
 #include "server/config/file_digests.h"
 #include "server/storage/record.h"
-#include "service/service.h"
+#include "server/storage/source_cache.h"
 
 typedef struct cw_checkpoint cw_checkpoint;
 
-// It leaves out the world `except`. That and `digests` may be NULL.
-cw_checkpoint *cw_checkpoint_take(const cw_service *service, const cw_file_digests *digests,
-                                  const cw_hosted *except);
+// An empty one, whose inputs will run under those limits. Add the library before any world.
+cw_checkpoint *cw_checkpoint_begin(const cw_limits *limits);
+// `digests` may be NULL.
+void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *service,
+                               const cw_file_digests *digests);
+// With its lease, its timeline and its recent events.
+void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
+                             const cw_parallel *parallel);
 // Gives the start of a file, which the caller frees even after a failure. Frees the checkpoint.
 bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error);
 // Appends a whole FILES record.
@@ -22,5 +27,5 @@ typedef struct {
 } cw_checkpoint_info;
 
 // Reads the start of a file into an empty service. After a failure the service may hold part of it.
-bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_file_digests *digests,
-                           cw_checkpoint_info *info, cw_error *error);
+bool cw_checkpoint_restore(cw_cursor *file, cw_service *service, cw_source_cache *cache,
+                           cw_file_digests *digests, cw_checkpoint_info *info, cw_error *error);

@@ -1,4 +1,4 @@
-// The format of journals and recordings, which is one: a checkpoint, then the inputs since.
+// The format of logs and recordings, which is one: a checkpoint, then the inputs since.
 //
 // A file opens with CW_JOURNAL_MAGIC and the format's number. Each record is a word that holds its
 // size and kind, a checksum, and its fields (wire/binary.h). Zeroes after the last record are room
@@ -18,7 +18,8 @@ typedef enum {
     CW_RECORD_BRAIN,     // version, source, definition
     CW_RECORD_WORLD,     // name, manual, paused, epoch, its byte stream under zstd, any timeline
     CW_RECORD_READY,
-    // A request that succeeded: the number of words that it drew from the host (epochs and dates)
+    // A request that succeeded, in format 1: the number of words that it drew from the host (epochs
+    // and dates)
     // and each of them, the size of the named save that it read and those bytes, then its JSON.
     CW_RECORD_REQUEST,
     CW_RECORD_TICK, // a world's name, the tick that it has reached
@@ -30,8 +31,17 @@ typedef enum {
     CW_RECORD_FEED,     // a world's name, its feed under zstd
     CW_RECORD_FILES,    // the digests of brain files; also among the inputs, when they change
     CW_RECORD_INTEREST, // a world's name, its feed without the events
-    CW_RECORD_DELETE,   // the name of a world that was deleted while the disk was full
+    CW_RECORD_GROUP,    // a number; see file_store.c. A replay passes over it
     CW_RECORD_LEVEL,    // version, source; in a checkpoint, after the BRAINs
+    // A request that changed one world: the number of brains that it took from the library and
+    // their sources, the same for levels, and then a REQUEST's fields.
+    CW_RECORD_INPUT,
+    // What a request to the library did: whole records, of BRAIN, LEVEL and the kinds below.
+    CW_RECORD_CHANGE,
+    CW_RECORD_BRAIN_GONE, // its name
+    CW_RECORD_LEVEL_GONE, // its name
+    CW_RECORD_UPGRADE,    // a world's name, a brain's source, the renames of facts and of states
+    CW_RECORD_NEW_LEVEL,  // a world's name, a level's source
 } cw_record_kind;
 
 void cw_record_write_preamble(cw_writer *writer);

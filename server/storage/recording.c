@@ -6,6 +6,7 @@
 #include "world/api/save.h"
 
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -13,8 +14,8 @@
 struct cw_recording {
     int descriptor;
     int64_t hash_every;
-    bool failed;
-    cw_writer scratch;
+    pthread_mutex_t writing;
+    atomic_bool failed;
 };
 
 // -1 on failure. The lock keeps a second daemon out.
@@ -60,11 +61,18 @@ cw_recording *cw_recording_open(const char *path, int64_t hash_every, const cw_s
                                 cw_error *error) {
     cw_writer start = {0};
     cw_recording *recording = NULL;
-    bool encoded = cw_checkpoint_encode(cw_checkpoint_take(service, NULL, NULL), &start, error);
+    cw_checkpoint *checkpoint = cw_checkpoint_begin(&service->options.limits);
+    cw_checkpoint_add_library(checkpoint, service, NULL);
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        cw_checkpoint_add_world(checkpoint, service->worlds.items[i],
+                                service->options.host.parallel);
+    }
+    bool encoded = cw_checkpoint_encode(checkpoint, &start, error);
     int descriptor = encoded ? open_empty(path, error) : -1;
     if (descriptor >= 0) {
         recording = cw_allocate(1, sizeof *recording);
         *recording = (cw_recording){.descriptor = descriptor, .hash_every = hash_every};
+        pthread_mutex_init(&recording->writing, NULL);
         cw_recording_append(recording, &start);
     } else {
         cw_fail(error, error->code, "%s: %s", path, error->message);
@@ -74,6 +82,7 @@ cw_recording *cw_recording_open(const char *path, int64_t hash_every, const cw_s
 }
 
 void cw_recording_append(cw_recording *recording, const cw_writer *records) {
+    pthread_mutex_lock(&recording->writing);
     if (!recording->failed &&
         !cw_write_all(recording->descriptor, records->bytes, records->length)) {
         cw_error error;
@@ -81,13 +90,14 @@ void cw_recording_append(cw_recording *recording, const cw_writer *records) {
         cw_log_line(CW_LOG_ERROR, "%s", error.message);
         recording->failed = true;
     }
+    pthread_mutex_unlock(&recording->writing);
 }
 
 static void append_hash(cw_recording *recording, const cw_hosted *world) {
-    recording->scratch.length = 0;
-    cw_record_write_progress(&recording->scratch, CW_RECORD_HASH, world->name,
-                             cw_world_hash(world->world));
-    cw_recording_append(recording, &recording->scratch);
+    cw_writer record = {0};
+    cw_record_write_progress(&record, CW_RECORD_HASH, world->name, cw_world_hash(world->world));
+    cw_recording_append(recording, &record);
+    cw_writer_free(&record);
 }
 
 void cw_recording_ticked(cw_recording *recording, const cw_hosted *world) {
@@ -100,11 +110,11 @@ void cw_recording_close(cw_recording *recording, const cw_service *service) {
     for (size_t i = 0; i < service->worlds.count; i++) {
         append_hash(recording, service->worlds.items[i]);
     }
-    cw_writer *scratch = &recording->scratch;
-    scratch->length = 0;
-    cw_record_end(scratch, cw_record_begin(scratch), CW_RECORD_END);
-    cw_recording_append(recording, scratch);
+    cw_writer end = {0};
+    cw_record_end(&end, cw_record_begin(&end), CW_RECORD_END);
+    cw_recording_append(recording, &end);
     close(recording->descriptor);
-    cw_writer_free(scratch);
+    cw_writer_free(&end);
+    pthread_mutex_destroy(&recording->writing);
     free(recording);
 }

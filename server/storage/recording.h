@@ -10,6 +10,7 @@ typedef struct cw_recording cw_recording;
 // file is refused.
 cw_recording *cw_recording_open(const char *path, int64_t hash_every, const cw_service *service,
                                 cw_error *error);
+// These two are for any thread.
 void cw_recording_append(cw_recording *recording, const cw_writer *records);
 // After each tick's record: adds the world's hash when one is due.
 void cw_recording_ticked(cw_recording *recording, const cw_hosted *world);

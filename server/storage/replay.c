@@ -4,7 +4,10 @@
 #include "server/os/system.h"
 #include "server/storage/checkpoint.h"
 #include "server/storage/diverged_reports.h"
+#include "server/storage/library_records.h"
 #include "service/feed/recovery.h"
+#include "service/levels.h"
+#include "service/library.h"
 #include "service/method.h"
 #include "world/api/save.h"
 
@@ -19,6 +22,7 @@ typedef struct {
     const cw_replay_options *options;
     cw_replay_report *report;
     cw_file_digests *digests;
+    cw_source_cache *cache;
     cw_diverged_reports diverged;
     cw_cursor draws, save; // of the request being played
 } playback;
@@ -60,6 +64,34 @@ static bool play_request(playback *replay, cw_cursor *fields, cw_error *error) {
     return done ||
            cw_fail(error, error->code, "request %" PRIu64 " succeeded once and now fails: %s",
                    number, error->message);
+}
+
+static bool take_sources(playback *replay, cw_cursor *fields, cw_error *error) {
+    for (uint64_t left = cw_cursor_word(fields); left; left--) {
+        const cw_brain *brain = cw_source_cache_brain(replay->cache, cw_cursor_text(fields), error);
+        if (!brain) {
+            return false;
+        }
+        cw_service_put_brain(replay->service, brain, "", 0);
+        cw_brain_release(brain);
+    }
+    for (uint64_t left = cw_cursor_word(fields); left; left--) {
+        const cw_level *level = cw_source_cache_level(replay->cache, cw_cursor_text(fields), error);
+        if (!level) {
+            return false;
+        }
+        cw_service_put_level(replay->service, level, 0);
+        cw_level_release(level);
+    }
+    return true;
+}
+
+// With a library of only what the request took from the one that it saw.
+static bool play_input(playback *replay, cw_cursor *fields, cw_error *error) {
+    cw_library *own = cw_service_swap_library(replay->service, cw_library_create());
+    bool played = take_sources(replay, fields, error) && play_request(replay, fields, error);
+    cw_library_release(cw_service_swap_library(replay->service, own));
+    return played;
 }
 
 static bool is_at_stop(playback *replay, const cw_hosted *world) {
@@ -104,15 +136,6 @@ static bool play_interest(playback *replay, cw_cursor *fields, cw_error *error) 
                      cw_fail(error, CW_INVALID, "a subscription's record is malformed"));
 }
 
-// The world may have come from a scenario while the disk was full, and so not be in the file.
-static bool play_delete(playback *replay, cw_cursor *fields) {
-    cw_hosted *world = cw_service_world(replay->service, cw_cursor_text(fields), NULL);
-    if (world) {
-        cw_service_remove_world(replay->service, world);
-    }
-    return true;
-}
-
 static bool play_record(playback *replay, cw_record_kind kind, cw_cursor *fields, cw_error *error) {
     switch (kind) {
     case CW_RECORD_REQUEST:
@@ -123,8 +146,13 @@ static bool play_record(playback *replay, cw_record_kind kind, cw_cursor *fields
         return compare_hash(replay, fields, error);
     case CW_RECORD_INTEREST:
         return play_interest(replay, fields, error);
-    case CW_RECORD_DELETE:
-        return play_delete(replay, fields);
+    case CW_RECORD_INPUT:
+        return play_input(replay, fields, error);
+    case CW_RECORD_CHANGE:
+        replay->report->requests++;
+        return cw_play_change(fields, replay->service, replay->cache, error);
+    case CW_RECORD_GROUP:
+        return true;
     case CW_RECORD_FILES:
         return cw_file_digests_load(replay->digests, fields) ||
                cw_fail(error, CW_INVALID, "the record of brain files is malformed");
@@ -203,7 +231,7 @@ static void migrate_format_1(playback *replay) {
 static bool play_file(playback *replay, cw_cursor *file, cw_error *error) {
     cw_service *service = replay->service;
     cw_checkpoint_info info;
-    if (!cw_checkpoint_restore(file, service, replay->digests, &info, error)) {
+    if (!cw_checkpoint_restore(file, service, replay->cache, replay->digests, &info, error)) {
         return false;
     }
     replay->report->other_simulation = info.simulation_version != CW_SIMULATION_VERSION;
@@ -226,12 +254,16 @@ bool cw_replay(const char *bytes, size_t size, cw_service *service,
     playback replay = {.service = service,
                        .options = options,
                        .report = report,
+                       .cache = options->cache ? options->cache : cw_source_cache_create(service),
                        .digests = options->digests ? options->digests : &unwanted};
     bool played = play_file(&replay, &file, error);
     report->tail_offset = size - file.left;
     report->rematched_reports = replay.diverged.rematched;
     cw_diverged_reports_free(&replay.diverged);
     cw_file_digests_free(&unwanted);
+    if (!options->cache) {
+        cw_source_cache_destroy(replay.cache);
+    }
     return played;
 }
 

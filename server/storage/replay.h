@@ -1,10 +1,10 @@
-// Plays a journal or a recording into an empty service: its checkpoint, then its inputs, under the
+// Plays a log or a recording into an empty service: its checkpoint, then its inputs, under the
 // limits and with the run tokens that they had.
 #pragma once
 
 #include "server/config/file_digests.h"
 #include "server/storage/record.h"
-#include "service/service.h"
+#include "server/storage/source_cache.h"
 
 typedef struct {
     // Go on past an input that fails or a hash that differs, as recovery must.
@@ -14,6 +14,7 @@ typedef struct {
     const char *world;
     int64_t tick;
     cw_file_digests *digests; // gets those of the file, unless it is NULL
+    cw_source_cache *cache;   // may be NULL
 } cw_replay_options;
 
 typedef struct {

@@ -656,7 +656,7 @@ class Conformance:
     def test_a_report_that_a_power_cut_undid_is_sent_again(self):
         data, backup = self.folder(), self.folder()
         game = self.playing("--data", data)
-        shutil.copy(data / "journal", backup)
+        shutil.copytree(data, backup, dirs_exist_ok=True)
         game.report("ada")
         game.frame(0)
         self.restart("--data", backup)

@@ -130,6 +130,7 @@ const cw_rpc_method cw_method_agent_get = {
     .name = "agent.get",
     .description = "Reads one agent.",
     .handler = agent_get,
+    .quick = true,
     .access = CW_READS,
     .in_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, CW_ID_PARAM, FIELDS_PARAM),

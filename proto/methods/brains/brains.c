@@ -5,18 +5,20 @@
 #include "methods/common/page.h"
 #include "methods/handlers.h"
 #include "reader/document/patch.h"
+#include "service/summary.h"
 
 // The worlds that hold a brain of that name, unless it is `except`.
 static void put_holders(const cw_call *call, const char *key, const char *name,
                         const cw_brain *except) {
     cw_put_array(call->result, key);
-    for (size_t index = 0; index < call->service->worlds.count; index++) {
-        const cw_hosted *hosted = call->service->worlds.items[index];
-        const cw_brain *held = cw_world_brain(hosted->world, name);
+    cw_summaries worlds = cw_summaries_open(call->service);
+    for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
+        const cw_brain *held = cw_summary_brain(world, name);
         if (held && held != except) {
-            cw_write_text(call->result, hosted->name);
+            cw_write_text(call->result, world->name);
         }
     }
+    cw_summaries_close(&worlds);
     cw_write_end_array(call->result);
 }
 
@@ -25,7 +27,8 @@ static bool install(cw_call *call, cw_compiled *compiled, cw_renames *renames, c
     const cw_brain *brain = compiled->brain;
     size_t brains = service->library.count + !cw_service_brain(service, brain->name, NULL);
     if (!CW_WITHIN_LIMIT(&service->options.limits, brains, brains, "brains", error) ||
-        !cw_check_upgrades(call, brain, renames, error)) {
+        !cw_check_upgrades(call, brain, renames, error) ||
+        !cw_service_reserve(service, strlen(brain->source) + compiled->definition.length, error)) {
         return false;
     }
     const cw_library_entry *entry =

@@ -2,6 +2,7 @@
 
 #include "command/changes.h"
 #include "methods/common/lookup.h"
+#include "service/summary.h"
 
 // In the order of cw_dropped_kind.
 static const char *const dropped_kinds[] = {"fact",  "world_fact", "pair_fact",
@@ -48,27 +49,40 @@ typedef struct {
 } rename_kind;
 
 // In the library, or in any world.
-static bool is_in_earlier_version(const cw_service *service, const char *brain, rename_kind kind,
-                                  cw_nearest *name) {
+static bool check_old_name(const cw_service *service, const char *brain, rename_kind kind,
+                           const char *name, cw_error *error) {
     const cw_library_entry *entry = cw_service_brain(service, brain, NULL);
-    bool found = entry && kind.has(entry->brain, name->wanted, name);
-    for (size_t index = 0; !found && index < service->worlds.count; index++) {
-        const cw_brain *held = cw_world_brain(service->worlds.items[index]->world, brain);
-        found = held && kind.has(held, name->wanted, name);
+    cw_nearest nearest = {.wanted = name};
+    bool found = entry && kind.has(entry->brain, name, &nearest);
+    CW_VECTOR(const cw_brain *) versions = {0};
+    cw_summaries worlds = cw_summaries_open(service);
+    for (const cw_world_summary *world = NULL; !found && (world = cw_summaries_next(&worlds));) {
+        const cw_brain *held = cw_summary_brain(world, brain);
+        if (held) {
+            CW_PUSH(versions, cw_brain_retain(held)); // the nearest name points into it
+            found = kind.has(held, name, &nearest);
+        }
     }
+    cw_summaries_close(&worlds);
+    if (!found) {
+        cw_fail_unknown(error, CW_INVALID, kind.noun, name, nearest.best);
+        cw_fail(error, CW_INVALID, "in the old version: %s", error->message);
+    }
+    for (size_t index = 0; index < versions.count; index++) {
+        cw_brain_release(versions.items[index]);
+    }
+    CW_FREE_VECTOR(versions);
     return found;
 }
 
 static bool check_rename(const cw_call *call, const cw_brain *brain, rename_kind kind,
                          const cJSON *member, cw_error *error) {
-    cw_nearest old_name = {.wanted = member->string};
     cw_nearest new_name = {0};
     if (!cw_json_as_text(member, &new_name.wanted, error)) {
         return false;
     }
-    if (!is_in_earlier_version(call->service, brain->name, kind, &old_name)) {
-        cw_fail_unknown(error, CW_INVALID, kind.noun, old_name.wanted, old_name.best);
-        return cw_fail(error, CW_INVALID, "in the old version: %s", error->message);
+    if (!check_old_name(call->service, brain->name, kind, member->string, error)) {
+        return false;
     }
     if (!kind.has(brain, new_name.wanted, &new_name)) {
         cw_fail_unknown(error, CW_INVALID, kind.noun, new_name.wanted, new_name.best);
@@ -161,10 +175,10 @@ void cw_apply_upgrades(const cw_call *call, const cw_brain *brain, const cw_rena
     cw_put_array(call->result, "dropped");
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, worlds) {
-        cw_world *world = cw_service_world(call->service, name->valuestring, NULL)->world;
+        cw_hosted *world = cw_service_world(call->service, name->valuestring, NULL);
         cw_dropped_list dropped = {0};
-        if (cw_world_brain(world, brain->name)) {
-            cw_world_upgrade(world, brain, renames, &dropped);
+        if (cw_world_brain(world->world, brain->name)) {
+            cw_service_upgrade_world(call->service, world, brain, renames, &dropped);
         }
         for (size_t index = 0; index < dropped.count; index++) {
             write_dropped(call->result, name->valuestring, &dropped.items[index]);

@@ -4,18 +4,20 @@
 #include "methods/common/lookup.h"
 #include "methods/common/page.h"
 #include "methods/handlers.h"
+#include "service/summary.h"
 
 // The worlds that hold a level of that name, unless it is `except`.
 static void put_holders(const cw_call *call, const char *key, const char *name,
                         const cw_level *except) {
     cw_put_array(call->result, key);
-    for (size_t index = 0; index < call->service->worlds.count; index++) {
-        const cw_hosted *hosted = call->service->worlds.items[index];
-        const cw_level *held = cw_world_level(hosted->world);
+    cw_summaries worlds = cw_summaries_open(call->service);
+    for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
+        const cw_level *held = world->level;
         if (held && held != except && strcmp(held->name, name) == 0) {
-            cw_write_text(call->result, hosted->name);
+            cw_write_text(call->result, world->name);
         }
     }
+    cw_summaries_close(&worlds);
     cw_write_end_array(call->result);
 }
 
@@ -124,7 +126,8 @@ static void install(cw_call *call, const cw_level *level) {
     const cJSON *name = NULL;
     put_entry(call->result, cw_service_put_level(call->service, level, 0));
     cJSON_ArrayForEach (name, names) {
-        cw_world_set_level(cw_service_world(call->service, name->valuestring, NULL)->world, level);
+        cw_service_set_world_level(call->service,
+                                   cw_service_world(call->service, name->valuestring, NULL), level);
     }
     put_holders(call, "outdated", level->name, level);
 }
@@ -132,7 +135,8 @@ static void install(cw_call *call, const cw_level *level) {
 static bool level_put(cw_call *call, cw_error *error) {
     const cw_level *level = compile(call, error);
     bool valid = level && cw_service_check_level(call->service, level->name, error) &&
-                 check_swaps(call, level, error);
+                 check_swaps(call, level, error) &&
+                 cw_service_reserve(call->service, strlen(level->source), error);
     if (valid) {
         install(call, level);
     }

@@ -10,6 +10,12 @@ typedef struct {
     double radius;
 } question;
 
+static void hold_unless_level(const cJSON *params, cw_hold_set *holds) {
+    if (!cJSON_IsString(cw_json_member(params, "level"))) {
+        cw_hold_named_world(params, holds);
+    }
+}
+
 static bool find_level(const cw_call *call, question *asked, cw_error *error) {
     const char *name = cw_text_param(call, "level");
     if (name && cw_param_of(call, "world")) {
@@ -200,6 +206,7 @@ const cw_rpc_method cw_method_level_path = {
     .description = "Finds the shortest path, or else the way to the closest point.",
     .handler = level_path,
     .access = CW_READS,
+    .holds = hold_unless_level,
     .params = CW_PARAMS(END_PARAMS, QUESTION_PARAMS),
     .result =
         CW_PARAMS({"status", CW_IS_TEXT, "Whether it reaches the goal.", .required = true,
@@ -217,6 +224,7 @@ const cw_rpc_method cw_method_level_trace = {
     .description = "Follows a straight line, for a body and for sight.",
     .handler = level_trace,
     .access = CW_READS,
+    .holds = hold_unless_level,
     .params = CW_PARAMS(END_PARAMS, QUESTION_PARAMS),
     .result =
         CW_PARAMS({"clear", CW_IS_BOOL, "Whether the body can walk it.", .required = true},
@@ -232,6 +240,7 @@ const cw_rpc_method cw_method_level_nearest = {
     .description = "Finds the nearest place where a body fits.",
     .handler = level_nearest,
     .access = CW_READS,
+    .holds = hold_unless_level,
     .params = CW_PARAMS(POINT("point", "As [x, y, z] or [x, z]."), QUESTION_PARAMS),
     .result = CW_PARAMS(POINT("point", "The place, on the floor."),
                         {"distance", CW_IS_NUMBER, "To it, seen from above.", .required = true}),

@@ -1,4 +1,4 @@
-// plan.solve, which searches off the simulation's thread, and agent.plan.
+// plan.solve, which searches on a background thread, and agent.plan.
 #include "command/changes.h"
 #include "methods/brains/library.h"
 #include "methods/common/lookup.h"
@@ -112,6 +112,12 @@ static void destroy_solver(void *state) {
     free(work);
 }
 
+static void hold_for_agent(const cJSON *params, cw_hold_set *holds) {
+    if (cw_json_member(params, "id")) {
+        cw_hold_named_world(params, holds);
+    }
+}
+
 static bool plan_solve(cw_call *call, cw_error *error) {
     bool standalone = cw_param_of(call, "brain") != NULL;
     if (standalone == (cw_param_of(call, "id") != NULL)) {
@@ -194,6 +200,7 @@ const cw_rpc_method cw_method_plan_solve = {
     .name = "plan.solve",
     .description = "Finds the cheapest plan for a brain, or for a live agent. It changes nothing.",
     .handler = plan_solve,
+    .holds = hold_for_agent,
     .access = CW_READS,
     .params = CW_PARAMS(
         {"brain", CW_IS_TEXT | CW_IS_OBJECT, "A name in the library, or a whole brain.",

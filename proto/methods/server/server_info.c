@@ -2,6 +2,7 @@
 #include "brain/brain.h"
 #include "expr/compile.h"
 #include "methods/handlers.h"
+#include "service/summary.h"
 #include "session/session_state.h"
 #include "wire/values.h"
 #include "world/api/save.h"
@@ -43,17 +44,17 @@ static bool info(cw_call *call, cw_error *error) {
     return true;
 }
 
-static void put_machines(cw_writer *result, const cw_world *world) {
+static void put_machines(cw_writer *result, const cw_world_summary *world) {
     cw_put_array(result, "machines");
-    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
-        size_t agents = 0;
-        const cw_brain *brain = cw_world_brain_at(world, index, &agents);
+    for (size_t index = 0; index < world->brains.count; index++) {
+        const cw_brain_summary *held = &world->brains.items[index];
+        const cw_brain *brain = held->brain;
         for (uint32_t machine = 0; machine < brain->machine_count; machine++) {
-            cw_machine_stats stats = cw_world_machine_stats(world, index, machine);
+            cw_machine_stats stats = held->machines[machine];
             cw_write_begin_object(result);
             cw_put_text(result, "brain", brain->name);
             cw_put_text(result, "machine", brain->machines[machine].name);
-            put_count(result, "agents", agents);
+            put_count(result, "agents", held->agents);
             put_count(result, "visits", stats.visits);
             put_count(result, "transitions", stats.transitions);
             put_milliseconds(result, "ms", stats.nanoseconds);
@@ -84,14 +85,14 @@ static void put_counters(cw_writer *result, const cw_world_counters *total) {
     put_count(result, "sends_dropped", total->sends_dropped);
 }
 
-static void write_world(cw_writer *result, const cw_hosted *world) {
-    cw_world_stats stats = cw_world_get_stats(world->world);
+static void write_world(cw_writer *result, const cw_world_summary *world) {
+    cw_world_stats stats = world->stats;
     cw_write_begin_object(result);
     cw_put_text(result, "world", world->name);
-    cw_put_integer(result, "tick", cw_world_tick(world->world));
-    put_count(result, "agents", cw_world_agent_count(world->world));
+    cw_put_integer(result, "tick", world->tick);
+    put_count(result, "agents", world->agents);
     put_count(result, "overruns", world->overruns);
-    cw_put_histogram(result, "tick_ms", &world->tick_time);
+    cw_put_histogram(result, "tick_ms", world->tick_time);
     cw_put_object(result, "last_tick_ms");
     for (int phase = 0; phase < CW_PHASES; phase++) {
         put_milliseconds(result, cw_phase_names[phase], stats.phase_nanoseconds[phase]);
@@ -100,16 +101,17 @@ static void write_world(cw_writer *result, const cw_hosted *world) {
     put_counters(result, &stats.total);
     put_count(result, "searches_waiting", stats.searches_waiting);
     put_count(result, "searches_long", stats.searches_long);
-    put_machines(result, world->world);
+    put_machines(result, world);
     cw_write_end_object(result);
 }
 
 static void put_totals(cw_writer *result, const cw_service *service) {
-    const cw_service_stats *stats = &service->stats;
+    const cw_service_stats *stats = &service->root->stats;
+    cw_histogram request_times = cw_service_request_times(service);
     cw_put_number(result, "uptime", (double)(cw_service_now(service) - service->started) / 1e9);
     put_count(result, "requests", stats->requests);
     put_count(result, "errors", stats->errors);
-    cw_put_histogram(result, "request_ms", &stats->request_time);
+    cw_put_histogram(result, "request_ms", &request_times);
     put_count(result, "ticks", stats->ticks);
     put_count(result, "notifications", stats->notifications);
     put_count(result, "connections", stats->sessions);
@@ -129,11 +131,13 @@ static bool stats(cw_call *call, cw_error *error) {
     }
     put_totals(call->result, service);
     cw_put_array(call->result, "worlds");
-    for (size_t i = 0; i < service->worlds.count; i++) {
-        if (!only || only == service->worlds.items[i]) {
-            write_world(call->result, service->worlds.items[i]);
+    cw_summaries worlds = cw_summaries_open(service);
+    for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
+        if (!only || only->serial == world->serial) {
+            write_world(call->result, world);
         }
     }
+    cw_summaries_close(&worlds);
     cw_write_end_array(call->result);
     if (service->options.host.write_stats) {
         service->options.host.write_stats(service->options.host.user, call->result);
@@ -166,6 +170,7 @@ const cw_rpc_method cw_method_server_info = {
     .name = "server.info",
     .description = "The daemon's version and every limit.",
     .handler = info,
+    .quick = true,
     .access = CW_READS,
     .result = CW_PARAMS(
         MEMBER("name", CW_IS_TEXT, "Always `clockwork`."),
@@ -212,6 +217,7 @@ const cw_rpc_method cw_method_server_auth = {
     .name = "server.auth",
     .description = "Gives the connection what a token allows.",
     .handler = auth,
+    .quick = true,
     .access = CW_OPEN,
     .secret = true,
     .params = CW_PARAMS(MEMBER("token", CW_IS_TEXT, "The full token or the read token.")),

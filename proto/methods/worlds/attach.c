@@ -1,28 +1,37 @@
 // world.attach: which connection is a world's game.
 #include "methods/handlers.h"
 #include "methods/worlds/lease.h"
+#include "service/summary.h"
 #include "session/session_state.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
 #include "world/api/inspect.h"
 
+static bool has_attached(const cw_session *session, uint64_t world) {
+    size_t index = 0;
+    while (index < session->attached.count && session->attached.items[index] != world) {
+        index++;
+    }
+    return index < session->attached.count;
+}
+
 // Also forgets worlds that were deleted, so the list stays within limits.worlds.
 static void become_game(cw_call *call) {
     cw_session *session = call->session;
-    const cw_service *service = call->service;
-    uint64_t *serials = CW_NEW(call->arena, uint64_t, service->worlds.count);
-    size_t count = 0;
+    CW_VECTOR(uint64_t) serials = {0};
     call->world->game = session->serial;
-    for (size_t i = 0; i < service->worlds.count; i++) {
-        const cw_hosted *world = service->worlds.items[i];
-        if (world->game == session->serial || cw_session_is_fenced(session, world)) {
-            serials[count++] = world->serial;
+    cw_summaries worlds = cw_summaries_open(call->service);
+    for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
+        if (world->serial == call->world->serial || has_attached(session, world->serial)) {
+            CW_PUSH(serials, world->serial);
         }
     }
+    cw_summaries_close(&worlds);
     session->attached.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        CW_PUSH(session->attached, serials[i]);
+    for (size_t i = 0; i < serials.count; i++) {
+        CW_PUSH(session->attached, serials.items[i]);
     }
+    CW_FREE_VECTOR(serials);
 }
 
 static int compare_handles(const void *left, const void *right) {

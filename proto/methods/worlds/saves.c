@@ -160,6 +160,7 @@ const cw_rpc_method cw_method_world_load = {
     .description = "Makes a new world from a save. The library is left alone.",
     .handler = world_load,
     .access = CW_WRITES,
+    .creates_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, {"save", CW_IS_TEXT, "From world.save."},
                         {"name", CW_IS_TEXT, "Instead: that of a save under --data."}),
     .result = CW_PARAMS(CW_WORLD_RESULTS),

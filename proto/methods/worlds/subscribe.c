@@ -166,7 +166,7 @@ static bool subscribe(cw_call *call, cw_error *error) {
     cw_watch_scope scope;
     if (!need_session(call, error) ||
         !CW_WITHIN_LIMIT(&call->service->options.limits, subscriptions,
-                         call->session->subscriber.subscriptions.count + 1, "subscriptions",
+                         cw_subscriber_count(&call->session->subscriber) + 1, "subscriptions",
                          error) ||
         !read_kinds(cw_json_member(call->params, "types"), &wanted.kinds, error) ||
         !check_ids(ids, error) || !check_watch(call, facts, error) ||
@@ -205,13 +205,12 @@ static bool unsubscribe(cw_call *call, cw_error *error) {
     if (!number && !world) {
         return cw_fail_within(error, "world");
     }
+    int64_t wanted = number ? (int64_t)number->valuedouble : 0;
     int64_t ended = 0;
-    for (size_t i = call->session->subscriber.subscriptions.count; i-- > 0;) {
-        cw_subscription *subscription = call->session->subscriber.subscriptions.items[i];
-        if (number ? (double)subscription->number == number->valuedouble
-                   : subscription->feed == world->feed) {
-            cw_subscription_end(subscription);
-            ended++;
+    for (size_t i = 0; i < call->service->worlds.count; i++) {
+        const cw_hosted *held = call->service->worlds.items[i];
+        if (number ? wanted > 0 : held == world) {
+            ended += (int64_t)cw_subscriber_end(&call->session->subscriber, held->feed, wanted);
         }
     }
     if (number && !ended) {

@@ -6,25 +6,30 @@
 #include "methods/common/page.h"
 #include "methods/handlers.h"
 #include "scenario/timeline.h"
+#include "service/summary.h"
 #include "wire/values.h"
 #include "world/api/level.h"
 #include "world/api/save.h"
 
-void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
-    const cw_world_settings *settings = cw_world_get_settings(hosted->world);
-    cw_put_text(writer, "world", hosted->name);
-    cw_put_integer(writer, "tick", cw_world_tick(hosted->world));
-    cw_put_integer(writer, "agents", (int64_t)cw_world_agent_count(hosted->world));
+static void put_summary(cw_writer *writer, const cw_world_summary *world) {
+    const cw_world_settings *settings = &world->settings;
+    cw_put_text(writer, "world", world->name);
+    cw_put_integer(writer, "tick", world->tick);
+    cw_put_integer(writer, "agents", (int64_t)world->agents);
     cw_put_integer(writer, "seed", (int64_t)settings->seed);
     cw_put_number(writer, "tick_rate", settings->tick_rate);
-    cw_put_text(writer, "clock", cw_clock_names[hosted->manual]);
+    cw_put_text(writer, "clock", cw_clock_names[world->manual]);
     cw_put_text(writer, "actions", cw_mode_names[settings->simulated]);
     cw_put_integer(writer, "plan_budget", (int64_t)settings->plan_budget);
     cw_put_integer(writer, "history", settings->history);
-    cw_put_bool(writer, "paused", hosted->paused);
-    if (cw_world_level(hosted->world)) {
-        cw_put_text(writer, "level", cw_world_level(hosted->world)->name);
+    cw_put_bool(writer, "paused", world->paused);
+    if (world->level) {
+        cw_put_text(writer, "level", world->level->name);
     }
+}
+
+void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
+    put_summary(writer, cw_summary_of(hosted));
 }
 
 static bool world_create(cw_call *call, cw_error *error) {
@@ -114,19 +119,20 @@ static bool world_list(cw_call *call, cw_error *error) {
     }
     const char *next = NULL;
     cw_put_array(call->result, "worlds");
-    for (size_t index = 0; index < call->service->worlds.count; index++) {
-        const cw_hosted *hosted = call->service->worlds.items[index];
-        if (cw_page_skips(&page, hosted->name)) {
+    cw_summaries worlds = cw_summaries_open(call->service);
+    for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
+        if (cw_page_skips(&page, world->name)) {
             continue;
         }
         if (!cw_page_take(&page, call->result)) {
-            next = hosted->name;
+            next = cw_arena_text(call->arena, world->name, strlen(world->name));
             break;
         }
         cw_write_begin_object(call->result);
-        cw_put_world(call->result, hosted);
+        put_summary(call->result, world);
         cw_write_end_object(call->result);
     }
+    cw_summaries_close(&worlds);
     cw_write_end_array(call->result);
     cw_put_text(call->result, "cursor", next);
     return true;
@@ -160,6 +166,7 @@ const cw_rpc_method cw_method_world_create = {
     .description = "Makes an empty world, at tick 0.",
     .handler = world_create,
     .access = CW_WRITES,
+    .creates_world = true,
     .params = CW_PARAMS(CW_WORLD_CREATE_PARAMS),
     .result = world_result,
 };
@@ -233,6 +240,7 @@ const cw_rpc_method cw_method_world_delete = {
     .description = "Destroys a world and ends its subscriptions.",
     .handler = world_delete,
     .access = CW_WRITES,
+    .deletes_world = true,
     .in_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM),
 };

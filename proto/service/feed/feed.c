@@ -6,6 +6,9 @@
 #include <assert.h>
 #include <inttypes.h>
 
+// A buffer that one large tick grew is not kept for small ones.
+enum { KEPT_OUTPUT = 4 << 20 };
+
 int cw_compare_keys(const void *left, const void *right) {
     uint64_t first = *(const uint64_t *)left;
     uint64_t second = *(const uint64_t *)right;
@@ -18,12 +21,16 @@ cw_feed *cw_feed_create(cw_world *world, const char *name, const cw_limits *limi
     return feed;
 }
 
+void cw_feed_set_limits(cw_feed *feed, const cw_limits *limits) {
+    feed->limits = limits;
+}
+
 static bool is_open(const cw_subscriber *subscriber) {
     return subscriber->hooks->is_open(subscriber->user);
 }
 
 static cw_writer *begin_notification(const cw_subscription *subscription, const char *method) {
-    cw_writer *output = subscription->subscriber->output;
+    cw_writer *output = &subscription->feed->output;
     CW_WRITE_LITERAL(output, "{\"jsonrpc\":\"2.0\",\"method\":");
     cw_write_text(output, method);
     CW_WRITE_LITERAL(output, ",\"params\":{\"subscription\":");
@@ -95,7 +102,9 @@ void cw_subscription_begin(cw_subscription *subscription, cw_audience audience) 
     subscription->number = ++subscriber->last_number;
     subscription->holds_everyone =
         cw_interest_hold(&feed->interest, audience, cw_world_tick(feed->world) + 1);
+    pthread_mutex_lock(&subscriber->lock);
     CW_PUSH(subscriber->subscriptions, subscription);
+    pthread_mutex_unlock(&subscriber->lock);
     CW_PUSH(feed->subscriptions, subscription);
     feed->interest_changed = true;
     ++*subscriber->subscription_count;
@@ -112,17 +121,19 @@ static void unlist(cw_subscription **items, size_t *count, const cw_subscription
     memmove((void *)(items + index), (void *)(items + index + 1), (*count - index) * sizeof *items);
 }
 
-void cw_subscription_end(cw_subscription *subscription) {
+static void end_subscription(cw_subscription *subscription) {
     cw_subscriber *subscriber = subscription->subscriber;
     cw_feed *feed = subscription->feed;
+    --*subscriber->subscription_count;
+    pthread_mutex_lock(&subscriber->lock);
     unlist(subscriber->subscriptions.items, &subscriber->subscriptions.count, subscription);
+    pthread_mutex_unlock(&subscriber->lock); // from here the subscriber may be gone
     unlist(feed->subscriptions.items, &feed->subscriptions.count, subscription);
     feed->lingering = feed->limits->backlog_ticks;
     feed->interest_changed = true;
     cw_interest_release(&feed->interest, subscription->holds_everyone, subscription->id_keys.items,
                         subscription->id_keys.count,
                         cw_world_tick(feed->world) + (int64_t)feed->lingering);
-    --*subscriber->subscription_count;
     cw_watch_destroy(subscription->watch);
     CW_FREE_VECTOR(subscription->id_keys);
     free(subscription);
@@ -140,7 +151,7 @@ static bool wants(const cw_subscription *subscription, const cw_kept_event *even
 
 // Puts events until the output would pass `full`, but at least one. False when some are left.
 static bool put_events(cw_subscription *subscription, const cw_kept_tick *tick, size_t full) {
-    cw_writer *output = subscription->subscriber->output;
+    cw_writer *output = &subscription->feed->output;
     cw_put_array(output, "events");
     size_t empty = output->length;
     size_t index = subscription->sent.events;
@@ -163,7 +174,7 @@ static void send_tick(cw_subscription *subscription, const cw_kept_tick *tick, b
     const cw_feed *feed = subscription->feed;
     bool watching = live && subscription->watch && cw_watch_begin(subscription->watch, feed->world);
     for (bool whole = false; !whole;) {
-        size_t full = subscription->subscriber->output->length + feed->limits->notification_bytes;
+        size_t full = feed->output.length + feed->limits->notification_bytes;
         cw_writer *output = begin_notification(subscription, "tick");
         cw_put_integer(output, "tick", tick->tick);
         whole = put_events(subscription, tick, full);
@@ -182,8 +193,17 @@ static void send_tick(cw_subscription *subscription, const cw_kept_tick *tick, b
     }
 }
 
+static void send_output(const cw_subscription *subscription, uint64_t ticket) {
+    cw_writer *output = &subscription->feed->output;
+    subscription->subscriber->hooks->send(subscription->subscriber->user, output, ticket);
+    assert(!output->length);
+    if (output->capacity > KEPT_OUTPUT) {
+        cw_writer_free(output);
+    }
+}
+
 // Facts are watched only straight after a tick, when they are still as it left them.
-static void send_missed(cw_subscription *subscription, bool live) {
+static void send_missed(cw_subscription *subscription, bool live, uint64_t ticket) {
     cw_subscriber *subscriber = subscription->subscriber;
     const cw_feed *feed = subscription->feed;
     if (!is_open(subscriber) || subscription->sent.tick == cw_world_tick(feed->world)) {
@@ -197,49 +217,81 @@ static void send_missed(cw_subscription *subscription, bool live) {
          tick; tick = tick->next) {
         send_tick(subscription, tick, live && !tick->next);
     }
-    subscriber->hooks->wake(subscriber->user);
+    send_output(subscription, ticket);
 }
 
-void cw_subscriber_catch_up(cw_subscriber *subscriber) {
-    for (size_t i = 0; subscriber->resuming && i < subscriber->subscriptions.count; i++) {
-        send_missed(subscriber->subscriptions.items[i], false);
-    }
-    subscriber->resuming = false;
+size_t cw_subscriber_count(cw_subscriber *subscriber) {
+    pthread_mutex_lock(&subscriber->lock);
+    size_t count = subscriber->subscriptions.count;
+    pthread_mutex_unlock(&subscriber->lock);
+    return count;
 }
 
-void cw_subscriber_close(cw_subscriber *subscriber) {
-    while (subscriber->subscriptions.count) {
-        cw_subscription_end(subscriber->subscriptions.items[subscriber->subscriptions.count - 1]);
+const char *cw_subscriber_world(cw_subscriber *subscriber, int64_t number, cw_arena *arena) {
+    const char *name = NULL;
+    pthread_mutex_lock(&subscriber->lock);
+    for (size_t i = 0; !name && i < subscriber->subscriptions.count; i++) {
+        const cw_subscription *subscription = subscriber->subscriptions.items[i];
+        if (!number || subscription->number == number) {
+            name = cw_arena_text(arena, subscription->feed->name, strlen(subscription->feed->name));
+        }
     }
-    CW_FREE_VECTOR(subscriber->subscriptions);
+    pthread_mutex_unlock(&subscriber->lock);
+    return name;
 }
 
-void cw_feed_publish(cw_feed *feed) {
-    if (!feed->subscriptions.count && !feed->had_subscriptions && !feed->lingering) {
-        cw_backlog_clear(&feed->backlog);
-        return;
+void cw_subscriber_catch_up(cw_subscriber *subscriber, cw_feed *feed, uint64_t ticket) {
+    for (size_t i = 0; i < feed->subscriptions.count; i++) {
+        if (feed->subscriptions.items[i]->subscriber == subscriber) {
+            send_missed(feed->subscriptions.items[i], false, ticket);
+        }
     }
+}
+
+size_t cw_subscriber_end(cw_subscriber *subscriber, cw_feed *feed, int64_t number) {
+    size_t ended = 0;
+    for (size_t i = feed->subscriptions.count; i-- > 0;) {
+        cw_subscription *subscription = feed->subscriptions.items[i];
+        if (subscription->subscriber == subscriber && (!number || subscription->number == number)) {
+            end_subscription(subscription);
+            ended++;
+        }
+    }
+    return ended;
+}
+
+bool cw_feed_is_recording(cw_feed *feed) {
+    if (feed->subscriptions.count || feed->had_subscriptions || feed->lingering) {
+        return true;
+    }
+    cw_backlog_clear(&feed->backlog);
+    cw_writer_free(&feed->output);
+    return false;
+}
+
+void cw_feed_publish(cw_feed *feed, uint64_t ticket) {
     feed->lingering -= feed->lingering > 0;
     cw_backlog_record(&feed->backlog, feed->world, &feed->interest);
     for (size_t i = 0; i < feed->subscriptions.count; i++) {
-        send_missed(feed->subscriptions.items[i], true);
+        send_missed(feed->subscriptions.items[i], true, ticket);
     }
     cw_backlog_trim(&feed->backlog, feed->limits);
 }
 
-void cw_feed_destroy(cw_feed *feed) {
+void cw_feed_destroy(cw_feed *feed, const char *reason, uint64_t ticket) {
     for (size_t i = feed->subscriptions.count; i-- > 0;) {
         cw_subscription *subscription = feed->subscriptions.items[i];
-        cw_subscriber *subscriber = subscription->subscriber;
-        send_missed(subscription, false);
-        if (is_open(subscriber)) {
+        send_missed(subscription, false, ticket);
+        if (is_open(subscription->subscriber)) {
             cw_writer *output = begin_notification(subscription, "unsubscribed");
-            CW_WRITE_LITERAL(output, ",\"reason\":\"world.delete\"}}\n");
-            subscriber->hooks->wake(subscriber->user);
+            cw_put_text(output, "reason", reason);
+            CW_WRITE_LITERAL(output, "}}\n");
+            send_output(subscription, ticket);
         }
-        cw_subscription_end(subscription);
+        end_subscription(subscription);
     }
     cw_backlog_clear(&feed->backlog);
+    cw_writer_free(&feed->output);
     cw_interest_free(&feed->interest);
     CW_FREE_VECTOR(feed->subscriptions);
     CW_FREE_VECTOR(feed->earlier_keys);

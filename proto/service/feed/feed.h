@@ -6,8 +6,6 @@
 #include "service/feed/subscriber.h"
 #include "wire/limits.h"
 
-typedef struct cw_feed cw_feed;
-
 // A place in a feed: after all the events of `tick`, and the first `events` of the next tick.
 typedef struct {
     int64_t tick;
@@ -30,12 +28,14 @@ struct cw_subscription {
 // It borrows the world, its name and the limits. `key` tells its cursors from those of any other
 // feed.
 cw_feed *cw_feed_create(cw_world *world, const char *name, const cw_limits *limits, uint64_t key);
-// Tells each subscriber.
-void cw_feed_destroy(cw_feed *feed);
+void cw_feed_set_limits(cw_feed *feed, const cw_limits *limits);
+// Tells each subscriber why. Here and below, `ticket` is the world's.
+void cw_feed_destroy(cw_feed *feed, const char *reason, uint64_t ticket);
 // Call before every tick: has the world build the events that the feed needs, or `all`.
 void cw_feed_listen(cw_feed *feed, bool all);
-// Call after every tick.
-void cw_feed_publish(cw_feed *feed);
+// Call after every tick, and if it is true, cw_feed_publish.
+bool cw_feed_is_recording(cw_feed *feed);
+void cw_feed_publish(cw_feed *feed, uint64_t ticket);
 
 void cw_feed_write_cursor(const cw_feed *feed, cw_writer *writer, cw_position position);
 // Fails unless the feed has every event of the audience after the cursor.
@@ -45,6 +45,5 @@ bool cw_feed_read_cursor(const cw_feed *feed, const char *cursor, cw_audience au
 // Takes over a heap-allocated subscription that is filled in, except for `number` and
 // `holds_everyone`.
 void cw_subscription_begin(cw_subscription *subscription, cw_audience audience);
-void cw_subscription_end(cw_subscription *subscription);
 
 int cw_compare_keys(const void *left, const void *right);

@@ -23,4 +23,5 @@ struct cw_feed {
     bool interest_changed; // since it was last stored
     uint64_t lingering;    // ticks that it still records if nobody subscribes
     cw_backlog backlog;
+    cw_writer output; // one subscription's notifications, until they are sent
 };

@@ -42,8 +42,9 @@ def write_fixture(folder):
             hear(world, "west", 4)
             world.step(TICK - 30)
             # A little of the room that a live journal keeps ahead, as after a crash.
-            written = (data / "journal").read_bytes().rstrip(b"\0")
-            (folder / "journal").write_bytes(written + bytes(64))
+            (folder / "worlds").mkdir()
+            for name in "journal", "worlds/camp.journal":
+                (folder / name).write_bytes((data / name).read_bytes().rstrip(b"\0") + bytes(64))
             world.call("world.save", name="camp")
             shutil.copy(data / "saves" / "camp.save", folder)
         finally:

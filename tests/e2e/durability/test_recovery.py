@@ -31,6 +31,7 @@ class DataCase(Case):
     def setUp(self):
         self.data = self.folder() / "nested" / "data"
         self.journal = self.data / "journal"
+        self.world_log = self.data / "worlds" / "default.journal"
 
     def start(self, *flags, **config):
         self.daemon = self.serve("--data", self.data, "--workers", 1,
@@ -50,6 +51,13 @@ class DataCase(Case):
 
     def journal_length(self, client):
         return client.call("server.stats")["journal"]["bytes"]
+
+    def log_length(self):
+        """Of the default world's records, without the room that follows them."""
+        content, offset = self.world_log.read_bytes(), 16
+        while head := int.from_bytes(content[offset:offset + 8], "little"):
+            offset += 16 + (head >> 8)
+        return offset
 
 
 class Restarts(DataCase):
@@ -187,12 +195,12 @@ class Damage(DataCase):
         lengths = []
         for mark in range(3):
             world.set("a", mark=mark)
-            lengths.append(self.journal_length(world.client))
+            lengths.append(self.log_length())
         self.daemon.kill()
-        return self.journal.read_bytes(), lengths
+        return self.world_log.read_bytes(), lengths
 
     def recovered_mark(self, content):
-        self.journal.write_bytes(content)
+        self.world_log.write_bytes(content)
         mark = World(self.start(), "default").facts("a")["mark"]
         self.daemon.stop()
         return mark
@@ -208,10 +216,10 @@ class Damage(DataCase):
         damaged = content[:lengths[0] + 40] + b"\xff" + content[lengths[0] + 41:]
         self.assertEqual(self.recovered_mark(damaged), 0)
         self.assertIn(f"damaged at byte {lengths[0]}", self.daemon.log())
-        self.assertEqual([path.read_bytes() for path in self.data.glob("journal.damaged-*")],
+        self.assertEqual([path.read_bytes() for path in self.data.glob("worlds/*.damaged-*")],
                          [damaged])
 
-    def test_a_bad_checkpoint_is_refused_by_name_and_left_untouched(self):
+    def test_a_bad_library_is_refused_by_name_and_left_untouched(self):
         self.populate(self.start())
         self.daemon.stop()
         good = self.journal.read_bytes()
@@ -224,6 +232,24 @@ class Damage(DataCase):
             self.assertRegex(done.stderr, f"{self.journal}: .*{cause}")
             self.assertEqual(self.journal.read_bytes(), content)
 
+    def test_a_damaged_world_is_set_aside_and_the_others_start(self):
+        client = self.populate(self.start()).client
+        client.call("world.create", world="other", clock="manual")
+        World(client, "other").spawn("worker", "c")
+        before = state(client)
+        self.daemon.stop()
+        good = self.world_log.read_bytes()
+        for content in [good[:-20], good[:-60] + bytes([good[-60] ^ 1]) + good[-59:], b"",
+                        good[:8] + struct.pack("<Q", 99) + good[16:]]:
+            self.world_log.write_bytes(content)
+            client = self.start()
+            self.assertEqual(state(client), (before[0][1:], before[1]))
+            self.assertRegex(self.daemon.log(), f"{self.world_log}: .*not recovered")
+            self.assertIn(content, [path.read_bytes()
+                                    for path in self.data.glob("worlds/*.damaged-*")])
+            client.call("world.create")
+            self.daemon.stop()
+
 
 class FullDisk(DataCase):
     def limit_files(self, size):
@@ -234,8 +260,9 @@ class FullDisk(DataCase):
         client = self.start()
         world = self.populate(client)
         client.call("world.create", world="live", tick_rate=200)
-        size = self.journal.stat().st_size
-        (self.data / "journal.tmp").mkdir()  # so that no checkpoint can make room
+        size = self.world_log.stat().st_size
+        obstacle = self.data / "worlds" / "default.journal.tmp"
+        obstacle.mkdir()  # so that no checkpoint can make room
         self.limit_files(size)
         acknowledged = 0
         for padding in (50000, 500, 0):
@@ -254,7 +281,7 @@ class FullDisk(DataCase):
         self.limit_files(resource.RLIM_INFINITY)
         client.call("world.pause", world="live")
         before = state(client)
-        (self.data / "journal.tmp").rmdir()
+        obstacle.rmdir()
         self.assertEqual(state(self.crash_and_start()), before)
 
     def start_limited(self, size, *flags):
@@ -276,35 +303,36 @@ class FullDisk(DataCase):
     def test_without_room_for_a_checkpoint_it_starts_reads_and_deletes(self):
         world = self.populate_with_a_large_world()
         world.step(3)
-        before, length = state(world.client), self.journal_length(world.client)
+        before = state(world.client)
         self.daemon.kill()
-        with open(self.journal, "r+b") as journal:
-            journal.seek(length)
-            journal.write(b"\x05\xff" + b"\0" * 6 + b"torn" * 30)
-        world.client = self.start_limited(20000)
-        self.assertEqual(state(world.client), before)
-        self.assertTrue(world.client.call("server.stats")["journal"]["full"])
-        self.assertEqual(world.error("world.step").code, -32603)
-        self.assertEqual(world.error("agent.remove", ids=["a"]).code, -32603)
-        world.client.call("world.delete", world="large")
+        client = world.client = self.start_limited(20000)
+        self.assertEqual(state(client), before)
+        self.assertTrue(client.call("server.stats")["journal"]["full"])
+        self.assertEqual(client.error("world.step", world="large").code, -32603)
+        self.assertEqual(client.error("agent.remove", world="large", ids=[1]).code, -32603)
+        self.assertEqual(client.error("brain.put", brain=WORKER, worlds=["default", "large"]).code,
+                         -32603)
+        self.assertEqual(state(client), before)
+        client.call("world.delete", world="large")
         self.daemon.kill()
 
-        world.client = self.start_limited(20000)
-        self.assertNotIn("torn", self.daemon.log())
-        self.assertEqual(state(world.client)[0], [before[0][0], before[0][2]])
-        world.client.call("world.delete", world="larger")
+        client = world.client = self.start_limited(20000)
+        self.assertEqual(state(client)[0], [before[0][0], before[0][2]])
         world.step(2)
-        before = state(world.client)
+        client.call("world.delete", world="larger")
+        self.assertFalse(client.call("server.stats")["journal"]["full"])
+        before = state(client)
         self.assertEqual(state(self.crash_and_start()), before)
 
-    def test_a_deletion_that_cannot_be_appended_goes_into_a_checkpoint(self):
-        self.populate_with_a_large_world().client.call("world.delete", world="larger")
-        self.daemon.stop()
-        client = self.start_limited(20000)
-        self.assertEqual(client.error("world.delete").code, -32603)
-        client.call("world.delete", world="large")
-        self.assertEqual([world["world"] for world in state(self.crash_and_start())[0]],
-                         ["default"])
+    def test_a_folder_of_format_1_stays_whole_until_it_can_be_migrated(self):
+        self.data.mkdir(parents=True)
+        shutil.copy(FIXTURE, self.journal)
+        with self.assertRaisesRegex(AssertionError, "did not start"):
+            Daemon("--data", self.data, wrapper=["prlimit", "--fsize=600:unlimited"])
+        self.assertEqual(self.journal.read_bytes(), FIXTURE.read_bytes())
+        before = state(self.start())
+        self.assertEqual(before[0][0]["tick"], 9)
+        self.assertEqual(state(self.crash_and_start()), before)
 
     def test_a_daemon_that_started_full_goes_on_once_there_is_room(self):
         world = self.populate_with_a_large_world()
@@ -349,4 +377,4 @@ class NamedSaves(DataCase):
             self.assertEqual(world.client.error("world.load", world="w", name=name).code, -32602)
         self.assertEqual(world.client.error("world.load", world="w", name="absent").code, -32001)
         self.assertEqual(sorted(path.name for path in self.data.rglob("*")),
-                         ["journal", "lock", "saves"])
+                         ["default.journal", "journal", "lock", "saves", "worlds"])

@@ -29,10 +29,10 @@ class Leases(DataCase):
     def test_a_lease_that_a_power_cut_undid_still_holds(self):
         world = self.populate(self.start())
         replaced = world.call("world.attach")["lease"]
-        earlier = self.journal.read_bytes()
+        earlier = self.world_log.read_bytes()
         lease = world.call("world.attach")["lease"]
         self.daemon.kill()
-        self.journal.write_bytes(earlier)
+        self.world_log.write_bytes(earlier)
         world.client = self.start()
         world.call("world.attach", lease=lease)
         self.assertEqual(world.error("world.attach", lease=replaced).code, -32005)
@@ -92,11 +92,11 @@ class Cursors(DataCase):
         world = self.bells(self.start(), clock="manual")
         world.call("subscribe")
         world.step()
-        earlier = self.journal.read_bytes()
+        earlier = self.world_log.read_bytes()
         world.step()
         kept, lost = (each["params"]["cursor"] for each in world.client.notifications)
         self.daemon.kill()
-        self.journal.write_bytes(earlier)
+        self.world_log.write_bytes(earlier)
         world.client = self.start()
         world.step(3)
         self.assertEqual(world.error("subscribe", since=lost).code, -32006)

@@ -14,8 +14,9 @@ static size_t unsent(void *user, void *connection) {
     return ((peer *)connection)->unsent;
 }
 
-static void start_background(void *user, cw_background *job) {
+static void start_background(void *user, void *connection, cw_background *job) {
     (void)user;
+    (void)connection;
     rig.job = job;
 }
 
@@ -27,9 +28,9 @@ static bool note(const char *text, size_t length, cw_error *error) {
     return true;
 }
 
-static bool before_write(void *user, const char *request, size_t length, cw_error *error) {
+static bool before_write(void *user, const cw_change *change, cw_error *error) {
     (void)user;
-    return note(request, length, error);
+    return note(change->request, change->length, error);
 }
 
 static void after_write(void *user, bool succeeded) {

@@ -1,19 +1,25 @@
-#include "server/sim/background.h"
+#include "server/os/background.h"
 
+#include "base/memory.h"
 #include "server/os/system.h"
 
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum { NICENESS = 5 };
 
+typedef struct {
+    void (*run)(void *argument);
+    void *argument;
+} queued_job;
+
 struct cw_background_pool {
-    void (*done)(void *user, cw_background *job);
-    void *user;
+    const char *name;
     uint32_t most_threads;
     cw_monitor monitor; // guards the rest
     CW_VECTOR(pthread_t) threads;
-    CW_VECTOR(cw_background *) queue; // at most one job for each connection
+    CW_VECTOR(queued_job) queue;
     size_t unfinished;
     bool stopping;
 };
@@ -28,12 +34,11 @@ static void *work(void *argument) {
             cw_monitor_wait(&background->monitor, CW_NEVER);
             continue;
         }
-        cw_background *job = background->queue.items[0];
+        queued_job job = background->queue.items[0];
         memmove(background->queue.items, background->queue.items + 1,
                 --background->queue.count * sizeof job);
         cw_monitor_leave(&background->monitor);
-        cw_background_run(job);
-        background->done(background->user, job);
+        job.run(job.argument);
         cw_monitor_enter(&background->monitor);
         background->unfinished--;
     }
@@ -41,21 +46,20 @@ static void *work(void *argument) {
     return NULL;
 }
 
-cw_background_pool *cw_background_pool_create(uint32_t most_threads,
-                                              void (*done)(void *user, cw_background *job),
-                                              void *user) {
+cw_background_pool *cw_background_pool_create(const char *name, uint32_t most_threads) {
     cw_background_pool *background = cw_allocate(1, sizeof *background);
-    *background = (cw_background_pool){.done = done, .user = user, .most_threads = most_threads};
+    *background = (cw_background_pool){.name = name, .most_threads = most_threads};
     cw_monitor_init(&background->monitor);
     return background;
 }
 
-void cw_background_pool_submit(cw_background_pool *background, cw_background *job) {
+void cw_background_pool_submit(cw_background_pool *background, void (*run)(void *argument),
+                               void *argument) {
     cw_monitor_enter(&background->monitor);
-    CW_PUSH(background->queue, job);
+    CW_PUSH(background->queue, (queued_job){run, argument});
     if (++background->unfinished > background->threads.count &&
         background->threads.count < background->most_threads) {
-        CW_PUSH(background->threads, cw_thread_start("cw-background", work, background));
+        CW_PUSH(background->threads, cw_thread_start(background->name, work, background));
     }
     cw_monitor_leave(&background->monitor);
     cw_monitor_wake(&background->monitor);

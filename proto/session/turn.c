@@ -1,0 +1,112 @@
+// What a session's next turn must hold. Every turn of a batch holds all the worlds that it names,
+// so nothing falls inside it in any of them.
+#include "session/message.h"
+#include "session/session_state.h"
+
+enum { QUICK_BYTES = 2048 };
+
+static void hold(cw_hold_set *holds, const char *name) {
+    size_t count = holds->worlds.count;
+    bool repeats = count && strcmp(holds->worlds.items[count - 1], name) == 0;
+    if (!repeats && strnlen(name, CW_LONGEST_ID + 1) <= CW_LONGEST_ID) {
+        CW_PUSH(holds->worlds, name);
+    }
+}
+
+static const cw_rpc_param *declared(const cw_rpc_method *method, const char *name) {
+    const cw_rpc_param *param = method->params;
+    while (param && param->name && strcmp(param->name, name) != 0) {
+        param++;
+    }
+    return param && param->name ? param : NULL;
+}
+
+// The list may be as long as its line, so only the worlds that exist are held.
+static void hold_listed(cw_session *session, const cJSON *list, bool *holds_all) {
+    cw_hold_set *holds = &session->turn.holds;
+    if (cJSON_IsString(list) && !*holds_all) {
+        *holds_all = true;
+        cw_hold_set_add_all(holds, session->root, &session->turn_names);
+    }
+    for (const cJSON *item = cJSON_IsArray(list) ? list->child : NULL; item; item = item->next) {
+        if (cJSON_IsString(item) && cw_service_has_world(session->root, item->valuestring)) {
+            hold(holds, item->valuestring);
+        }
+    }
+}
+
+static void hold_declared(cw_session *session, const cw_rpc_method *method, const cJSON *params,
+                          bool *holds_all) {
+    cw_hold_set *holds = &session->turn.holds;
+    const cw_rpc_param *world = declared(method, "world");
+    const char *name = world ? cJSON_GetStringValue(cw_json_member(params, "world")) : NULL;
+    const cJSON *number = method->in_world ? NULL : cw_json_member(params, "subscription");
+    if (cJSON_IsNumber(number) && number->valuedouble >= 1 &&
+        number->valuedouble <= (double)CW_JSON_MAX_INTEGER) {
+        name = cw_subscriber_world(&session->subscriber, (int64_t)number->valuedouble,
+                                   &session->turn_names);
+    } else if (!name && world && (world->fallback || method->in_world || method->creates_world)) {
+        name = "default";
+    }
+    if (name) {
+        hold(holds, name);
+    }
+    if (declared(method, "worlds")) {
+        hold_listed(session, cw_json_member(params, "worlds"), holds_all);
+    }
+}
+
+static void plan_request(cw_session *session, const cJSON *request, bool *holds_all) {
+    const cw_service *root = session->root;
+    cw_turn *turn = &session->turn;
+    const char *name = cJSON_GetStringValue(cw_json_member(request, "method"));
+    uint32_t index = name ? cw_names_find(&root->method_names, name) : CW_NONE;
+    if (index == CW_NONE) {
+        return;
+    }
+    const cw_rpc_method *method = root->options.methods[index];
+    const cJSON *params = cw_json_member(request, "params");
+    if (method->holds) {
+        method->holds(params, &turn->holds);
+    } else {
+        hold_declared(session, method, params, holds_all);
+    }
+    turn->holds.library |=
+        method->access == CW_WRITES && !method->in_world && !method->creates_world;
+    turn->steps |= method == &cw_method_world_step;
+    turn->quick &= method->quick || method == &cw_method_world_step;
+}
+
+static void plan_message(cw_session *session, const cw_message *message) {
+    const cJSON *json = message->json;
+    bool holds_all = false;
+    session->turn.quick = message->length <= QUICK_BYTES;
+    if (!cJSON_IsArray(json)) {
+        plan_request(session, json, &holds_all);
+    } else if (cw_json_count(json) <= session->root->options.limits.batch_length) {
+        for (const cJSON *request = json->child; request; request = request->next) {
+            plan_request(session, request, &holds_all);
+        }
+    }
+    cw_hold_set_sort(&session->turn.holds);
+}
+
+const cw_turn *cw_session_plan(cw_session *session) {
+    cw_turn *turn = &session->turn;
+    if (session->planned) {
+        return turn;
+    }
+    *turn = (cw_turn){.holds.worlds = turn->holds.worlds};
+    turn->holds.worlds.count = 0;
+    cw_arena_reset(&session->turn_names);
+    if (session->ended) {
+        const char *name = cw_subscriber_world(&session->subscriber, 0, &session->turn_names);
+        if (name) {
+            hold(&turn->holds, name);
+        }
+    } else if (!session->first->unparsed) {
+        plan_message(session, session->first);
+        session->planned = true;
+    }
+    return turn;
+}
