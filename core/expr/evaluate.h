@@ -19,6 +19,8 @@ typedef struct {
     // calls nest, and leave the locals as they were.
     const cw_value *(*query)(cw_scope *scope, uint32_t query, uint32_t most, uint32_t *count);
     void (*query_done)(cw_scope *scope);
+    // How many `query` would give. It may be NULL.
+    uint32_t (*count)(cw_scope *scope, uint32_t query, uint32_t most);
     // Seconds, for DT, STATE_TIME, ACTION_TIME and TIME_SINCE.
     double (*elapsed)(cw_scope *scope, cw_op op, uint32_t task);
     // The agent's next draw, in [0, 1).

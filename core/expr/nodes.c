@@ -73,9 +73,14 @@ static double has_tag(const cw_expr *expr, cw_scope *scope) {
 }
 
 static double count_results(const cw_expr *expr, cw_scope *scope) {
+    uint32_t most = expr->op == CW_OP_EXISTS ? 1 : UINT32_MAX;
     uint32_t count = 0;
-    scope->host->query(scope, expr->index, expr->op == CW_OP_EXISTS ? 1 : UINT32_MAX, &count);
-    scope->host->query_done(scope);
+    if (scope->host->count) {
+        count = scope->host->count(scope, expr->index, most);
+    } else {
+        scope->host->query(scope, expr->index, most, &count);
+        scope->host->query_done(scope);
+    }
     return expr->op == CW_OP_EXISTS ? count > 0 : count;
 }
 

@@ -54,6 +54,14 @@ void cw_grid_walk_narrow(cw_grid_walk *walk, uint32_t limit);
 void cw_grid_walk_include(cw_grid_walk *walk, uint32_t ticket);
 bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour);
 
+// Counts, up to `most`, the members within the radius that pass the test. It sorts nothing, so the
+// order of the tests depends on the cells.
+typedef bool (*cw_grid_test)(void *context, const cw_neighbour *member);
+uint32_t cw_grid_count_within(const cw_grid *grid, cw_vec3 centre, double radius, uint32_t most,
+                              cw_grid_test test, void *context);
+// Whether every member is surely within the radius.
+bool cw_grid_is_within(const cw_grid *grid, cw_vec3 centre, double radius);
+
 // A quick filter: a subset of `lanes` that holds every one with a member within the radius of
 // `centres[lane]`, and few others.
 cw_lanes cw_grid_maybe_near(const cw_grid *grid, const cw_vec3 *centres, cw_lanes lanes,

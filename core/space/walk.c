@@ -203,7 +203,8 @@ static span wanted_span(const cw_grid_walk *walk, uint32_t side, double radius, 
     return (span){middle - below, middle - below + width - 1};
 }
 
-void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius) {
+// Leaves `seen` at the middle cell, which is not yet opened. False if no member is in reach.
+static inline bool aim(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius) {
     cw_vec3 inside = cw_box_nearest(&grid->bounds, centre);
     walk->grid = grid;
     walk->centre = centre;
@@ -212,7 +213,7 @@ void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre,
     walk->heap.count = 0;
     if (!grid->count || radius < 0 || walk->outside_squared > walk->radius_squared) {
         walk->next_edge = CW_NONE;
-        return;
+        return false;
     }
     for (uint32_t side = 0; side < 2; side++) {
         walk->origin[side] = cw_in_cells(&grid->layout, cw_along(inside, grid->layout.axes[side]));
@@ -220,8 +221,14 @@ void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre,
         walk->seen[side] = (span){middle, middle};
         walk->wanted[side] = wanted_span(walk, side, cw_padded_radius(radius), middle);
     }
-    open_slot(walk, cw_slot_at(&grid->layout, walk->seen[0].low, walk->seen[1].low));
-    find_next_edge(walk);
+    return true;
+}
+
+void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre, double radius) {
+    if (aim(walk, grid, centre, radius)) {
+        open_slot(walk, cw_slot_at(&grid->layout, walk->seen[0].low, walk->seen[1].low));
+        find_next_edge(walk);
+    }
 }
 
 void cw_grid_walk_narrow(cw_grid_walk *walk, uint32_t limit) {
@@ -262,6 +269,84 @@ bool cw_grid_walk_next(cw_grid_walk *walk, cw_neighbour *neighbour) {
             open_node(walk, top.crowd, top.index);
         }
     }
+}
+
+// A walk without its heap. It still grows outward, since a test is likeliest to pass nearby.
+typedef struct {
+    cw_grid_walk walk;
+    uint32_t wanted; // how many more
+    cw_grid_test test;
+    void *context;
+} tally;
+
+static inline void tally_member(tally *counting, const cw_member *member) {
+    double squared = cw_distance_squared(counting->walk.centre, member->position);
+    if (squared <= counting->walk.radius_squared) {
+        cw_neighbour found = {member->payload, member->position, squared};
+        counting->wanted -= counting->test(counting->context, &found);
+    }
+}
+
+static void tally_node(tally *counting, const cw_tree *tree, uint32_t index) {
+    const cw_grid_walk *walk = &counting->walk;
+    const cw_tree_node *node = &tree->nodes.items[index];
+    cw_vec3 nearest = cw_box_nearest(&node->box, walk->centre);
+    if (!counting->wanted || cw_distance_squared(walk->centre, nearest) > walk->radius_squared) {
+        return;
+    }
+    if (node->children) {
+        tally_node(counting, tree, node->children);
+        tally_node(counting, tree, node->children + 1);
+        return;
+    }
+    for (uint32_t i = node->first; i < node->first + node->count && counting->wanted; i++) {
+        tally_member(counting, &walk->grid->members.items[tree->entries.items[i].ticket]);
+    }
+}
+
+static void tally_slot(tally *counting, uint32_t slot) {
+    const cw_grid *grid = counting->walk.grid;
+    uint32_t ticket = grid->heads.items[slot];
+    uint32_t number = ticket && grid->crowds.count ? grid->crowd_numbers.items[slot] : 0;
+    if (number && !grid->crowds.items[number - 1].stale) {
+        tally_node(counting, &grid->crowds.items[number - 1].tree, 0);
+        return;
+    }
+    for (; ticket && counting->wanted; ticket = grid->members.items[ticket].next) {
+        tally_member(counting, &grid->members.items[ticket]);
+    }
+}
+
+uint32_t cw_grid_count_within(const cw_grid *grid, cw_vec3 centre, double radius, uint32_t most,
+                              cw_grid_test test, void *context) {
+    tally counting = {.wanted = most, .test = test, .context = context};
+    cw_grid_walk *walk = &counting.walk;
+    const cw_layout *layout = &grid->layout;
+    if (!aim(walk, grid, centre, radius)) {
+        return 0;
+    }
+    tally_slot(&counting, cw_slot_at(layout, walk->seen[0].low, walk->seen[1].low));
+    for (find_next_edge(walk); counting.wanted && walk->next_edge != CW_NONE;
+         find_next_edge(walk)) {
+        uint32_t side = walk->next_edge / 2;
+        int32_t line = walk->next_edge % 2 ? ++walk->seen[side].high : --walk->seen[side].low;
+        for (int32_t cell = walk->seen[1 - side].low; cell <= walk->seen[1 - side].high; cell++) {
+            tally_slot(&counting,
+                       side ? cw_slot_at(layout, cell, line) : cw_slot_at(layout, line, cell));
+        }
+    }
+    return most - counting.wanted;
+}
+
+bool cw_grid_is_within(const cw_grid *grid, cw_vec3 centre, double radius) {
+    double squared = 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        double at = cw_along(centre, axis);
+        double farthest = fmax(fabs(at - cw_along(grid->bounds.low, axis)),
+                               fabs(at - cw_along(grid->bounds.high, axis)));
+        squared += farthest * farthest;
+    }
+    return radius >= 0 && squared <= radius * radius * BOUND_SLACK;
 }
 
 static bool slot_may_hold(const cw_grid *grid, uint32_t slot, cw_vec3 centre, double squared) {

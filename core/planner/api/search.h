@@ -45,6 +45,9 @@ void cw_search_begin(cw_search *search, const cw_domain *domain, const uint64_t 
 // until the next search begins, or NULL. The last step may take the outcome's work past `work`.
 const cw_outcome *cw_search_run(cw_search *search, uint64_t work);
 
+// The memory of its states and queues, which is all that grows as it runs.
+size_t cw_search_growing_bytes(const cw_search *search);
+
 typedef struct {
     uint32_t parent, action; // CW_NONE for the root
     double cost, estimate;

@@ -57,6 +57,10 @@ static void query_done(cw_scope *scope) {
     cw_query_end(cw_worker_of(scope));
 }
 
+static uint32_t count_results(cw_scope *scope, uint32_t index, uint32_t most) {
+    return cw_query_count(cw_worker_of(scope), index, most);
+}
+
 static double since_last_ran(const cw_worker *worker, uint32_t lane) {
     int64_t last = worker->last_ran ? worker->last_ran->lane[lane] : worker->world->tick - 1;
     return cw_seconds_since(worker->world, last > worker->not_before ? last : worker->not_before);
@@ -166,6 +170,7 @@ static void install_callbacks(cw_worker *worker) {
                                  .perceived = perceived,
                                  .query = query,
                                  .query_done = query_done,
+                                 .count = count_results,
                                  .elapsed = elapsed,
                                  .random = draw};
     worker->scope.host = &host;

@@ -16,7 +16,7 @@ typedef struct {
     bool listed;                    // the candidates are in the frame, not in the grid
     bool cached;                    // and have been tested already
     const cw_target_filter *filter; // or NULL
-    uint32_t next, yielded, refused;
+    uint32_t next, yielded, refused, tested;
     cw_vec3 centre;
 } cursor;
 
@@ -113,6 +113,27 @@ static uint32_t claim_limit(const cw_worker *worker, uint32_t index,
     return action && action->claims ? cw_claim_limit(action) : 0;
 }
 
+static const cw_grid *grid_of(cw_worker *worker, uint32_t query) {
+    if (worker == worker->world->request_worker) {
+        cw_spatial_settle(worker->world);
+    }
+    return worker->world->spatial.indexes.items[worker->table->queries[query].index].grid;
+}
+
+static bool is_over_budget(cw_worker *worker) {
+    cw_query_budget *budget = &worker->query_budget;
+    budget->skipped = budget->most && budget->spent > budget->most;
+    return budget->skipped;
+}
+
+static void charge(cw_worker *worker, uint32_t query, uint32_t tested) {
+    worker->query_budget.spent += tested;
+    if (worker->world->profiling && worker != worker->world->request_worker) {
+        atomic_fetch_add_explicit(&worker->table->queries[query].tested, tested,
+                                  memory_order_relaxed);
+    }
+}
+
 static void list_items(cw_worker *worker, cursor *at) {
     CW_RESERVE(at->frame->results, at->query->value_count);
     at->frame->results.count =
@@ -126,13 +147,11 @@ static cursor open_unordered(cw_worker *worker, uint32_t index, const cw_target_
                  .filter = filter,
                  .listed = query->kind != CW_QUERY_AGENTS,
                  .centre = own_vector(worker, CW_POSITION)};
-    if (query->kind == CW_QUERY_AGENTS) {
-        if (worker == worker->world->request_worker) {
-            cw_spatial_settle(worker->world);
-        }
+    if (is_over_budget(worker)) {
+        at.listed = true;
+    } else if (query->kind == CW_QUERY_AGENTS) {
+        const cw_grid *grid = grid_of(worker, index);
         double radius = radius_of(worker, query);
-        const cw_grid *grid =
-            worker->world->spatial.indexes.items[worker->table->queries[index].index].grid;
         at.listed =
             radius < 0 || (query->around && !find_centre(worker, query->around, &at.centre));
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
@@ -160,11 +179,13 @@ static bool next_candidate(cw_worker *worker, cursor *at, cw_value *candidate) {
         bool more = at->next < at->frame->results.count;
         if (more) {
             *candidate = at->frame->results.items[at->next++];
+            at->tested++;
         }
         return more;
     }
     cw_neighbour other;
     while (cw_grid_walk_next(at->frame->walk, &other)) {
+        at->tested++;
         if (other.payload != worker->scope.self && in_view(worker, at, &other)) {
             *candidate = cw_agent_value(other.payload);
             return true;
@@ -211,8 +232,9 @@ static bool next_result(cw_worker *worker, cursor *at, cw_value *result) {
     return false;
 }
 
-static void report_refusals(cw_worker *worker, const cursor *at) {
+static void report_work(cw_worker *worker, const cursor *at) {
     uint32_t query = (uint32_t)(at->query - worker->brain->queries);
+    charge(worker, query, at->tested);
     if (at->refused && !at->listed && claim_limit(worker, query, at->filter)) {
         cw_claims_count_passed(worker->world, worker->table->queries[query].index, at->refused);
     }
@@ -240,6 +262,7 @@ static void put_in_order(cw_worker *worker, cursor *at) {
     }
     at->frame->results.count = count;
     cw_query_end(worker);
+    charge(worker, (uint32_t)(at->query - worker->brain->queries), at->tested);
     *at = (cursor){.query = at->query, .frame = at->frame, .listed = true, .cached = true};
 }
 
@@ -259,7 +282,7 @@ static void collect(cw_worker *worker, cursor *at, uint32_t most) {
         at->frame->results.items[count] = result;
     }
     at->frame->results.count = count;
-    report_refusals(worker, at);
+    report_work(worker, at);
 }
 
 static void remember(cw_worker *worker, uint32_t index, const cw_query_frame *frame) {
@@ -312,13 +335,69 @@ const cw_value *cw_query_begin(cw_worker *worker, uint32_t query, uint32_t most,
     return at.frame->results.items;
 }
 
+// An expression that draws a number, or that may fill another query's cache, shows the order of its
+// evaluations. And the ordered walk can skip claimed agents in bulk.
+static bool can_count_unordered(const cw_worker *worker, uint32_t index) {
+    const cw_query *query = &worker->brain->queries[index];
+    const cw_query_link *link = &worker->table->queries[index];
+    uint32_t reads =
+        (query->where ? query->where->reads : 0) | (query->order_by ? query->order_by->reads : 0);
+    bool shows_order = reads & (CW_READS_RANDOM | CW_READS_QUERY);
+    return query->kind == CW_QUERY_AGENTS && !link->cache && !link->unclaimed && !shows_order;
+}
+
+typedef struct {
+    cw_worker *worker;
+    cursor at;
+} counting;
+
+static bool is_counted(void *context, const cw_neighbour *other) {
+    counting *count = context;
+    count->at.tested++;
+    return other->payload != count->worker->scope.self &&
+           in_view(count->worker, &count->at, other) &&
+           admits(count->worker, &count->at, cw_agent_value(other->payload));
+}
+
+static uint32_t count_unordered(cw_worker *worker, uint32_t index, uint32_t most) {
+    const cw_query *query = &worker->brain->queries[index];
+    const cw_grid *grid = grid_of(worker, index);
+    double radius = radius_of(worker, query);
+    counting count = {worker, {.query = query, .centre = own_vector(worker, CW_POSITION)}};
+    if (radius < 0 || (query->around && !find_centre(worker, query->around, &count.at.centre))) {
+        return 0;
+    }
+    most = most < query->limit ? most : query->limit;
+    if (!query->where && query->fov_cosine <= -1 &&
+        cw_grid_is_within(grid, count.at.centre, radius)) {
+        const cw_membership *own =
+            cw_membership_of(worker->block, worker->table->queries[index].index);
+        uint32_t others =
+            (uint32_t)cw_grid_count(grid) - (own && cw_worker_in(worker, own->members));
+        return others < most ? others : most;
+    }
+    uint32_t found = cw_grid_count_within(grid, count.at.centre, radius, most, is_counted, &count);
+    charge(worker, index, count.at.tested);
+    return found;
+}
+
+uint32_t cw_query_count(cw_worker *worker, uint32_t query, uint32_t most) {
+    if (can_count_unordered(worker, query)) {
+        return is_over_budget(worker) ? 0 : count_unordered(worker, query, most);
+    }
+    uint32_t count = 0;
+    cw_query_begin(worker, query, most, &count);
+    cw_query_end(worker);
+    return count;
+}
+
 static bool find_first(cw_worker *worker, cursor *at, cw_query_test test, const void *context,
                        cw_value *found) {
     bool passed = false;
     while (!passed && next_result(worker, at, found)) {
         passed = !test || test(worker, found, context);
     }
-    report_refusals(worker, at);
+    report_work(worker, at);
     cw_query_end(worker);
     return passed;
 }
@@ -385,9 +464,8 @@ cw_lanes cw_query_any(cw_worker *worker, uint32_t query, cw_lanes lanes) {
                                    lanes, within->constant.number);
     }
     CW_EACH_LANE (lane, lanes) {
-        cw_value found;
         cw_worker_focus(worker, lane);
-        cw_set_lane(&lanes, lane, cw_query_first(worker, query, NULL, NULL, NULL, &found));
+        cw_set_lane(&lanes, lane, cw_query_count(worker, query, 1) > 0);
     }
     return lanes;
 }

@@ -1,5 +1,5 @@
 // Runs a brain's queries for the focused agent. Candidates are tested nearest first, so what a
-// `where` draws or reads never depends on how the index is laid out.
+// `where` draws never depends on how the index is laid out.
 #pragma once
 
 #include "world/store/worker.h"
@@ -7,6 +7,8 @@
 // Up to `most` results, valid until the matching cw_query_end. Calls nest.
 const cw_value *cw_query_begin(cw_worker *worker, uint32_t query, uint32_t most, uint32_t *count);
 void cw_query_end(cw_worker *worker);
+// How many that would give. Where no order of testing could show, it neither sorts nor collects.
+uint32_t cw_query_count(cw_worker *worker, uint32_t query, uint32_t most);
 
 typedef bool (*cw_query_test)(cw_worker *worker, const cw_value *result, const void *context);
 

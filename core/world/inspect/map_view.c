@@ -105,7 +105,12 @@ static cw_lanes passing_lanes(view_scan *work, const cw_block *block, cw_lanes l
         return 0;
     }
     cw_worker *worker = cw_worker_for_reading(work->world, block->handle[__builtin_ctzll(lanes)]);
-    return cw_batch_holds(where, &worker->batch, lanes);
+    cw_lanes passing = cw_batch_holds(where, &worker->batch, lanes);
+    if (worker->query_budget.skipped) {
+        work->view.untested += (size_t)__builtin_popcountll(lanes);
+        return 0;
+    }
+    return passing;
 }
 
 // The pass is bound by memory, and blocks lie too far apart for the hardware to foresee.

@@ -82,6 +82,18 @@ cw_block *cw_table_grow(cw_table *table) {
     return block;
 }
 
+uint64_t cw_table_bytes_for(const cw_table *table, uint64_t count) {
+    cw_block measured;
+    uint64_t bytes = lay_out(&measured, table, NULL);
+    bytes += table->has_shadow ? table->brain->column_bytes : 0;
+    CW_EACH_LANE (index, table->parts) {
+        const cw_part *part = parts[index].part;
+        bytes += part->placement == CW_PLACE_APART ? part->size(table) : 0;
+    }
+    uint64_t free_rows = table->blocks.count * CW_LANES - table->agent_count;
+    return count > free_rows ? (count - free_rows + CW_LANES - 1) / CW_LANES * bytes : 0;
+}
+
 static void release(cw_block *block, uint32_t lane) {
     CW_EACH_LANE (index, block->table->parts) {
         if (parts[index].part->release) {

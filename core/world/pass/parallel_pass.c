@@ -14,6 +14,18 @@ typedef struct {
     size_t blocks_per_job;
 } pass;
 
+static void run_block(const pass *run, cw_worker *worker, cw_block *block) {
+    const cw_parallel *parallel = run->world->profiling ? run->world->tick_scratch.parallel : NULL;
+    if (!parallel || !parallel->nanoseconds) {
+        run->work(worker, block);
+        return;
+    }
+    uint64_t began = parallel->nanoseconds();
+    run->work(worker, block);
+    atomic_fetch_add_explicit(&block->table->profiled_nanoseconds, parallel->nanoseconds() - began,
+                              memory_order_relaxed);
+}
+
 static void run_blocks(void *context, size_t index, uint32_t thread) {
     const pass *run = context;
     const cw_blocks *blocks = &run->world->tick_scratch.pass;
@@ -25,7 +37,7 @@ static void run_blocks(void *context, size_t index, uint32_t thread) {
             cw_prefetch_bytes(blocks->items[at + 2], offsetof(cw_block, handle));
         }
         worker->next_block = at + 1 < end && at + 1 < blocks->count ? blocks->items[at + 1] : NULL;
-        run->work(worker, blocks->items[at]);
+        run_block(run, worker, blocks->items[at]);
         if (blocks->items[at]->moved || blocks->items[at]->tags_changed) {
             CW_PUSH(worker->touched, blocks->items[at]);
         }

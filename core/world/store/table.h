@@ -29,9 +29,10 @@ typedef struct {
 } cw_utility_link;
 
 typedef struct {
-    uint32_t index; // the spatial one, for agents
-    bool unclaimed; // its `where` needs `not claimed(it)`
-    int64_t cache;  // ticks; 0 when it is not cached
+    uint32_t index;          // the spatial one, for agents
+    bool unclaimed;          // its `where` needs `not claimed(it)`
+    int64_t cache;           // ticks; 0 when it is not cached
+    _Atomic uint64_t tested; // candidates, while the world is profiled
 } cw_query_link;
 
 typedef struct {
@@ -67,6 +68,7 @@ struct cw_table {
     bool busy;
     size_t agent_count, first_open_block;
     uint64_t think_nanoseconds;
+    _Atomic uint64_t profiled_nanoseconds;
 
     // From the brain alone.
     bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep;

@@ -35,6 +35,12 @@ typedef struct {
     CW_VECTOR(cw_value) draft;
 } cw_send_queue;
 
+// Candidates that a request's queries have tested; see api/costs.h.
+typedef struct {
+    uint64_t spent, most; // `most` is 0 for no bound
+    bool skipped;
+} cw_query_budget;
+
 struct cw_worker {
     cw_scope scope; // first, so that expressions' callbacks can find the worker
     cw_world *world;
@@ -74,6 +80,7 @@ struct cw_worker {
     CW_VECTOR(cw_value) locals;
     CW_VECTOR(cw_query_frame *) frames;
     size_t depth;
+    cw_query_budget query_budget;
     cw_arena scratch; // reset between agents
     cw_arena kept;    // for posts; reset when the next tick begins
     cw_outbox events, deferred, searches, traces;

@@ -173,6 +173,7 @@ struct cw_world {
     cw_world_settings settings;
     cw_world_options options;
     int64_t tick;
+    bool profiling;             // see api/costs.h
     uint32_t sends_by_requests; // events that they have caused `send` to post since that tick
     CW_VECTOR(uint64_t) epochs; // the last is the current one
     CW_VECTOR(cw_table *) tables;

@@ -274,6 +274,20 @@ static void check_idle_keys(cw_reader *reader) {
     }
 }
 
+static void check_queries(cw_reader *reader) {
+    for (uint32_t index = 0; index < reader->brain->query_count; index++) {
+        const cw_query *query = &reader->brain->queries[index];
+        const cw_entry *entry = &reader->query_section.entries.items[index];
+        bool bounded = query->within || cw_json_member(entry->json, "limit");
+        if (query->kind == CW_QUERY_AGENTS && !bounded && entry->used && is_own(entry->json)) {
+            cw_warn(reader->document, entry->json,
+                    "the query '%s' has neither 'within' nor 'limit', so each agent may look at "
+                    "every other",
+                    query->name);
+        }
+    }
+}
+
 void cw_find_warnings(cw_reader *reader) {
     const cw_brain *brain = reader->brain;
     if (cw_built_in_brain_text(brain->name) &&
@@ -287,6 +301,7 @@ void cw_find_warnings(cw_reader *reader) {
     cw_find_tree_warnings(reader);
     check_tasks(reader, direct);
     check_goals(reader, direct);
+    check_queries(reader);
     // A brain without tasks holds its facts and definitions for others.
     if (brain->task_count) {
         warn_unused(reader, &reader->fact_section, "fact");

@@ -120,6 +120,23 @@ static bool walk_agrees(trial *t, cw_vec3 centre, double radius) {
     return !cw_grid_walk_next(t->walk, &found);
 }
 
+static bool has_odd_rank(void *context, const cw_neighbour *found) {
+    return ((const trial *)context)->members[found->payload].rank % 2;
+}
+
+static bool count_agrees(trial *t, cw_vec3 centre, double radius) {
+    member found[MOST];
+    uint32_t count = within(t, centre, radius, found);
+    uint32_t odd = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        odd += found[i].rank % 2;
+    }
+    uint32_t most = below(t, 2) ? UINT32_MAX : 1 + below(t, 5);
+    return cw_grid_count_within(t->grid, centre, radius, most, has_odd_rank, t) ==
+               (odd < most ? odd : most) &&
+           (!cw_grid_is_within(t->grid, centre, radius) || count == cw_grid_count(t->grid));
+}
+
 static bool filter_misses_none(trial *t, double radius) {
     cw_vec3 centres[CW_LANES];
     member found[MOST];
@@ -141,7 +158,8 @@ static void check_searches(trial *t) {
             centre.x = cw_narrow(centre.x + uniform(t, -500, 500));
             centre.y = cw_narrow(centre.y + uniform(t, -5, 5));
         }
-        if (!walk_agrees(t, centre, radii[i]) || !filter_misses_none(t, radii[i])) {
+        if (!walk_agrees(t, centre, radii[i]) || !count_agrees(t, centre, radii[i]) ||
+            !filter_misses_none(t, radii[i])) {
             cr_assert_fail("seed %d, radius %g", (int)t->seed, radii[i]);
         }
     }
