@@ -1,11 +1,11 @@
 set(layer_root ${CMAKE_CURRENT_SOURCE_DIR})
 add_layer(base m)
 add_layer(expr cw_base)
-add_layer(brain cw_expr)
+add_layer(nav RECURSE cw_base)
+add_layer(brain cw_expr cw_nav)
 add_layer(machine cw_brain)
 add_layer(utility cw_brain)
 add_layer(space cw_base)
-add_layer(nav RECURSE cw_base)
 add_layer(crowd RECURSE cw_nav)
 
 add_layer(planner/api cw_brain)

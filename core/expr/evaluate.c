@@ -124,6 +124,8 @@ cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope) {
     case CW_OP_NEAREST:
     case CW_OP_RANDOM_OF:
         return cw_ask_host(expr, scope).vector;
+    case CW_OP_RANDOM_POINT:
+        return cw_ask_level(expr, scope).vector;
     case CW_OP_PICK:
         return cw_pick_entry(expr, scope).vector;
     case CW_OP_BEST:
@@ -170,8 +172,7 @@ cw_value cw_assign(cw_assignment assignment, cw_kind kind, cw_value current, cw_
     return number_value(cw_saturate(current.number * operand.number));
 }
 
-// False for null.
-static bool locate(const cw_expr *expr, cw_scope *scope, cw_vec3 *position) {
+bool cw_locate(const cw_expr *expr, cw_scope *scope, cw_vec3 *position) {
     if (expr->type.kind == CW_VEC3) {
         *position = cw_evaluate_vector(expr, scope);
         return true;
@@ -186,8 +187,8 @@ static bool locate(const cw_expr *expr, cw_scope *scope, cw_vec3 *position) {
 static double distance(const cw_expr *expr, cw_scope *scope) {
     cw_vec3 from = {0};
     cw_vec3 to = {0};
-    bool has_from = locate(expr->operands[0], scope, &from);
-    if (!locate(expr->operands[1], scope, &to) || !has_from) {
+    bool has_from = cw_locate(expr->operands[0], scope, &from);
+    if (!cw_locate(expr->operands[1], scope, &to) || !has_from) {
         return DBL_MAX;
     }
     if (expr->op == CW_OP_DISTANCE_2D) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "expr/tree.h"
+#include "expr/level_ops.h"
 
 // Indexes are the brain's. An agent may be null or gone.
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
     double (*random)(cw_scope *scope);
     // The scope that its queries run in, if that is another. May be NULL.
     cw_scope *(*query_scope)(cw_scope *scope);
+    // May be NULL, for open ground.
+    cw_value (*level)(cw_scope *scope, const cw_level_question *question);
 } cw_host;
 
 struct cw_scope {
@@ -57,6 +59,8 @@ static inline cw_value cw_unperceived(uint32_t member) {
 
 cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope);
 cw_value cw_evaluate(const cw_expr *expr, cw_scope *scope);
+// Where an agent or a vec3 is. False for null.
+bool cw_locate(const cw_expr *expr, cw_scope *scope, cw_vec3 *position);
 // Copies a list's items to `items`, which has room for its size, and returns their number. Agents
 // that are null or gone are left out.
 uint32_t cw_list_items(cw_collection_ref list, cw_scope *scope, cw_value *items);

@@ -82,12 +82,7 @@ static const cw_expr *parse_lerp(const open_call *call) {
     return part ? build(call, (cw_expr){.type = type, .operands = {from, to, part}}) : NULL;
 }
 
-static const cw_expr *place_argument(const open_call *call, uint32_t index) {
-    if (!begin_argument(call, index)) {
-        return NULL;
-    }
-    const char *at = call->parser->token.start;
-    const cw_expr *place = cw_parse_expression(call->parser);
+static const cw_expr *as_place(const open_call *call, const char *at, const cw_expr *place) {
     if (!place || place->type.kind == CW_VEC3) {
         return place;
     }
@@ -103,6 +98,14 @@ static const cw_expr *place_argument(const open_call *call, uint32_t index) {
     return cw_parser_require(call->parser, at, CW_NAME_OTHER, "position", &symbol) ? place : NULL;
 }
 
+static const cw_expr *place_argument(const open_call *call, uint32_t index) {
+    if (!begin_argument(call, index)) {
+        return NULL;
+    }
+    const char *at = call->parser->token.start;
+    return as_place(call, at, cw_parse_expression(call->parser));
+}
+
 static const cw_expr *parse_distance(const open_call *call) {
     const cw_expr *first = place_argument(call, 0);
     if (!first) {
@@ -111,8 +114,43 @@ static const cw_expr *parse_distance(const open_call *call) {
     bool both = call->parser->token.kind == CW_TOKEN_COMMA;
     const cw_expr *from = both ? first : cw_own_fact(call->parser, call->at, "position");
     const cw_expr *to = both ? place_argument(call, 1) : first;
-    return from && to ? build(call, (cw_expr){.type.kind = CW_NUMBER, .operands = {from, to}})
-                      : NULL;
+    cw_expr shape = {.type.kind = call->callee->yields, .operands = {from, to}};
+    return from && to ? build(call, shape) : NULL;
+}
+
+static const cw_expr *as_zone(const open_call *call, const char *at, const cw_expr *zone) {
+    if (zone && zone->type.kind != CW_ENUM) {
+        cw_parser_fail(call->parser, at, "expected a zone's name in quotes, or an enum, found %s",
+                       cw_describe(call->parser, zone->type));
+        return NULL;
+    }
+    return cw_settle(call->parser, at, zone);
+}
+
+// A place, which is the agent's own if it is left out, and one more argument.
+static const cw_expr *parse_about_place(const open_call *call) {
+    cw_parser *parser = call->parser;
+    const char *at = parser->token.start;
+    const cw_expr *last = begin_argument(call, 0) ? cw_parse_expression(parser) : NULL;
+    if (!last) {
+        return NULL;
+    }
+    bool both = parser->token.kind == CW_TOKEN_COMMA;
+    const cw_expr *place =
+        both ? as_place(call, at, last) : cw_own_fact(parser, call->at, "position");
+    if (place && both) {
+        cw_parser_advance(parser);
+        at = parser->token.start;
+        last = cw_parse_expression(parser);
+    }
+    if (!place || !last) {
+        return NULL;
+    }
+    last = call->callee->op == CW_OP_IN_ZONE
+               ? as_zone(call, at, last)
+               : cw_convert(parser, at, last, (cw_type){.kind = CW_NUMBER});
+    cw_expr shape = {.type.kind = call->callee->yields, .operands = {place, last}};
+    return last ? build(call, shape) : NULL;
 }
 
 static const cw_expr *parse_has_tag(const open_call *call) {
@@ -254,8 +292,13 @@ static const function functions[] = {
     {"dot", CW_OP_DOT, parse_plain, "a, b", 2, CW_VEC3, CW_NUMBER},
     {"random", CW_OP_RANDOM, parse_plain, "", 0, CW_NUMBER, CW_NUMBER},
     {"lerp", CW_OP_LERP, parse_lerp, .usage = "a, b, t"},
-    {"distance", CW_OP_DISTANCE, parse_distance, .usage = "[from,] to"},
-    {"distance_2d", CW_OP_DISTANCE_2D, parse_distance, .usage = "[from,] to"},
+    {"distance", CW_OP_DISTANCE, parse_distance, "[from,] to", .yields = CW_NUMBER},
+    {"distance_2d", CW_OP_DISTANCE_2D, parse_distance, "[from,] to", .yields = CW_NUMBER},
+    {"path_length", CW_OP_PATH_LENGTH, parse_distance, "[from,] to", .yields = CW_NUMBER},
+    {"reachable", CW_OP_REACHABLE, parse_distance, "[from,] to", .yields = CW_BOOL},
+    {"visible", CW_OP_VISIBLE, parse_distance, "[from,] to", .yields = CW_BOOL},
+    {"in_zone", CW_OP_IN_ZONE, parse_about_place, "[place,] 'zone'", .yields = CW_BOOL},
+    {"random_point", CW_OP_RANDOM_POINT, parse_about_place, "[around,] within", .yields = CW_VEC3},
     {"has_tag", CW_OP_HAS_TAG, parse_has_tag, .usage = "[agent,] 'tag'"},
     {"claimed", CW_OP_HAS_TAG, parse_claimed, .usage = "agent"},
     {"perceived", CW_OP_PERCEIVED, parse_perceived, .usage = "agent [, 'sense']"},

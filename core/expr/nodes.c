@@ -58,6 +58,10 @@ static double read_host(const cw_expr *expr, cw_scope *scope) {
     return cw_ask_host(expr, scope).number;
 }
 
+static double ask_level(const cw_expr *expr, cw_scope *scope) {
+    return cw_ask_level(expr, scope).number;
+}
+
 static double draw(const cw_expr *expr, cw_scope *scope) {
     (void)expr;
     return scope->host->random(scope);
@@ -297,6 +301,9 @@ cw_node_function cw_node_function_for(const cw_expr *expr) {
     }
     if (!first) {
         return other_functions[expr->op];
+    }
+    if (cw_op_asks_level(expr->op)) {
+        return ask_level;
     }
     if (first->type.kind == CW_VEC3 || cw_op_is_positional(expr->op)) {
         return cw_vector_function_for(expr);

@@ -10,6 +10,7 @@ enum { CW_TAG_CLAIMED = 1 << 30 };
 typedef enum {
     CW_OP_CLASS_IMPURE,     // state other than its operands, such as facts or the clock
     CW_OP_CLASS_POSITIONAL, // its operands, and the position of any that is an agent
+    CW_OP_CLASS_LEVEL,      // the same, and the level with its doors
     CW_OP_CLASS_PURE,       // its operands alone
     CW_OP_CLASS_COMPARISON, // pure, and compares two operands
 } cw_op_class;
@@ -39,6 +40,11 @@ typedef enum {
     X(BEST, IMPURE) \
     X(DISTANCE, POSITIONAL) /* operands are agents or vec3s; `self` compiles to the position fact */ \
     X(DISTANCE_2D, POSITIONAL) \
+    X(PATH_LENGTH, LEVEL) /* this and the next two: operands as for a distance */ \
+    X(REACHABLE, LEVEL) \
+    X(VISIBLE, LEVEL) \
+    X(IN_ZONE, LEVEL) /* an agent or a vec3, and an enum whose label names the zone */ \
+    X(RANDOM_POINT, LEVEL) /* an agent or a vec3, and a distance. It also draws */ \
     X(NOT, PURE) \
     X(AND, PURE) \
     X(OR, PURE) \
@@ -101,10 +107,15 @@ static inline bool cw_op_is_positional(cw_op op) {
     return cw_op_classes[op] == CW_OP_CLASS_POSITIONAL;
 }
 
+static inline bool cw_op_asks_level(cw_op op) {
+    return cw_op_classes[op] == CW_OP_CLASS_LEVEL;
+}
+
 // The labels of all pure operators, for a switch that must name each of the others.
 #define CW_PURE_OP_CASES CW_OPS(CW_OP_CASE)
 #define CW_OP_CASE(name, class) CW_OP_CASE_##class(CW_OP_##name)
 #define CW_OP_CASE_IMPURE(op)
 #define CW_OP_CASE_POSITIONAL(op)
+#define CW_OP_CASE_LEVEL(op)
 #define CW_OP_CASE_PURE(op) case op:
 #define CW_OP_CASE_COMPARISON(op) case op:

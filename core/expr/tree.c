@@ -18,8 +18,13 @@ static uint32_t reads_of_percept(uint32_t member) {
            (member == CW_PERCEPT_POSITION ? CW_READS_POSITION : 0);
 }
 
+static uint32_t reads_of_places(const cw_expr *expr) {
+    return is_live_agent(expr->operands[0]) || is_live_agent(expr->operands[1])
+               ? CW_READS_OTHERS | CW_READS_POSITION
+               : 0;
+}
+
 static uint32_t reads_of_op(const cw_expr *expr) {
-    const cw_expr *first = expr->operands[0];
     uint32_t placement =
         expr->index == CW_POSITION || expr->index == CW_FACING ? CW_READS_POSITION : 0;
     switch (expr->op) {
@@ -55,9 +60,14 @@ static uint32_t reads_of_op(const cw_expr *expr) {
         return CW_READS_QUERY | CW_READS_RANDOM;
     case CW_OP_DISTANCE:
     case CW_OP_DISTANCE_2D:
-        return is_live_agent(first) || is_live_agent(expr->operands[1])
-                   ? CW_READS_OTHERS | CW_READS_POSITION
-                   : 0;
+        return reads_of_places(expr);
+    case CW_OP_PATH_LENGTH:
+    case CW_OP_REACHABLE:
+    case CW_OP_VISIBLE:
+    case CW_OP_IN_ZONE:
+        return CW_READS_LEVEL | CW_READS_WORLD | reads_of_places(expr);
+    case CW_OP_RANDOM_POINT:
+        return CW_READS_LEVEL | CW_READS_WORLD | CW_READS_RANDOM | reads_of_places(expr);
         CW_PURE_OP_CASES
         return 0;
     }

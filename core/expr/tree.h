@@ -18,6 +18,7 @@ enum {
     CW_READS_POSITION = 1 << 6, // anyone's position or facing
     CW_READS_TARGET = 1 << 7,
     CW_READS_LOCAL = 1 << 8, // any local, the target included
+    CW_READS_LEVEL = 1 << 9, // which comes with CW_READS_WORLD, as doors follow world facts
 };
 
 // Locals are values that the caller supplies. A brain's event fields and bindings follow these.

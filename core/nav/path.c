@@ -1,5 +1,6 @@
 // From callers' points to clear spots, and from a route to a path.
 #include "base/random.h"
+#include "nav/approach.h"
 #include "nav/index/index.h"
 
 // How many radii a body steps to get clear of the walls that it starts among, and how many short of
@@ -245,6 +246,7 @@ static void follow_leg(const cw_level *level, cw_nav_scratch *scratch, const cw_
     cw_xz to = xz_round(units_of(level, leg[1].place.at));
     scratch->crossed.count = 0;
     if (leg->link == CW_NONE) {
+        from.triangle = cw_nav_leg_triangle(level, &leg->place, leg[1].place.at);
         cw_mesh_walk(mesh, from, to, &scratch->crossed);
     }
     for (size_t i = 0; i < scratch->crossed.count; i++) {

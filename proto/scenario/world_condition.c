@@ -116,7 +116,7 @@ static const cw_brain *compile_reader(cw_arena *arena, const cw_world *world, cw
 }
 
 static bool reads_an_agent(const cw_expr *expr) {
-    return expr->reads & (CW_READS_OTHERS | CW_READS_POSITION);
+    return expr->reads & (CW_READS_OTHERS | CW_READS_POSITION | CW_READS_LEVEL);
 }
 
 cw_world_condition *cw_world_condition_create(const cw_world *world, const char *text,

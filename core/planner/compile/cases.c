@@ -191,9 +191,9 @@ static const cw_expr *assume_target(cw_arena *arena, const void *context, const 
     const cw_fact *own = &brain->facts[CW_POSITION];
     cw_expr position = {
         .op = CW_OP_FACT, .index = CW_POSITION, .offset = own->offset, .type = own->type};
-    if (cw_is_distance(expr) &&
+    if (cw_locates_operands(expr) &&
         (cw_is_target(expr->operands[0]) || cw_is_target(expr->operands[1]))) {
-        return cw_term_constant(arena, expr->type, 0);
+        return cw_term_constant(arena, expr->type, expr->type.kind == CW_BOOL);
     }
     if (expr->op == CW_OP_OTHER && cw_is_target(expr->operands[0])) {
         return expr->index == CW_POSITION

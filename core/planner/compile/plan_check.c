@@ -215,6 +215,12 @@ static double simulated_elapsed(cw_scope *scope, cw_op op, uint32_t task) {
     return live_scope(scope)->host->elapsed(live_scope(scope), op, task);
 }
 
+static cw_value simulated_level(cw_scope *scope, const cw_level_question *question) {
+    cw_scope *live = live_scope(scope);
+    return live->host->level ? live->host->level(live, question)
+                             : cw_answer_on_open_ground(question);
+}
+
 // What a plan reads cannot draw a random number.
 static const cw_host simulated_host = {
     .exists = simulated_exists,
@@ -226,6 +232,7 @@ static const cw_host simulated_host = {
     .query_done = simulated_query_done,
     .elapsed = simulated_elapsed,
     .query_scope = live_scope,
+    .level = simulated_level,
 };
 
 // NULL for a fact of null.

@@ -258,7 +258,8 @@ static const cw_expr *rewrite_distance(cw_rewriter *rewriter, const cw_expr *exp
     if (!absent) {
         return distance;
     }
-    return cw_term_choose(arena, absent, cw_term_constant(arena, expr->type, DBL_MAX), distance);
+    return cw_term_choose(arena, absent,
+                          cw_term_constant(arena, expr->type, cw_measure_of_null(expr)), distance);
 }
 
 static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
@@ -275,7 +276,7 @@ static const cw_expr *rewrite(cw_rewriter *rewriter, const cw_expr *expr, uint32
     if (cw_is_place(expr)) {
         return read_settled(rewriter, expr, owner);
     }
-    if (cw_is_distance(expr)) {
+    if (cw_locates_operands(expr)) {
         return rewrite_distance(rewriter, expr, owner);
     }
     cw_expr shape = *expr;

@@ -65,7 +65,7 @@ bool cw_effect_matters(const cw_relevance *relevance, const cw_statement *effect
 }
 
 static bool measures_to_agent(const cw_expr *expr) {
-    return cw_is_distance(expr) &&
+    return cw_locates_operands(expr) &&
            (expr->operands[0]->type.kind == CW_AGENT || expr->operands[1]->type.kind == CW_AGENT);
 }
 

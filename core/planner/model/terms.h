@@ -49,8 +49,9 @@ static inline bool cw_is_place(const cw_expr *expr) {
     return expr->op == CW_OP_FACT || expr->op == CW_OP_WORLD || expr->op == CW_OP_OTHER;
 }
 
-static inline bool cw_is_distance(const cw_expr *expr) {
-    return expr->op == CW_OP_DISTANCE || expr->op == CW_OP_DISTANCE_2D;
+// Whether it reads the position of any operand that is an agent.
+static inline bool cw_locates_operands(const cw_expr *expr) {
+    return cw_op_is_positional(expr->op) || cw_op_asks_level(expr->op);
 }
 
 static inline bool cw_is_target(const cw_expr *expr) {

@@ -1,5 +1,6 @@
 #include "world/eval/expr_callbacks.h"
 
+#include "brain/level_answers.h"
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
@@ -59,6 +60,18 @@ static void query_done(cw_scope *scope) {
 
 static uint32_t count_results(cw_scope *scope, uint32_t index, uint32_t most) {
     return cw_query_count(cw_worker_of(scope), index, most);
+}
+
+static cw_value ask_level(cw_scope *scope, const cw_level_question *question) {
+    cw_worker *worker = cw_worker_of(scope);
+    const cw_world *world = worker->world;
+    if (!world->navigation) {
+        return cw_answer_on_open_ground(question);
+    }
+    cw_nav_query paths = cw_question_needs_paths(question)
+                             ? cw_paths_for(worker, worker->table)
+                             : (cw_nav_query){NULL, worker->nav, cw_closed_doors(world)};
+    return cw_answer_on_level(world->navigation->level, &paths, question);
 }
 
 static double since_last_ran(const cw_worker *worker, uint32_t lane) {
@@ -172,7 +185,8 @@ static void install_callbacks(cw_worker *worker) {
                                  .query_done = query_done,
                                  .count = count_results,
                                  .elapsed = elapsed,
-                                 .random = draw};
+                                 .random = draw,
+                                 .level = ask_level};
     worker->scope.host = &host;
     worker->batch = (cw_batch){.portable = worker->world->options.portable,
                                .focus = focus,

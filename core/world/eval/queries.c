@@ -6,6 +6,7 @@
 #include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
 #include "world/store/indexes/spatial_index.h"
+#include "world/store/navigation.h"
 
 #include <assert.h>
 
@@ -53,6 +54,17 @@ static bool find_centre(cw_worker *worker, const cw_expr *around, cw_vec3 *centr
     return slot != NULL;
 }
 
+// False if there is no floor under or over the point. Otherwise it takes that floor's height.
+static bool rest_on_floor(const cw_level *level, uint32_t *hint, cw_vec3 *point) {
+    cw_nav_place place;
+    if (!cw_nav_locate(level, cw_nav_point_of(*point), *hint, &place)) {
+        return false;
+    }
+    *hint = place.triangle;
+    point->y = (float)place.at.y + 0.0F;
+    return true;
+}
+
 // Lists the points nearest first; equally near ones keep their order.
 static void list_points(cw_worker *worker, cursor *at) {
     const cw_query *query = at->query;
@@ -62,19 +74,25 @@ static void list_points(cw_worker *worker, cursor *at) {
     }
     CW_RESERVE(at->frame->results, query->value_count);
     cw_value *points = at->frame->results.items;
+    const cw_navigation *navigation = worker->world->navigation;
+    uint32_t count = 0;
+    uint32_t hint = CW_NONE;
     for (uint32_t index = 0; index < query->value_count; index++) {
         cw_vec3 offset = query->values[index].vector;
         cw_vec3 point = cw_vec3_of((double)centre.x + offset.x, (double)centre.y + offset.y,
                                    (double)centre.z + offset.z);
+        if (navigation && !rest_on_floor(navigation->level, &hint, &point)) {
+            continue;
+        }
         double distance = cw_distance_squared(at->centre, point);
-        uint32_t place = index;
+        uint32_t place = count++;
         for (; place && cw_distance_squared(at->centre, points[place - 1].vector) > distance;
              place--) {
             points[place] = points[place - 1];
         }
         points[place] = (cw_value){.point = {point, (float)(index + 1)}};
     }
-    at->frame->results.count = query->value_count;
+    at->frame->results.count = count;
 }
 
 static bool in_view(const cw_worker *worker, const cursor *at, const cw_neighbour *other) {

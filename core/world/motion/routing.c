@@ -1,5 +1,7 @@
 #include "world/motion/routing.h"
 
+#include "nav/approach.h"
+
 // A route is kept until its target has moved by this share of what is left to walk.
 static const double TARGET_DRIFT = 0.1;
 
@@ -19,13 +21,9 @@ static double length_left(const cw_route_columns *routes, uint32_t lane, cw_nav_
 // Whether the lane's target is within range of the point, and in sight.
 static bool commands_target(cw_worker *worker, const cw_block *block, uint32_t lane,
                             cw_nav_point from) {
-    const cw_level *level = worker->world->navigation->level;
-    cw_nav_point to = cw_nav_point_of(block->aims->destination[lane]);
-    double range = block->aims->range[lane];
-    double rise = level->flat ? 0 : to.y - from.y;
-    double squared = (to.x - from.x) * (to.x - from.x) + (to.z - from.z) * (to.z - from.z);
-    return squared + rise * rise <= range * range &&
-           cw_nav_visible(level, worker->nav, cw_closed_doors(worker->world), from, to, NULL);
+    return cw_nav_in_range(
+        worker->world->navigation->level, worker->nav, cw_closed_doors(worker->world), from,
+        cw_nav_point_of(block->aims->destination[lane]), block->aims->range[lane]);
 }
 
 static cw_waypoint waypoint_at(cw_nav_point point, double beyond) {
@@ -44,7 +42,10 @@ static void store_route(cw_block *block, uint32_t lane, const cw_nav_path *path)
     bool linked = last + 1 < path->count;
     cw_vec3 goal = routes->goal[lane];
     double beyond = linked ? 0 : span(points[last].place.at, goal.x, goal.z);
-    routes->triangle[lane] = points[0].place.triangle;
+    const cw_level *level = block->table->world->navigation->level;
+    routes->triangle[lane] =
+        level->flat ? points[0].place.triangle
+                    : cw_nav_leg_triangle(level, &points[0].place, points[first].place.at);
     if (first == last && !linked) {
         routes->next[lane] = waypoint_at(points[last].place.at, beyond);
         return;
@@ -230,6 +231,10 @@ static void walk(cw_worker *worker, cw_block *block, uint32_t lane, double strid
         step -= leg;
         cw_route_skip(routes, lane);
         leg = span(at, next->x, next->z);
+        if (!level->flat) {
+            routes->triangle[lane] =
+                cw_nav_leg_triangle(level, &(cw_nav_place){at, CW_NONE}, cw_waypoint_point(*next));
+        }
     }
     cw_set_exact_position(block, lane, at);
     judge(worker, block, lane, at, 0);

@@ -130,6 +130,8 @@ static const cw_key query_keys[] = {
         "Yields these values, which are all of one type"),
     KEY("list", &name,
         "Yields the items of a list, such as `route` or `leader.route`, or a map's keys"),
+    KEY("visible", &boolean, "If true, only the agents or points that it can see on the level"),
+    KEY("reachable", &boolean, "If true, only the agents or points to which it has a path"),
     KEY("where", &expression, "A condition on each result, `it`"),
     KEY("order_by", &expression, "A number for each result, `it`; the least comes first"),
     KEY("limit", INTEGER(1, INT32_MAX), "The most results"),

@@ -232,6 +232,27 @@ static uint32_t read_list(cw_place *place, const cJSON *json, cw_query *query) {
     return query->kind == CW_QUERY_LIST ? cw_collection_reads(query->list) : 0;
 }
 
+// `"visible": true` adds `visible(it)` to `where`, last because it is the dearer to test.
+static void read_level_key(cw_place *place, const cJSON *json, const char *test, cw_query *query) {
+    cw_reader *reader = place->reader;
+    if (!cJSON_IsTrue(json)) {
+        return;
+    }
+    if (query->type.kind != CW_AGENT && query->type.kind != CW_VEC3) {
+        cw_refuse(reader->document, json, "'%s' applies only to agents and points", json->string);
+        return;
+    }
+    cw_error error;
+    cw_compiler compiler = cw_compiler_at(place);
+    const cw_expr *passes = cw_compile_expression(&compiler, test, &cw_bool_type, &error);
+    if (!passes) {
+        cw_refuse_with(reader->document, json, &error);
+        return;
+    }
+    cw_expr both = {.op = CW_OP_AND, .type = cw_bool_type, .operands = {query->where, passes}};
+    query->where = query->where ? cw_expr_build(compiler.arena, both) : passes;
+}
+
 void cw_compile_query(cw_reader *reader, uint32_t index) {
     cw_query_progress *progress = &reader->query_progress[index];
     if (progress->stage != CW_QUERY_DECLARED) {
@@ -253,6 +274,8 @@ void cw_compile_query(cw_reader *reader, uint32_t index) {
     query->reads = read_list(&place, cw_json_member(entry->json, "list"), query);
     place.it = &query->type;
     query->where = cw_read_condition(&place, entry->json, "where");
+    read_level_key(&place, cw_json_member(entry->json, "visible"), "visible(it)", query);
+    read_level_key(&place, cw_json_member(entry->json, "reachable"), "reachable(it)", query);
     query->order_by =
         cw_read_expression(&place, cw_json_member(entry->json, "order_by"), &cw_number_type);
     query->reads |= reads_of(query->within) | reads_of(query->around) | reads_of(query->where) |

@@ -71,6 +71,9 @@ class Paths(WalkingCase):
         self.assertEqual(result, "done")
         self.assertNear(places[-1], [1, 3, 1])
         self.assertGreater(length_of(places), 22)
+        self.assertLess(max(abs(a[1] - b[1]) for a, b in zip(places, places[1:])), 0.11)
+        path = self.client.call("level.path", level="storeys", **{"from": WEST, "to": [1, 3, 1]})
+        self.assertEqual([point[1] for point in path["points"]], [0, 0, 3, 3, 3])
 
     def test_a_moving_target_is_followed_round_walls(self):
         brain = {**WALKER, "facts": {"goal": [0, 0, 0], "prey": {"type": "agent"}},
