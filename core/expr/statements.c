@@ -166,6 +166,18 @@ static const cw_expr *parse_field(cw_parser *parser, const char *name_at, cw_arg
     return cw_settle(parser, at, cw_parse_expression(parser));
 }
 
+// Where the expression reads that member of a perception, or NULL.
+static const cw_expr *find_percept(const cw_expr *expr, uint32_t member) {
+    if (expr->op == CW_OP_PERCEIVED && cw_percept_member(expr->index) == member) {
+        return expr;
+    }
+    const cw_expr *found = NULL;
+    for (uint32_t i = 0; !found && i < CW_COUNT_OF(expr->operands) && expr->operands[i]; i++) {
+        found = find_percept(expr->operands[i], member);
+    }
+    return found;
+}
+
 static const cw_expr *parse_percept(cw_parser *parser, const char *name_at, cw_argument *percept) {
     cw_symbol member;
     if (!cw_parser_require(parser, name_at, CW_NAME_PERCEPT, percept->name, &member)) {
@@ -176,7 +188,13 @@ static const cw_expr *parse_percept(cw_parser *parser, const char *name_at, cw_a
         return NULL;
     }
     percept->member = member.index;
-    return cw_parse_as(parser, member.type);
+    const cw_expr *value = cw_parse_as(parser, member.type);
+    const cw_expr *place = value ? find_percept(value, member.index) : NULL;
+    if (place) {
+        percept->fraction = fraction_rule(
+            &(cw_statement){.assignment = CW_SET, .place = place, .value = value, .result = value});
+    }
+    return value;
 }
 
 // Any number of `, NAME = VALUE`. `whose` is as in "an event".

@@ -111,7 +111,8 @@ enum { CW_MOST_ARGUMENTS = 64 };
 typedef struct {
     const char *name;
     const cw_expr *value;
-    uint32_t member; // perceive: of the perception
+    uint32_t member;           // perceive: of the perception
+    cw_fraction_rule fraction; // perceive
 } cw_argument;
 
 typedef struct cw_statement cw_statement;

@@ -2,7 +2,19 @@
 
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
+#include "world/store/agent/fractions.h"
 #include "world/store/agent/percept_memory.h"
+
+static void assign(const cw_statement *statement, cw_fraction_rule rule, const cw_fact *fact,
+                   cw_value *place, cw_value value) {
+    double fraction = 0;
+    if (fact->type.kind == CW_INT) {
+        fraction = cw_pair_fraction(place);
+        value.number = cw_assign_int(statement, rule, fact, place->number, value.number, &fraction);
+    }
+    cw_fact_fit(fact, &value);
+    cw_pair_fact_put(fact, place, value, fraction);
+}
 
 // `values` are those of the statement's arguments.
 static void perceive(cw_worker *worker, const cw_statement *statement, const cw_value *values,
@@ -22,9 +34,11 @@ static void perceive(cw_worker *worker, const cw_statement *statement, const cw_
     for (uint32_t index = 0; entry && index < statement->argument_count; index++) {
         if (statement->arguments[index].member != CW_PERCEPT_POSITION) {
             uint32_t fact = statement->arguments[index].member - CW_BUILT_IN_PERCEPTS;
-            cw_value *value = &cw_pair_facts(worker->table, entry)[fact];
-            *value = values[index];
-            cw_fact_fit(&worker->brain->perception.pair_facts[fact], value);
+            cw_fraction_rule rule = worker->world->options.drops_fractions
+                                        ? CW_FRACTION_DROPPED
+                                        : statement->arguments[index].fraction;
+            assign(statement, rule, &worker->brain->perception.pair_facts[fact],
+                   &cw_pair_facts(worker->table, entry)[fact], values[index]);
         }
     }
 }

@@ -174,6 +174,9 @@ static cursor open_unordered(cw_worker *worker, uint32_t index, const cw_target_
             radius < 0 || (query->around && !find_centre(worker, query->around, &at.centre));
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
         uint32_t limit = claim_limit(worker, index, filter);
+        if (limit && filter) {
+            cw_claims_begin_search(worker->world, &worker->brain->actions[filter->action]);
+        }
         if (limit) {
             cw_claims_narrow_walk(worker, worker->table->queries[index].index, at.frame->walk,
                                   limit);
@@ -246,6 +249,11 @@ static bool next_result(cw_worker *worker, cursor *at, cw_value *result) {
             return true;
         }
         at->refused++;
+        if (at->filter && !at->listed && worker->world->claims.racing) {
+            cw_claims_note_full(
+                worker, worker->table->queries[at->query - worker->brain->queries].index,
+                &worker->brain->actions[at->filter->action], cw_value_agent(*result));
+        }
     }
     return false;
 }

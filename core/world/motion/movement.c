@@ -145,14 +145,34 @@ CW_DISPATCH(measure, measure_steps,
             (const walkers *all, double *steps, double *inverses, double *left, cw_lanes *far),
             (all, steps, inverses, left, far))
 
-static void take_step(const walkers *all, uint32_t lane, double step, double inverse) {
+// Equal steps, each rounded to the nearest float, would all err the same way. So the point at which
+// they round up moves from tick to tick by the golden ratio, and their errors cancel.
+enum { LOST_BITS = DBL_MANT_DIG - FLT_MANT_DIG, NEAREST = 1 << (LOST_BITS - 1) };
+// Within so many steps of the origin that error is too small to matter.
+enum { UNDITHERED_STEPS = 512 };
+
+static uint64_t dither_of(const cw_world *world) {
+    return (uint64_t)world->tick * 0x9E3779B97F4A7C15U >> (64 - LOST_BITS);
+}
+
+static float round_with(double coordinate, uint64_t dither) {
+    uint64_t bits = 0;
+    memcpy(&bits, &coordinate, sizeof bits);
+    bits = (bits + dither) >> LOST_BITS << LOST_BITS;
+    memcpy(&coordinate, &bits, sizeof bits);
+    return (float)coordinate;
+}
+
+static void take_step(const walkers *all, uint32_t lane, double step, double inverse,
+                      uint64_t dither) {
     cw_vec3 from = all->positions[lane];
     double x = ((double)all->destinations[lane].x - from.x) * inverse;
     double y = ((double)all->destinations[lane].y - from.y) * inverse;
     double z = ((double)all->destinations[lane].z - from.z) * inverse;
     all->facings[lane] = (cw_vec3){(float)x, (float)y, (float)z};
-    all->positions[lane] = (cw_vec3){(float)(from.x + x * step), (float)(from.y + y * step),
-                                     (float)(from.z + z * step)};
+    all->positions[lane] =
+        (cw_vec3){round_with(from.x + x * step, dither), round_with(from.y + y * step, dither),
+                  round_with(from.z + z * step, dither)};
 }
 
 // A step where a float is too coarse for it. Returns whether the walker is now within range.
@@ -203,6 +223,7 @@ void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw
     cw_lanes arrived = 0;
     block->moved |= block->memberships.count ? lanes : 0;
     uint32_t walked = 0;
+    uint64_t dither = world->options.drops_fractions ? NEAREST : dither_of(world);
     CW_EACH_LANE (lane, lanes & far) {
         arrived |= (cw_lanes)take_far_step(&all, block, lane) << lane;
     }
@@ -212,7 +233,9 @@ void cw_movement_walk(cw_block *block, cw_lanes lanes, cw_step_limits limits, cw
         }
         arrived |= (cw_lanes)(left[lane] <= 0) << lane;
         if (steps[lane] > 0) {
-            take_step(&all, lane, steps[lane], inverses[lane]);
+            bool dithered = left[lane] > 0 &&
+                            cw_magnitude(all.positions[lane]) > UNDITHERED_STEPS * steps[lane];
+            take_step(&all, lane, steps[lane], inverses[lane], dithered ? dither : NEAREST);
         }
     }
     CW_EACH_LANE (lane, arrived) {

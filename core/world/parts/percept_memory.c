@@ -1,6 +1,7 @@
 // What an agent remembers of others. A save holds only what it has not forgotten.
 #include "world/store/agent/percept_memory.h"
 #include "world/parts/part.h"
+#include "world/store/agent/fractions.h"
 
 static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {
     stimulus.tick = cw_code_past(codec, stimulus.tick);
@@ -11,7 +12,15 @@ static cw_stimulus code_stimulus(cw_codec *codec, cw_stimulus stimulus) {
 static void code_pair_facts(cw_codec *codec, const cw_table *table, cw_memory_entry *entry) {
     const cw_perception *perception = &table->brain->perception;
     for (uint32_t index = 0; index < perception->pair_fact_count; index++) {
-        cw_code_fact(codec, &perception->pair_facts[index], &cw_pair_facts(table, entry)[index]);
+        const cw_fact *fact = &perception->pair_facts[index];
+        cw_value *place = &cw_pair_facts(table, entry)[index];
+        cw_value value = *place;
+        cw_code_fact(codec, fact, &value);
+        bool has_fraction = fact->type.kind == CW_INT && codec->version >= 2;
+        double fraction = has_fraction ? cw_code_fraction(codec, cw_pair_fraction(place)) : 0;
+        if (codec->reading) {
+            cw_pair_fact_put(fact, place, value, fraction);
+        }
     }
 }
 

@@ -21,7 +21,10 @@ void cw_agent_set_pair_fact(cw_world *world, cw_handle agent, cw_handle other, u
     const cw_slot *slot = cw_living(world, agent);
     cw_memory_entry *entry = cw_memory_find(slot->block, slot->lane, other);
     if (entry) {
-        cw_pair_facts(slot->block->table, entry)[fact] = value;
+        const cw_fact *declared = &slot->block->table->brain->perception.pair_facts[fact];
+        cw_value *place = &cw_pair_facts(slot->block->table, entry)[fact];
+        bool same = declared->type.kind == CW_INT && place->number == value.number;
+        cw_pair_fact_put(declared, place, value, same ? cw_pair_fraction(place) : 0);
     }
 }
 

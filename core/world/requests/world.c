@@ -57,6 +57,7 @@ static void destroy_agents(cw_world *world) {
     CW_FREE_VECTOR(world->directory.free_slots);
     CW_FREE_VECTOR(world->directory.roster);
     CW_FREE_VECTOR(world->claims.records);
+    CW_FREE_VECTOR(world->claims.full);
     CW_FREE_VECTOR(world->claims.first);
     free(world->directory.id_buckets);
     cw_pool_free(&world->pool);

@@ -12,6 +12,8 @@ enum { PASSES_WORTH_LOADS = 8 };
 enum { FEWEST_PASSED = 16 };
 // The load of a target that its holder shares with nobody.
 #define CLOSED UINT32_MAX
+// That of a target in `full`.
+#define FULL (CLOSED - 1)
 
 static const cw_claim *find(const cw_world *world, cw_handle holder, cw_handle target) {
     const cw_claim *claim = cw_first_claim(world, holder);
@@ -185,8 +187,50 @@ void cw_claims_review(cw_world *world, cw_handle holder) {
 }
 
 uint32_t cw_claim_limit(const cw_action *action) {
-    bool known = action->slots->op == CW_OP_CONSTANT && action->slots->constant.number < CLOSED;
-    return known ? (uint32_t)fmax(action->slots->constant.number, 1) : CLOSED;
+    bool known = action->slots->op == CW_OP_CONSTANT && action->slots->constant.number < FULL;
+    return known ? (uint32_t)fmax(action->slots->constant.number, 1) : FULL;
+}
+
+// Whether it has one value at a target, whoever asks.
+static bool is_same_for_all(const cw_expr *expr) {
+    if (!expr || expr->op == CW_OP_WORLD) {
+        return true;
+    }
+    if (expr->op == CW_OP_OTHER) {
+        return expr->operands[0]->op == CW_OP_LOCAL && expr->operands[0]->index == CW_LOCAL_TARGET;
+    }
+    return cw_op_is_pure(expr->op) && is_same_for_all(expr->operands[0]) &&
+           is_same_for_all(expr->operands[1]) && is_same_for_all(expr->operands[2]);
+}
+
+void cw_claims_note_full(cw_worker *worker, uint32_t index, const cw_action *action,
+                         cw_handle target) {
+    cw_claims *claims = &worker->world->claims;
+    cw_grid *grid = worker->world->spatial.indexes.items[index].grid;
+    const cw_slot *slot = cw_living(worker->world, target);
+    if (action->claims && slot->holders && !slot->exclusive && cw_grid_has_loads(grid) &&
+        is_same_for_all(action->slots) && cw_claim_limit(action) == FULL &&
+        !cw_claim_is_open(worker, action, target)) {
+        assert(claims->racing && (!claims->full_for || claims->full_for == action->slots));
+        claims->full_for = action->slots;
+        CW_PUSH(claims->full, target);
+        cw_grid_set_load(grid, ticket_of(slot, index), FULL);
+    }
+}
+
+void cw_claims_forget_full(cw_world *world) {
+    for (size_t index = 0; index < world->claims.full.count; index++) {
+        tell_indexes(world, world->claims.full.items[index]);
+    }
+    world->claims.full.count = 0;
+    world->claims.full_for = NULL;
+}
+
+void cw_claims_begin_search(cw_world *world, const cw_action *action) {
+    const cw_expr *full_for = world->claims.full_for;
+    if (full_for && full_for != action->slots && cw_claim_limit(action) > 1) {
+        cw_claims_forget_full(world);
+    }
 }
 
 void cw_claims_narrow_walk(const cw_worker *worker, uint32_t index, cw_grid_walk *walk,

@@ -5,7 +5,8 @@
 
 #include "world/store/table.h"
 
-// Within this many strides of the origin, rounding changes a step by less than 0.4%.
+// Within this many strides of the origin, rounding changes a step by less than 1%, and dither
+// keeps that from adding up.
 #define CW_NEAR_STRIDES 65536.0
 // Within this distance, it cannot take a walker out of a range that it has just entered.
 #define CW_NEAR_DISTANCE 8192.0

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const cw_fact *fact; // as the first brain that has it declares it, or NULL
     cw_value value;
-    double fraction;         // of an int, as in store/fractions.h
+    double fraction;         // of an int, as in store/agent/fractions.h
     cw_external_value given; // without a declaration; owns its text
 } cw_world_fact;
 
@@ -96,6 +96,9 @@ typedef struct {
     CW_VECTOR(cw_claim) records; // the first is never used
     CW_VECTOR(uint32_t) first;   // by the holder's slot, up to the last that has claimed
     uint32_t first_free;
+    bool racing;               // one that lost a claim is choosing again, and no target changes
+    const cw_expr *full_for;   // the `slots` by which those in `full` have none left
+    CW_VECTOR(cw_handle) full; // empty but during a round of claims
 } cw_claims;
 
 // What the brains make of one name of agents' facts. Owned by brains/link.c.

@@ -259,7 +259,8 @@ static void remember_outcome(cw_worker *worker, cw_result result) {
         return;
     }
     const cw_action *action = current_action(worker);
-    if (!action->has_target || (action->target && action->target->op != CW_OP_LOCAL)) {
+    const cw_expr *fixed = action->target;
+    if (!action->has_target || (fixed && fixed->op != CW_OP_LOCAL && fixed->op != CW_OP_NEAREST)) {
         return;
     }
     const cw_action_columns *columns = columns_of(worker);

@@ -68,18 +68,32 @@ static bool evaluate_target(cw_worker *worker, const cw_action *action, cw_value
     return may_aim_at(worker, action, *target);
 }
 
+static bool aims_at_nearest(const cw_action *action) {
+    return action->target && action->target->op == CW_OP_NEAREST;
+}
+
+// `nearest(query)` is the query with a limit of 1.
+static bool first_result(cw_worker *worker, const cw_action *action, const cw_target_filter *filter,
+                         cw_query_test test, const void *context, cw_value *found) {
+    if (!aims_at_nearest(action)) {
+        return cw_query_first(worker, action->target_query, filter, test, context, found);
+    }
+    return cw_query_first(worker, action->target->index, filter, NULL, NULL, found) &&
+           may_aim_at(worker, action, *found) && (!test || test(worker, found, context));
+}
+
 // The one place that lists an action's candidates, for starting it and for planning with it. Shows
 // them to `test` in their query's order, and gives the first that passes. Targets that have failed
 // are let in only while `test` has not set `*served`, and then first those whose avoidance ends
 // first.
 static bool first_candidate(cw_worker *worker, const cw_action *action, cw_query_test test,
                             const void *context, const bool *served, cw_value *found) {
-    if (action->target) {
+    if (action->target && !aims_at_nearest(action)) {
         return evaluate_target(worker, action, found) && (!test || test(worker, found, context));
     }
     cw_target_filter filter = {(uint32_t)(action - worker->brain->actions),
                                worker->tries_failed_targets ? CW_NEVER : worker->world->tick};
-    while (!cw_query_first(worker, action->target_query, &filter, test, context, found)) {
+    while (!first_result(worker, action, &filter, test, context, found)) {
         filter.tick = cw_next_avoidance_end(worker, filter.action, filter.tick);
         if (filter.tick == CW_NEVER || (served && *served)) {
             return false;

@@ -72,7 +72,13 @@ static bool is_the_rest_of(const cw_brain *brain, const cw_plan *plan, const cw_
     return same;
 }
 
-static void post_plan(cw_worker *worker, cw_plan *plan, uint32_t goal) {
+void cw_plan_announce(cw_worker *worker) {
+    cw_plan *plan = worker->block->goal_states ? cw_goal_state_of(worker)->plan : NULL;
+    if (!plan || !plan->unannounced) {
+        return;
+    }
+    plan->unannounced = false;
+    uint32_t goal = cw_goal_state_of(worker)->goal;
     cw_history_record(worker, (cw_history_entry){CW_HISTORY_PLAN, 0, goal, CW_NONE, CW_NONE, 0});
     cw_event *event = cw_post_event(worker, CW_EVENT_PLAN, worker->brain->goals[goal].name);
     if (!event) {
@@ -107,7 +113,7 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
     if (is_new) {
         cw_plan_abandon(worker);
         goal_state->plan = plan;
-        post_plan(worker, plan, goal_state->goal);
+        plan->unannounced = true;
     } else {
         cw_plan *kept = goal_state->plan;
         for (uint32_t index = 0; index < plan->count; index++) {
@@ -118,6 +124,8 @@ void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched) {
     }
     if (cw_plan_lacks_claims(worker)) {
         cw_defer(worker, CW_DEFER_CLAIM, worker->scope.self);
+    } else {
+        cw_plan_announce(worker);
     }
     goal_state->signature = searched->signature;
     goal_state->flags &= ~(CW_GOAL_FLAG_CHANGED | CW_GOAL_FLAG_FORCED);

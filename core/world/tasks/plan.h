@@ -19,6 +19,8 @@ void cw_plan_abandon(cw_worker *worker);
 // Makes the search's result the plan of the active goal. The running action goes on if the plan
 // begins with it.
 void cw_plan_adopt(cw_worker *worker, const cw_search_result *searched);
+// Tells of a new plan, once. One with claims waits until they are granted, as it may lose them.
+void cw_plan_announce(cw_worker *worker);
 
 // Starts the next step's action, which binds its target. False when it cannot start.
 bool cw_plan_start_step(cw_worker *worker);

@@ -16,6 +16,9 @@ static cw_handle try_to_grant_on(cw_worker *worker, uint32_t channel) {
     cw_handle target = 0;
     const cw_action *starting = cw_waiting_action(worker, channel, &target);
     cw_handle lost = cw_reserve(worker, starting, target);
+    if (!lost) {
+        cw_plan_announce(worker);
+    }
     if (starting && lost) {
         cw_action_cancel(worker, channel);
     } else if (starting) {
@@ -44,13 +47,18 @@ static void choose_again(cw_worker *worker, cw_handle lost) {
     cw_claims_update_indexes(worker->world);
     cw_set_lane(&worker->block->checked, worker->lane, false);
     size_t requests = worker->searches.count;
+    worker->world->claims.racing = !cw_living(worker->world, worker->scope.self)->holders;
     worker->lost_target = lost;
     cw_tasks_resume(worker);
     worker->lost_target = 0;
     cw_search_at_once(worker, requests);
+    worker->world->claims.racing = false;
 }
 
 void cw_grant_claims(cw_worker *worker) {
+    if (cw_living(worker->world, worker->scope.self)->holders) {
+        cw_claims_forget_full(worker->world); // its hooks may change how many it has room for
+    }
     cw_handle lost = try_to_grant(worker);
     if (!lost) {
         return;

@@ -52,6 +52,7 @@ void cw_commit(cw_worker *worker) {
             apply(worker, world->tick_scratch.deferred.items[index].item);
         }
         world->tick_scratch.deferred.count = 0;
+        cw_claims_forget_full(world);
     }
     cw_messages_post(worker);
     worker->block = NULL;

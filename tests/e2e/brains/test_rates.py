@@ -39,6 +39,26 @@ class Fractions(ActingCase):
         self.assertEqual(values(world.call("world.get")["facts"]), (20, 480))
         self.assertEqual(world.facts("oak")["apples"], 5)
 
+    def test_pair_facts_keep_fractions_across_a_save_and_an_upgrade(self):
+        oak = "nearest(trees)"
+        brain = {"senses": {"sight": {"forget_after": 9}}, "pair_facts": INTS, "facts": INTS,
+                 "queries": {"trees": {"tag": "tree"}},
+                 "sensors": {"s": [f"perceive({oak}, 'sight')",
+                                   f"perceive({oak}, 'sight', mana = perceived({oak}).mana + 2 * dt"
+                                   f", hp = perceived({oak}).hp - 2 * dt)",
+                                   f"mana = perceived({oak}).mana", f"hp = perceived({oak}).hp"]}}
+        world = self.stage(**brain)
+        self.plant(world, "oak", 1)
+        for turn in range(6):
+            world.step(5)
+            copy = World(self.client, f"copy{turn}")
+            copy.call("world.load", save=world.call("world.save")["save"])
+            world = copy
+            self.client.call("brain.put", worlds=[world.name], brain={
+                **brain, "name": "actor", "think": {"every": 0},
+                "pair_facts": {f"new{turn}": 0, **INTS}})
+        self.assertEqual(values(world.facts("a")), (2, 498))
+
     def test_decay_is_exponential(self):
         world = self.stage(facts=INTS, sensors={"s": ["hp *= 1 - 0.1 * dt"]})
         world.step(300)
@@ -94,14 +114,13 @@ class FarWalkers(ActingCase):
         return world
 
     def test_they_cover_speed_times_time(self):
-        for origin in (1e3, 1e4, 1e5, 1e6):
+        for origin in (70, 300, 1e3, 1e4, 1e5, 1e6):
             for speed, count in ((0.3, 1), (0.2, 20), (0.01, 1), (1.4, 20)):
                 with self.subTest(origin=origin, speed=speed):
                     world = self.walkers(origin, speed, (300, 400), count)
                     world.step(601)
                     x, _, z = world.facts(0)["position"]
-                    # Nearer the origin, each step is rounded.
-                    slack = origin * 2 ** -22 if origin > 1e3 or speed < 1 else speed * 0.04
+                    slack = origin * 2 ** (-22 if origin > 1e3 else -21)
                     self.assertAlmostEqual(x - origin, speed * 6, delta=slack)
                     self.assertAlmostEqual(z + origin, speed * 8, delta=slack)
 

@@ -54,6 +54,16 @@ class FailedTargets(ActingCase):
                     self.assertEqual([start["target"] for start in starts],
                                      ["walled", "fenced", "open"])
 
+    def test_the_nearest_of_a_query_is_passed_over_too(self):
+        for runner in RUNNERS[:3]:
+            with self.subTest(runner):
+                world = self.stage(**run_by(runner, target="nearest(trees)"))
+                self.plant(world, "walled", 5)
+                self.plant(world, "fenced", 6)
+                starts = self.attempts(world, 100, lambda start: True)
+                self.assertEqual([start["target"] for start in starts[:3]],
+                                 ["walled", "fenced", "walled"])
+
     def test_the_only_target_is_tried_again(self):
         for runner in RUNNERS:
             with self.subTest(runner):
@@ -106,6 +116,7 @@ class Reservations(ActingCase):
         self.plant(world, "ore", 20)
         events = world.step(300)
         self.assertEqual([start["agent"] for start in of_type(events, "action.start")], ["a"])
+        self.assertEqual([plan["agent"] for plan in of_type(events, "plan")], ["a"])
         failures = of_type(events, "plan.failed")
         self.assertEqual([(event["agent"], event["tick"]) for event in failures],
                          [("b", 1), ("c", 1)])
@@ -178,6 +189,31 @@ class Races(ActingCase):
                 each = 1 if slots == 1 else 3
                 self.assertEqual([start["target"] for start in starts],
                                  [seats[worker // each] for worker in range(300)])
+
+    def test_each_hears_of_one_plan_before_it_starts(self):
+        world = self.seat("planner", 20, 40, target="nearest(trees)")
+        events = world.step(3)
+        for agent in range(1, 21):
+            self.assertEqual([event["type"] for event in events if event.get("agent") == agent],
+                             ["plan", "action.start"])
+
+    def test_a_seat_that_is_full_for_some_is_open_to_others(self):
+        dice = random.Random(1)
+        limits = {"few": ("target.apples", 3), "more": ("target.apples + 1", 4), "most": (5, 5)}
+        world = self.seat("machine", 1, 150, slots="target.apples")
+        for name, (slots, _) in limits.items():
+            self.client.call("brain.put", brain={"name": name, "think": {"every": 0},
+                                                 **run_by("machine", claim=True, slots=slots)})
+        kinds = ["few"]
+        for _ in range(12):
+            kind, count = dice.choice(list(limits)), dice.randint(1, 60)
+            world.spawn(kind, count=count)
+            kinds += [kind] * count
+        held = dict.fromkeys(sorted(range(2, 152), key=lambda seat: sum(
+            part * part for part in world.facts(seat)["position"])), 0)
+        for kind, (_, target) in zip(kinds, aims(world.step(1)), strict=True):
+            self.assertEqual(target, next(seat for seat in held if held[seat] < limits[kind][1]))
+            held[target] += 1
 
 
 class Slots(ActingCase):

@@ -153,7 +153,8 @@ static cw_memory_entry *append(cw_block *block, uint32_t lane, cw_handle agent) 
         entry->stimuli[sense] = (cw_stimulus){.tick = CW_NOT_YET};
     }
     for (uint32_t fact = 0; fact < perception->pair_fact_count; fact++) {
-        cw_pair_facts(block->table, entry)[fact] = perception->pair_facts[fact].initial;
+        const cw_fact *declared = &perception->pair_facts[fact];
+        cw_pair_fact_put(declared, &cw_pair_facts(block->table, entry)[fact], declared->initial, 0);
     }
     return entry;
 }
@@ -206,7 +207,11 @@ static void migrate_facts(const cw_table *from, cw_memory_entry *old, const cw_t
         cw_value value = cw_pair_facts(from, old)[index];
         if (mapped != CW_NONE &&
             cw_value_translate(fact->type, &to->brain->perception.pair_facts[mapped], &value)) {
-            cw_pair_facts(to, entry)[mapped] = value;
+            const cw_value *before = &cw_pair_facts(from, old)[index];
+            bool same = fact->type.kind == CW_INT && value.number == before->number;
+            cw_pair_fact_put(&to->brain->perception.pair_facts[mapped],
+                             &cw_pair_facts(to, entry)[mapped], value,
+                             same ? cw_pair_fraction(before) : 0);
         }
     }
 }

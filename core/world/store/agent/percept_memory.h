@@ -6,6 +6,8 @@
 
 #include "world/store/world_state.h"
 
+#include <string.h>
+
 typedef struct {
     int64_t tick; // CW_NOT_YET for none
     cw_vec3 position;
@@ -27,6 +29,21 @@ uint32_t cw_memory_sense(const cw_table *table, const cw_memory_entry *entry, ui
 
 static inline cw_value *cw_pair_facts(const cw_table *table, cw_memory_entry *entry) {
     return (cw_value *)(entry->stimuli + table->brain->perception.sense_count);
+}
+
+// An int pair fact keeps its fraction in the half of its value that a number leaves free.
+static inline double cw_pair_fraction(const cw_value *value) {
+    double fraction = 0;
+    memcpy(&fraction, (const char *)value + sizeof value->number, sizeof fraction);
+    return fraction;
+}
+
+static inline void cw_pair_fact_put(const cw_fact *fact, cw_value *place, cw_value value,
+                                    double fraction) {
+    *place = value;
+    if (fact->type.kind == CW_INT) {
+        memcpy((char *)place + sizeof place->number, &fraction, sizeof fraction);
+    }
 }
 
 // Records a trace of a living agent, and returns its entry. A full memory gives up the agent that

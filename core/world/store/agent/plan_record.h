@@ -8,6 +8,7 @@ struct cw_plan {
     double cost;
     uint32_t count, step, expanded;
     bool optimal;
+    bool unannounced; // from its adoption until its claims are granted, within one tick
     cw_plan_step steps[];
 };
 
