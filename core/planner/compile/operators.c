@@ -1,6 +1,7 @@
 // Compiles the cases and the goal into operators: checks and effects on variables.
 #include "planner/compile/rewrite.h"
 #include "planner/compile/stages.h"
+#include "planner/compile/sums.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,8 @@ typedef struct {
     cw_terms gates;
     CW_VECTOR(gate_use) gate_uses;
     CW_VECTOR(cw_mention) mentions;
+    cw_sum *sums;
+    CW_VECTOR(cw_way) ways;
 } compiler;
 
 static const char *holder_name(const cw_brain *brain, const cw_expr *place) {
@@ -83,6 +86,7 @@ static cw_check compile_check(compiler *state, cw_literal literal, uint32_t owne
     } else {
         check.kind = CW_CHECK_FORMULA;
         check.formula = cw_rewrite_formula(&state->rewriter, literal.expr, owner);
+        cw_recognise_sum(&state->rewriter, state->sums, literal, owner, &check);
     }
     state->mentions.count = 0;
     collect_mentions(state, literal.expr, check.kind != CW_CHECK_GATE);
@@ -129,6 +133,70 @@ static void compile_condition(compiler *state, const cw_case *form, uint32_t own
     CW_FREE_VECTOR(conjuncts);
 }
 
+// Adds a way for each choice among the alternatives in `conjuncts`, or for as many of those as
+// give no more than `room`.
+static void compile_ways(compiler *state, const cw_literals *conjuncts, size_t room) {
+    cw_domain *domain = state->domain;
+    cw_literals options = {0};
+    size_t at = 0;
+    for (; at < conjuncts->count; at++) {
+        options.count = 0;
+        cw_split_alternatives(conjuncts->items[at], &options);
+        if (options.count > 1 && options.count <= room &&
+            cw_varies(&domain->relevance, conjuncts->items[at].expr)) {
+            break;
+        }
+    }
+    for (size_t option = 0; at < conjuncts->count && option < options.count; option++) {
+        cw_literals chosen = {0};
+        for (size_t i = 0; i < conjuncts->count; i++) {
+            cw_split_conjuncts(i == at ? options.items[option] : conjuncts->items[i], &chosen);
+        }
+        compile_ways(state, &chosen, room / options.count);
+        CW_FREE_VECTOR(chosen);
+    }
+    if (at == conjuncts->count && room < CW_MOST_WAYS) {
+        cw_check *checks = CW_NEW(&domain->arena, cw_check, conjuncts->count);
+        for (size_t i = 0; i < conjuncts->count; i++) {
+            checks[i] = compile_check(state, conjuncts->items[i], domain->operator_count);
+        }
+        CW_PUSH(state->ways, (cw_way){checks, (uint32_t)conjuncts->count});
+    }
+    CW_FREE_VECTOR(options);
+}
+
+static void compile_goal_ways(compiler *state) {
+    cw_domain *domain = state->domain;
+    cw_literals conjuncts = {0};
+    cw_split_conjuncts((cw_literal){domain->has_quantities ? domain->wants : NULL, true},
+                       &conjuncts);
+    compile_ways(state, &conjuncts, CW_MOST_WAYS);
+    domain->ways = CW_KEEP(&domain->arena, state->ways);
+    domain->way_count = (uint32_t)state->ways.count;
+    CW_FREE_VECTOR(state->ways);
+    CW_FREE_VECTOR(conjuncts);
+}
+
+// `hp = min(hp + 30, 100)` is how an int stops at a limit.
+static void recognise_limit(compiler *state, const cw_statement *statement, uint32_t owner,
+                            cw_effect *effect) {
+    const cw_relevance *relevance = &state->domain->relevance;
+    const cw_expr *result = statement->result;
+    for (uint32_t side = 0; side < 2 && (result->op == CW_OP_MIN || result->op == CW_OP_MAX);
+         side++) {
+        cw_statement inner = {.place = statement->place, .result = result->operands[side]};
+        const cw_expr *limit = result->operands[1 - side];
+        double sign = 1;
+        const cw_expr *increment = cw_as_increment(&inner, &sign);
+        if (increment && !cw_varies(relevance, increment) && !cw_varies(relevance, limit)) {
+            effect->stops = result->op == CW_OP_MIN ? 1 : -1;
+            effect->limit = cw_rewrite_operand(&state->rewriter, limit, owner);
+            effect->operand = cw_rewrite_operand(&state->rewriter, increment, owner);
+            effect->operand.factor *= sign;
+        }
+    }
+}
+
 static cw_effect compile_effect(compiler *state, const cw_statement *statement, uint32_t owner) {
     const cw_relevance *relevance = &state->domain->relevance;
     cw_effect effect = {
@@ -155,6 +223,10 @@ static cw_effect compile_effect(compiler *state, const cw_statement *statement, 
             effect.addend = cw_rewrite_place(&state->rewriter, increment, owner);
             effect.operand.factor = sign;
         }
+        if (effect.addend != CW_NONE) {
+            cw_recognise_transfer(&state->rewriter, state->sums, &effect);
+        }
+        recognise_limit(state, statement, owner, &effect);
     }
     return effect;
 }
@@ -183,7 +255,8 @@ static void compile_operator(compiler *state, uint32_t owner) {
     for (uint32_t i = 0; i < form->effects.count; i++) {
         if (cw_effect_matters(&domain->relevance, &form->effects.items[i])) {
             cw_effect effect = compile_effect(state, &form->effects.items[i], owner);
-            domain->has_quantities |= effect.kind == CW_EFFECT_ADD || effect.addend != CW_NONE;
+            domain->has_quantities |=
+                effect.kind == CW_EFFECT_ADD || effect.addend != CW_NONE || effect.stops;
             op->effects[op->effect_count++] = effect;
         }
     }
@@ -252,6 +325,7 @@ void cw_compile_operators(cw_domain *domain) {
     domain->input = (cw_input_layout){
         .available = 1, .waived = 1 + words, .enabled = 1 + 2 * words, .words = 1 + 3 * words};
     compiler state = {.domain = domain, .rewriter = {.domain = domain}};
+    domain->sums = state.sums = CW_NEW(&domain->arena, cw_sum, CW_MOST_SUMS);
     cw_rewriter_find_agents(&state.rewriter);
     for (uint32_t i = 0; i <= count; i++) {
         state.rewriter.nodes = 0;
@@ -264,6 +338,7 @@ void cw_compile_operators(cw_domain *domain) {
         op->work = (state.rewriter.nodes + NODES_PER_WORK - 1) / NODES_PER_WORK;
         domain->size += 1 + op->check_count + op->effect_count;
     }
+    compile_goal_ways(&state);
     finish_gates(&state);
     cw_rewriter_finish(&state.rewriter);
     for (uint32_t i = 0; i < domain->variable_count; i++) {

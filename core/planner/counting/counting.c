@@ -193,15 +193,27 @@ static void split_program(cw_counting *counting, const branch *split, uint64_t *
     *work += 4 + size / COPIED_PER_WORK;
 }
 
+// Every plan ends by meeting the goal in one of its ways.
+static void split_goal(cw_counting *counting) {
+    for (uint32_t way = counting->equation.levels->way_count; way; way--) {
+        CW_PUSH(counting->pending, (cw_pending_schedule){{.way = way}, counting->current.bound});
+    }
+    counting->depth = 0;
+}
+
 static void solve_branch(cw_counting *counting, uint64_t *work) {
     cw_lp lp = program_at(counting, counting->depth - 1);
     cw_lp_status status = cw_lp_solve(&lp, cutoff(counting), work);
     *work += 2 + lp.columns / 8;
     if (status == CW_LP_SOLVED && counting->unbranched) {
         counting->current.bound = *lp.objective;
-        if (!counting->current.schedule.milestone_count &&
-            !counting->current.schedule.barred_count) {
+        const cw_schedule *schedule = &counting->current.schedule;
+        if (!schedule->milestone_count && !schedule->barred_count && !schedule->way) {
             read_potential(counting, &lp);
+            if (counting->equation.levels->way_count) {
+                split_goal(counting);
+                return;
+            }
         }
     }
     counting->unbranched = false;

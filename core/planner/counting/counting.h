@@ -3,7 +3,8 @@
 // Branch and bound solves the state equation in whole numbers, and the sequencer puts each solution
 // in order. A plan that costs what its counts do is the cheapest of its branch. When counts cannot
 // be ordered because a tool was to help make itself, the search starts over with schedules that
-// rule that out. A branch that ends any other way stays unresolved, and limits what is proved.
+// rule that out. A goal with alternatives has a schedule for each. A branch that ends any other way
+// stays unresolved, and limits what is proved.
 #pragma once
 
 #include "planner/counting/sequencer.h"

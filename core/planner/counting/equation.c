@@ -45,6 +45,13 @@ static void find_rows(cw_equation *equation, cw_arena *arena) {
     for (uint32_t i = 0; i < goal.count; i++) {
         goals[goal.items[i].level] = fmin(goal.items[i].need, largest_amount);
     }
+    bool *asked = CW_NEW(arena, bool, levels->count); // by some way of meeting the goal
+    for (uint32_t way = 1; way <= levels->way_count; way++) {
+        cw_uses uses = cw_way_uses(levels, way);
+        for (uint32_t i = 0; i < uses.count; i++) {
+            asked[uses.items[i].level] = true;
+        }
+    }
     equation->rows = CW_NEW(arena, cw_equation_row, levels->count);
     equation->row_of = CW_NEW(arena, uint32_t, levels->count);
     for (uint32_t i = 0; i < levels->count; i++) {
@@ -55,7 +62,7 @@ static void find_rows(cw_equation *equation, cw_arena *arena) {
         bool binds = row.goal > level->initial || row.has_tools || can_fall_short;
         bool wanted = row.goal > level->floor || !is_one_of_many(levels, i);
         equation->row_of[i] = CW_NONE;
-        if (binds && wanted && is_well_scaled(level)) {
+        if (((binds && wanted) || asked[i]) && is_well_scaled(level)) {
             equation->row_of[i] = equation->row_count;
             equation->rows[equation->row_count++] = row;
         }
@@ -103,9 +110,11 @@ static cw_indexes order_operators(const cw_levels *levels, cw_arena *arena) {
     uint32_t count = levels->problem->domain->operator_count;
     sorter state = {levels, CW_NEW(arena, bool, count), CW_NEW(arena, bool, levels->count),
                     CW_NEW(arena, uint32_t, count), count};
-    cw_uses goal = cw_goal_uses(levels);
-    for (uint32_t i = 0; i < goal.count; i++) {
-        list_suppliers(&state, goal.items[i].level);
+    for (uint32_t way = 0; way <= levels->way_count; way++) {
+        cw_uses goal = cw_way_uses(levels, way);
+        for (uint32_t i = 0; i < goal.count; i++) {
+            list_suppliers(&state, goal.items[i].level);
+        }
     }
     for (uint32_t i = 0; i < count; i++) {
         list_operator(&state, i);
@@ -262,6 +271,15 @@ static void fill_bounds(const cw_equation *equation, const cw_schedule *schedule
                 least = schedule->milestones[phase].amount;
             }
             *lower++ = least - level->initial;
+        }
+    }
+    lower -= equation->row_count;
+    cw_uses goal = cw_way_uses(equation->levels, schedule->way);
+    for (const cw_use *use = goal.items; use < goal.items + goal.count; use++) {
+        uint32_t row = equation->row_of[use->level];
+        if (row != CW_NONE) {
+            double initial = equation->levels->items[use->level].initial;
+            lower[row] = fmax(lower[row], fmin(use->need, largest_amount) - initial);
         }
     }
 }

@@ -45,6 +45,7 @@ typedef struct {
     cw_threshold milestones[CW_MOST_MILESTONES]; // in the order in which they are first reached
     cw_threshold barred[CW_MOST_MILESTONES];
     uint32_t milestone_count, barred_count;
+    uint32_t way; // of meeting the goal, as cw_way_uses counts them
 } cw_schedule;
 
 // False when the program would be too large to be worth solving.

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     cw_levels *levels;
     const cw_problem *problem;
-    uint32_t *first_level; // by variable, and one more
+    uint32_t *first_level; // by variable, and then that of the sums
     uint32_t *use_of;      // by level: its latest use, plus one
     bool *whole;           // by variable: it only ever holds whole numbers
     reach *reaches;        // by key, each found when it is first needed
@@ -60,7 +60,8 @@ static void list_levels(finder *state, cw_arena *arena) {
         levels->count += state->problem->routes[i] == i ? level_count(&domain->variables[i]) : 0;
         state->first_level[i + 1] = levels->count;
     }
-    levels->items = cw_arena_take(arena, levels->count * sizeof *levels->items);
+    levels->items =
+        cw_arena_take(arena, (levels->count + 2 * domain->sum_count) * sizeof *levels->items);
     for (uint32_t i = 0; i < domain->variable_count; i++) {
         for (uint32_t at = state->first_level[i]; at < state->first_level[i + 1]; at++) {
             uint32_t place = at - state->first_level[i];
@@ -98,6 +99,50 @@ static void find_whole(finder *state) {
         }
         state->whole[i] = whole;
     }
+}
+
+double cw_sum_in(const cw_problem *problem, const cw_sum *sum, const uint64_t *state) {
+    double value = 0;
+    for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
+        value += part->factor * cw_problem_read(problem, part->variable, state);
+    }
+    return value;
+}
+
+// The level that the summand is a positive multiple of, in the sum's level of that sign.
+static uint32_t level_of_summand(const finder *state, const cw_summand *part, double sign) {
+    return state->first_level[state->problem->routes[part->variable]] + (part->factor * sign < 0);
+}
+
+// A sum with fractions could round otherwise than its formula does.
+static bool is_exact(const finder *state, const cw_sum *sum) {
+    for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
+        uint64_t route = state->problem->routes[part->variable];
+        if (route == CW_NONE || !state->whole[route]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void list_sums(finder *state) {
+    cw_levels *levels = state->levels;
+    const cw_domain *domain = state->problem->domain;
+    for (const cw_sum *sum = domain->sums; sum < domain->sums + domain->sum_count; sum++) {
+        for (uint32_t side = 0; side < 2 && is_exact(state, sum); side++) {
+            cw_level level = {sum, sum->items->variable, CW_NONE, .sign = side ? -1 : 1};
+            for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
+                const cw_level *own = &levels->items[level_of_summand(state, part, level.sign)];
+                level.initial += fabs(part->factor) * own->initial;
+                level.floor += fabs(part->factor) * own->floor;
+            }
+            levels->items[levels->count++] = level;
+        }
+    }
+}
+
+static uint32_t first_sum_level(const finder *state) {
+    return state->first_level[state->problem->domain->variable_count];
 }
 
 // The current operator's use of the level. Valid until the next is asked for.
@@ -140,27 +185,45 @@ static void add_enum_test(finder *state, uint32_t variable, uint32_t orders, dou
     }
 }
 
+// `first` is the first of the two levels of what the check compares.
+static void add_comparison(finder *state, uint32_t first, const cw_check *check, bool whole) {
+    double bound = cw_operand_value(check->bound, state->problem->input);
+    for (uint32_t side = 0; side < 2; side++) {
+        double need = side ? -bound : bound;
+        double offset = side ? -check->offset : check->offset;
+        bool lower_passes = check->orders & (side ? CW_ABOVE : CW_BELOW);
+        if (lower_passes && state->levels->items[first + side].floor + offset < need) {
+            continue;
+        }
+        if (whole) {
+            need = check->orders & CW_LEVEL ? ceil(need) : floor(need) + 1;
+        }
+        require(state, first + side, need - offset);
+    }
+}
+
 static void add_test(finder *state, const cw_check *test) {
     uint64_t variable = state->problem->routes[test->subject];
     if (variable == CW_NONE || state->first_level[variable] == state->first_level[variable + 1]) {
         return;
     }
-    double bound = cw_operand_value(test->bound, state->problem->input);
     if (state->problem->domain->variables[variable].kind == CW_ENUM) {
-        add_enum_test(state, (uint32_t)variable, test->orders, bound);
-        return;
+        add_enum_test(state, (uint32_t)variable, test->orders,
+                      cw_operand_value(test->bound, state->problem->input));
+    } else {
+        add_comparison(state, state->first_level[variable], test, state->whole[variable]);
     }
-    for (uint32_t side = 0; side < 2; side++) {
-        uint32_t level = state->first_level[variable] + side;
-        double need = side ? -bound : bound;
-        bool lower_passes = test->orders & (side ? CW_ABOVE : CW_BELOW);
-        if (lower_passes && state->levels->items[level].floor < need) {
-            continue;
+}
+
+static void add_check(finder *state, const cw_check *check) {
+    const cw_levels *levels = state->levels;
+    if (check->kind == CW_CHECK_TEST) {
+        add_test(state, check);
+    }
+    for (uint32_t at = first_sum_level(state); check->sum && at < levels->count; at += 2) {
+        if (levels->items[at].sum == check->sum) {
+            add_comparison(state, at, check, true);
         }
-        if (state->whole[variable]) {
-            need = test->orders & CW_LEVEL ? ceil(need) : floor(need) + 1;
-        }
-        require(state, level, need);
     }
 }
 
@@ -179,6 +242,22 @@ static void add_increment(finder *state, uint32_t index, double amount) {
     } else {
         use->gain = fmax(use->gain, end - use->need); // a number stops at the end of its range
     }
+}
+
+static void add_limited_increment(finder *state, uint32_t index, const cw_effect *effect) {
+    const cw_levels *levels = state->levels;
+    double sign = levels->items[index].sign;
+    double amount = cw_operand_value(effect->operand, state->problem->input);
+    double limit = cw_operand_value(effect->limit, state->problem->input);
+    if (sign == effect->stops) {
+        add_increment(state, index, amount);
+        return;
+    }
+    bool is_int = cw_level_variable(levels, index)->kind == CW_INT;
+    double end = fmax(sign * (is_int ? floor(limit) : limit), range_end(levels, index));
+    cw_use *use = use_of(state, index);
+    use->exhausts = false;
+    use->gain = fmax(use->gain + sign * (is_int ? floor(amount) : amount), end - use->need);
 }
 
 static void add_assignment(finder *state, uint32_t index, double number) {
@@ -250,6 +329,8 @@ static void add_effect_on(finder *state, const cw_effect *effect, uint32_t varia
     for (uint32_t at = state->first_level[variable]; at < state->first_level[variable + 1]; at++) {
         if (effect->addend != CW_NONE && effect->variable != CW_NONE) {
             add_transfer(state, effect, at);
+        } else if (effect->stops && effect->variable != CW_NONE) {
+            add_limited_increment(state, at, effect);
         } else if (effect->kind == CW_EFFECT_FORMULA || effect->variable == CW_NONE) {
             use_of(state, at)->gain = INFINITY;
         } else if (effect->kind == CW_EFFECT_ADD) {
@@ -275,18 +356,100 @@ static void add_effect(finder *state, const cw_effect *effect) {
     }
 }
 
+// The current operator's use of the level, or NULL.
+static const cw_use *current_use(const finder *state, uint32_t level) {
+    uint32_t latest = state->use_of[level];
+    const cw_use *use = latest ? &state->levels->uses.items[latest - 1] : NULL;
+    return use && use->operator_index == state->operator_index ? use : NULL;
+}
+
+static bool starts_in_range(const finder *state, const cw_summand *part) {
+    uint32_t level = level_of_summand(state, part, 1);
+    return state->levels->items[level].initial >= range_end(state->levels, level);
+}
+
+// Whether all that the operator does to a sum of two is to empty the second into the first.
+static bool only_carries(const finder *state, const cw_operator *op, const cw_sum *sum) {
+    if (sum->count != 2 || sum->items[0].factor != 1 || sum->items[1].factor != 1 ||
+        !starts_in_range(state, &sum->items[0]) || !starts_in_range(state, &sum->items[1])) {
+        return false;
+    }
+    const cw_variable *variables = state->problem->domain->variables;
+    uint32_t to = sum->items[0].variable;
+    uint32_t from = sum->items[1].variable;
+    uint32_t touches = 0;
+    bool adds = false;
+    bool empties = false;
+    for (const cw_effect *effect = op->effects; effect < op->effects + op->effect_count; effect++) {
+        double operand = cw_operand_value(effect->operand, state->problem->input);
+        touches +=
+            effect->mention.key == variables[to].key || effect->mention.key == variables[from].key;
+        adds |= effect->variable == to && effect->addend == from && operand == 1;
+        empties |= effect->variable == from && effect->kind == CW_EFFECT_SET && operand == 0;
+    }
+    return touches == 2 && adds && empties && variables[from].fact->min == 0;
+}
+
+// Comes after the operator's effects.
+static void add_sum_gain(finder *state, const cw_operator *op, uint32_t index) {
+    const cw_level *level = &state->levels->items[index];
+    const cw_sum *sum = level->sum;
+    double gain = 0;
+    for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
+        const cw_use *use = current_use(state, level_of_summand(state, part, level->sign));
+        gain += use ? fabs(part->factor) * use->gain : 0;
+    }
+    if (gain != 0 && !(level->sign > 0 && only_carries(state, op, sum))) {
+        use_of(state, index)->gain = gain;
+    }
+}
+
+// What a goal needs of the parts of a sum, it needs of the whole.
+static void add_sum_needs(finder *state) {
+    const cw_levels *levels = state->levels;
+    for (uint32_t at = first_sum_level(state); at < levels->count; at++) {
+        const cw_sum *sum = levels->items[at].sum;
+        double need = 0;
+        for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
+            uint32_t own = level_of_summand(state, part, levels->items[at].sign);
+            const cw_use *use = current_use(state, own);
+            need += fabs(part->factor) * (use ? use->need : levels->items[own].floor);
+        }
+        require(state, at, need);
+    }
+}
+
 static void add_operator(finder *state, uint32_t index) {
     const cw_operator *op = &state->problem->domain->operators[index];
     state->operator_index = index;
     for (uint32_t i = 0; i < cw_checks_in_force(state->problem, index); i++) {
-        if (op->checks[i].kind == CW_CHECK_TEST) {
-            add_test(state, &op->checks[i]);
-        }
+        add_check(state, &op->checks[i]);
     }
     // As in a search, the masked effects, which are last, come first.
     for (uint32_t i = 0; i < op->effect_count; i++) {
         add_effect(state, &op->effects[(op->slow_effects + i) % op->effect_count]);
     }
+    for (uint32_t at = first_sum_level(state); at < state->levels->count; at++) {
+        add_sum_gain(state, op, at);
+    }
+    if (op == state->problem->domain->goal) {
+        add_sum_needs(state);
+    }
+}
+
+static void add_way(finder *state, const cw_way *way) {
+    const cw_problem *problem = state->problem;
+    const cw_check *end = way->checks + way->check_count;
+    for (const cw_check *check = way->checks; check < end; check++) {
+        if (check->kind == CW_CHECK_GATE && !cw_gate_holds(problem, check)) {
+            return;
+        }
+    }
+    state->operator_index = problem->domain->operator_count + ++state->levels->way_count;
+    for (const cw_check *check = way->checks; check < end; check++) {
+        add_check(state, check);
+    }
+    add_sum_needs(state);
 }
 
 static void index_uses(cw_levels *levels, cw_arena *arena) {
@@ -341,13 +504,18 @@ void cw_levels_find(cw_levels *levels, const cw_problem *problem, cw_arena *aren
     CW_RESERVE(levels->uses, 1);
     list_levels(&state, arena);
     find_whole(&state);
+    list_sums(&state);
     state.use_of = CW_NEW(arena, uint32_t, levels->count);
     for (uint32_t i = 0; i <= domain->operator_count; i++) {
         if (cw_problem_enables(problem, i)) {
             add_operator(&state, i);
         }
     }
-    levels->by_operator = CW_NEW(arena, cw_uses, domain->operator_count + 1);
+    levels->way_count = 0;
+    for (uint32_t i = 0; i < domain->way_count; i++) {
+        add_way(&state, &domain->ways[i]);
+    }
+    levels->by_operator = CW_NEW(arena, cw_uses, domain->operator_count + 1 + levels->way_count);
     levels->capacities = cw_arena_take(arena, domain->operator_count * sizeof(cw_capacity));
     index_uses(levels, arena);
     for (uint32_t i = 0; i < domain->operator_count; i++) {

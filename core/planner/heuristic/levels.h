@@ -1,8 +1,9 @@
 // Internal: a problem seen as amounts that operators need and change, the view that operator
 // counting, the tour and the relaxed plan share.
 //
-// A level is a variable's value or its negation, or whether an enum has one label or lacks it. So
-// every condition is "at least so much": room under an int's maximum is an amount of its negation.
+// A level is the value of a variable or a sum, or its negation, or whether an enum has one label or
+// lacks it. So every condition is "at least so much": room under an int's maximum is an amount of
+// its negation.
 // Conditions of any other form count as met. Whatever is possible in the problem is possible here.
 #pragma once
 
@@ -23,8 +24,9 @@ typedef struct {
 } cw_uses;
 
 typedef struct {
-    uint32_t variable;
-    uint32_t label; // CW_NONE but for an enum
+    const cw_sum *sum; // or NULL
+    uint32_t variable; // of a sum, its first
+    uint32_t label;    // CW_NONE but for an enum
     double sign;
     double initial;
     double floor;     // that it is never below; may be -INFINITY
@@ -43,7 +45,8 @@ typedef struct {
     const cw_problem *problem;
     cw_level *items;
     uint32_t count;
-    cw_uses *by_operator;    // the goal's are last
+    cw_uses *by_operator;    // then the goal's, and those of each of its ways
+    uint32_t way_count;      // of the domain's ways, those that no gate bars
     cw_capacity *capacities; // by operator; 0 times for one that is not enabled
     CW_VECTOR(cw_use) uses;
 } cw_levels;
@@ -52,6 +55,11 @@ void cw_levels_find(cw_levels *levels, const cw_problem *problem, cw_arena *aren
 
 static inline cw_uses cw_goal_uses(const cw_levels *levels) {
     return levels->by_operator[levels->problem->domain->operator_count];
+}
+
+// Ways count from 1. Way 0 is what the goal needs whichever is taken.
+static inline cw_uses cw_way_uses(const cw_levels *levels, uint32_t way) {
+    return levels->by_operator[levels->problem->domain->operator_count + way];
 }
 
 static inline const cw_variable *cw_level_variable(const cw_levels *levels, uint32_t level) {
@@ -63,8 +71,13 @@ static inline bool cw_level_is_quantity(const cw_levels *levels, uint32_t level)
     return kind == CW_INT || kind == CW_NUMBER;
 }
 
+double cw_sum_in(const cw_problem *problem, const cw_sum *sum, const uint64_t *state);
+
 static inline double cw_level_in(const cw_levels *levels, uint32_t index, const uint64_t *state) {
     const cw_level *level = &levels->items[index];
+    if (level->sum) {
+        return level->sign * cw_sum_in(levels->problem, level->sum, state);
+    }
     double value = cw_variable_get(cw_level_variable(levels, index), state);
     return level->sign * (level->label == CW_NONE ? value : value == level->label);
 }

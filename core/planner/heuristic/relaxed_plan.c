@@ -178,13 +178,11 @@ static void supply(cw_relaxed_plan *plan, uint32_t level, double need) {
     }
 }
 
-void cw_relaxed_plan_make(cw_relaxed_plan *plan, const uint64_t *state, uint64_t *work) {
+static void plan_for(cw_relaxed_plan *plan, cw_uses goal, uint64_t *work) {
     plan->stamp++;
-    plan->state = state;
     plan->cost = plan->steps = 0;
     plan->looks = 0;
     plan->tries_left = 256 + 4 * plan->levels->count;
-    cw_uses goal = cw_goal_uses(plan->levels);
     for (const cw_use *use = goal.items; use < goal.items + goal.count; use++) {
         supply(plan, use->level, use->need);
         // What the goal needs is set aside, so that later parts of it do not use it up.
@@ -194,4 +192,19 @@ void cw_relaxed_plan_make(cw_relaxed_plan *plan, const uint64_t *state, uint64_t
         }
     }
     *work += 1 + (plan->looks + goal.count) / LOOKS_PER_WORK;
+}
+
+void cw_relaxed_plan_make(cw_relaxed_plan *plan, const uint64_t *state, uint64_t *work) {
+    uint32_t ways = plan->levels->way_count;
+    plan->state = state;
+    plan_for(plan, cw_way_uses(plan->levels, ways), work);
+    for (uint32_t way = 1; way < ways; way++) {
+        double cost = plan->cost;
+        double steps = plan->steps;
+        plan_for(plan, cw_way_uses(plan->levels, way), work);
+        if (cost + steps < plan->cost + plan->steps) {
+            plan->cost = cost;
+            plan->steps = steps;
+        }
+    }
 }

@@ -15,7 +15,7 @@
 // The hot paths take the size of a state as an argument, so that callers can make it a constant.
 #define CW_INLINE static inline __attribute__((always_inline))
 
-enum { CW_MOST_WIDTH_DOUBLINGS = 10 };
+enum { CW_MOST_WIDTH_DOUBLINGS = 10, CW_MOST_SUMS = 16, CW_MOST_WAYS = 16 };
 
 // Copies a vector's items into an arena.
 #define CW_KEEP(arena, vector)                                                                     \
@@ -82,6 +82,16 @@ typedef struct {
     uint32_t key, name;
 } cw_mention;
 
+typedef struct {
+    uint32_t variable;
+    double factor; // whole
+} cw_summand;
+
+typedef struct {
+    const cw_summand *items;
+    uint32_t count;
+} cw_sum;
+
 typedef enum { CW_CHECK_GATE, CW_CHECK_TEST, CW_CHECK_FORMULA } cw_check_kind;
 
 typedef struct cw_check cw_check;
@@ -90,16 +100,24 @@ typedef struct cw_check cw_check;
 struct cw_check {
     cw_check_kind kind;
     uint32_t subject; // the gate, or the tested variable
-    uint32_t orders;  // of a test
+    uint32_t orders;  // of a test or a sum
     bool truth;       // that a gate or a formula must have
     bool reads_target;
     bool chosen; // part of its case's alternative, which `blocked_by` does not name
     cw_operand bound;
     cw_formula formula;
+    const cw_sum *sum; // that a formula compares with `bound`, after adding `offset`; or NULL
+    double offset;
     const cw_check *atoms; // of a formula with alternatives; only `blocked_by` reads them
     const cw_mention *mentions;
     uint32_t atom_count, mention_count;
 };
+
+// One choice among the alternatives of `wants`, with all else that it asks.
+typedef struct {
+    const cw_check *checks;
+    uint32_t check_count;
+} cw_way;
 
 typedef enum { CW_EFFECT_SET, CW_EFFECT_ADD, CW_EFFECT_FORMULA } cw_effect_kind;
 
@@ -108,6 +126,8 @@ typedef struct {
     uint32_t variable; // CW_NONE when `chooser` yields it
     uint32_t addend;   // a variable that a formula adds, times the operand's factor; or CW_NONE
     cw_operand operand;
+    int32_t stops; // 1 for a formula `min(place + operand, limit)`, -1 for `max`; else 0
+    cw_operand limit;
     cw_formula formula, chooser;
     cw_mention mention;
 } cw_effect;
@@ -240,7 +260,10 @@ struct cw_domain {
 
     bool has_quantities;       // an effect adds to an int or a number
     const cw_writers *writers; // by key
-    cw_names names;            // of mentions
+    const cw_sum *sums;
+    const cw_way *ways; // none unless there are quantities, and `wants` has alternatives
+    uint32_t sum_count, way_count;
+    cw_names names; // of mentions
     uint32_t width;
 
     // The rest, but for the arena, belong to the narrowest domain. Wider ones borrow them.

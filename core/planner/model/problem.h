@@ -26,6 +26,10 @@ static inline double cw_problem_read(const cw_problem *problem, uint32_t variabl
     return route == CW_NONE ? 0 : cw_variable_get(&problem->domain->variables[route], state);
 }
 
+static inline bool cw_gate_holds(const cw_problem *problem, const cw_check *check) {
+    return cw_bit(problem->input + problem->domain->input.gates, check->subject) == check->truth;
+}
+
 static inline bool cw_check_holds(cw_problem *problem, const cw_check *check,
                                   const uint64_t *state) {
     if (check->kind == CW_CHECK_TEST) {
@@ -33,8 +37,7 @@ static inline bool cw_check_holds(cw_problem *problem, const cw_check *check,
                           cw_operand_value(check->bound, problem->input));
     }
     if (check->kind == CW_CHECK_GATE) {
-        return cw_bit(problem->input + problem->domain->input.gates, check->subject) ==
-               check->truth;
+        return cw_gate_holds(problem, check);
     }
     return (cw_formula_value(problem, &check->formula, state).number != 0) == check->truth;
 }

@@ -105,21 +105,23 @@ static uint32_t orders_of(cw_op op) {
     }
 }
 
+uint32_t cw_orders_of(cw_literal literal, uint32_t side) {
+    uint32_t orders = orders_of(literal.expr->op);
+    uint32_t mirrored = (orders & CW_LEVEL) | (orders & CW_BELOW) << 2 | (orders & CW_ABOVE) >> 2;
+    return (side ? mirrored : orders) ^ (orders && !literal.truth ? CW_ANY_ORDER : 0);
+}
+
 bool cw_as_comparison(cw_literal literal, uint32_t side, cw_comparison *out) {
     static const cw_expr zero = {.op = CW_OP_CONSTANT};
     const cw_expr *expr = literal.expr;
-    uint32_t orders = orders_of(expr->op);
+    uint32_t orders = cw_orders_of(literal, side);
     if (cw_is_place(expr) && side == 0) {
-        *out = (cw_comparison){expr, &zero, CW_BELOW | CW_ABOVE};
+        *out = (cw_comparison){expr, &zero, literal.truth ? CW_BELOW | CW_ABOVE : CW_LEVEL};
     } else if (orders && cw_is_place(expr->operands[side])) {
-        uint32_t mirrored =
-            (orders & CW_LEVEL) | (orders & CW_BELOW) << 2 | (orders & CW_ABOVE) >> 2;
-        *out = (cw_comparison){expr->operands[side], expr->operands[1 - side],
-                               side ? mirrored : orders};
+        *out = (cw_comparison){expr->operands[side], expr->operands[1 - side], orders};
     } else {
         return false;
     }
-    out->orders ^= literal.truth ? 0 : CW_ANY_ORDER;
     return out->place->type.kind != CW_VEC3;
 }
 

@@ -37,6 +37,9 @@ typedef struct {
     uint32_t orders;
 } cw_comparison;
 
+// Those in which the literal accepts its operand `side` against the other; 0 if it compares
+// nothing.
+uint32_t cw_orders_of(cw_literal literal, uint32_t side);
 // Reads the literal as a comparison whose place is its operand `side`. A bare bool is on side 0.
 bool cw_as_comparison(cw_literal literal, uint32_t side, cw_comparison *out);
 // The same on either side, when the bound is a constant.

@@ -107,14 +107,16 @@ static void trace_range(tracer *trace, const cw_effect *effect) {
     }
 }
 
-// Adds the quantities that nothing replenishes and that a rough plan runs out of.
+// Adds the quantities, and the facts of targets, that nothing replenishes and that a rough plan
+// runs out of.
 static void trace_shortages(tracer *trace, const cw_levels *levels, cw_arena *arena,
                             uint64_t *work) {
     cw_relaxed_plan plan;
     cw_relaxed_plan_begin(&plan, levels, arena, work);
     cw_relaxed_plan_make(&plan, trace->start, work);
     for (uint32_t i = 0; i < levels->count; i++) {
-        if (plan.exhausted[i] && cw_level_is_quantity(levels, i)) {
+        bool is_stock = cw_level_is_quantity(levels, i) || cw_level_variable(levels, i)->role;
+        if (plan.exhausted[i] && is_stock && !levels->items[i].sum) {
             add_name(trace, cw_level_variable(levels, i)->name);
         }
     }

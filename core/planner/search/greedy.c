@@ -13,6 +13,9 @@ static void store(cw_greedy *greedy, uint32_t *bucket, const uint64_t *state, cw
     uint32_t words = greedy->problem->state_words;
     greedy->node = greedy->nodes.count;
     greedy->next_operator = 0;
+    for (uint32_t i = 0; greedy->hasty && i < greedy->problem->domain->case_count; i++) {
+        greedy->sizes.items[i] = -1;
+    }
     greedy->expanded++;
     cw_node *stored = node_at(greedy, greedy->node);
     *stored = node;
@@ -25,7 +28,9 @@ static void store(cw_greedy *greedy, uint32_t *bucket, const uint64_t *state, cw
 
 void cw_greedy_begin(cw_greedy *greedy, uint32_t run, uint64_t work) {
     const cw_problem *problem = greedy->problem;
-    greedy->run = run;
+    greedy->hasty = run == CW_GREEDY_RUNS - 1 && greedy->best->cost == INFINITY;
+    greedy->run = greedy->hasty ? 0 : run;
+    CW_RESERVE(greedy->sizes, problem->domain->case_count);
     greedy->work_limit = work + LEAST_WORK + (uint64_t)WORK_PER_NODE * problem->input[0];
     greedy->queue.count = greedy->edges.count = 0;
     CW_RESERVE(greedy->scratch, problem->state_words);
@@ -41,6 +46,7 @@ void cw_greedy_free(cw_greedy *greedy) {
     CW_FREE_VECTOR(greedy->queue);
     CW_FREE_VECTOR(greedy->edges);
     CW_FREE_VECTOR(greedy->scratch);
+    CW_FREE_VECTOR(greedy->sizes);
 }
 
 // The formulas of the goal, which the relaxed plan takes as met.
@@ -55,6 +61,17 @@ static uint32_t unmet_formulas(cw_problem *problem, const uint64_t *state) {
     return unmet;
 }
 
+// Of the relaxed plan after that step.
+static double size_after(cw_greedy *greedy, uint32_t index, uint64_t *work) {
+    const cw_domain *domain = greedy->problem->domain;
+    double *size = &greedy->sizes.items[domain->operators[index].form - domain->cases];
+    if (!greedy->hasty || *size < 0) {
+        cw_relaxed_plan_make(&greedy->relaxed, greedy->scratch.items, work);
+        *size = greedy->relaxed.cost + greedy->relaxed.steps;
+    }
+    return *size;
+}
+
 static void enqueue(cw_greedy *greedy, uint32_t index, double cost, uint64_t *work) {
     const uint64_t *state = greedy->scratch.items;
     double least = cw_estimate(greedy->estimator, state);
@@ -62,9 +79,8 @@ static void enqueue(cw_greedy *greedy, uint32_t index, double cost, uint64_t *wo
     if (least == INFINITY || cw_saturated_cost(cost + least) >= greedy->best->cost * CW_NEARLY) {
         return;
     }
-    cw_relaxed_plan_make(&greedy->relaxed, state, work);
     double travel = greedy->estimator->tour ? cw_tour_estimate(greedy->estimator->tour, state) : 0;
-    double size = greedy->relaxed.cost + greedy->relaxed.steps;
+    double size = size_after(greedy, index, work);
     double priority = size + unmet_formulas(greedy->problem, state);
     double tie = cost + travel;
     if (greedy->run) {

@@ -29,6 +29,10 @@ typedef struct {
     CW_VECTOR(cw_greedy_edge) edges;
     CW_VECTOR(uint64_t) scratch;
     uint32_t node, next_operator; // being expanded
+    // The last run, if there is still no plan, takes an action to do as much good at one target as
+    // at another. That makes long plans among many targets affordable.
+    bool hasty;
+    CW_VECTOR(double) sizes; // by case: of the relaxed plan after a step from this node, or -1
 } cw_greedy;
 
 // Begins one of the runs, with the first four members set. `work` is the search's so far.

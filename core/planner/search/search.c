@@ -369,7 +369,8 @@ static void run_greedy(cw_search *search, uint64_t work) {
         finish(search, true);
     } else if (!search->last_resort) {
         end_round(search);
-    } else if (search->greedy_runs < CW_GREEDY_RUNS && (has_plan || search->greedy_runs == 1)) {
+    } else if (search->greedy_runs < CW_GREEDY_RUNS &&
+               (has_plan || search->greedy_runs == 1 || astar->problem.domain->width > 1)) {
         begin_greedy(search);
     } else if (search->best.cost < astar->bound * CW_NEARLY && !astar->problem.lost) {
         restart_astar(search); // with less to beat, its states may fit

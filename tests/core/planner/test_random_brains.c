@@ -60,7 +60,8 @@ static void say_atom(author *pen) {
                    "@.foe.hp ~ #", "(b1 ? foe : self).hp ~ #", "spot.x ~ #");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
         SAY_ONE_OF(pen, "x ~ #", "y ~ #", "# ~ x", "x ~ y", "x + y ~ $", "level ~ #", "world.w ~ #",
-                   "y ~ level", "e == 'v#'");
+                   "y ~ level", "e == 'v#'", "# ~ 2 * x - y + 1", "x + level ~ world.w",
+                   "x + y ~ 2.5");
     } else {
         SAY_ONE_OF(pen, "b$", "b$", "b$", "not b$", "e == 'v#'", "e != 'v#'", "b$ == b$");
     }
@@ -89,8 +90,10 @@ static void say_effect(author *pen) {
                    "b1 = distance(foe, world.boss) < 2");
     } else if (pen->kind != LOGIC && draw(pen, 2)) {
         SAY_ONE_OF(pen, "x += 1", "x -= 1", "y += #", "y -= 1", "x = $", "x = y", "y *= 2",
-                   "x += y", "level += 1.5", "level += 0.25", "level -= #", "world.w += 1",
-                   "world.w -= 2", "y = x / 2", "score += 1", "score -= 1");
+                   "x += y", "y += x\", \"x = 0", "x = 0\", \"world.w += x", "level += 1.5",
+                   "level += 0.25", "level -= #", "world.w += 1", "world.w -= 2", "y = x / 2",
+                   "score += 1", "score -= 1", "x = min(x + 2, #)", "y = max(#, y - 1.5)",
+                   "level = min(level - 1, $)", "y = max(y + 1, 1.5)");
     } else {
         SAY_ONE_OF(pen, "b$ = true", "b$ = true", "b$ = true", "b$ = false", "e = 'v#'", "e = 'v#'",
                    "b$ = not b$");

@@ -142,6 +142,57 @@ class HonestAnswers(TargetCase):
         plan = json.loads(clockwork("plan", self.write("book.json", book), "--json").stdout)
         self.assertEqual((plan["cost"], plan["optimal"]), (172, True))
 
+    def solve_cartwright(self, wants, facts=None, **actions):
+        book = json.loads((ROOT / "bench" / "crafting" / "cartwright.json").read_text())
+        book["goals"]["cart"]["wants"] = wants
+        book["facts"].update(facts or {})
+        book["actions"].update(actions)
+        plan = json.loads(clockwork("plan", self.write("book.json", book), "--json").stdout)
+        self.assertIs(plan["optimal"], True)
+        return plan["cost"]
+
+    def test_a_goal_with_alternatives_or_a_sum_is_proved(self):
+        # A wheel takes 9 steps, a harness 7 and a cart 30.
+        for wants, cost in (("cart >= 3 or wheel >= 9", 81),
+                            ("cart >= 2 or (wheel >= 4 and harness >= 4)", 60),
+                            ("(cart >= 1 or rich) and (wheel >= 5 or harness >= 6)", 72),
+                            ("wheel + harness >= 12", 84), ("20 < 4 * cart + wheel", 159),
+                            ("wheel - 7 > harness", 72)):
+            with self.subTest(wants):
+                self.assertEqual(self.solve_cartwright(wants, {"rich": False}), cost)
+
+    def test_a_sum_in_requires_and_a_stack_that_stops_at_its_top_are_counted(self):
+        self.assertEqual(self.solve_cartwright(
+            "sold", {"sold": False},
+            sell={"requires": "wheel + harness >= 12", "effects": ["sold = true"]}), 85)
+        self.assertEqual(self.solve_cartwright(
+            "cart >= 3", get_log={"effects": ["log = min(log + 3, 20)"]}), 78)
+
+    def haul(self, wanted, trees):
+        brain = picker(0, goals={"fill": {"wants": f"stored >= {wanted}"}})
+        brain["facts"].update(held=whole(0, 5), stored=whole(0, 999))
+        brain["actions"]["store"] = {"target": "vec3(0, 0, 0)", "requires": "held > 0",
+                                     "effects": ["stored += held", "held = 0"]}
+        world = self.stage(**brain)
+        self.orchard(world, trees)
+        return world.call("plan.solve", id="a")
+
+    def test_a_long_haul_gets_a_plan_or_a_proof_that_there_is_none(self):
+        plan = self.haul(90, 120)
+        self.assertEqual(len({stop for stop in route(plan) if stop[0] == "pick"}), 90)
+        failure = self.haul(41, 40)
+        self.assertEqual((failure["status"], failure["blocked_by"]),
+                         ("impossible", ["target.apples"]))
+
+    def test_blocked_by_names_what_too_few_targets_have(self):
+        brain = picker(3, other_facts={"seen": False}, actions={"see": {
+            "target": "trees", "requires": "not target.seen",
+            "effects": ["target.seen = true", "held += 1"]}})
+        world = self.stage(**brain)
+        self.client.call("brain.put", brain={"name": "sight", "facts": {"seen": False}})
+        world.spawn("sight", count=2, tags=["tree"])
+        self.assertEqual(world.step_until("plan.failed")["blocked_by"], ["target.seen"])
+
     def test_blocked_by_follows_a_load_back_to_its_source(self):
         brain = picker(0, goals={"fill": {"wants": "stored >= 3"}})
         brain["facts"].update(stored=whole(0, 9), permit=False)
