@@ -20,7 +20,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
     crowds.allocator, levels.paths,
-    proportion.proportion,
+    proportion.proportion, proportion.seats,
     inspector.inspector)}
 
 

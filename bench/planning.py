@@ -5,9 +5,11 @@ import time
 from pathlib import Path
 from typing import Iterator
 
+from bench.daemon import serving
+from bench.proportion import milliseconds
 from bench.runner import BENCH, Runner, median_round, note
 from bench.table import Row
-from tests.e2e.support.harness import ROOT, Json, clockwork, read_jsonc
+from tests.e2e.support.harness import ROOT, Json, World, clockwork, read_jsonc
 
 MAX_NODES = 10_000_000
 
@@ -62,20 +64,34 @@ def targets(runner: Runner) -> Iterator[Row]:
 
 
 def large_brain(runner: Runner) -> Iterator[Row]:
-    """Memory for a brain of 2,000 actions and 200 goals, against the same with one goal"""
+    """A brain of 2,000 actions: 200 goals against one, and a further world against the first"""
+    def brain(goals: int) -> Json:
+        return {"name": "large", "facts": {f"f{index}": index == 0 for index in range(201)},
+                "actions": {f"a{index}": {"requires": f"f{index // 10}", "cost": 1 + index % 10,
+                                          "effects": [f"f{index // 10 + 1} = true"]}
+                            for index in range(2000)},
+                "goals": {f"g{index}": {"wants": f"f{200 - index}"} for index in range(goals)}}
+
     def peak(goals: int) -> int:
         path = runner.folder / "large.json"
-        path.write_text(json.dumps({
-            "name": "large", "facts": {f"f{index}": index == 0 for index in range(201)},
-            "actions": {f"a{index}": {"requires": f"f{index // 10}", "cost": 1 + index % 10,
-                                      "effects": [f"f{index // 10 + 1} = true"]}
-                        for index in range(2000)},
-            "goals": {f"g{index}": {"wants": f"f{200 - index}"} for index in range(goals)}}))
+        path.write_text(json.dumps(brain(goals)))
         scenario = {"brains": [str(path)], "spawn": [{"brain": "large", "count": 1}]}
         return runner.run_afresh(scenario, 1, warmup=0, ticks=10).peak_bytes
 
     yield Row("2,000 actions: peak memory with 200 goals, against 1", peak(200) / 1e6, "MB",
               peak(1) / 1e6, at_most=1.5)
+    with serving("--workers", 1) as daemon:
+        client = daemon.connect()
+        client.call("brain.put", brain=brain(200))
+
+        def spawn_in(name: str) -> float:
+            world = World(client, name)
+            world.call("world.create", clock="manual")
+            return milliseconds(daemon, lambda: world.spawn("large", "a") + world.step())
+
+        first = spawn_in("first")
+        yield Row("2,000 actions: spawning and planning in a further world, against the first",
+                  min(spawn_in(f"w{index}") for index in range(5)), "ms", first, at_most=1)
 
 
 def competition(runner: Runner) -> Iterator[Row]:

@@ -67,6 +67,34 @@ def many_brains(count: int) -> dict[str, float]:
         return {name: milliseconds(daemon, work) for name, work in works.items()}
 
 
+def seat_race(count: int, slots: Json, task: Json) -> float:
+    """All stand at one door and want the nearest of twice as many seats, at one density."""
+    brain = {"name": "guest", "facts": {"seated": False}, "other_facts": {"seats": 1},
+             "queries": {"seats": {"tag": "seat"}}, **task,
+             "actions": {"sit": {"target": "seats", "claim": True, "slots": slots,
+                                 "effects": ["seated = true"]}}}
+    side = count ** 0.5
+    with serving("--workers", 1) as daemon:
+        world = new_world(daemon, [brain, {"name": "seat", "facts": {"seats": 1}}])
+        world.spawn("seat", count=2 * count, tags=["seat"],
+                    area={"min": [1, 0, 1], "max": [side, 0, side]})
+        world.spawn("guest", count=count)
+        return milliseconds(daemon, lambda: world.call("world.step", ticks=3, events=False))
+
+
+def seats(runner: Runner) -> Iterator[Row]:
+    """A crowd that races for seats, against a tenth of it"""
+    count = runner.size(20_000)
+    tasks: dict[str, Json] = {
+        "a machine": {"machines": {"mind": {"states": {"only": {"run": "sit"}}}}},
+        "a planner": {"goals": {"rest": {"wants": "seated"}}}}
+    for name, task in tasks.items():
+        for slots in 1, "target.seats":
+            yield Row(f"{count:,} claims by {name}, slots {slots}, against a tenth",
+                      seat_race(count, slots, task), "ms", seat_race(count // 10, slots, task),
+                      at_most=IN_PROPORTION)
+
+
 def proportion(runner: Runner) -> Iterator[Row]:
     """Single removals and many brains, against a tenth of each"""
     agents, brains = runner.size(100_000), runner.size(1000)
