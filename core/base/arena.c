@@ -18,7 +18,7 @@ static cw_arena_chunk *new_chunk(const cw_arena *arena, size_t bytes) {
     size = size > largest ? largest : size;
     size = size < sizeof(cw_arena_chunk) + bytes ? sizeof(cw_arena_chunk) + bytes : size;
     cw_arena_chunk *chunk = arena->huge_pages && size == CW_HUGE_PAGE
-                                ? cw_allocate_huge_page()
+                                ? cw_allocate_huge_pages(1)
                                 : cw_reallocate(NULL, 1, size);
     chunk->size = size - sizeof *chunk;
     return chunk;

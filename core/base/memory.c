@@ -21,10 +21,10 @@ void *cw_allocate_aligned(size_t size) {
     return memset(checked(aligned_alloc(CACHE_LINE, rounded)), 0, rounded);
 }
 
-void *cw_allocate_huge_page(void) {
-    void *memory = checked(aligned_alloc(CW_HUGE_PAGE, CW_HUGE_PAGE));
+void *cw_allocate_huge_pages(size_t count) {
+    void *memory = checked(aligned_alloc(CW_HUGE_PAGE, count * CW_HUGE_PAGE));
 #ifdef MADV_HUGEPAGE
-    (void)madvise(memory, CW_HUGE_PAGE, MADV_HUGEPAGE); // only a hint
+    (void)madvise(memory, count * CW_HUGE_PAGE, MADV_HUGEPAGE); // only a hint
 #endif
     return memory;
 }

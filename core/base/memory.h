@@ -17,8 +17,8 @@ enum { CW_HUGE_PAGE = 2 << 20 };
 void *cw_allocate(size_t count, size_t size);
 // Zeroed, and aligned to a cache line.
 void *cw_allocate_aligned(size_t size);
-// CW_HUGE_PAGE bytes, not zeroed, which the system is asked to map as one page.
-void *cw_allocate_huge_page(void);
+// So many times CW_HUGE_PAGE bytes, not zeroed, which the system is asked to map as huge pages.
+void *cw_allocate_huge_pages(size_t count);
 void *cw_reallocate(void *memory, size_t count, size_t size);
 char *cw_copy_text(const char *text);
 

@@ -30,8 +30,10 @@ typedef struct {
     uint32_t triangle; // of the level, where it last stood, plus one; it is only a hint
 } cw_steering_state;
 
+// It fills two cache lines. A step updates its position, facing and state in place, unless its
+// outcome is CW_UNHINDERED. The facing means something only for a walker.
 typedef struct {
-    uint64_t rank; // unique; of two that overlap, the lower keeps its place
+    _Alignas(64) uint64_t rank; // unique; of two that overlap, the lower keeps its place
     double x, z;
     float y, radius;
     float stride;               // how far it can go in this step; 0 for a fixture, which stays put
@@ -51,14 +53,6 @@ typedef enum {
     CW_REACHED,   // steered, and as near to its goal as the body that stands there allows
     CW_DISPLACED, // it lay on another body, and goes to a free place
 } cw_body_outcome;
-
-// How a body that is not CW_UNHINDERED ends its step. The facing is only a walker's.
-typedef struct {
-    double x, z;
-    float y; // of the floor, on a level
-    float facing_x, facing_z;
-    cw_steering_state state;
-} cw_body_move;
 
 static inline bool cw_share_a_floor(float y, float radius, float other_y, float other_radius) {
     float width = 2 * (radius < other_radius ? radius : other_radius);

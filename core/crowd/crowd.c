@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { BODIES_PER_JOB = 1024, FEWEST_SLOTS = 64, LOOK_AHEAD = 16, MOST_SORTED = 256 };
+enum { CACHE_LINE = 64 };
 
 void cw_crowd_free(cw_crowd *crowd) {
     for (size_t worker = 0; worker < crowd->workers.count; worker++) {
@@ -16,18 +17,8 @@ void cw_crowd_free(cw_crowd *crowd) {
         }
     }
     CW_FREE_VECTOR(crowd->workers);
-    CW_FREE_VECTOR(crowd->bodies);
-    CW_FREE_VECTOR(crowd->outcomes);
-    CW_FREE_VECTOR(crowd->moves);
     CW_FREE_VECTOR(crowd->sizes);
-    CW_FREE_VECTOR(crowd->slots);
-    CW_FREE_VECTOR(crowd->starts);
-    CW_FREE_VECTOR(crowd->summaries);
-    CW_FREE_VECTOR(crowd->xs);
-    CW_FREE_VECTOR(crowd->ys);
-    CW_FREE_VECTOR(crowd->zs);
-    CW_FREE_VECTOR(crowd->radii);
-    CW_FREE_VECTOR(crowd->order);
+    free(crowd->memory);
 }
 
 void cw_crowd_clear(cw_crowd *crowd) {
@@ -44,6 +35,38 @@ void cw_crowd_reserve(cw_crowd *crowd, float radius, size_t count) {
     crowd->count += count;
 }
 
+// Takes whole cache lines of the crowd's memory. Gives NULL if that has too few left.
+static void *take(const cw_crowd *crowd, size_t *used, size_t count, size_t size) {
+    size_t start = *used;
+    *used += (count * size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    return *used <= crowd->capacity ? (char *)crowd->memory + start : NULL;
+}
+
+// Returns the bytes that the arrays need.
+static size_t lay_out(cw_crowd *crowd) {
+    size_t used = 0;
+    // The search for neighbours reads past the last body.
+    size_t padded = crowd->count + CW_WIDEST_SIMD;
+    crowd->starts = take(crowd, &used, crowd->start_count, sizeof *crowd->starts);
+    crowd->bodies = take(crowd, &used, crowd->count, sizeof *crowd->bodies);
+    crowd->outcomes = take(crowd, &used, crowd->count, sizeof *crowd->outcomes);
+    crowd->slots = take(crowd, &used, crowd->count, sizeof *crowd->slots);
+    crowd->summaries = take(crowd, &used, crowd->count, sizeof *crowd->summaries);
+    crowd->order = take(crowd, &used, crowd->count, sizeof *crowd->order);
+    crowd->xs = take(crowd, &used, padded, sizeof *crowd->xs);
+    crowd->ys = take(crowd, &used, padded, sizeof *crowd->ys);
+    crowd->zs = take(crowd, &used, padded, sizeof *crowd->zs);
+    crowd->radii = take(crowd, &used, padded, sizeof *crowd->radii);
+    return used;
+}
+
+static void grow(cw_crowd *crowd, size_t bytes) {
+    size_t pages = (bytes + CW_HUGE_PAGE - 1) / CW_HUGE_PAGE;
+    free(crowd->memory);
+    crowd->capacity = pages > 1 ? pages * CW_HUGE_PAGE : bytes;
+    crowd->memory = pages > 1 ? cw_allocate_huge_pages(pages) : cw_allocate_aligned(bytes);
+}
+
 void cw_crowd_allocate(cw_crowd *crowd) {
     uint32_t used = 0;
     for (size_t index = 0; index < crowd->sizes.count; index++) {
@@ -58,37 +81,29 @@ void cw_crowd_allocate(cw_crowd *crowd) {
         tiles->pitch = (uint32_t)sqrt(slots) | 1;
         used += slots;
     }
-    crowd->starts.count = (size_t)used + 2;
-    CW_RESERVE(crowd->starts, crowd->starts.count);
-    CW_RESERVE(crowd->bodies, crowd->count);
-    CW_RESERVE(crowd->outcomes, crowd->count);
-    CW_RESERVE(crowd->moves, crowd->count);
-    CW_RESERVE(crowd->slots, crowd->count);
-    CW_RESERVE(crowd->summaries, crowd->count);
-    CW_RESERVE(crowd->order, crowd->count);
-    // The search for neighbours reads past the last body.
-    size_t padded = crowd->count + CW_WIDEST_SIMD;
-    CW_RESERVE(crowd->xs, padded);
-    CW_RESERVE(crowd->ys, padded);
-    CW_RESERVE(crowd->zs, padded);
-    CW_RESERVE(crowd->radii, padded);
+    crowd->start_count = (size_t)used + 2;
+    size_t bytes = lay_out(crowd);
+    if (bytes > crowd->capacity) {
+        grow(crowd, bytes + bytes / 4);
+        lay_out(crowd);
+    }
 }
 
 // A stable counting sort by slot.
 static void sort_bodies(cw_crowd *crowd) {
-    uint32_t *starts = crowd->starts.items;
-    const uint32_t *slots = crowd->slots.items;
+    uint32_t *starts = crowd->starts;
+    const uint32_t *slots = crowd->slots;
     size_t count = crowd->count;
-    memset(starts, 0, crowd->starts.count * sizeof *starts);
+    memset(starts, 0, crowd->start_count * sizeof *starts);
     for (size_t index = 0; index < count; index++) {
         starts[slots[index] + 2]++;
     }
     uint32_t total = 0;
-    for (size_t slot = 0; slot < crowd->starts.count; slot++) {
+    for (size_t slot = 0; slot < crowd->start_count; slot++) {
         starts[slot] = total += starts[slot];
     }
     for (size_t index = 0; index < count; index++) {
-        crowd->order.items[starts[slots[index] + 1]++] = (uint32_t)index;
+        crowd->order[starts[slots[index] + 1]++] = (uint32_t)index;
     }
 }
 
@@ -123,22 +138,22 @@ static cw_body_summary summary_of(const cw_body *body) {
 // The first place of a slot that is at or after `place`.
 static size_t next_slot_start(const cw_crowd *crowd, size_t place) {
     size_t low = 0;
-    for (size_t high = crowd->starts.count - 1; low < high;) {
+    for (size_t high = crowd->start_count - 1; low < high;) {
         size_t middle = (low + high) / 2;
-        if (crowd->starts.items[middle] < place) {
+        if (crowd->starts[middle] < place) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return crowd->starts.items[low];
+    return crowd->starts[low];
 }
 
 // Sorts each slot's bodies by rank. That fixes the order in which a body sums over its neighbours,
 // however they are stored. They are nearly sorted already, and a heap is not worth sorting.
 static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
-    const cw_body *bodies = crowd->bodies.items;
-    uint32_t *order = crowd->order.items;
+    const cw_body *bodies = crowd->bodies;
+    uint32_t *order = crowd->order;
     for (size_t place = first; place < end; place++) {
         if (place + LOOK_AHEAD < end) {
             cw_prefetch_body(&bodies[order[place + LOOK_AHEAD]]);
@@ -146,7 +161,7 @@ static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
         uint32_t index = order[place];
         size_t at = place;
         if (place > first && bodies[order[place - 1]].rank > bodies[index].rank) {
-            size_t start = crowd->starts.items[crowd->slots.items[index]];
+            size_t start = crowd->starts[crowd->slots[index]];
             for (; at > start && place - start < MOST_SORTED &&
                    bodies[order[at - 1]].rank > bodies[index].rank;
                  at--) {
@@ -165,12 +180,12 @@ static void place_bodies(void *context, size_t job, uint32_t worker) {
     size_t end = next_slot_start(crowd, end_of_job(crowd, job));
     sort_by_rank(crowd, first, end);
     for (size_t place = first; place < end; place++) {
-        const cw_body *body = &crowd->bodies.items[crowd->order.items[place]];
-        crowd->summaries.items[place] = summary_of(body);
-        crowd->xs.items[place] = (float)body->x;
-        crowd->ys.items[place] = body->y;
-        crowd->zs.items[place] = (float)body->z;
-        crowd->radii.items[place] = body->stride > 0 ? body->radius : -body->radius;
+        const cw_body *body = &crowd->bodies[crowd->order[place]];
+        crowd->summaries[place] = summary_of(body);
+        crowd->xs[place] = (float)body->x;
+        crowd->ys[place] = body->y;
+        crowd->zs[place] = (float)body->z;
+        crowd->radii[place] = body->stride > 0 ? body->radius : -body->radius;
         fixtures |= body->stride == 0;
     }
     crowd->workers.items[worker].placed_fixture |= fixtures;

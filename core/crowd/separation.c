@@ -21,23 +21,23 @@ typedef struct {
 
 // Here the columns go by index. `starts` has the first body of a slot and `order` the next.
 static void occupy(cw_crowd *crowd, uint32_t index, float x, float z) {
-    const cw_body *body = &crowd->bodies.items[index];
-    uint32_t *first = &crowd->starts.items[cw_tile_slot(cw_crowd_tiles(crowd, body->radius), x, z)];
-    crowd->xs.items[index] = x;
-    crowd->ys.items[index] = body->y;
-    crowd->zs.items[index] = z;
-    crowd->radii.items[index] = body->radius;
-    crowd->order.items[index] = *first;
+    const cw_body *body = &crowd->bodies[index];
+    uint32_t *first = &crowd->starts[cw_tile_slot(cw_crowd_tiles(crowd, body->radius), x, z)];
+    crowd->xs[index] = x;
+    crowd->ys[index] = body->y;
+    crowd->zs[index] = z;
+    crowd->radii[index] = body->radius;
+    crowd->order[index] = *first;
     *first = index;
 }
 
 static bool slot_is_clear(const cw_crowd *crowd, uint32_t slot, place at, float radius) {
-    for (uint32_t other = crowd->starts.items[slot]; other != CW_NONE;
-         other = crowd->order.items[other]) {
-        cw_planar offset = {crowd->xs.items[other] - at.x, crowd->zs.items[other] - at.z};
-        double touching = (double)radius + crowd->radii.items[other];
+    for (uint32_t other = crowd->starts[slot]; other != CW_NONE;
+         other = crowd->order[other]) {
+        cw_planar offset = {crowd->xs[other] - at.x, crowd->zs[other] - at.z};
+        double touching = (double)radius + crowd->radii[other];
         if (cw_planar_dot(offset, offset) < touching * touching &&
-            cw_share_a_floor(at.y, radius, crowd->ys.items[other], crowd->radii.items[other])) {
+            cw_share_a_floor(at.y, radius, crowd->ys[other], crowd->radii[other])) {
             return false;
         }
     }
@@ -66,12 +66,13 @@ static place moved_by(const cw_crowd *crowd, const cw_body *body, cw_planar offs
         return (place){cw_narrow(body->x + offset.x) + 0.0F, cw_narrow(body->z + offset.z) + 0.0F,
                        body->y};
     }
-    cw_body_move move = {.x = body->x + offset.x, .z = body->z + offset.z};
-    cw_walls_confine(walls, body, &move);
-    return (place){move.x, move.z, move.y};
+    cw_body moved = *body;
+    cw_walls_confine(walls, &moved, offset);
+    return (place){moved.x, moved.z, moved.y};
 }
 
-// `*last` is how far the body before had to go. One from the same spot starts most of the way out.
+// `*last` is how far the body before had to go. One from the same spot starts most of the way out,
+// and does not try if that one found no place.
 static place free_place(const cw_crowd *crowd, const cw_body *body, double *last) {
     const place start = {body->x, body->z, body->y};
     cw_planar way = cw_planar_unit(
@@ -82,6 +83,7 @@ static place free_place(const cw_crowd *crowd, const cw_body *body, double *last
     place at = start;
     for (uint32_t tries = 0; !is_free(crowd, at, body->radius) && distance < FLT_MAX; tries++) {
         if (crowd->settings.level && tries == MOST_TRIES_AMONG_WALLS) {
+            *last = INFINITY;
             return start;
         }
         distance = distance * WIDENING + cw_max(body->radius * WIDENING_IN_RADII, grain);
@@ -93,35 +95,32 @@ static place free_place(const cw_crowd *crowd, const cw_body *body, double *last
 }
 
 static void occupy_end_of_step(cw_crowd *crowd, uint32_t index) {
-    const cw_body *body = &crowd->bodies.items[index];
-    if (crowd->outcomes.items[index] == CW_UNHINDERED) {
-        double step = cw_min(body->stride, body->remaining);
-        occupy(crowd, index, cw_narrow(body->x + body->heading_x * step),
-               cw_narrow(body->z + body->heading_z * step));
-    } else {
-        const cw_body_move *move = &crowd->moves.items[index];
-        occupy(crowd, index, cw_narrow(move->x), cw_narrow(move->z));
-    }
+    const cw_body *body = &crowd->bodies[index];
+    double step = crowd->outcomes[index] == CW_UNHINDERED ? cw_min(body->stride, body->remaining) : 0;
+    occupy(crowd, index, cw_narrow(body->x + body->heading_x * step),
+           cw_narrow(body->z + body->heading_z * step));
 }
 
 void cw_separate_bodies(cw_crowd *crowd) {
-    memset(crowd->starts.items, 0xFF, crowd->starts.count * sizeof *crowd->starts.items);
+    memset(crowd->starts, 0xFF, crowd->start_count * sizeof *crowd->starts);
     for (uint32_t index = 0; index < crowd->count; index++) {
-        if (crowd->outcomes.items[index] != CW_DISPLACED) {
+        if (crowd->outcomes[index] != CW_DISPLACED) {
             occupy_end_of_step(crowd, index);
         }
     }
-    const cw_body *before = NULL;
+    cw_planar before = {NAN, NAN};
     double distance = 0;
     for (uint32_t index = 0; index < crowd->count; index++) {
-        cw_body *body = &crowd->bodies.items[index];
-        if (crowd->outcomes.items[index] == CW_DISPLACED) {
-            distance = before && before->x == body->x && before->z == body->z ? distance : 0;
+        cw_body *body = &crowd->bodies[index];
+        if (crowd->outcomes[index] == CW_DISPLACED) {
+            distance = before.x == body->x && before.z == body->z ? distance : 0;
+            before = (cw_planar){body->x, body->z};
             place at = free_place(crowd, body, &distance);
-            crowd->moves.items[index] = (cw_body_move){.x = at.x, .y = at.y, .z = at.z};
+            body->x = at.x;
+            body->z = at.z;
             body->y = at.y;
+            body->state = (cw_steering_state){0};
             occupy_end_of_step(crowd, index);
-            before = body;
         }
     }
 }

@@ -6,7 +6,7 @@
 
 #include "crowd/storage.h"
 
-// Gives an outcome, and perhaps a move, to the bodies from place `first` up to `end`.
+// Gives an outcome to the bodies from place `first` up to `end`, and moves those that it steers.
 void cw_steer(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
 // The same to the bit, for a CPU with AVX2.
 void cw_steer_avx2(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);

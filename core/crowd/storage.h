@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     CW_VECTOR(uint32_t) neighbours[CW_WIDEST_SIMD]; // the places that each body of a batch sees
-    CW_VECTOR(unsigned char) contacts;              // see contacts.h
+    CW_VECTOR(unsigned char) contacts;              // see kernel/batch.h
     cw_walls walls;                                 // it owns the scratch
     size_t displaced;
     bool placed_fixture;
@@ -42,18 +42,23 @@ typedef struct {
 // Empty when zeroed.
 typedef struct {
     size_t count;
-    // By index. The last two are the results of a step.
-    CW_VECTOR(cw_body) bodies;
-    CW_VECTOR(uint8_t) outcomes;
-    CW_VECTOR(cw_body_move) moves;
+    CW_VECTOR(cw_tiles) sizes; // so that one giant does not make everybody's tiles large
 
-    CW_VECTOR(cw_tiles) sizes;  // so that one giant does not make everybody's tiles large
-    CW_VECTOR(uint32_t) slots;  // by index
-    CW_VECTOR(uint32_t) starts; // by slot, its first place
+    // The arrays share one allocation. They are read in random order, so a large one has huge pages.
+    void *memory;
+    size_t capacity; // in bytes
+    // By index.
+    cw_body *bodies;
+    uint8_t *outcomes;
+    uint32_t *slots;
+    // By slot, its first place.
+    uint32_t *starts;
+    size_t start_count;
     // By place, which is the order of slots. A fixture's radius is negated in `radii`.
-    CW_VECTOR(cw_body_summary) summaries;
-    CW_VECTOR(float) xs, ys, zs, radii;
-    CW_VECTOR(uint32_t) order; // the body's index
+    cw_body_summary *summaries;
+    float *xs, *ys, *zs, *radii;
+    uint32_t *order; // the body's index
+
     CW_VECTOR(cw_crowd_worker) workers;
     cw_crowd_settings settings;
     bool has_fixtures;
@@ -61,7 +66,6 @@ typedef struct {
 
 static inline void cw_prefetch_body(const cw_body *body) {
     cw_prefetch(body);
-    cw_prefetch(&body->target);
     cw_prefetch(&body->state.triangle);
 }
 

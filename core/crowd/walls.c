@@ -100,19 +100,17 @@ size_t cw_walls_near(const cw_walls *walls, const cw_body *body, double gap,
     return count;
 }
 
-void cw_walls_confine(const cw_walls *walls, const cw_body *body, cw_body_move *move) {
+void cw_walls_confine(const cw_walls *walls, cw_body *body, cw_planar step) {
     cw_nav_place place = locate(walls, body);
     // A level rounds what it is given, which would add up over the steps of a slow body.
     cw_planar lost = {body->x - place.at.x, body->z - place.at.z};
     bool was_on_floor = cw_planar_dot(lost, lost) < ON_THE_FLOOR * ON_THE_FLOOR;
-    cw_planar step = {move->x - body->x, move->z - body->z};
-    step = cw_planar_add(step, lost, was_on_floor);
+    cw_planar whole = cw_planar_add(step, lost, was_on_floor);
     double radius = cw_min(body->radius, CW_NAV_MAX_RADIUS);
-    if (!cw_nav_move(walls->level, walls->scratch, walls->closed, radius, &place, step.x, step.z) ||
-        !was_on_floor) {
-        move->x = place.at.x;
-        move->z = place.at.z;
-    }
-    move->y = (float)place.at.y;
-    move->state.triangle = place.triangle + 1;
+    bool clear =
+        cw_nav_move(walls->level, walls->scratch, walls->closed, radius, &place, whole.x, whole.z);
+    body->x = clear && was_on_floor ? body->x + step.x : place.at.x;
+    body->z = clear && was_on_floor ? body->z + step.z : place.at.z;
+    body->y = (float)place.at.y;
+    body->state.triangle = place.triangle + 1;
 }

@@ -13,7 +13,7 @@ static const double SWUNG_ROUND = 0.9;
 // The sine beyond which a wall is that of the corner itself.
 static const double INSIDE_THE_TURN = 0.5;
 
-static bool can_walk_to(const cw_walls *walls, const cw_body *body, cw_nav_point to) {
+bool cw_waypoint_is_in_sight(const cw_walls *walls, const cw_body *body, cw_nav_point to) {
     double radius = cw_min(body->radius * TRACED_RADIUS, CW_NAV_MAX_RADIUS);
     return cw_nav_trace(walls->level, walls->scratch, walls->closed, radius,
                         (cw_nav_point){body->x, body->y, body->z}, to, NULL);
@@ -45,10 +45,10 @@ cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body
     if (!thorough) {
         return next && is_at(body, waypoint, *next) ? CW_WAYPOINT_PASSED : CW_WAYPOINT_STANDS;
     }
-    if (next && has_swung_round(body, waypoint, *next) && can_walk_to(walls, body, *next)) {
+    if (next && has_swung_round(body, waypoint, *next) && cw_waypoint_is_in_sight(walls, body, *next)) {
         return CW_WAYPOINT_PASSED;
     }
-    return can_walk_to(walls, body, waypoint) ? CW_WAYPOINT_STANDS : CW_WAYPOINT_HIDDEN;
+    return cw_waypoint_is_in_sight(walls, body, waypoint) ? CW_WAYPOINT_STANDS : CW_WAYPOINT_HIDDEN;
 }
 
 double cw_waypoint_aim(cw_body *body, cw_nav_point waypoint, const cw_nav_point *next,

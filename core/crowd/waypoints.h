@@ -9,6 +9,9 @@ typedef enum {
     CW_WAYPOINT_HIDDEN, // it needs a new path
 } cw_waypoint_status;
 
+// Whether the body can walk straight there.
+bool cw_waypoint_is_in_sight(const cw_walls *walls, const cw_body *body, cw_nav_point to);
+
 // `next` is NULL if the body must reach the waypoint itself: it is the goal, or a link starts
 // there. Lines are traced only if `thorough` is set, which a body in a crowd needs a few times a
 // second, and before it walks on alone.

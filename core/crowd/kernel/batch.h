@@ -88,8 +88,8 @@ STAGE void load_bodies(batch *self, const cw_crowd *crowd) {
     const float *states[WIDTH];
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
         uint32_t place = self->places[lane] = self->places[lane < self->count ? lane : 0];
-        const cw_body *body = &crowd->bodies.items[crowd->order.items[place]];
-        summaries[lane] = (const float *)&crowd->summaries.items[place];
+        const cw_body *body = &crowd->bodies[crowd->order[place]];
+        summaries[lane] = (const float *)&crowd->summaries[place];
         states[lane] = (const float *)&body->state;
         self->range[lane] = body->range;
         self->leg[lane] = body->leg;
@@ -203,7 +203,7 @@ STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *
         const float *summaries[WIDTH];
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WIDTH; lane++) {
-            summaries[lane] = (const float *)&crowd->summaries.items[places[lane][row]];
+            summaries[lane] = (const float *)&crowd->summaries[places[lane][row]];
         }
         load_neighbour(self, &self->contacts[row], summaries, counts > (int32_t)row, scale);
     }
@@ -217,7 +217,7 @@ STAGE void load_walls(batch *self, const cw_crowd *crowd, const cw_walls *walls)
     floats gaps = greater(only(self->walks, all(WALL_VIEW)), self->longest_step) * self->radius;
     self->misses_walls = (mask){0};
     for (uint32_t lane = 0; lane < self->count; lane++) {
-        const cw_body *body = &crowd->bodies.items[crowd->order.items[self->places[lane]]];
+        const cw_body *body = &crowd->bodies[crowd->order[self->places[lane]]];
         if (!cw_walls_may_be_near(walls, body->x, body->z, body->radius + gaps[lane])) {
             continue;
         }

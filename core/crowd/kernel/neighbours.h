@@ -28,12 +28,12 @@ typedef struct {
 CW_PACKED uint32_t test_candidates(const cw_crowd *crowd, searcher *self, uint32_t first,
                                    uint32_t end) {
     ints places = lane_numbers() + (int32_t)first;
-    vectors offset = {load(crowd->xs.items + first) - self->x,
-                      load(crowd->zs.items + first) - self->z};
-    floats radius = load(crowd->radii.items + first);
+    vectors offset = {load(crowd->xs + first) - self->x,
+                      load(crowd->zs + first) - self->z};
+    floats radius = load(crowd->radii + first);
     floats height = at_least(2 * lesser(magnitude(radius), self->radius), CW_BODY_HEIGHT);
     mask counted = (places < (int32_t)end) & (places != self->place) &
-                   (magnitude(load(crowd->ys.items + first) - self->y) <= height);
+                   (magnitude(load(crowd->ys + first) - self->y) <= height);
     floats touching = magnitude(radius) + self->radius;
     floats squared = dot(offset, offset);
     floats near = touching + pick(radius < 0, self->fixture_view, self->contact_range);
@@ -47,27 +47,27 @@ CW_PACKED uint32_t test_candidates(const cw_crowd *crowd, searcher *self, uint32
 }
 
 CW_PACKED bool gives_up_its_place(const cw_crowd *crowd, uint32_t place, uint32_t other_place) {
-    const cw_body_summary *body = &crowd->summaries.items[place];
-    const cw_body_summary *other = &crowd->summaries.items[other_place];
+    const cw_body_summary *body = &crowd->summaries[place];
+    const cw_body_summary *other = &crowd->summaries[other_place];
     double x = ((double)other->x - body->x) + (other->rest_x - body->rest_x);
     double z = ((double)other->z - body->z) + (other->rest_z - body->rest_z);
     double least = (double)body->radius + other->radius -
                    TOLERATED_OVERLAP * cw_min(body->radius, other->radius);
     if (x * x + z * z >= least * least ||
-        !cw_share_a_floor(crowd->ys.items[place], body->radius, crowd->ys.items[other_place],
+        !cw_share_a_floor(crowd->ys[place], body->radius, crowd->ys[other_place],
                           other->radius)) {
         return false;
     }
-    const cw_body *bodies = crowd->bodies.items;
+    const cw_body *bodies = crowd->bodies;
     return other->stride == 0 ||
-           bodies[crowd->order.items[other_place]].rank < bodies[crowd->order.items[place]].rank;
+           bodies[crowd->order[other_place]].rank < bodies[crowd->order[place]].rank;
 }
 
 // In a heap nearly every body lies on one of the first few of its own tile. Finding that one spares
 // it the thousands of others.
 STAGE bool is_buried(const cw_crowd *crowd, uint32_t place) {
-    uint32_t slot = crowd->slots.items[crowd->order.items[place]];
-    for (uint32_t at = crowd->starts.items[slot]; at < crowd->starts.items[slot + 1]; at++) {
+    uint32_t slot = crowd->slots[crowd->order[place]];
+    for (uint32_t at = crowd->starts[slot]; at < crowd->starts[slot + 1]; at++) {
         if (gives_up_its_place(crowd, place, at)) {
             return true;
         }
@@ -76,7 +76,7 @@ STAGE bool is_buried(const cw_crowd *crowd, uint32_t place) {
 }
 
 CW_PACKED searcher searcher_at(const cw_crowd *crowd, uint32_t place) {
-    const cw_body_summary *body = &crowd->summaries.items[place];
+    const cw_body_summary *body = &crowd->summaries[place];
     float unit_of_view = body->remaining > 0 ? body->radius : 0;
     // The search compares rounded positions, so it looks further by what rounding can hide.
     float rounding = (fabsf(body->x) * FLT_EPSILON) + (fabsf(body->z) * FLT_EPSILON);
@@ -85,7 +85,7 @@ CW_PACKED searcher searcher_at(const cw_crowd *crowd, uint32_t place) {
     floats contact_range =
         greater(all(closing), all(body->radius)) + at_most(all(rounding), body->radius);
     return (searcher){.x = all(body->x),
-                      .y = all(crowd->ys.items[place]),
+                      .y = all(crowd->ys[place]),
                       .z = all(body->z),
                       .radius = all(body->radius),
                       .heading = {all(body->heading_x), all(body->heading_z)},
@@ -116,7 +116,7 @@ CW_PACKED size_t append_places(uint32_t *places, uint32_t first, uint32_t bits) 
 CW_PACKED bool any_moves(const cw_crowd *crowd, const uint32_t *places, size_t count) {
     bool moves = false;
     for (size_t index = 0; index < count; index++) {
-        const cw_body_summary *other = &crowd->summaries.items[places[index]];
+        const cw_body_summary *other = &crowd->summaries[places[index]];
         moves |= (other->remaining > 0) | (other->priority > 0);
     }
     return moves;
@@ -133,8 +133,8 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
         double reach = (double)self.radius[0] + gap + tiles->largest;
         cw_tile_walk walk = cw_tiles_around(tiles, self.x[0], self.z[0], reach);
         for (uint32_t from = 0, to = 0; cw_tiles_next(&walk, &from, &to);) {
-            uint32_t first = crowd->starts.items[from];
-            uint32_t end = crowd->starts.items[to];
+            uint32_t first = crowd->starts[from];
+            uint32_t end = crowd->starts[to];
             if (end - first > HEAP && is_buried(crowd, place)) {
                 return FOUND_OVERLAP;
             }
@@ -153,10 +153,10 @@ CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crow
             return FOUND_OVERLAP;
         }
     }
-    if (crowd->summaries.items[place].remaining == 0) {
+    if (crowd->summaries[place].remaining == 0) {
         return any_moves(crowd, worker->neighbours[lane].items, count) ? FOUND_NEIGHBOURS
                                                                        : FOUND_CLEAR_PATH;
     }
-    bool sees_fully = crowd->summaries.items[place].view == CW_BODY_VIEW;
+    bool sees_fully = crowd->summaries[place].view == CW_BODY_VIEW;
     return any(self.hindered) || !sees_fully ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;
 }

@@ -101,21 +101,20 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
         unsure = walls->level->flat ? bits_of(may_touch_wall(self, made->move)) : steered;
     }
     CW_EACH_LANE (lane, steered) {
-        uint32_t index = crowd->order.items[self->places[lane]];
-        const cw_body *body = &crowd->bodies.items[index];
-        crowd->outcomes.items[index] = made->reached[lane] ? CW_REACHED : CW_STEERED;
-        crowd->moves.items[index] =
-            (cw_body_move){.x = body->x + move.x[lane],
-                           .y = body->y,
-                           .z = body->z + move.z[lane],
-                           .facing_x = facing.x[lane],
-                           .facing_z = facing.z[lane],
-                           .state = {pushing.x[lane], pushing.z[lane], self->own_priority[lane],
+        uint32_t index = crowd->order[self->places[lane]];
+        cw_body *body = &crowd->bodies[index];
+        crowd->outcomes[index] = made->reached[lane] ? CW_REACHED : CW_STEERED;
+        body->facing_x = facing.x[lane];
+        body->facing_z = facing.z[lane];
+        body->state = (cw_steering_state){pushing.x[lane], pushing.z[lane], self->own_priority[lane],
                                      self->priority[lane], self->delay[lane],
                                      self->standstill[lane], self->urgency[lane], self->view[lane],
-                                     self->veer[lane], self->swing[lane], 0}};
+                                     self->veer[lane], self->swing[lane], body->state.triangle};
         if (unsure >> lane & 1) {
-            cw_walls_confine(walls, body, &crowd->moves.items[index]);
+            cw_walls_confine(walls, body, (cw_planar){move.x[lane], move.z[lane]});
+        } else {
+            body->x += move.x[lane];
+            body->z += move.z[lane];
         }
     }
 }
@@ -137,18 +136,16 @@ CW_PACKED void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, ui
     cw_crowd_worker *worker = &crowd->workers.items[number];
     batch self = {0};
     for (uint32_t place = first; place < end; place++) {
-        if (crowd->radii.items[place] < 0) {
+        if (crowd->radii[place] < 0) {
             continue;
         }
-        uint32_t index = crowd->order.items[place];
+        uint32_t index = crowd->order[place];
         finding found = find_neighbours(crowd, place, worker, self.count);
         if (found == FOUND_OVERLAP) {
-            crowd->outcomes.items[index] = CW_DISPLACED;
+            crowd->outcomes[index] = CW_DISPLACED;
             worker->displaced++;
         } else if (found == FOUND_NEIGHBOURS) {
-            cw_prefetch_body(&crowd->bodies.items[index]);
-            cw_prefetch(&crowd->moves.items[index].state.triangle);
-            cw_prefetch(&crowd->moves.items[index]);
+            cw_prefetch_body(&crowd->bodies[index]);
             self.places[self.count++] = place;
             if (self.count == WIDTH) {
                 steer_batch(crowd, worker, &self);

@@ -112,7 +112,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     cw_lanes in_crowd = block->steering ? block->steering->in_crowd : 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
-        cw_body *body = &bodies->crowd.bodies.items[index];
+        cw_body *body = &bodies->crowd.bodies[index];
         cw_vec3 residue = cw_residue_of(block, lane);
         // Member by member, since GCC would clear a compound literal with a slow string
         // instruction.
@@ -137,8 +137,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
 }
 
 // A walker climbs towards its destination as it nears it on the ground plane.
-static float height_after(const cw_body *body, const cw_body_move *move, float from, float to) {
-    cw_planar moved = {move->x - body->x, move->z - body->z};
+static float height_after(const cw_body *body, cw_planar moved, float from, float to) {
     cw_planar heading = {body->heading_x, body->heading_z};
     double share = cw_planar_dot(moved, heading) / ((double)body->remaining + body->range);
     return (float)(from + ((double)to - from) * cw_max(cw_min(share, 1), 0)) + 0.0F;
@@ -146,11 +145,10 @@ static float height_after(const cw_body *body, const cw_body_move *move, float f
 
 // A walker that can come no nearer on the ground plane spends the rest of its stride on height.
 // Returns whether that has brought it within range of its destination's.
-static bool climb(const cw_bodies *bodies, const cw_body *body, cw_block *block, uint32_t lane) {
+static bool climb(const cw_bodies *bodies, cw_planar moved, cw_block *block, uint32_t lane) {
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
-    cw_planar move = {position->x - body->x, position->z - body->z};
     double stride = cw_stride_of(limits_of(bodies, block->table), speeds_of(block)[lane]);
-    double rise = sqrt(cw_max(stride * stride - cw_planar_dot(move, move), 0));
+    double rise = sqrt(cw_max(stride * stride - cw_planar_dot(moved, moved), 0));
     double left = (double)block->aims->destination[lane].y - position->y;
     double beyond = fabs(left) - block->aims->range[lane];
     if (beyond > 0) {
@@ -161,13 +159,13 @@ static bool climb(const cw_bodies *bodies, const cw_body *body, cw_block *block,
 
 // Far from the origin a body keeps what its position loses to rounding, or it would stick to its
 // neighbours and drift into them.
-static void place(cw_block *block, uint32_t lane, const cw_body *body, const cw_body_move *move) {
+static void place(cw_block *block, uint32_t lane, const cw_body *body) {
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
-    position->x = cw_narrow(move->x) + 0.0F;
-    position->z = cw_narrow(move->z) + 0.0F;
+    position->x = cw_narrow(body->x) + 0.0F;
+    position->z = cw_narrow(body->z) + 0.0F;
     if (cw_magnitude(*position) > NEAR_RADII * body->radius ||
         cw_beyond_near(*position, body->stride) > 0) {
-        cw_residue_set(block, lane, cw_vec3_of(move->x - position->x, 0, move->z - position->z));
+        cw_residue_set(block, lane, cw_vec3_of(body->x - position->x, 0, body->z - position->z));
     } else if (block->residues) {
         block->residues[lane] = (cw_vec3){0};
     }
@@ -175,23 +173,24 @@ static void place(cw_block *block, uint32_t lane, const cw_body *body, const cw_
 
 static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block, uint32_t lane) {
     const cw_crowd *crowd = &bodies->crowd;
-    const cw_body *body = &crowd->bodies.items[index];
-    const cw_body_move *move = &crowd->moves.items[index];
-    cw_body_outcome outcome = crowd->outcomes.items[index];
+    const cw_body *body = &crowd->bodies[index];
+    cw_body_outcome outcome = crowd->outcomes[index];
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
     cw_vec3 destination = block->aims->destination[lane];
+    cw_vec3 residue = cw_residue_of(block, lane);
+    cw_planar moved = {body->x - position->x - residue.x, body->z - position->z - residue.z};
     if (body->remaining > 0 && outcome != CW_DISPLACED) {
-        vectors_of(block, CW_FACING)[lane] = (cw_vec3){move->facing_x, 0, move->facing_z};
+        vectors_of(block, CW_FACING)[lane] = (cw_vec3){body->facing_x, 0, body->facing_z};
         if (position->y != destination.y && outcome != CW_REACHED) {
-            position->y = height_after(body, move, position->y, destination.y);
+            position->y = height_after(body, moved, position->y, destination.y);
         }
     }
-    place(block, lane, body, move);
-    block->steering->states[lane] = move->state;
+    place(block, lane, body);
+    block->steering->states[lane] = body->state;
     block->moved |= block->memberships.count ? cw_lane_bit(lane) : 0;
     double range = block->aims->range[lane];
     if (cw_has_lane(block->walking, lane) &&
-        (outcome == CW_REACHED ? climb(bodies, body, block, lane)
+        (outcome == CW_REACHED ? climb(bodies, moved, block, lane)
                                : cw_distance_squared(*position, destination) <= range * range)) {
         cw_movement_arrive(block, lane);
     }
@@ -201,10 +200,8 @@ static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block,
 static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
     size_t index = at.first;
     CW_EACH_LANE (lane, at.block->alive) {
-        if (crowd->outcomes.items[index] != CW_UNHINDERED) {
-            cw_prefetch_body(&crowd->bodies.items[index]);
-            cw_prefetch(&crowd->moves.items[index]);
-            cw_prefetch(&crowd->moves.items[index].state.triangle);
+        if (crowd->outcomes[index] != CW_UNHINDERED) {
+            cw_prefetch_body(&crowd->bodies[index]);
             cw_prefetch(&at.block->steering->states[lane]);
         }
         index++;
@@ -216,7 +213,7 @@ static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batc
     cw_lanes steered = 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
-        if (bodies->crowd.outcomes.items[index] != CW_UNHINDERED) {
+        if (bodies->crowd.outcomes[index] != CW_UNHINDERED) {
             steered |= cw_lane_bit(lane);
             move_steered(bodies, index, block, lane);
         }

@@ -142,27 +142,35 @@ static cw_body body_of(const simulation *c, uint32_t index) {
                      .state = w->state};
 }
 
+static void walk_straight(const simulation *c, walker *w, cw_body *body) {
+    cw_planar step = cw_planar_scale((cw_planar){body->heading_x, body->heading_z},
+                                     cw_min(body->stride, body->remaining));
+    body->facing_x = body->heading_x;
+    body->facing_z = body->heading_z;
+    body->state = (cw_steering_state){0};
+    if (c->level) {
+        cw_walls walls = cw_walls_of(c->level, NULL, c->scratch);
+        cw_walls_confine(&walls, body, step);
+        w->waypoints = w->state.view > 0 ? 0 : w->waypoints;
+    } else {
+        body->x += step.x;
+        body->z += step.z;
+    }
+}
+
 static void move(simulation *c, uint32_t index) {
     walker *w = &c->all[index];
-    const cw_body *body = &c->crowd.bodies.items[index];
-    cw_body_outcome outcome = c->crowd.outcomes.items[index];
-    double stride = cw_min(body->stride, body->remaining);
-    cw_body_move straight = {.x = w->x + body->heading_x * stride,
-                             .z = w->z + body->heading_z * stride,
-                             .facing_x = body->heading_x,
-                             .facing_z = body->heading_z};
-    cw_body_move to = outcome == CW_UNHINDERED ? straight : c->crowd.moves.items[index];
-    if (c->level && outcome == CW_UNHINDERED) {
-        cw_walls walls = cw_walls_of(c->level, NULL, c->scratch);
-        cw_walls_confine(&walls, body, &to);
-        w->waypoints = w->state.view > 0 ? 0 : w->waypoints;
+    cw_body *body = &c->crowd.bodies[index];
+    cw_body_outcome outcome = c->crowd.outcomes[index];
+    if (outcome == CW_UNHINDERED) {
+        walk_straight(c, w, body);
     }
-    w->x = to.x;
-    w->z = to.z;
-    w->state = to.state;
-    if (w->walking && outcome != CW_DISPLACED) {
-        w->facing_x = to.facing_x;
-        w->facing_z = to.facing_z;
+    w->x = body->x;
+    w->z = body->z;
+    w->state = body->state;
+    if (w->walking) {
+        w->facing_x = body->facing_x;
+        w->facing_z = body->facing_z;
     }
     w->walking = (w->walking || w->returns) && outcome != CW_REACHED && is_out_of_range(w);
 }
@@ -174,9 +182,9 @@ uint32_t step(simulation *c) {
     }
     cw_crowd_allocate(&c->crowd);
     for (uint32_t index = 0; index < c->count; index++) {
-        c->crowd.bodies.items[index] = body_of(c, index);
+        c->crowd.bodies[index] = body_of(c, index);
         if (c->level && c->all[index].walking) {
-            aim_at_waypoint(c, &c->all[index], &c->crowd.bodies.items[index]);
+            aim_at_waypoint(c, &c->all[index], &c->crowd.bodies[index]);
         }
         cw_crowd_put(&c->crowd, cw_crowd_tiles(&c->crowd, c->all[index].radius), index);
     }

@@ -7,7 +7,7 @@
 
 static bool all_keep_to_their_speed(const simulation *c) {
     for (uint32_t index = 0; index < c->count; index++) {
-        const cw_body *was = &c->crowd.bodies.items[index];
+        const cw_body *was = &c->crowd.bodies[index];
         cw_planar moved = {c->all[index].x - was->x, c->all[index].z - was->z};
         if (sqrt(cw_planar_dot(moved, moved)) > was->stride * 1.01 + 1e-5) {
             return false;
@@ -224,7 +224,7 @@ Test(steering, bodies_on_different_floors_ignore_one_another) {
     add(&floors, 0, 0, 2, 0)->y = -2;
     while (step(&floors)) {
         for (uint32_t index = 0; index < floors.count; index++) {
-            cr_assert_eq(floors.crowd.outcomes.items[index], CW_UNHINDERED);
+            cr_assert_eq(floors.crowd.outcomes[index], CW_UNHINDERED);
         }
     }
     simulation_free(&floors);
