@@ -32,8 +32,7 @@ static void occupy(cw_crowd *crowd, uint32_t index, float x, float z) {
 }
 
 static bool slot_is_clear(const cw_crowd *crowd, uint32_t slot, place at, float radius) {
-    for (uint32_t other = crowd->starts[slot]; other != CW_NONE;
-         other = crowd->order[other]) {
+    for (uint32_t other = crowd->starts[slot]; other != CW_NONE; other = crowd->order[other]) {
         cw_planar offset = {crowd->xs[other] - at.x, crowd->zs[other] - at.z};
         double touching = (double)radius + crowd->radii[other];
         if (cw_planar_dot(offset, offset) < touching * touching &&
@@ -96,7 +95,8 @@ static place free_place(const cw_crowd *crowd, const cw_body *body, double *last
 
 static void occupy_end_of_step(cw_crowd *crowd, uint32_t index) {
     const cw_body *body = &crowd->bodies[index];
-    double step = crowd->outcomes[index] == CW_UNHINDERED ? cw_min(body->stride, body->remaining) : 0;
+    double step =
+        crowd->outcomes[index] == CW_UNHINDERED ? cw_min(body->stride, body->remaining) : 0;
     occupy(crowd, index, cw_narrow(body->x + body->heading_x * step),
            cw_narrow(body->z + body->heading_z * step));
 }

@@ -44,7 +44,8 @@ typedef struct {
     size_t count;
     CW_VECTOR(cw_tiles) sizes; // so that one giant does not make everybody's tiles large
 
-    // The arrays share one allocation. They are read in random order, so a large one has huge pages.
+    // The arrays share one allocation. They are read in random order, so a large one has huge
+    // pages.
     void *memory;
     size_t capacity; // in bytes
     // By index.

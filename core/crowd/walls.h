@@ -40,6 +40,6 @@ cw_planar cw_wall_direction(const cw_nav_segment *wall, cw_nav_point from, doubl
 // CW_MOST_WALLS there may be more.
 size_t cw_walls_near(const cw_walls *walls, const cw_body *body, double gap,
                      cw_wall_contact contacts[CW_MOST_WALLS]);
-// Moves the body, and keeps it on the floor and short of any wall. Steering has already kept it clear
-// of the nearest few; this is what guarantees it.
+// Moves the body, and keeps it on the floor and short of any wall. Steering has already kept it
+// clear of the nearest few; this is what guarantees it.
 void cw_walls_confine(const cw_walls *walls, cw_body *body, cw_planar step);

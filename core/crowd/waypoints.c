@@ -45,7 +45,8 @@ cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body
     if (!thorough) {
         return next && is_at(body, waypoint, *next) ? CW_WAYPOINT_PASSED : CW_WAYPOINT_STANDS;
     }
-    if (next && has_swung_round(body, waypoint, *next) && cw_waypoint_is_in_sight(walls, body, *next)) {
+    if (next && has_swung_round(body, waypoint, *next) &&
+        cw_waypoint_is_in_sight(walls, body, *next)) {
         return CW_WAYPOINT_PASSED;
     }
     return cw_waypoint_is_in_sight(walls, body, waypoint) ? CW_WAYPOINT_STANDS : CW_WAYPOINT_HIDDEN;

@@ -28,8 +28,7 @@ typedef struct {
 CW_PACKED uint32_t test_candidates(const cw_crowd *crowd, searcher *self, uint32_t first,
                                    uint32_t end) {
     ints places = lane_numbers() + (int32_t)first;
-    vectors offset = {load(crowd->xs + first) - self->x,
-                      load(crowd->zs + first) - self->z};
+    vectors offset = {load(crowd->xs + first) - self->x, load(crowd->zs + first) - self->z};
     floats radius = load(crowd->radii + first);
     floats height = at_least(2 * lesser(magnitude(radius), self->radius), CW_BODY_HEIGHT);
     mask counted = (places < (int32_t)end) & (places != self->place) &
@@ -54,8 +53,7 @@ CW_PACKED bool gives_up_its_place(const cw_crowd *crowd, uint32_t place, uint32_
     double least = (double)body->radius + other->radius -
                    TOLERATED_OVERLAP * cw_min(body->radius, other->radius);
     if (x * x + z * z >= least * least ||
-        !cw_share_a_floor(crowd->ys[place], body->radius, crowd->ys[other_place],
-                          other->radius)) {
+        !cw_share_a_floor(crowd->ys[place], body->radius, crowd->ys[other_place], other->radius)) {
         return false;
     }
     const cw_body *bodies = crowd->bodies;

@@ -106,10 +106,11 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
         crowd->outcomes[index] = made->reached[lane] ? CW_REACHED : CW_STEERED;
         body->facing_x = facing.x[lane];
         body->facing_z = facing.z[lane];
-        body->state = (cw_steering_state){pushing.x[lane], pushing.z[lane], self->own_priority[lane],
-                                     self->priority[lane], self->delay[lane],
-                                     self->standstill[lane], self->urgency[lane], self->view[lane],
-                                     self->veer[lane], self->swing[lane], body->state.triangle};
+        body->state =
+            (cw_steering_state){pushing.x[lane],      pushing.z[lane],     self->own_priority[lane],
+                                self->priority[lane], self->delay[lane],   self->standstill[lane],
+                                self->urgency[lane],  self->view[lane],    self->veer[lane],
+                                self->swing[lane],    body->state.triangle};
         if (unsure >> lane & 1) {
             cw_walls_confine(walls, body, (cw_planar){move.x[lane], move.z[lane]});
         } else {

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "crowd/crowd.h"
 #include "crowd/planar.h"
-#include "world/motion/movement.h"
+#include "world/motion/body_routes.h"
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
 #include "world/store/indexes/spatial_index.h"
@@ -11,6 +11,9 @@
 
 // A slow world takes several steps a tick, since steps that are long clog a crowd.
 enum { FEWEST_STEPS_A_SECOND = 15, MOST_STEPS_A_TICK = 30, BLOCKS_PER_JOB = 16 };
+
+// So often a body in a crowd looks whether it can still walk to its waypoint, or to the next.
+enum { REVIEWS_A_SECOND = 4 };
 
 // Within this many radii of the origin, rounding moves a body by less than 1/10,000 of one.
 enum { NEAR_RADII = 1024 };
@@ -24,7 +27,9 @@ typedef struct {
 struct cw_bodies {
     cw_crowd crowd;
     CW_VECTOR(cw_body_block) blocks;
-    double seconds; // of a step
+    double seconds;        // of a step
+    uint64_t step;         // counted from the start of the world
+    uint32_t review_steps; // from one review of a body's route to the next
 };
 
 void cw_bodies_destroy(cw_bodies *bodies) {
@@ -92,6 +97,12 @@ static void prefetch_columns(const cw_block *block) {
     if (block->aims) {
         cw_prefetch_bytes(block->aims, sizeof *block->aims);
     }
+    if (block->residues) {
+        cw_prefetch_bytes(block->residues, CW_LANES * sizeof(cw_vec3));
+    }
+    if (block->routes) {
+        cw_prefetch_bytes(block->routes->next, sizeof block->routes->next);
+    }
     CW_EACH_LANE (lane, block->steering ? block->steering->in_crowd : 0) {
         cw_prefetch(&block->steering->states[lane]);
         cw_prefetch(&block->steering->states[lane].triangle);
@@ -110,6 +121,7 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     cw_step_limits limits = block->aims ? limits_of(bodies, block->table) : (cw_step_limits){0, 0};
     static const cw_steering_state alone = {0};
     cw_lanes in_crowd = block->steering ? block->steering->in_crowd : 0;
+    cw_lanes direct = block->aims && !block->table->world->navigation ? block->walking : 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
         cw_body *body = &bodies->crowd.bodies[index];
@@ -129,10 +141,26 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
         body->target = CW_NONE;
         body->leg = body->turn = 0;
         body->state = *(cw_has_lane(in_crowd, lane) ? &block->steering->states[lane] : &alone);
-        if (block->aims && cw_has_lane(block->walking, lane)) {
+        if (cw_has_lane(direct, lane)) {
             aim(body, block, lane, positions[lane]);
         }
         cw_crowd_put(&bodies->crowd, tiles, index++);
+    }
+}
+
+static cw_body *body_of(const cw_bodies *bodies, cw_body_block at, uint32_t lane) {
+    cw_lanes before = at.block->alive & (cw_lane_bit(lane) - 1);
+    return &bodies->crowd.bodies[at.first + (size_t)__builtin_popcountll(before)];
+}
+
+static void aim_along_routes(const cw_bodies *bodies, cw_body_block at, cw_worker *worker) {
+    cw_body_router router = cw_body_router_of(worker, at.block);
+    CW_EACH_LANE (lane, cw_on_their_way(at.block)) {
+        cw_body *body = body_of(bodies, at, lane);
+        if (body->stride > 0) {
+            bool thorough = (uint32_t)(bodies->step + body->rank) % bodies->review_steps == 0;
+            cw_body_route_aim(&router, lane, body, thorough);
+        }
     }
 }
 
@@ -228,20 +256,44 @@ static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batc
     }
 }
 
+static void move_block_on_level(const cw_bodies *bodies, cw_body_block at, cw_worker *worker) {
+    cw_block *block = at.block;
+    const cw_crowd *crowd = &bodies->crowd;
+    cw_body_router router = cw_body_router_of(worker, block);
+    cw_lanes steered = 0;
+    size_t index = at.first;
+    CW_EACH_LANE (lane, block->alive) {
+        cw_body_outcome outcome = crowd->outcomes[index];
+        if (outcome != CW_UNHINDERED) {
+            steered |= cw_lane_bit(lane);
+            cw_body_route_move(&router, lane, &crowd->bodies[index], outcome);
+        }
+        index++;
+    }
+    CW_EACH_LANE (lane, block->steering->in_crowd & ~steered & cw_on_their_way(block)) {
+        cw_body_route_rejoin(&router, lane, body_of(bodies, at, lane));
+    }
+    block->steering->in_crowd = steered;
+    cw_routes_walk(worker, block, ~steered, limits_of(bodies, block->table));
+}
+
 static size_t end_of_job(const cw_bodies *bodies, size_t job) {
     size_t end = (job + 1) * BLOCKS_PER_JOB;
     return end < bodies->blocks.count ? end : bodies->blocks.count;
 }
 
 static void put_blocks(void *context, size_t job, uint32_t thread) {
-    (void)thread;
-    cw_bodies *bodies = ((cw_world *)context)->tick_scratch.bodies;
+    const cw_world *world = context;
+    cw_bodies *bodies = world->tick_scratch.bodies;
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
         if (at + 1 < end) {
             prefetch_columns(bodies->blocks.items[at + 1].block);
         }
         put_block(bodies, bodies->blocks.items[at]);
+        if (world->navigation) {
+            aim_along_routes(bodies, bodies->blocks.items[at], world->workers.items[thread]);
+        }
     }
 }
 
@@ -255,7 +307,11 @@ static void move_blocks(void *context, size_t job, uint32_t thread) {
         if (at + 1 < end) {
             prefetch_moves(&bodies->crowd, bodies->blocks.items[at + 1]);
         }
-        move_block(bodies, bodies->blocks.items[at], batch);
+        if (!world->navigation) {
+            move_block(bodies, bodies->blocks.items[at], batch);
+        } else if (bodies->blocks.items[at].block->steering) {
+            move_block_on_level(bodies, bodies->blocks.items[at], world->workers.items[thread]);
+        }
     }
 }
 
@@ -309,9 +365,15 @@ void cw_bodies_advance(cw_world *world) {
                                   .new_second =
                                       (uint64_t)((double)(world->tick + 1) / rate) != second,
                                   .portable = world->options.portable};
+    if (world->navigation) {
+        settings.level = world->navigation->level;
+        settings.closed = cw_closed_doors(world);
+    }
+    bodies->review_steps = (uint32_t)cw_max(rate * steps / REVIEWS_A_SECOND, 1);
     size_t jobs = (bodies->blocks.count + BLOCKS_PER_JOB - 1) / BLOCKS_PER_JOB;
     bodies->seconds = 1 / rate / steps;
     for (uint32_t step = 0; step < steps; step++) {
+        bodies->step = (uint64_t)world->tick * steps + step;
         cw_crowd_configure(&bodies->crowd, settings, (uint32_t)world->workers.count);
         cw_parallel_for(world->tick_scratch.parallel, put_blocks, world, jobs);
         cw_crowd_step(&bodies->crowd, world->tick_scratch.parallel);
