@@ -45,7 +45,65 @@ static const cw_expr *aggregate(const cw_parser *parser, const char *at, cw_op o
                                      .body = body});
 }
 
+static const cw_expr *add_entries(const cw_parser *parser, const char *at, cw_collection_ref map,
+                                  uint32_t first, uint32_t count) {
+    if (count == 1) {
+        return cw_entry_node(parser, at, map, first);
+    }
+    uint32_t half = count / 2;
+    const cw_expr *left = add_entries(parser, at, map, first, half);
+    const cw_expr *right = left ? add_entries(parser, at, map, first + half, count - half) : NULL;
+    return cw_binary(parser, at, CW_OP_ADD, left, right);
+}
+
+// `sum(MAP)` binds no `it`, so a query's `where` can say `sum(it.stock)`.
+static const cw_expr *parse_total(cw_parser *parser, const char *at) {
+    cw_collection_ref map;
+    if (!cw_parse_collection(parser, &map)) {
+        return NULL;
+    }
+    if (!map.collection->keys || !cw_kind_is_numeric(map.collection->entries->type.kind)) {
+        cw_parser_fail(parser, at,
+                       "'%s' is not a map of numbers, so 'sum' needs an expression that reads 'it'",
+                       map.collection->name);
+        return NULL;
+    }
+    uint32_t size = map.collection->size;
+    return cw_parser_spend(parser, at, 2 * (size_t)size, true)
+               ? add_entries(parser, at, map, 0, size)
+               : NULL;
+}
+
+static bool has_one_argument(cw_parser ahead) {
+    for (uint32_t depth = 0;; cw_parser_advance(&ahead)) {
+        cw_token_kind kind = ahead.token.kind;
+        if (!depth && (kind == CW_TOKEN_CLOSE || kind == CW_TOKEN_COMMA)) {
+            return kind == CW_TOKEN_CLOSE;
+        }
+        if (kind == CW_TOKEN_END || kind == CW_TOKEN_INVALID) {
+            return false;
+        }
+        depth += kind == CW_TOKEN_OPEN;
+        depth -= kind == CW_TOKEN_CLOSE;
+    }
+}
+
+static bool is_at_plain_query(const cw_parser *parser) {
+    cw_parser ahead = *parser;
+    cw_word name;
+    cw_symbol query;
+    return parser->token.kind == CW_TOKEN_NAME &&
+           cw_parser_word(&ahead, CW_TOKEN_NAME, "a name", &name) &&
+           ahead.token.kind == CW_TOKEN_CLOSE &&
+           cw_parser_find(parser, parser->token.start, CW_NAME_QUERY, name.text, &query) ==
+               CW_FOUND &&
+           !query.collection;
+}
+
 const cw_expr *cw_parse_aggregate(cw_parser *parser, const char *at, cw_op op) {
+    if (op == CW_OP_SUM && has_one_argument(*parser) && !is_at_plain_query(parser)) {
+        return parse_total(parser, at);
+    }
     cw_symbol query;
     if (!cw_parser_symbol(parser, CW_NAME_QUERY, &query) ||
         !cw_parser_expect(parser, CW_TOKEN_COMMA, "',' and an expression that reads 'it'")) {

@@ -47,6 +47,7 @@ class Expressions(ActingCase):
                 "contains(route, vec3(2, 0, 0))": True, "contains(wanted, kind)": False,
                 "contains(wanted, 'wood')": True, "stock['wood']": 1, "stock.wood": 1,
                 "stock[kind]": 4, "stock[i > 1 ? 'ore' : 'wood']": 4, "sum(nums, it * it)": 5,
+                "sum(stock)": 5, "sum(self.stock) + 1": 6,
                 "sum(stock, stock[it])": 5, "best(stock, stock[it])": "ore",
                 "nearest(route)": [2, 0, 0], "best(route, it.x)": [9, 0, 0],
                 "sum(nums, sum(route, it.x) * it)": 33, "best(squad, 1)": None,
