@@ -14,6 +14,7 @@ typedef enum {
 
 typedef struct {
     cw_node_status status;
+    const char *blocked_by;         // the key that would keep it from starting now, or NULL
     double cooldown, timeout, wait; // the seconds left, or 0
     uint32_t retries, passes;       // so far
     uint32_t item, items;           // of a `for`

@@ -23,6 +23,9 @@ static void write_node(cw_writer *writer, const cw_tree_node *node, const cw_nod
     cw_put_text(writer, "kind", cw_node_kind_names[node->kind]);
     cw_put_text(writer, "text", node->text);
     cw_put_text(writer, "status", statuses[report->status]);
+    if (report->blocked_by) {
+        cw_put_text(writer, "blocked_by", report->blocked_by);
+    }
     put_unless_zero(writer, "wait", report->wait);
     put_unless_zero(writer, "timeout", report->timeout);
     put_unless_zero(writer, "cooldown", report->cooldown);

@@ -271,6 +271,18 @@ class Tools(TreeCase):
             "status": "running", "timeout": 1})
         self.assertEqual(world.agent("a")["trees"], {"main": ["force"]})
 
+    def test_explain_names_the_key_that_keeps_a_branch_from_starting(self):
+        world = self.tree({"reactive": True, "selector": [
+            {"run": "kick", "params": {"force": "n + 1"}, "when": "params.force > random() + 1"},
+            {"run": "attack", "while": "alarm"}, {"if": "alarm", "cooldown": 9}, "patrol",
+            "enter"]})
+        world.step()
+        before = world.hash()
+        nodes = world.call("agent.explain", id="a")["trees"][0]["nodes"]
+        self.assertEqual([node.get("blocked_by") for node in nodes],
+                         [None, "when", "while", "cooldown", None, None])
+        self.assertEqual(world.hash(), before)
+
     def test_a_fact_called_trees_is_still_a_field(self):
         world = self.stage(facts={"trees": 3})
         self.assertEqual(world.call("agent.get", id="a", fields=["trees"])["facts"], {"trees": 3})

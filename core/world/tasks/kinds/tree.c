@@ -84,12 +84,23 @@ static cw_node_report report_on(const cw_world *world, const cw_tree_state *stat
     return report;
 }
 
+// Asked only where the names that its conditions may read are bound: beneath a running list.
+static const char *blocked_by(cw_worker *worker, const cw_tree_state *state, uint32_t number) {
+    const cw_tree_node *node = &state->tree->nodes[number];
+    if (node->parent == CW_NONE || !cw_tree_is_active(state) || cw_node_is_entered(state, number) ||
+        !cw_node_is_running(state, node->parent)) {
+        return NULL;
+    }
+    return cw_node_blocker(worker, node);
+}
+
 static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *report) {
     cw_tree_state state = cw_tree_state_of(worker->block, worker->lane, index);
     cw_node_report *nodes = CW_NEW(arena, cw_node_report, state.tree->node_count);
     for (uint32_t number = 0; number < state.tree->node_count; number++) {
         uint32_t parent = state.tree->nodes[number].parent;
         nodes[number] = report_on(worker->world, &state, number);
+        nodes[number].blocked_by = blocked_by(worker, &state, number);
         if (parent != CW_NONE && nodes[parent].status == CW_NODE_IDLE) {
             nodes[number].status = CW_NODE_IDLE; // its result is from an earlier pass
         }

@@ -372,3 +372,18 @@ cw_status cw_task_look_ahead(cw_worker *worker, uint32_t task) {
     undo(&at);
     return status;
 }
+
+const char *cw_node_blocker(cw_worker *worker, const cw_tree_node *node) {
+    if (cw_node_is_cooling(worker, node)) {
+        return "cooldown";
+    }
+    hidden outer = bind(worker, &node->params);
+    const char *key = NULL;
+    if (!cw_worker_holds(worker, node->when)) {
+        key = "when";
+    } else if (!cw_worker_holds(worker, node->keeps)) {
+        key = "while";
+    }
+    unbind(worker, &node->params, outer);
+    return key;
+}

@@ -12,3 +12,5 @@
 cw_status cw_node_look_ahead(cw_worker *worker, const cw_tree *tree, uint32_t node);
 // The same for a tree or a machine.
 cw_status cw_task_look_ahead(cw_worker *worker, uint32_t task);
+// The key that would keep the node from starting: "cooldown", "when", "while", or NULL for none.
+const char *cw_node_blocker(cw_worker *worker, const cw_tree_node *node);
