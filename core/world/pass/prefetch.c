@@ -4,12 +4,22 @@
 #include "world/store/agent/history.h"
 
 // More than this would push out of the cache what the current block still needs.
-enum { MOST_BYTES = 8192, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };
+enum { MOST_BYTES = 8192, MOST_TREE_BYTES = 2048, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };
 
 // With tiers, most of those that are awake do not think when their block is visited.
 static cw_lanes likely_thinkers(const cw_block *block) {
     return block->table->tiered ? cw_tiers_due(block) | (block->woken & block->awake)
                                 : block->awake;
+}
+
+// The think filter follows the masks of the nodes, and reads cooldowns on its way.
+static void prefetch_trees(const cw_block *block) {
+    const cw_brain *brain = block->table->brain;
+    size_t masks = brain->node_count * sizeof *block->nodes;
+    size_t slots = brain->node_slot_count * sizeof *block->node_slots;
+    cw_prefetch(block->trees);
+    cw_prefetch_bytes(block->nodes, masks < MOST_TREE_BYTES ? masks : MOST_TREE_BYTES);
+    cw_prefetch_bytes(block->node_slots, slots < MOST_TREE_BYTES ? slots : 0);
 }
 
 void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
@@ -38,6 +48,9 @@ void cw_prefetch_thinkers(cw_batch *batch, const cw_block *block) {
 }
 
 void cw_prefetch_deadlines(const cw_block *block) {
+    if (block && block->trees && block->awake) {
+        prefetch_trees(block);
+    }
     if (block && block->table->all_private && block->next_deadline <= block->table->world->tick) {
         cw_prefetch_bytes(block->actions->deadline, sizeof block->actions->deadline);
         cw_prefetch_bytes(block->actions->action, sizeof block->actions->action);

@@ -111,8 +111,8 @@ static forecast foresee(cw_worker *worker, const cw_tree *tree, uint32_t number,
         bool has_hooks = node->on_start.count || node->on_end.count;
         return is_action && !has_hooks ? foresee_each(worker, tree, number, lanes) : (forecast){0};
     }
-    cw_lanes open = node->cooldown ? lanes & ~cooling(worker, node, lanes) : lanes;
-    open = holding(worker, node->keeps, holding(worker, node->when, open));
+    cw_lanes open = holding(worker, node->keeps, holding(worker, node->when, lanes));
+    open &= node->cooldown ? ~cooling(worker, node, open) : open;
     forecast found = {0};
     if (open && !node->on_start.count) {
         found = foresee_body(worker, tree, number, open);
