@@ -32,7 +32,8 @@ static bool has_room_for(const cw_collection *collection, const cJSON *value) {
 
 // The declaration of the list or map that the member sets; NULL for a plain fact. The library has a
 // say only when no brain of the world declares the name.
-static const cw_collection *collection_set_by(cw_command_context context, const cJSON *member) {
+static const cw_collection *collection_set_by(cw_command_context context, const cJSON *member,
+                                              const cw_brain **from_library) {
     const cw_collection *found = NULL;
     const cw_brain *brain = NULL;
     bool plain = false;
@@ -42,6 +43,7 @@ static const cw_collection *collection_set_by(cw_command_context context, const 
         }
         const cw_collection *declared = cw_collection_find(brain, true, member->string);
         if (declared && has_room_for(declared, member)) {
+            *from_library = index < cw_world_brain_count(context.world) ? NULL : brain;
             return declared;
         }
         found = found ? found : declared;
@@ -70,7 +72,11 @@ static bool is_declared(cw_command_context context, const char *name, const cw_f
 
 static bool add_plain_facts(cw_command_context context, const cJSON *member, cJSON *plain,
                             cw_error *error) {
-    const cw_collection *collection = collection_set_by(context, member);
+    const cw_brain *from_library = NULL;
+    const cw_collection *collection = collection_set_by(context, member, &from_library);
+    if (from_library && !cw_service_take_brain(context.service, from_library, error)) {
+        return false;
+    }
     const cw_fact *fact = NULL;
     if (!collection) {
         if (!is_declared(context, member->string, &fact) && has_entries(member)) {

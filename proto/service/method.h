@@ -115,12 +115,17 @@ typedef struct {
     // the session has closed.
     bool (*finish)(void *state, cw_writer *result, cw_error *error);
     void (*destroy)(void *state); // always called, on any thread
+    bool encodes_copy;            // see copies.h; it does not queue behind other work
 } cw_work;
 
 // End a handler with `return cw_call_defer(...)`: its session alone waits for the work.
 bool cw_call_defer(cw_call *call, cw_work work, cw_error *error);
-// The same, unless more of its batch follows: then the work runs in place, so that no tick falls
-// inside the batch.
+// Whether no more of its batch follows, so that ticks may pass before it is answered.
+bool cw_call_is_last(const cw_call *call);
+// Runs the work now, and destroys it.
+bool cw_call_run(cw_call *call, cw_work work, cw_error *error);
+// As cw_call_defer, unless more of its batch follows: then the work runs in place, so that no tick
+// falls inside the batch.
 bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error);
 
 // Runs one request, given as JSON, with no session: no token, fence, before_write or yielding. A

@@ -104,6 +104,7 @@ struct cw_service {
     cw_service_stats stats;
     _Atomic uint64_t last_serial;
     _Atomic size_t places; // worlds, and those being made
+    _Atomic size_t copies; // see copies.h
     bool has_views;
     pthread_rwlock_t directory; // guards the root's `worlds` and its library
     pthread_mutex_t timing;     // guards the next

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-static bool run_in_place(cw_call *call, cw_work work, cw_error *error) {
+bool cw_call_run(cw_call *call, cw_work work, cw_error *error) {
     atomic_bool cancelled = false;
     work.run(work.state, &cancelled);
     bool succeeded = work.finish(work.state, call->result, error);
@@ -13,7 +13,7 @@ static bool run_in_place(cw_call *call, cw_work work, cw_error *error) {
 bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     if (!call->session || !host->start_background) {
-        return run_in_place(call, work, error);
+        return cw_call_run(call, work, error);
     }
     assert(!call->session->job);
     cw_background *job = cw_allocate(1, sizeof *job);
@@ -26,9 +26,17 @@ bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
     return true;
 }
 
+bool cw_call_is_last(const cw_call *call) {
+    return call->session && !call->session->next_request;
+}
+
 bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error) {
-    bool last = call->session && !call->session->next_request;
-    return last ? cw_call_defer(call, work, error) : run_in_place(call, work, error);
+    return cw_call_is_last(call) ? cw_call_defer(call, work, error)
+                                 : cw_call_run(call, work, error);
+}
+
+bool cw_background_encodes_copy(const cw_background *job) {
+    return job->work.encodes_copy;
 }
 
 void cw_background_run(cw_background *job) {

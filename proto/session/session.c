@@ -350,8 +350,7 @@ static void catch_up(cw_session *session) {
 }
 
 static void end_message(cw_session *session) {
-    uint64_t ticket = cw_view_publish(session->service);
-    send_reply(session, ticket > session->ticket ? ticket : session->ticket);
+    send_reply(session, session->ticket);
     session->ticket = 0;
     session->reply.length = 0;
     if (session->reply.capacity > KEPT_REPLY) {
@@ -378,10 +377,10 @@ static void run_message(cw_session *session) {
         session->next_request = request->next;
         run_request(session, request, NULL);
     }
+    uint64_t ticket = cw_view_publish(session->service);
+    session->ticket = ticket > session->ticket ? ticket : session->ticket;
     if (!is_suspended(session)) {
         end_message(session);
-    } else if (session->service->ticket) {
-        session->ticket = session->service->ticket;
     }
 }
 

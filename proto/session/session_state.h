@@ -38,7 +38,7 @@ struct cw_session {
     bool ticked;                  // in this turn
     atomic_bool closing, dropped; // feeds read them, and set the second
     bool ended;
-    uint64_t ticket; // the store's, for the last input of the message's earlier turns
+    uint64_t ticket; // the store's, for all that the message's turns have seen
     cw_turn turn;
     bool planned;        // the turn is that of the first message
     cw_arena turn_names; // those that the message does not hold

@@ -351,7 +351,10 @@ static void run_job(void *argument) {
 void cw_mailbox_start_background(cw_mailbox *mailbox, cw_background *job) {
     assert(!mailbox->job);
     mailbox->job = job;
-    cw_background_pool_submit(mailbox->simulation->background, run_job, mailbox);
+    const cw_simulation *simulation = mailbox->simulation;
+    cw_background_pool_submit(cw_background_encodes_copy(job) ? simulation->encoders
+                                                              : simulation->background,
+                              run_job, mailbox);
 }
 
 cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection) {

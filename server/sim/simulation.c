@@ -1,11 +1,14 @@
 #include "server/sim/simulation_state.h"
 
+#include "service/copies.h"
+
 #include <assert.h>
 #include <string.h>
 
 cw_simulation *cw_simulation_create(uint32_t background_threads) {
     cw_simulation *simulation = cw_allocate(1, sizeof *simulation);
     simulation->background = cw_background_pool_create("cw-background", background_threads);
+    simulation->encoders = cw_background_pool_create("cw-encoder", CW_MOST_COPIES);
     TAILQ_INIT(&simulation->with_input);
     TAILQ_INIT(&simulation->with_output);
     TAILQ_INIT(&simulation->with_held);
@@ -24,6 +27,14 @@ void cw_simulation_start(cw_simulation *simulation, cw_service *service, cw_view
     cw_scheduler_start(simulation->scheduler);
 }
 
+static void stop_background(cw_simulation *simulation) {
+    if (simulation->background) {
+        cw_background_pool_destroy(simulation->background);
+        cw_background_pool_destroy(simulation->encoders);
+    }
+    simulation->background = simulation->encoders = NULL;
+}
+
 void cw_simulation_stop(cw_simulation *simulation) {
     cw_simulation_flush_input(simulation, false);
     cw_monitor_enter(&simulation->monitor);
@@ -31,16 +42,13 @@ void cw_simulation_stop(cw_simulation *simulation) {
         cw_monitor_wait(&simulation->monitor, CW_NEVER);
     }
     cw_monitor_leave(&simulation->monitor);
-    cw_background_pool_destroy(simulation->background);
-    simulation->background = NULL;
+    stop_background(simulation);
     cw_scheduler_stop(simulation->scheduler);
     cw_service_end_sharing(simulation->service);
 }
 
 void cw_simulation_destroy(cw_simulation *simulation) {
-    if (simulation->background) {
-        cw_background_pool_destroy(simulation->background);
-    }
+    stop_background(simulation);
     cw_monitor_free(&simulation->monitor);
     free(simulation);
 }

@@ -13,7 +13,8 @@ enum { COMPRESSION_LEVEL = 1 };
 
 typedef struct {
     char *name;
-    cw_writer fields, stream, timeline;
+    cw_world_copy *state;
+    cw_writer fields, timeline;
     cw_writer lease; // a whole record
     cw_writer feed;
 } world_copy;
@@ -38,13 +39,13 @@ static void append(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
 }
 
-static world_copy copy_world(const cw_hosted *hosted) {
+static world_copy copy_world(const cw_hosted *hosted, const cw_parallel *parallel) {
     world_copy copy = {.name = cw_copy_text(hosted->name)};
     cw_write_terminated(&copy.fields, hosted->name);
     cw_write_word(&copy.fields, hosted->manual);
     cw_write_word(&copy.fields, hosted->paused);
     cw_write_word(&copy.fields, hosted->epoch);
-    cw_world_save(hosted->world, (cw_sink){.user = &copy.stream, .write = append});
+    copy.state = cw_world_copy_take(hosted->world, CW_COPY_TO_SAVE, parallel);
     if (hosted->timeline) {
         cw_write_terminated(&copy.timeline, hosted->timeline->text);
     }
@@ -79,8 +80,7 @@ void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *serv
 
 void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
                              const cw_parallel *parallel) {
-    (void)parallel;
-    CW_PUSH(checkpoint->worlds, copy_world(world));
+    CW_PUSH(checkpoint->worlds, copy_world(world, parallel));
 }
 
 static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error) {
@@ -94,10 +94,20 @@ static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error)
     return true;
 }
 
-static bool write_world(cw_writer *writer, const world_copy *copy, cw_error *error) {
+static bool write_stream(cw_writer *writer, world_copy *copy, cw_error *error) {
+    cw_writer stream = {0};
+    cw_world_copy_save(copy->state, (cw_sink){.user = &stream, .write = append});
+    cw_world_copy_free(copy->state);
+    copy->state = NULL;
+    bool done = compress(writer, &stream, error);
+    cw_writer_free(&stream);
+    return done;
+}
+
+static bool write_world(cw_writer *writer, world_copy *copy, cw_error *error) {
     size_t mark = cw_record_begin(writer);
     cw_write_bytes(writer, copy->fields.bytes, copy->fields.length);
-    if (!compress(writer, &copy->stream, error)) {
+    if (!write_stream(writer, copy, error)) {
         return false;
     }
     cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
@@ -115,7 +125,7 @@ static bool write_world(cw_writer *writer, const world_copy *copy, cw_error *err
 static void free_copy(world_copy *copy) {
     free(copy->name);
     cw_writer_free(&copy->fields);
-    cw_writer_free(&copy->stream);
+    cw_world_copy_free(copy->state);
     cw_writer_free(&copy->timeline);
     cw_writer_free(&copy->lease);
     cw_writer_free(&copy->feed);

@@ -16,6 +16,19 @@ void cw_world_save(const cw_world *world, cw_sink sink);
 // The digest of that stream, less the epochs of run tokens.
 uint64_t cw_world_hash(const cw_world *world);
 
+// What the stream needs of a world, copied in a small part of the time that encoding takes. One
+// thread at a time may use it, while the world goes on or after it is gone.
+typedef struct cw_world_copy cw_world_copy;
+typedef enum { CW_COPY_TO_SAVE, CW_COPY_TO_HASH } cw_copy_purpose;
+
+// `parallel` may be NULL.
+cw_world_copy *cw_world_copy_take(const cw_world *world, cw_copy_purpose purpose,
+                                  const cw_parallel *parallel);
+// These give what cw_world_save and cw_world_hash gave when it was taken.
+void cw_world_copy_save(cw_world_copy *copy, cw_sink sink);
+uint64_t cw_world_copy_hash(cw_world_copy *copy);
+void cw_world_copy_free(cw_world_copy *copy);
+
 typedef struct {
     void *user;
     // Compiles a brain's `source`; the world takes over the reference.

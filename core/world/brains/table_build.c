@@ -140,6 +140,7 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     table->acting_root = find_acting_root(brain);
     table->period = brain->think.every > 0 ? cw_ticks_of(world, brain->think.every) : 1;
     table->history = cw_history_shape_of(brain, world->settings.history);
+    table->copies = CW_NEW(&table->arena, _Atomic uint32_t, 1);
     table->rounds = CW_NEW(&table->arena, cw_round, brain->machine_count);
     table->utilities = CW_NEW(&table->arena, cw_utility_link, brain->utility_count);
     for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
@@ -164,9 +165,6 @@ void cw_table_destroy(cw_table *table) {
     }
     CW_FREE_VECTOR(table->roster);
     free(table->facts_by_shared_name);
-    cw_arena_free(&table->arena);
     cw_arena_free(&table->block_memory);
-
-    cw_brain_release(table->brain);
-    free(table);
+    cw_table_release(table);
 }

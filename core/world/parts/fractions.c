@@ -59,11 +59,26 @@ static void migrate(const cw_migration *move) {
     }
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    if (!block->fractions) {
+        return;
+    }
+    uint32_t count = block->table->brain->fact_count;
+    double **columns = CW_NEW(arena, double *, count);
+    for (uint32_t fact = 0; fact < count; fact++) {
+        if (cw_has_fractions(block, fact)) {
+            columns[fact] = cw_arena_copy(arena, block->fractions[fact], CW_LANES * sizeof(double));
+        }
+    }
+    block->fractions = columns;
+}
+
 const cw_part cw_fractions_part = {
     .is_used = is_used,
     .release = release,
     .code = code,
     .since_version = 2,
+    .copy = copy,
     .migrate = migrate,
     .outlives_brain = true,
 };

@@ -113,11 +113,22 @@ static size_t records(const cw_block *block, uint32_t lane) {
     return block->goal_states[lane].plan != NULL;
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    CW_EACH_LANE (lane, block->alive) {
+        cw_prefetch(block->goal_states[lane].plan);
+    }
+    CW_EACH_LANE (lane, block->alive) {
+        cw_plan **plan = &block->goal_states[lane].plan;
+        *plan = *plan ? cw_plan_copy(*plan, arena) : NULL;
+    }
+}
+
 const cw_part cw_goal_states_part = {
     .size = size,
     .reset = reset,
     .release = release,
     .code = code,
+    .copy = copy,
     .migrate = migrate,
     .validate = validate,
     .records = records,

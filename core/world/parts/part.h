@@ -50,6 +50,9 @@ typedef struct {
     void (*code)(cw_codec *codec, cw_block *block, uint32_t lane);
     uint32_t since_version; // older streams lack the part
     bool coded_late;        // after every agent, because reading it needs the others to exist
+    // The block has been copied byte for byte, to be written later (save/copy.c). Gives it its own
+    // copy of all that the part points to.
+    void (*copy)(cw_block *block, cw_arena *arena);
 
     // Copies the part to a lane that has just been reset. Every task that still runs is in the map.
     void (*migrate)(const cw_migration *move);

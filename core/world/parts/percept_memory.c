@@ -80,11 +80,18 @@ static size_t records(const cw_block *block, uint32_t lane) {
     return block->memories[lane] != NULL;
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    CW_EACH_LANE (lane, block->alive) {
+        block->memories[lane] = cw_memory_copy(block, lane, arena);
+    }
+}
+
 const cw_part cw_memories_part = {
     .size = size,
     .release = cw_memory_clear,
     .code = code_memory,
     .coded_late = true,
+    .copy = copy,
     .migrate = migrate,
     .outlives_brain = true,
     .records = records,

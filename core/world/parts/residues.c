@@ -24,11 +24,18 @@ static void migrate(const cw_migration *move) {
     cw_residue_set(move->block, move->lane, cw_residue_of(move->old, move->old_lane));
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    if (block->residues) {
+        block->residues = cw_arena_copy(arena, block->residues, CW_LANES * sizeof(cw_vec3));
+    }
+}
+
 const cw_part cw_residues_part = {
     .is_used = is_used,
     .release = release,
     .code = code,
     .since_version = 2,
+    .copy = copy,
     .migrate = migrate,
     .outlives_brain = true,
 };

@@ -120,11 +120,26 @@ static size_t records(const cw_block *block, uint32_t lane) {
     return block->routes && block->routes->route[lane];
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    if (!block->routes) {
+        return;
+    }
+    block->routes = cw_arena_copy(arena, block->routes, sizeof *block->routes);
+    CW_EACH_LANE (lane, block->alive) {
+        cw_route **route = &block->routes->route[lane];
+        if (*route) {
+            size_t bytes = sizeof **route + (*route)->count * sizeof(cw_waypoint);
+            *route = cw_arena_copy(arena, *route, bytes);
+        }
+    }
+}
+
 const cw_part cw_routes_part = {
     .is_used = is_used,
     .release = release,
     .code = code,
     .since_version = 2,
+    .copy = copy,
     .migrate = migrate,
     .validate = validate,
     .records = records,

@@ -21,6 +21,7 @@ void cw_table_choose_parts(cw_table *table) {
     for (size_t index = 0; index < CW_COUNT_OF(parts); index++) {
         const cw_part *part = parts[index].part;
         assert((part->size != NULL) == (parts[index].member != 0));
+        assert(!part->records || part->copy);
         bool used = part->is_used ? part->is_used(table) : !part->size || part->size(table) > 0;
         table->parts |= (uint64_t)used << index;
     }
@@ -92,6 +93,29 @@ uint64_t cw_table_bytes_for(const cw_table *table, uint64_t count) {
     }
     uint64_t free_rows = table->blocks.count * CW_LANES - table->agent_count;
     return count > free_rows ? (count - free_rows + CW_LANES - 1) / CW_LANES * bytes : 0;
+}
+
+cw_block *cw_block_copy(const cw_block *block, cw_table *table, cw_arena *arena) {
+    cw_block measured;
+    size_t bytes = block->alive ? lay_out(&measured, table, NULL) : sizeof *block;
+    cw_block *copy = memcpy(cw_arena_take_aligned(arena, bytes, CACHE_LINE), block, bytes);
+    copy->table = table;
+    if (!block->alive) {
+        return copy;
+    }
+    lay_out(copy, table, (unsigned char *)copy);
+    CW_EACH_LANE (index, table->parts) {
+        const cw_part *part = parts[index].part;
+        if (part->placement == CW_PLACE_APART && part->size(table)) {
+            const void *columns = NULL;
+            memcpy((void *)&columns, (const char *)block + parts[index].member, sizeof columns);
+            set_member(copy, &parts[index], cw_arena_copy(arena, columns, part->size(table)));
+        }
+        if (part->copy) {
+            part->copy(copy, arena);
+        }
+    }
+    return copy;
 }
 
 static void release(cw_block *block, uint32_t lane) {

@@ -11,6 +11,8 @@ cw_block *cw_table_grow(cw_table *table);
 uint64_t cw_table_bytes_for(const cw_table *table, uint64_t count);
 // Frees what the blocks and their agents hold outside the table's arenas.
 void cw_table_free_blocks(cw_table *table);
+// A copy that is good only for cw_code_row, and belongs to that copy of its table.
+cw_block *cw_block_copy(const cw_block *block, cw_table *table, cw_arena *arena);
 
 // Opens the lowest free row.
 cw_block *cw_table_open_row(cw_table *table, uint32_t *lane);

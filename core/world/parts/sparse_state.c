@@ -235,10 +235,21 @@ static size_t records(const cw_block *block, uint32_t lane) {
     return block->thoughts->sparse[lane] != NULL;
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    CW_EACH_LANE (lane, block->alive) {
+        cw_sparse_state **sparse = &block->thoughts->sparse[lane];
+        if (*sparse) {
+            size_t bytes = sizeof **sparse + (*sparse)->count * sizeof(cw_sparse_item);
+            *sparse = cw_arena_copy(arena, *sparse, bytes);
+        }
+    }
+}
+
 const cw_part cw_sparse_part = {
     .is_used = is_used,
     .release = cw_sparse_clear,
     .code = code,
+    .copy = copy,
     .migrate = migrate,
     .validate = validate,
     .records = records,

@@ -34,9 +34,15 @@ static const char *validate(const cw_block *block, uint32_t lane) {
     return NULL;
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    cw_block_tags *tags = &block->tags;
+    tags->items = cw_arena_copy(arena, tags->items, tags->count * sizeof *tags->items);
+}
+
 const cw_part cw_tags_part = {
     .release = cw_tags_clear,
     .code = code,
+    .copy = copy,
     .migrate = migrate,
     .outlives_brain = true,
     .validate = validate,

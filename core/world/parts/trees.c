@@ -303,6 +303,21 @@ static void migrate(const cw_migration *move) {
     cw_alarm_set(move->block, 0);
 }
 
+static void copy(cw_block *block, cw_arena *arena) {
+    for (uint32_t index = 0; index < block->table->brain->tree_count; index++) {
+        const cw_tree *tree = &block->table->brain->trees[index];
+        for (uint32_t number = 0; number < tree->node_count; number++) {
+            const cw_tree_node *node = &tree->nodes[number];
+            cw_lanes running = block->nodes[tree->first_node + number].running;
+            CW_EACH_LANE (lane, node->kind == CW_NODE_FOR ? running : 0) {
+                cw_items **items = &block->node_slots[node->slots[CW_SLOT_BODY]].items[lane];
+                size_t bytes = sizeof **items + (*items)->count * sizeof(cw_value);
+                *items = cw_arena_copy(arena, *items, bytes);
+            }
+        }
+    }
+}
+
 const cw_part cw_trees_part = {
     .size = size_of_trees,
     .placement = CW_PLACE_FOR_BATCHES,
@@ -310,6 +325,7 @@ const cw_part cw_trees_part = {
     .release = release,
     .code = code,
     .since_version = 2,
+    .copy = copy,
     .migrate = migrate,
     .validate = validate,
     .records = records,

@@ -20,7 +20,7 @@ enum { LONGEST_HISTORY = 1 << 16 };
 static const uint64_t LAST_SERIAL = (uint64_t)1 << 40;
 
 typedef struct {
-    cw_codec codec;
+    cw_codec *codec;
     cw_brain_compiler compiler;
     cw_error *error;
     bool explained; // the error is already filled in
@@ -77,20 +77,20 @@ static void code_names(cw_codec *codec) {
 }
 
 static void read_level(stream *in, const char *source) {
-    cw_world *world = in->codec.world;
-    if (!cw_codec_require(&in->codec, in->compiler.compile_level != NULL)) {
+    cw_world *world = in->codec->world;
+    if (!cw_codec_require(in->codec, in->compiler.compile_level != NULL)) {
         return;
     }
     const cw_level *level = in->compiler.compile_level(in->compiler.user, source, in->error);
     in->explained = !level;
-    if (cw_codec_require(&in->codec, level != NULL)) {
+    if (cw_codec_require(in->codec, level != NULL)) {
         cw_navigation_set(world, level);
     }
     cw_level_release(level);
 }
 
 static void code_level(stream *both) {
-    cw_codec *codec = &both->codec;
+    cw_codec *codec = both->codec;
     const char *source =
         cw_code_text(codec, codec->reading ? NULL : codec->world->navigation->level->source);
     if (codec->reading && !codec->failed) {
@@ -102,10 +102,10 @@ static void code_level(stream *both) {
 }
 
 static void read_brain(stream *in, const char *source) {
-    cw_world *world = in->codec.world;
+    cw_world *world = in->codec->world;
     const cw_brain *brain = in->compiler.compile(in->compiler.user, source, in->error);
     in->explained = !brain || !cw_world_check_brain(world, brain, in->error);
-    if (cw_codec_require(&in->codec, !in->explained && !cw_world_table(world, brain->name))) {
+    if (cw_codec_require(in->codec, !in->explained && !cw_world_table(world, brain->name))) {
         cw_links_add(cw_table_create(world, brain));
     }
     if (brain) {
@@ -114,7 +114,7 @@ static void read_brain(stream *in, const char *source) {
 }
 
 static void code_brains(stream *both) {
-    cw_codec *codec = &both->codec;
+    cw_codec *codec = both->codec;
     cw_world *world = codec->world;
     size_t count = cw_code_count(codec, world->tables.count);
     for (size_t index = 0; index < count && !codec->failed; index++) {
@@ -143,7 +143,7 @@ static void code_world_facts(cw_codec *codec) {
     }
 }
 
-static void code_slots(cw_codec *codec) {
+void cw_code_slots(cw_codec *codec) {
     cw_world *world = codec->world;
     size_t count = cw_code_count(codec, world->directory.slots.count);
     for (size_t index = 0; index < count && cw_codec_require(codec, count <= CW_SLOT_MASK);
@@ -212,7 +212,7 @@ static void code_agent(cw_codec *codec, cw_block *block, uint32_t lane) {
     }
 }
 
-static void code_late_parts(cw_codec *codec, const cw_table *table) {
+void cw_code_late_parts(cw_codec *codec, const cw_table *table) {
     for (size_t index = 0; index < table->blocks.count; index++) {
         CW_EACH_LANE (lane, table->blocks.items[index]->alive) {
             cw_code_row(codec, table->blocks.items[index], lane, true);
@@ -235,7 +235,7 @@ static void code_round(cw_codec *codec, cw_round *round) {
 }
 
 // Rows keep their places, because a row's block sets the ticks at which it thinks.
-static void code_table(cw_codec *codec, cw_table *table) {
+void cw_code_blocks(cw_codec *codec, cw_table *table) {
     size_t count = cw_code_count(codec, table->blocks.count);
     cw_codec_require(codec, count <= codec->world->directory.slots.count / CW_LANES + 2);
     for (size_t index = 0; index < count && !codec->failed; index++) {
@@ -248,13 +248,16 @@ static void code_table(cw_codec *codec, cw_table *table) {
             code_agent(codec, block, lane);
         }
     }
+}
+
+void cw_code_rounds(cw_codec *codec, cw_table *table) {
     for (uint32_t machine = 0; machine < table->brain->machine_count; machine++) {
         code_round(codec, &table->rounds[machine]);
     }
 }
 
-static void code_world(stream *both) {
-    cw_codec *codec = &both->codec;
+static void code_head(stream *both) {
+    cw_codec *codec = both->codec;
     cw_world *world = codec->world;
     bool has_level = code_settings(codec);
     if (codec->reading && !codec->failed && both->compiler.admit) {
@@ -270,42 +273,59 @@ static void code_world(stream *both) {
     if (codec->reading && world->navigation) {
         cw_doors_read(world);
     }
-    code_slots(codec);
-    for (size_t index = 0; index < world->tables.count; index++) {
-        code_table(codec, world->tables.items[index]);
-    }
-    for (size_t index = 0; index < world->tables.count; index++) {
-        code_late_parts(codec, world->tables.items[index]);
-    }
+}
+
+void cw_write_head(cw_codec *codec) {
+    cw_code_number(codec, CW_STREAM_VERSION, CW_STREAM_VERSION);
+    code_head(&(stream){.codec = codec});
+}
+
+void cw_code_tail(cw_codec *codec) {
     code_free_slots(codec);
     cw_code_claims(codec);
     cw_code_searches(codec);
     cw_code_pending_events(codec);
 }
 
+// All that follows the head.
+static void code_rest(cw_codec *codec) {
+    cw_world *world = codec->world;
+    cw_code_slots(codec);
+    for (size_t index = 0; index < world->tables.count; index++) {
+        cw_code_blocks(codec, world->tables.items[index]);
+        cw_code_rounds(codec, world->tables.items[index]);
+    }
+    for (size_t index = 0; index < world->tables.count; index++) {
+        cw_code_late_parts(codec, world->tables.items[index]);
+    }
+    cw_code_tail(codec);
+}
+
 // The same functions read and write, so the const is dropped. They change nothing when writing.
+cw_codec cw_writing_codec(const cw_world *world, cw_sink sink, bool hashing) {
+    return (cw_codec){
+        .world = (cw_world *)world, .version = CW_STREAM_VERSION, .hashing = hashing, .sink = sink};
+}
+
 static void write_world(const cw_world *world, cw_sink sink, bool hashing) {
-    stream out = {.codec = {.world = (cw_world *)world,
-                            .version = CW_STREAM_VERSION,
-                            .hashing = hashing,
-                            .sink = sink}};
-    cw_code_number(&out.codec, CW_STREAM_VERSION, CW_STREAM_VERSION);
-    code_world(&out);
-    cw_codec_flush(&out.codec);
+    cw_codec codec = cw_writing_codec(world, sink, hashing);
+    cw_write_head(&codec);
+    code_rest(&codec);
+    cw_codec_flush(&codec);
 }
 
 void cw_world_save(const cw_world *world, cw_sink sink) {
     write_world(world, sink, false);
 }
 
-static void digest(void *state, const void *bytes, size_t size) {
+void cw_digest_stream(void *state, const void *bytes, size_t size) {
     XXH3_64bits_update(state, bytes, size);
 }
 
 uint64_t cw_world_hash(const cw_world *world) {
     XXH3_state_t state;
     XXH3_64bits_reset(&state);
-    write_world(world, (cw_sink){&state, digest}, true);
+    write_world(world, (cw_sink){&state, cw_digest_stream}, true);
     return XXH3_64bits_digest(&state);
 }
 
@@ -313,25 +333,24 @@ cw_world *cw_world_load(const void *bytes, size_t size, cw_brain_compiler compil
                         const cw_world_options *options, cw_error *error) {
     cw_world_settings settings = cw_world_default_settings();
     cw_world *world = cw_world_create(&settings, options);
-    stream in = {
-        {.world = world, .reading = true, .at = bytes, .end = (const unsigned char *)bytes + size},
-        compiler,
-        error,
-        false};
-    uint64_t version = cw_code_number(&in.codec, 0, UINT32_MAX);
+    cw_codec codec = {
+        .world = world, .reading = true, .at = bytes, .end = (const unsigned char *)bytes + size};
+    stream in = {.codec = &codec, .compiler = compiler, .error = error};
+    uint64_t version = cw_code_number(&codec, 0, UINT32_MAX);
     if (version > CW_STREAM_VERSION) {
         in.explained =
             !cw_fail(error, CW_INVALID, "the save has format %u, and this release reads up to %d",
                      (unsigned)version, CW_STREAM_VERSION);
     }
-    in.codec.version = (uint32_t)version;
-    if (cw_codec_require(&in.codec, version >= 1 && version <= CW_STREAM_VERSION)) {
-        code_world(&in);
+    codec.version = (uint32_t)version;
+    if (cw_codec_require(&codec, version >= 1 && version <= CW_STREAM_VERSION)) {
+        code_head(&in);
+        code_rest(&codec);
     }
-    if (!cw_codec_require(&in.codec, in.codec.at == in.codec.end)) {
+    if (!cw_codec_require(&codec, codec.at == codec.end)) {
         if (!in.explained) {
             cw_fail(error, CW_INVALID, "the save is corrupt near byte %zu of its world",
-                    (size_t)(in.codec.at - (const unsigned char *)bytes));
+                    (size_t)(codec.at - (const unsigned char *)bytes));
         }
         cw_world_destroy(world);
         return NULL;

@@ -62,6 +62,7 @@ struct cw_table {
     cw_world *world;
     const cw_brain *brain;
     cw_arena arena, block_memory;
+    _Atomic uint32_t *copies; // of its world, which read its brain and its arena; in the arena
 
     CW_VECTOR(cw_block *) blocks;
     CW_VECTOR(bool) busy_blocks; // false only for a block that has nothing due, ever
@@ -110,6 +111,10 @@ struct cw_table {
     const struct cw_nav_index *paths; // for the brain's radius; NULL until it is needed
     struct cw_terrain *terrain;       // NULL unless it has goals
 };
+
+// Keeps the brain and the arena beyond cw_table_destroy, which makes the one further release.
+void cw_table_retain(cw_table *table);
+void cw_table_release(cw_table *table);
 
 // A block has a column of `context_points` for each binding, if any of its options binds a point.
 static inline uint16_t *cw_context_point(const cw_block *block, uint32_t lane, uint32_t local) {

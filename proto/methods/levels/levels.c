@@ -86,7 +86,7 @@ static bool prepare_put(cw_call *call, cw_error *error) {
     level_build *build = cw_allocate(1, sizeof *build);
     cw_write_tree(&build->text, cw_param_of(call, "level"));
     choose_radii(call, build);
-    return cw_call_defer(call, (cw_work){build, run_build, NULL, destroy_build}, error);
+    return cw_call_defer(call, (cw_work){build, run_build, .destroy = destroy_build}, error);
 }
 
 static const cw_level *compile(const cw_call *call, cw_error *error) {

@@ -139,7 +139,8 @@ static bool plan_solve(cw_call *call, cw_error *error) {
     if (missing.first) {
         cw_put_missing_ids(&work->missing, &missing);
     }
-    return cw_call_defer(call, (cw_work){work, run_solver, finish_solver, destroy_solver}, error);
+    return cw_call_defer(
+        call, (cw_work){work, run_solver, finish_solver, .destroy = destroy_solver}, error);
 }
 
 static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *plan) {

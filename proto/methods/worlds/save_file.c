@@ -21,7 +21,7 @@ enum {
 
 enum { MANUAL = 1, PAUSED = 2, HAS_TIMELINE = 4 };
 
-// The fastest level, because no world ticks while one is packed.
+// The fastest level, because a client waits for it.
 enum { COMPRESSION_LEVEL = 1 };
 
 static const char magic[FORMAT_AT] = {'C', 'W', 'S', 'A', 'V', 'E', '\r', '\n'};
@@ -48,12 +48,25 @@ static void collect(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
 }
 
-size_t cw_save_pack(const cw_hosted *hosted, cw_writer *bytes) {
-    cw_writer plain = {0};
+cw_save_draft cw_save_begin(const cw_hosted *hosted, cw_world_copy *copy) {
+    cw_save_draft draft = {.flags = (hosted->manual ? MANUAL : 0U) |
+                                    (hosted->paused ? PAUSED : 0U) |
+                                    (hosted->timeline ? HAS_TIMELINE : 0U),
+                           .copy = copy};
     if (hosted->timeline) {
-        cw_write_bytes(&plain, hosted->timeline->text, strlen(hosted->timeline->text) + 1);
+        cw_write_bytes(&draft.plain, hosted->timeline->text, strlen(hosted->timeline->text) + 1);
     }
-    cw_world_save(hosted->world, (cw_sink){&plain, collect});
+    if (!copy) {
+        cw_world_save(hosted->world, (cw_sink){&draft.plain, collect});
+    }
+    return draft;
+}
+
+size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes) {
+    cw_writer plain = draft->plain;
+    if (draft->copy) {
+        cw_world_copy_save(draft->copy, (cw_sink){&plain, collect});
+    }
     size_t plain_size = plain.length;
     size_t bound = ZSTD_compressBound(plain_size);
     unsigned char *save = (unsigned char *)cw_writer_reserve(bytes, HEADER_SIZE + bound);
@@ -65,9 +78,7 @@ size_t cw_save_pack(const cw_hosted *hosted, cw_writer *bytes) {
     cw_writer_free(&plain);
     memcpy(save, magic, sizeof magic);
     store(save + FORMAT_AT, 4, CW_SAVE_FORMAT);
-    store(save + FLAGS_AT, 4,
-          (hosted->manual ? MANUAL : 0U) | (hosted->paused ? PAUSED : 0U) |
-              (hosted->timeline ? HAS_TIMELINE : 0U));
+    store(save + FLAGS_AT, 4, draft->flags);
     store(save + PLAIN_SIZE_AT, 8, plain_size);
     store(save + PACKED_SIZE_AT, 8, packed);
     store(save + CHECKSUM_AT, 8, checksum(save, HEADER_SIZE + packed));

@@ -3,11 +3,22 @@
 #pragma once
 
 #include "service/service.h"
+#include "world/api/save.h"
 
 enum { CW_SAVE_FORMAT = 1 };
 
-// Appends the save to `bytes`. Returns its size before compression, which limits.save_bytes caps.
-size_t cw_save_pack(const cw_hosted *hosted, cw_writer *bytes);
+// A save that no longer needs its world, and that any thread may pack.
+typedef struct {
+    uint32_t flags;
+    cw_writer plain;
+    cw_world_copy *copy; // borrowed; NULL when `plain` has the world's stream already
+} cw_save_draft;
+
+// Without a copy of the world, it encodes the world now.
+cw_save_draft cw_save_begin(const cw_hosted *hosted, cw_world_copy *copy);
+// Appends the save to `bytes`, and frees the draft. Returns its size before compression, which
+// limits.save_bytes caps.
+size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes);
 
 typedef struct {
     cw_world *world;       // the caller's

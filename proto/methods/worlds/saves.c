@@ -5,6 +5,7 @@
 #include "methods/worlds/save_file.h"
 #include "methods/worlds/worlds.h"
 #include "scenario/timeline.h"
+#include "service/copies.h"
 
 // What a world.load request needs besides the save itself.
 enum { REQUEST_ROOM = 1024 };
@@ -14,77 +15,88 @@ static bool fail_without_storage(cw_error *error) {
     return cw_fail_within(error, "name");
 }
 
-static bool put_as_text(cw_call *call, const cw_writer *save, cw_error *error) {
-    if (!CW_WITHIN_LIMIT(&call->service->options.limits, line_bytes,
-                         cw_base64_length(save->length) + REQUEST_ROOM,
-                         "bytes to load this save from a string (give it a 'name' instead)",
-                         error)) {
+typedef struct {
+    cw_service *root;
+    char *name; // NULL for a save that is sent
+    cw_save_draft draft;
+    size_t bytes;
+    cw_writer text; // the save in base 64, quoted
+    bool saved;
+    cw_error error;
+} save_job;
+
+static bool write_text(save_job *job, const cw_writer *save) {
+    if (!CW_WITHIN_LIMIT(
+            &job->root->options.limits, line_bytes, cw_base64_length(save->length) + REQUEST_ROOM,
+            "bytes to load this save from a string (give it a 'name' instead)", &job->error)) {
         return false;
     }
-    cw_write_key(call->result, "save");
-    CW_WRITE_LITERAL(call->result, "\"");
-    cw_base64_encode(save->bytes, save->length, call->result);
-    CW_WRITE_LITERAL(call->result, "\"");
+    CW_WRITE_LITERAL(&job->text, "\"");
+    cw_base64_encode(save->bytes, save->length, &job->text);
+    CW_WRITE_LITERAL(&job->text, "\"");
     return true;
 }
 
-typedef struct {
-    cw_service_host host;
-    char *name;
-    cw_writer save;
-    bool written;
-    cw_error error;
-} named_save;
-
-static void write_named(void *state, const atomic_bool *cancelled) {
-    (void)cancelled; // a save that was asked for is kept, even if nobody waits to hear of it
-    named_save *job = state;
-    job->written = job->host.write_save(job->host.user, job->name, job->save.bytes,
-                                        job->save.length, &job->error);
-}
-
-static bool finish_named(void *state, cw_writer *result, cw_error *error) {
-    const named_save *job = state;
-    if (!job->written) {
-        *error = job->error;
-        error->path[0] = '\0';
-        return cw_fail_within(error, "name");
+static bool write_named(save_job *job, const cw_writer *save) {
+    const cw_service_host *host = &job->root->options.host;
+    if (host->write_save(host->user, job->name, save->bytes, save->length, &job->error)) {
+        return true;
     }
-    cw_put_text(result, "name", job->name);
+    job->error.path[0] = '\0';
+    return cw_fail_within(&job->error, "name");
+}
+
+static void run_save(void *state, const atomic_bool *cancelled) {
+    (void)cancelled; // a save that was asked for is kept, even if nobody waits to hear of it
+    save_job *job = state;
+    cw_writer save = {0};
+    size_t size = cw_save_pack(&job->draft, &save);
+    cw_service_free_copy(job->root, job->draft.copy);
+    job->bytes = save.length;
+    job->saved = CW_WITHIN_LIMIT(&job->root->options.limits, save_bytes, size, "bytes in the save",
+                                 &job->error) &&
+                 (job->name ? write_named : write_text)(job, &save);
+    cw_writer_free(&save);
+}
+
+static bool finish_save(void *state, cw_writer *result, cw_error *error) {
+    const save_job *job = state;
+    if (!job->saved) {
+        *error = job->error;
+        return false;
+    }
+    cw_put_integer(result, "bytes", (int64_t)job->bytes);
+    if (job->name) {
+        cw_put_text(result, "name", job->name);
+    } else {
+        cw_write_key(result, "save");
+        cw_write_bytes(result, job->text.bytes, job->text.length);
+    }
     return true;
 }
 
-static void destroy_named(void *state) {
-    named_save *job = state;
-    cw_writer_free(&job->save);
+static void destroy_save(void *state) {
+    save_job *job = state;
+    cw_writer_free(&job->text);
     free(job->name);
     free(job);
 }
 
-// Takes over the bytes. Ticks need not wait for the disk.
-static bool keep(cw_call *call, const char *name, cw_writer *save, cw_error *error) {
-    named_save *job = cw_allocate(1, sizeof *job);
-    *job = (named_save){
-        .host = call->service->options.host, .name = cw_copy_text(name), .save = *save};
-    *save = (cw_writer){0};
-    return cw_call_defer_last(call, (cw_work){job, write_named, finish_named, destroy_named},
-                              error);
-}
-
 static bool world_save(cw_call *call, cw_error *error) {
-    const cw_service_options *options = &call->service->options;
+    cw_service *service = call->service;
     const char *name = cw_text_param(call, "name");
-    if (name && !options->host.write_save) {
+    if (name && !service->options.host.write_save) {
         return fail_without_storage(error);
     }
-    cw_writer save = {0};
-    size_t size = cw_save_pack(call->world, &save);
+    cw_world_copy *copy =
+        cw_call_is_last(call) ? cw_service_copy_world(service, call->world, CW_COPY_TO_SAVE) : NULL;
+    save_job *job = cw_allocate(1, sizeof *job);
+    job->root = service->root;
+    job->name = name ? cw_copy_text(name) : NULL;
+    job->draft = cw_save_begin(call->world, copy);
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
-    cw_put_integer(call->result, "bytes", (int64_t)save.length);
-    bool saved = CW_WITHIN_LIMIT(&options->limits, save_bytes, size, "bytes in the save", error) &&
-                 (name ? keep(call, name, &save, error) : put_as_text(call, &save, error));
-    cw_writer_free(&save);
-    return saved;
+    cw_work work = {job, run_save, finish_save, destroy_save, .encodes_copy = copy != NULL};
+    return copy || name ? cw_call_defer_last(call, work, error) : cw_call_run(call, work, error);
 }
 
 static bool unpack_text(cw_service *service, const char *text, cw_saved *saved, cw_error *error) {

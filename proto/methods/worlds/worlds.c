@@ -6,6 +6,7 @@
 #include "methods/common/page.h"
 #include "methods/handlers.h"
 #include "scenario/timeline.h"
+#include "service/copies.h"
 #include "service/summary.h"
 #include "wire/values.h"
 #include "world/api/level.h"
@@ -67,8 +68,41 @@ static void put_lines(cw_writer *writer, const cw_world *world) {
     cw_write_end_object(writer);
 }
 
-static bool world_get(cw_call *call, cw_error *error) {
+typedef struct {
+    cw_service *root;
+    cw_world_copy *copy;
+    uint64_t hash;
+} hash_job;
+
+static void run_hash(void *state, const atomic_bool *cancelled) {
+    hash_job *job = state;
+    job->hash = *cancelled ? 0 : cw_world_copy_hash(job->copy);
+    cw_service_free_copy(job->root, job->copy);
+}
+
+static bool finish_hash(void *state, cw_writer *result, cw_error *error) {
     (void)error;
+    cw_write_key(result, "hash");
+    cw_write_hex(result, ((const hash_job *)state)->hash);
+    return true;
+}
+
+static bool put_hash(cw_call *call, cw_error *error) {
+    hash_job job = {.root = call->service->root};
+    if (cw_call_is_last(call)) {
+        job.copy = cw_service_copy_world(call->service, call->world, CW_COPY_TO_HASH);
+    }
+    if (!job.copy) {
+        job.hash = cw_world_hash(call->world->world);
+        return finish_hash(&job, call->result, error);
+    }
+    hash_job *kept = cw_allocate(1, sizeof *kept);
+    *kept = job;
+    return cw_call_defer(call, (cw_work){kept, run_hash, finish_hash, free, .encodes_copy = true},
+                         error);
+}
+
+static bool world_get(cw_call *call, cw_error *error) {
     const cw_world *world = call->world->world;
     cw_put_world(call->result, call->world);
     put_brains(call->result, world);
@@ -76,11 +110,7 @@ static bool world_get(cw_call *call, cw_error *error) {
     cw_world_facts_write(cw_call_context(call), call->result);
     cw_put_timeline(call->result, call->world->timeline);
     put_lines(call->result, world);
-    if (!cJSON_IsFalse(cw_param_of(call, "hash"))) {
-        cw_write_key(call->result, "hash");
-        cw_write_hex(call->result, cw_world_hash(world));
-    }
-    return true;
+    return cJSON_IsFalse(cw_param_of(call, "hash")) || put_hash(call, error);
 }
 
 static bool world_set(cw_call *call, cw_error *error) {

@@ -191,6 +191,11 @@ void cw_forget(cw_block *block, uint32_t lane, cw_handle agent, uint32_t senses)
     }
 }
 
+cw_memory *cw_memory_copy(const cw_block *block, uint32_t lane, cw_arena *arena) {
+    const cw_memory *memory = memory_of(block, lane);
+    return memory ? cw_arena_copy(arena, memory, bytes_for(block->table, memory->count)) : NULL;
+}
+
 void cw_memory_clear(cw_block *block, uint32_t lane) {
     cw_memory *memory = memory_of(block, lane);
     if (memory) {

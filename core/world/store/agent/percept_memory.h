@@ -52,6 +52,8 @@ cw_memory_entry *cw_remember(cw_block *block, uint32_t lane, cw_handle agent, ui
                              cw_stimulus stimulus);
 // `agent` is 0 for all, and `senses` is a mask.
 void cw_forget(cw_block *block, uint32_t lane, cw_handle agent, uint32_t senses);
+// NULL if the row has none.
+cw_memory *cw_memory_copy(const cw_block *block, uint32_t lane, cw_arena *arena);
 // Gives back the row's memory.
 void cw_memory_clear(cw_block *block, uint32_t lane);
 // Copies a row's memory to a fresh row of any brain: senses by name, and facts to the indexes in

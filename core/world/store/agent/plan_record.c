@@ -10,6 +10,10 @@ cw_plan *cw_plan_create(cw_world *world, uint32_t count) {
     return plan;
 }
 
+cw_plan *cw_plan_copy(const cw_plan *plan, cw_arena *arena) {
+    return cw_arena_copy(arena, plan, bytes_for(plan->count));
+}
+
 void cw_plan_free(cw_world *world, cw_plan *plan) {
     cw_pool_give(&world->pool, plan, bytes_for(plan->count));
 }

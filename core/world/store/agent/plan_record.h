@@ -23,6 +23,7 @@ static inline cw_goal_state *cw_goal_state_of(const cw_worker *worker) {
 }
 
 cw_plan *cw_plan_create(cw_world *world, uint32_t count);
+cw_plan *cw_plan_copy(const cw_plan *plan, cw_arena *arena);
 void cw_plan_free(cw_world *world, cw_plan *plan);
 // Frees the plan, if there is one.
 void cw_plan_drop(cw_world *world, cw_goal_state *goal_state);

@@ -206,3 +206,35 @@ Test(save, every_truncation_is_refused_and_no_changed_byte_crashes) {
     cw_writer_free(&stream);
     cw_world_destroy(world);
 }
+
+Test(save, a_copy_gives_the_stream_of_its_moment_after_the_world_has_gone) {
+    enum { COPIES = 40 };
+    cw_world *world = busy_world(70);
+    cw_world_copy *to_save[COPIES];
+    cw_world_copy *to_hash[COPIES];
+    cw_writer streams[COPIES] = {0};
+    uint64_t hashes[COPIES];
+    for (int index = 0; index < COPIES; index++) {
+        char name[16];
+        snprintf(name, sizeof name, "agent %d", index);
+        cw_handle named = spawn(world, &(cw_id){.text = name});
+        cw_world_step(world, NULL);
+        to_save[index] = cw_world_copy_take(world, CW_COPY_TO_SAVE, NULL);
+        to_hash[index] = cw_world_copy_take(world, CW_COPY_TO_HASH, NULL);
+        cw_world_save(world, (cw_sink){&streams[index], collect});
+        hashes[index] = cw_world_hash(world);
+        cw_agents_remove(world, &named, index % 2);
+    }
+    cw_world_destroy(world);
+    for (int index = 0; index < COPIES; index++) {
+        cw_writer stream = {0};
+        cw_world_copy_save(to_save[index], (cw_sink){&stream, collect});
+        cr_assert_eq(stream.length, streams[index].length);
+        cr_assert_arr_eq(stream.bytes, streams[index].bytes, stream.length);
+        cr_assert_eq(cw_world_copy_hash(to_hash[index]), hashes[index]);
+        cw_world_copy_free(to_save[index]);
+        cw_world_copy_free(to_hash[index]);
+        cw_writer_free(&stream);
+        cw_writer_free(&streams[index]);
+    }
+}

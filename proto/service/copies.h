@@ -1,0 +1,14 @@
+// A save or a hash stops a large world only to copy it, and is encoded on a background thread.
+#pragma once
+
+#include "service/service.h"
+#include "world/api/save.h"
+
+// Each has a thread to itself. Further requests encode their worlds in place, which bounds memory.
+enum { CW_MOST_COPIES = 4 };
+
+// NULL if the world should be encoded in place: it is small, or too many copies exist.
+cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted *world,
+                                     cw_copy_purpose purpose);
+// On any thread. `copy` may be NULL.
+void cw_service_free_copy(cw_service *root, cw_world_copy *copy);
