@@ -377,7 +377,9 @@ static void run_message(cw_session *session) {
         session->next_request = request->next;
         run_request(session, request, NULL);
     }
-    uint64_t ticket = cw_view_publish(session->service);
+    // Between the ticks of a step nobody is told anything, so the summary can wait.
+    uint64_t ticket =
+        session->step.world ? session->service->ticket : cw_view_publish(session->service);
     session->ticket = ticket > session->ticket ? ticket : session->ticket;
     if (!is_suspended(session)) {
         end_message(session);
