@@ -21,10 +21,12 @@ SAMPLES = 30
 # The first third is for caches, pools and backlogs to fill. The last may exceed the second by this.
 TOLERANCE, SLACK_MEGABYTES = 0.05, 1.0
 STEP_TICKS = 10
+LIVE_WORLDS = 24
 
 
 class Churn:
-    """One world that lasts while its agents come and go, and many worlds that do not last."""
+    """A world whose agents come and go, small ones that tick by themselves, and many that do not
+    last."""
 
     def __init__(self, daemon: Daemon, scale: float) -> None:
         self.daemon = daemon
@@ -42,6 +44,11 @@ class Churn:
                          key=lambda spawn: int(spawn.get("count", 0)))
         self.lasting, residents = self.populate("lasting", "manual")
         self.residents = deque(residents)
+        self.live = [f"live {number}" for number in range(LIVE_WORLDS)]
+        for name in self.live:
+            self.client.call("world.create", world=name, actions="simulated")
+            for spawn in scaled(scenario, 0.1)["spawn"]:
+                self.client.call("agent.spawn", world=name, **spawn)
         self.passing: deque[str] = deque()
         self.visitors: deque[Client] = deque()
 
@@ -74,7 +81,7 @@ class Churn:
 
     def brains(self) -> None:
         self.villager["actions"]["gather"]["cost"] = self.dice.uniform(5, 15)
-        self.client.call("brain.put", brain=self.villager, worlds=["lasting"])
+        self.client.call("brain.put", brain=self.villager, worlds=["lasting", *self.live])
         self.done["upgrades"] += 1
 
     def connections(self) -> None:
@@ -84,6 +91,10 @@ class Churn:
         visitor.call("subscribe", world=self.dice.choice(["lasting", *self.passing]))
         for method in ["agent.get", "agent.explain", "plan.solve"]:
             visitor.call(method, world="lasting", id=agent)
+        visitor.call("subscribe", world=self.dice.choice(self.live))
+        visitor.send([visitor.request("world.get", world=name)
+                      for name in self.dice.sample(["lasting", *self.live], 4)])
+        visitor.reply()
         visitor.error("agent.get", world="lasting", id="nobody")
         visitor.send(b'{"jsonrpc": "2.0", "method": "unfinished')
         self.visitors.append(visitor)
