@@ -85,8 +85,8 @@ static uint32_t list_receivers(const cw_world *world, const char *name, const cw
         const cw_slot *slot = cw_slot_of(world, agent);
         if (slot && slot->block->table != table) {
             table = slot->block->table;
-            listens =
-                slot->block->machines && cw_names_find(&table->brain->event_names, name) != CW_NONE;
+            listens = (slot->block->machines || slot->block->trees) &&
+                      cw_names_find(&table->brain->event_names, name) != CW_NONE;
         }
         if (slot && listens) {
             slots[listed++] = (uint32_t)(agent & CW_SLOT_MASK);

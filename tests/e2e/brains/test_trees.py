@@ -189,6 +189,13 @@ class Nodes(TreeCase):
         self.assertEqual([start["params"] for start in starts(world.step(3))],
                          [{"pace": 2}, {"pace": 1}, {"pace": 2}])
 
+    def test_a_sent_event_reaches_a_brain_without_machines(self):
+        world = self.tree({"sequence": [{"do": ["send(self, 'hit', force = 3)"]},
+                                        {"wait_for": "hit", "then": ["n = event.force"]}, "kick"]},
+                          events={"hit": {"force": 0}})
+        self.assertEqual(story(world.step(2)), ["start kick"])
+        self.assertEqual(world.facts("a")["n"], 3)
+
     def test_when_chooses_among_events(self):
         world = self.tree({"repeat": "forever", "wait_for": "hit", "when": "event.force > 1",
                            "then": ["n += event.force"]}, events={"hit": {"force": 0}})
