@@ -35,6 +35,10 @@ class Examples(Case):
                 report = json.loads(clockwork("run", path, "--ticks", 2, "--json").stdout)
                 self.assertEqual(report["tick"], 2)
 
+    def test_the_brain_tests_pass(self):
+        done = clockwork("test", *sorted(CONFIG.glob("tests/*.json")), status=None)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
     def test_guard_chases_only_while_it_sees_the_thief(self):
         world = self.example("guard")
         world.step_until("state", to="chasing")
