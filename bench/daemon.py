@@ -16,6 +16,7 @@ from bench.runner import TICK_RATE, Runner, note, output_of, program
 from bench.table import Row
 from tests.e2e.support.harness import (ROOT, Argument, Client, Daemon, Json, World, result_of,
                                        wait_for)
+from tests.e2e.support.packed import pack
 
 COLUMN = 1000
 UNPACKED = ROOT / "build" / "redis" / "usr"
@@ -72,10 +73,10 @@ def checked_request(client: Client, method: str, **params: Json) -> bytes:
     return line
 
 
-def redis_writes(runner: Runner, benchmark: str, port: int) -> float:
+def redis_writes(runner: Runner, benchmark: str, port: int, field: str, value: str) -> float:
     report = output_of(benchmark, "-h", "127.0.0.1", "-p", port, "-c", 1, "-P", COLUMN, "--csv",
                        "-n", runner.size(500_000), "-r", COLUMN,
-                       "HSET", "agent:__rand_int__", "hunger", "42.37", env=REDIS_ENVIRONMENT)
+                       "HSET", "agent:__rand_int__", field, value, env=REDIS_ENVIRONMENT)
     return float(next(csv.DictReader(report.splitlines()))["rps"])
 
 
@@ -104,16 +105,21 @@ def wire(runner: Runner) -> Iterator[Row]:
         client.call("world.step", ticks=3, events=False)
         values = [hundredths / 100 for hundredths in random.Random(1).sample(range(10000), COLUMN)]
         write = checked_request(client, "agent.set", ids=ids, columns={"hunger": values})
+        client.call("agent.set", ids=ids, id_list="all", columns={})
+        move = checked_request(client, "agent.set", id_list="all",
+                               columns={"position": pack("f32", 3 * values)})
         read = checked_request(client, "agent.get", id=ids[0])
         lines = copy_to_redis(port, client.call("agent.get", id=ids[0]))
         rounds = [(COLUMN / round_trip(runner, daemon.port, write),
-                   redis_writes(runner, benchmark, port),
+                   redis_writes(runner, benchmark, port, "hunger", "42.37"),
                    round_trip(runner, daemon.port, read),
-                   round_trip(runner, port, redis_command("HGETALL", "agent"), lines))
+                   round_trip(runner, port, redis_command("HGETALL", "agent"), lines),
+                   COLUMN / round_trip(runner, daemon.port, move),
+                   redis_writes(runner, benchmark, port, "position", "twelve bytes"))
                   for _ in range(runner.rounds)]
-    writes, hsets, gets, hgetalls = (statistics.median(each[column] for each in rounds)
-                                     for column in range(4))
+    writes, hsets, gets, hgetalls, moves, stores = map(statistics.median, zip(*rounds))
     yield Row("Fact writes by agent.set, against Redis HSET", writes, "/s", hsets, at_least=2)
+    yield Row("Positions by packed column, against Redis HSET", moves, "/s", stores, at_least=10)
     yield Row("Round trip of agent.get, against Redis HGETALL", gets * 1e6, "us", hgetalls * 1e6,
               at_most=2)
 

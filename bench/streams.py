@@ -99,7 +99,7 @@ def viewers(runner: Runner) -> Iterator[Row]:
         world.call("world.step", ticks=runner.size(300), events=False)
         kinds = {"nobody": None, "one agent": {"ids": ["ada"], "watch": ["position"]},
                  "every event": {}, "positions in 1% of it": {**POSITIONS, "area": hundredth},
-                 "all positions": POSITIONS}
+                 "all positions": POSITIONS, "all positions, packed": {**POSITIONS, "packed": True}}
 
         def tick_ms(subscription: Optional[Json]) -> float:
             with subscribed(daemon, world.name, subscription):
@@ -114,4 +114,4 @@ def viewers(runner: Runner) -> Iterator[Row]:
     for kind in list(kinds)[1:]:
         tick, base = median_round((each[kind], each["nobody"]) for each in rounds)
         yield Row(f"village-100k: tick with a viewer of {kind}", tick, "ms", base,
-                  at_most=1.1 if kind == "one agent" else None)
+                  at_most={"one agent": 1.1, "all positions, packed": 1.3}.get(kind))

@@ -1,7 +1,7 @@
 #include "command/names.h"
 
-#include "wire/collections.h"
 #include "service/view.h"
+#include "wire/collections.h"
 
 static void fail_unknown_brain(const cw_service *service, const cw_world *world, const char *name,
                                cw_error *error) {
@@ -88,5 +88,19 @@ uint32_t cw_find_task(const cw_brain *brain, cw_task_kind kind, const char *name
         }
     }
     cw_fail_lacking(error, brain, kinds[kind], &nearest);
+    return CW_NONE;
+}
+
+uint32_t cw_find_state(const cw_machine *machine, const char *name, cw_error *error) {
+    for (uint32_t state = 0; state < machine->state_count; state++) {
+        if (strcmp(machine->states[state].name, name) == 0) {
+            return state;
+        }
+    }
+    cw_nearest nearest = {.wanted = name};
+    for (uint32_t state = 0; state < machine->state_count; state++) {
+        cw_nearest_offer(&nearest, machine->states[state].name);
+    }
+    cw_fail_unknown(error, CW_INVALID, "state", name, nearest.best);
     return CW_NONE;
 }

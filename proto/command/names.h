@@ -13,6 +13,7 @@ const cw_brain *cw_brain_for(const cw_service *service, const cw_world *world, c
 uint32_t cw_find_fact(const cw_brain *brain, const char *name, cw_error *error);
 // Among the tasks of that kind.
 uint32_t cw_find_task(const cw_brain *brain, cw_task_kind kind, const char *name, cw_error *error);
+uint32_t cw_find_state(const cw_machine *machine, const char *name, cw_error *error);
 
 // cw_fail_unknown for a name that one brain lacks.
 bool cw_fail_lacking(cw_error *error, const cw_brain *brain, const char *what,

@@ -20,7 +20,7 @@ extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
 extern const cw_rpc_method cw_method_world_create, cw_method_world_get, cw_method_world_set,
     cw_method_world_pause, cw_method_world_resume, cw_method_world_list, cw_method_world_delete;
 // worlds/attach.c
-extern const cw_rpc_method cw_method_world_attach;
+extern const cw_rpc_method cw_method_world_attach, cw_method_world_detach;
 // worlds/subscribe.c
 extern const cw_rpc_method cw_method_subscribe, cw_method_unsubscribe;
 // worlds/saves.c
@@ -29,6 +29,8 @@ extern const cw_rpc_method cw_method_world_save, cw_method_world_load;
 extern const cw_rpc_method cw_method_agent_spawn, cw_method_agent_remove, cw_method_agent_set_brain;
 // agents/set.c
 extern const cw_rpc_method cw_method_agent_set, cw_method_action_report;
+// agents/export.c
+extern const cw_rpc_method cw_method_agent_export, cw_method_agent_import;
 // agents/get.c
 extern const cw_rpc_method cw_method_agent_get, cw_method_agent_list;
 // worlds/view.c

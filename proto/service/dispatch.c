@@ -110,6 +110,18 @@ static bool announce_change(const cw_call *call, const char *text, size_t length
     return !host->before_write || host->before_write(host->user, &change, error);
 }
 
+static bool run_in_sequence(cw_call *call, cw_error *error) {
+    int64_t sequence = 0;
+    if (!cw_json_get_integer(call->params, "sequence", 1, CW_JSON_MAX_INTEGER, &sequence, error) ||
+        !call->method->handler(call, error)) {
+        return false;
+    }
+    if (sequence) {
+        call->world->sequence = sequence;
+    }
+    return true;
+}
+
 static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     if (call->method->prepare && call->may_wait && host->start_background) {
@@ -125,7 +137,7 @@ static bool run_handler(cw_call *call, const char *text, size_t length, cw_error
     cw_arena scratch = call->service->scratch;
     call->service->scratch = (cw_arena){0};
     call->arena = &scratch;
-    bool succeeded = call->method->handler(call, error);
+    bool succeeded = run_in_sequence(call, error);
     call->arena = NULL;
     cw_arena_reset(&scratch);
     if (cw_arena_size(&scratch) > KEPT_SCRATCH) {

@@ -40,6 +40,13 @@ typedef struct cw_rpc_param {
 #define CW_PARAMS(...) ((const cw_rpc_param[]){__VA_ARGS__, {0}})
 #define CW_WORLD_PARAM                                                                             \
     { "world", CW_IS_TEXT, "The world's name.", .fallback = "\"default\"" }
+// The dispatcher keeps the last one that succeeded, as the world's `sequence`.
+#define CW_SEQUENCE_PARAM                                                                          \
+    {                                                                                              \
+        "sequence", CW_IS_INTEGER,                                                                 \
+            "The game's number for this write, which `world.attach` gives back.",                  \
+            .min = 1, .max = CW_JSON_MAX_INTEGER                                                   \
+    }
 #define CW_DESCRIPTION_KEY                                                                         \
     { "description", CW_IS_TEXT, "A note for people." }
 

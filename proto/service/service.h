@@ -32,6 +32,7 @@ struct cw_hosted {
     bool manual, paused;   // the host ticks it while it is neither
     uint64_t game;         // the attached session's serial, or 0
     int64_t lease;         // the game's, or 0; a later game has a larger one
+    int64_t sequence;      // of the game's last write that had one, or 0
     bool has_plain_leases; // from a journal of format 1, whose leases have no check bits
     cw_feed *feed;         // its subscriptions and recent events
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach

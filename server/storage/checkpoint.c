@@ -53,6 +53,7 @@ static world_copy copy_world(const cw_hosted *hosted, const cw_parallel *paralle
     cw_write_terminated(&copy.lease, hosted->name);
     cw_write_word(&copy.lease, (uint64_t)hosted->lease);
     cw_write_word(&copy.lease, hosted->has_plain_leases);
+    cw_write_word(&copy.lease, (uint64_t)hosted->sequence);
     cw_record_end(&copy.lease, mark, CW_RECORD_LEASE);
     cw_feed_save(hosted->feed, &copy.feed);
     return copy;
@@ -226,11 +227,13 @@ static bool restore_lease(cw_cursor *fields, cw_service *service, cw_error *erro
     cw_hosted *world = cw_service_world(service, cw_cursor_text(fields), NULL);
     uint64_t lease = cw_cursor_word(fields);
     bool plain = cw_cursor_word(fields);
-    if (!world || fields->overrun || lease > (uint64_t)CW_JSON_MAX_INTEGER) {
+    uint64_t sequence = cw_cursor_word(fields);
+    if (!world || fields->overrun || (lease | sequence) > (uint64_t)CW_JSON_MAX_INTEGER) {
         return fail_corrupt(error);
     }
     world->lease = (int64_t)lease;
     world->has_plain_leases = plain;
+    world->sequence = (int64_t)sequence;
     return true;
 }
 

@@ -27,7 +27,7 @@ typedef enum {
     CW_RECORD_END,  // of a recording that was closed in good order
 
     // Format 2 adds these.
-    CW_RECORD_LEASE,    // a world's name, its lease, whether it has plain leases
+    CW_RECORD_LEASE,    // a world's name, its lease, whether it has plain leases, its sequence
     CW_RECORD_FEED,     // a world's name, its feed under zstd
     CW_RECORD_FILES,    // the digests of brain files; also among the inputs, when they change
     CW_RECORD_INTEREST, // a world's name, its feed without the events

@@ -24,6 +24,10 @@ void cw_agent_deliver(cw_world *world, cw_handle agent, uint32_t event, const cw
 bool cw_agent_transition(cw_world *world, cw_handle agent, uint32_t machine, uint32_t state,
                          cw_error *error);
 
+// Starts a new agent's machines in `states`, one for each or CW_NONE, without passing through
+// `initial`. What is left in `states` is beneath no such state, and was not entered.
+void cw_agent_enter_states(cw_world *world, cw_handle agent, uint32_t *states);
+
 // Sets a clockwork's list, to agents of that brain; NULL gives it back its own.
 void cw_world_set_list(cw_world *world, const cw_brain *brain, uint32_t machine,
                        const cw_handle *agents, size_t count);

@@ -115,6 +115,26 @@ bool cw_agent_transition(cw_world *world, cw_handle agent, uint32_t machine, uin
     return true;
 }
 
+static void enter_states(cw_worker *worker, uint32_t task, uint32_t *states) {
+    while (task != CW_NONE && worker->brain->tasks[task].kind == CW_TASK_MACHINE) {
+        uint32_t machine = worker->brain->tasks[task].index;
+        if (states[machine] == CW_NONE) {
+            return;
+        }
+        cw_states_force(worker, machine, states[machine]);
+        states[machine] = CW_NONE;
+        task = cw_task_beneath(worker->block, worker->lane, task);
+    }
+}
+
+void cw_agent_enter_states(cw_world *world, cw_handle agent, uint32_t *states) {
+    cw_worker *worker = cw_worker_for_request(world, agent);
+    for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
+        enter_states(worker, worker->brain->roots.items[root], states);
+    }
+    finish_request(worker);
+}
+
 // Forgets what is known of goals without a plan, and has the next think search again.
 static void demand_new_plan(cw_worker *worker) {
     cw_sparse_remove(worker, CW_SPARSE_NO_PLAN, CW_NONE, CW_NONE);

@@ -6,6 +6,7 @@
 #include "world/eval/expr_callbacks.h"
 #include "world/motion/bodies.h"
 #include "world/store/indexes/aim_index.h"
+#include "world/store/indexes/id_lists.h"
 #include "world/store/indexes/spatial_index.h"
 #include "world/store/navigation.h"
 #include "world/store/tags.h"
@@ -60,6 +61,7 @@ static void destroy_agents(cw_world *world) {
     CW_FREE_VECTOR(world->claims.full);
     CW_FREE_VECTOR(world->claims.first);
     free(world->directory.id_buckets);
+    cw_id_lists_free(world);
     cw_pool_free(&world->pool);
 }
 

@@ -7,6 +7,7 @@
 #include "world/save/sections.h"
 #include "world/store/agent/fractions.h"
 #include "world/store/agent/running_tasks.h"
+#include "world/store/indexes/id_lists.h"
 #include "world/store/indexes/ids.h"
 #include "world/store/navigation.h"
 #include "world/store/tags.h"
@@ -285,6 +286,7 @@ void cw_code_tail(cw_codec *codec) {
     cw_code_claims(codec);
     cw_code_searches(codec);
     cw_code_pending_events(codec);
+    cw_code_id_lists(codec);
 }
 
 // All that follows the head.

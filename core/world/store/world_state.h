@@ -74,6 +74,8 @@ typedef struct {
 typedef CW_VECTOR(cw_block *) cw_blocks;
 typedef CW_VECTOR(const cw_brain *) cw_brains;
 
+typedef struct cw_kept_ids cw_kept_ids;
+
 // Who exists, and where. Spawns and removals, in `requests`, change it.
 typedef struct {
     CW_VECTOR(cw_slot) slots;
@@ -83,6 +85,7 @@ typedef struct {
     uint64_t last_serial;
     int64_t last_automatic_id;
     cw_roster roster;
+    cw_kept_ids *id_lists;
     uint64_t removals; // requests that removed agents, any of which may have broken a plan
 } cw_directory;
 

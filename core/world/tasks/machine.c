@@ -374,7 +374,6 @@ bool cw_states_deliver(cw_worker *worker, uint32_t machine, uint32_t event) {
 void cw_states_force(cw_worker *worker, uint32_t machine, uint32_t state) {
     chain run;
     open_chain(&run, worker, machine);
-    enter_initial(&run);
     go(&run, state == CW_NONE ? current_state(&run)->next : state, CW_CAUSE_REQUEST);
     worker->unsettled |= is_over(&run);
     close_chain(&run);

@@ -19,5 +19,5 @@ cw_status cw_states_settle(cw_worker *worker, uint32_t machine);
 void cw_states_cancel(cw_worker *worker, uint32_t machine);
 // Enters `initial` if need be, which is all that CW_NONE does. True when a transition fired.
 bool cw_states_deliver(cw_worker *worker, uint32_t machine, uint32_t event);
-// A transition by request, entering `initial` first if need be; to `next` for CW_NONE.
+// A transition by request, to `next` for CW_NONE. A machine that is not running starts in `state`.
 void cw_states_force(cw_worker *worker, uint32_t machine, uint32_t state);

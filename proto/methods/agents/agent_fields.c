@@ -161,6 +161,16 @@ static const struct {
 
 enum { ALL_FACTS = 1 << 1 }; // the bit of `facts`
 
+cw_selection cw_select_members(const char *const *names) {
+    cw_selection selected = {0};
+    for (; *names; names++) {
+        for (size_t member = 0; member < CW_COUNT_OF(members); member++) {
+            selected.members |= (uint32_t)(strcmp(*names, members[member].name) == 0) << member;
+        }
+    }
+    return selected;
+}
+
 static bool is_fact_in_world(const cw_world *world, const char *name) {
     for (size_t index = 0; index < cw_world_brain_count(world); index++) {
         size_t agents = 0;

@@ -11,5 +11,7 @@ typedef struct {
 } cw_selection;
 
 bool cw_read_selection(cw_call *call, cw_selection *selected, cw_error *error);
+// By their names, in a list that ends with NULL.
+cw_selection cw_select_members(const char *const *names);
 // Into the object that the result has open.
 void cw_put_agent(cw_call *call, cw_handle agent, const cw_selection *selected);

@@ -41,20 +41,6 @@ static bool agent_event(cw_call *call, cw_error *error) {
     return true;
 }
 
-static uint32_t find_state(const cw_machine *machine, const char *name, cw_error *error) {
-    for (uint32_t state = 0; state < machine->state_count; state++) {
-        if (strcmp(machine->states[state].name, name) == 0) {
-            return state;
-        }
-    }
-    cw_nearest nearest = {.wanted = name};
-    for (uint32_t state = 0; state < machine->state_count; state++) {
-        cw_nearest_offer(&nearest, machine->states[state].name);
-    }
-    cw_fail_unknown(error, CW_INVALID, "state", name, nearest.best);
-    return CW_NONE;
-}
-
 static bool agent_transition(cw_call *call, cw_error *error) {
     cw_world *world = call->world->world;
     cw_handle agent = cw_named_agent(call, world, error);
@@ -68,7 +54,7 @@ static bool agent_transition(cw_call *call, cw_error *error) {
     }
     const cw_machine *machine = &brain->machines[index];
     const char *to = cw_text_param(call, "to");
-    uint32_t state = to ? find_state(machine, to, error) : CW_NONE;
+    uint32_t state = to ? cw_find_state(machine, to, error) : CW_NONE;
     if (to && state == CW_NONE) {
         return cw_fail_within(error, "to");
     }
@@ -174,7 +160,7 @@ const cw_rpc_method cw_method_agent_event = {
     .params = CW_PARAMS(
         CW_WORLD_PARAM, {"ids", CW_IS_ARRAY, "The agents; by default all.", .items = CW_IS_ID},
         {"event", CW_IS_TEXT, "One that a brain of the world names.", .required = true},
-        {"data", CW_IS_OBJECT, "Its fields; the rest take their defaults."}),
+        {"data", CW_IS_OBJECT, "Its fields; the rest take their defaults."}, CW_SEQUENCE_PARAM),
     .result = CW_PARAMS(CW_MISSING_RESULT, {"delivered", CW_IS_INTEGER,
                                             "The agents whose brains name it.", .required = true}),
 };

@@ -147,9 +147,10 @@ const cw_rpc_method cw_method_agent_perceive = {
     .handler = agent_perceive,
     .access = CW_WRITES,
     .in_world = true,
-    .params =
-        CW_PARAMS(CW_WORLD_PARAM, {"perceptions", CW_IS_ARRAY, "Applied in order.",
-                                   .required = true, .items = CW_IS_OBJECT, .fields = row_fields}),
+    .params = CW_PARAMS(CW_WORLD_PARAM,
+                        {"perceptions", CW_IS_ARRAY, "Applied in order.", .required = true,
+                         .items = CW_IS_OBJECT, .fields = row_fields},
+                        CW_SEQUENCE_PARAM),
     .result = CW_PARAMS(CW_MISSING_RESULT),
 };
 

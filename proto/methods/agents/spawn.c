@@ -66,7 +66,7 @@ const cw_rpc_method cw_method_agent_spawn = {
     .handler = agent_spawn,
     .access = CW_WRITES,
     .in_world = true,
-    .params = CW_PARAMS(CW_WORLD_PARAM, CW_SPAWN_PARAMS),
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_SPAWN_PARAMS, CW_SEQUENCE_PARAM),
     .result = CW_PARAMS(CW_IDS_PARAM, CW_MISSING_RESULT),
 };
 
@@ -76,7 +76,7 @@ const cw_rpc_method cw_method_agent_remove = {
     .handler = agent_remove,
     .access = CW_WRITES,
     .in_world = true,
-    .params = CW_PARAMS(CW_WORLD_PARAM, CW_IDS_PARAM),
+    .params = CW_PARAMS(CW_WORLD_PARAM, CW_IDS_PARAM, CW_SEQUENCE_PARAM),
     .result = CW_PARAMS(CW_MISSING_RESULT),
 };
 

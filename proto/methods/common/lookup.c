@@ -45,7 +45,15 @@ static uint32_t kind_of(cw_crowd *crowd, const cw_brain *brain) {
     return crowd->brain_count++;
 }
 
-static void add_to_crowd(cw_crowd *crowd, const cw_world *world, cw_handle agent) {
+cw_crowd cw_empty_crowd(cw_call *call, size_t room) {
+    return (cw_crowd){
+        .agents = cw_arena_take(call->arena, room * sizeof(cw_handle)),
+        .kinds = cw_arena_take(call->arena, room * sizeof(uint32_t)),
+        .brains = CW_NEW(call->arena, const cw_brain *, cw_world_brain_count(call->world->world)),
+    };
+}
+
+void cw_add_to_crowd(cw_crowd *crowd, const cw_world *world, cw_handle agent) {
     crowd->agents[crowd->count] = agent;
     crowd->kinds[crowd->count++] = agent ? kind_of(crowd, cw_agent_brain(world, agent)) : CW_NONE;
     crowd->missing += !agent;
@@ -56,14 +64,10 @@ bool cw_read_crowd_within(cw_call *call, cw_command_context context, cw_crowd *c
     const cw_world *world = call->world->world;
     const cJSON *ids = cw_param_of(call, "ids");
     size_t count = ids ? cw_json_count(ids) : cw_world_agent_count(world);
-    *crowd = (cw_crowd){
-        .agents = cw_arena_take(call->arena, count * sizeof(cw_handle)),
-        .kinds = cw_arena_take(call->arena, count * sizeof(uint32_t)),
-        .brains = CW_NEW(call->arena, const cw_brain *, cw_world_brain_count(world)),
-        .ids = ids,
-    };
+    *crowd = cw_empty_crowd(call, count);
+    crowd->ids = ids;
     for (uint64_t cursor = 0; !ids && crowd->count < count;) {
-        add_to_crowd(crowd, world, cw_agents_next(world, &cursor));
+        cw_add_to_crowd(crowd, world, cw_agents_next(world, &cursor));
     }
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, ids) {
@@ -78,7 +82,7 @@ bool cw_read_crowd_within(cw_call *call, cw_command_context context, cw_crowd *c
         } else if (!agent) {
             cw_missing_add_subject(context.missing, call->arena, item);
         }
-        add_to_crowd(crowd, world, agent);
+        cw_add_to_crowd(crowd, world, agent);
     }
     return true;
 }

@@ -30,6 +30,10 @@ typedef struct {
     size_t missing;
 } cw_crowd;
 
+cw_crowd cw_empty_crowd(cw_call *call, size_t room);
+// `agent` is 0 for an id that has gone.
+void cw_add_to_crowd(cw_crowd *crowd, const cw_world *world, cw_handle agent);
+
 // Those in the parameter `ids`, in its order, or without it all, in spawn order. Sets the path.
 bool cw_read_crowd(cw_call *call, cw_crowd *crowd, cw_error *error);
 void cw_put_missing(cw_writer *writer, const cw_crowd *crowd);

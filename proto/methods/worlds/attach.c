@@ -1,4 +1,4 @@
-// world.attach: which connection is a world's game.
+// world.attach and world.detach: which connection is a world's game.
 #include "methods/handlers.h"
 #include "methods/worlds/lease.h"
 #include "service/summary.h"
@@ -7,12 +7,13 @@
 #include "world/api/agents.h"
 #include "world/api/inspect.h"
 
-static bool has_attached(const cw_session *session, uint64_t world) {
+// Among the worlds that the session has attached to; their count if it is not one.
+static size_t place_of(const cw_session *session, uint64_t world) {
     size_t index = 0;
     while (index < session->attached.count && session->attached.items[index] != world) {
         index++;
     }
-    return index < session->attached.count;
+    return index;
 }
 
 // Also forgets worlds that were deleted, so the list stays within limits.worlds.
@@ -22,7 +23,8 @@ static void become_game(cw_call *call) {
     call->world->game = session->serial;
     cw_summaries worlds = cw_summaries_open(call->service);
     for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
-        if (world->serial == call->world->serial || has_attached(session, world->serial)) {
+        if (world->serial == call->world->serial ||
+            place_of(session, world->serial) < session->attached.count) {
             CW_PUSH(serials, world->serial);
         }
     }
@@ -97,12 +99,42 @@ static bool attach(cw_call *call, cw_error *error) {
     if (call->session) {
         become_game(call);
     }
+    if (lease != call->world->lease) {
+        call->world->sequence = 0;
+    }
     call->world->lease = lease;
+    cw_put_integer(call->result, "sequence", call->world->sequence);
     cw_put_integer(call->result, "lease", lease);
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
     put_running(call);
     return true;
 }
+
+// The lease stays, so that the games which this one replaced stay fenced.
+static bool detach(cw_call *call, cw_error *error) {
+    (void)error;
+    cw_session *session = call->session;
+    bool was_game = session && call->world->game == session->serial;
+    if (was_game) {
+        call->world->game = 0;
+        size_t index = place_of(session, call->world->serial);
+        session->attached.items[index] = session->attached.items[--session->attached.count];
+    }
+    cw_put_bool(call->result, "detached", was_game);
+    return true;
+}
+
+const cw_rpc_method cw_method_world_detach = {
+    .name = "world.detach",
+    .description =
+        "Ends this connection's turn as the world's game. The world and its agents stay.",
+    .handler = detach,
+    .access = CW_ACTS,
+    .in_world = true,
+    .unfenced = true,
+    .params = CW_PARAMS(CW_WORLD_PARAM),
+    .result = CW_PARAMS({"detached", CW_IS_BOOL, "Whether it was the game.", .required = true}),
+};
 
 const cw_rpc_method cw_method_world_attach = {
     .name = "world.attach",
@@ -122,6 +154,8 @@ const cw_rpc_method cw_method_world_attach = {
     .result = CW_PARAMS(
         {"tick", CW_IS_INTEGER, "The world's tick.", .required = true},
         {"lease", CW_IS_INTEGER, "To give when this game reconnects.", .required = true},
+        {"sequence", CW_IS_INTEGER, "Of the last write under that lease that had one, or 0.",
+         .required = true},
         {"running", CW_IS_ARRAY, "The open actions, each in the form of `action.start`.",
          .required = true, .items = CW_IS_OBJECT, .component = "event"},
         {"missing", CW_IS_ARRAY, "The ids in `roster` that the world does not have.",

@@ -1,11 +1,11 @@
 // world.save and world.load: as a string, or by name through the host's storage.
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
-#include "methods/worlds/base64.h"
 #include "methods/worlds/save_file.h"
 #include "methods/worlds/worlds.h"
 #include "scenario/timeline.h"
 #include "service/copies.h"
+#include "wire/base64.h"
 
 // What a world.load request needs besides the save itself.
 enum { REQUEST_ROOM = 1024 };

@@ -98,8 +98,10 @@ static bool read_area(const cJSON *area, cw_watch_scope *scope, cw_error *error)
 
 static bool read_scope(const cJSON *params, cw_watch_scope *scope, cw_error *error) {
     const cJSON *area = cw_json_member(params, "area");
-    *scope = (cw_watch_scope){
-        .every = 1, .by_id = cw_json_member(params, "ids") != NULL, .by_area = area != NULL};
+    *scope = (cw_watch_scope){.every = 1,
+                              .by_id = cw_json_member(params, "ids") != NULL,
+                              .by_area = area != NULL,
+                              .packed = cJSON_IsTrue(cw_json_member(params, "packed"))};
     if ((area || cw_json_member(params, "every")) && !cw_json_member(params, "watch")) {
         cw_fail(error, CW_INVALID, "this narrows `watch`, which is missing");
         return cw_fail_within(error, area ? "area" : "every");
@@ -237,6 +239,7 @@ const cw_rpc_method cw_method_subscribe = {
              {"min", CW_IS_ARRAY, "Its lowest corner.", .required = true, .items = CW_IS_NUMBER},
              {"max", CW_IS_ARRAY, "Its highest corner.", .required = true, .items = CW_IS_NUMBER})},
         {"every", CW_IS_INTEGER, "Ticks between reports of watched facts.", .fallback = "1"},
+        {"packed", CW_IS_BOOL, "Send watched facts as packed columns.", .fallback = "false"},
         {"since", CW_IS_TEXT, "A cursor to resume after. Fails if events since then are gone.",
          .required = false}),
     .result = CW_PARAMS(

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "brain/brain.h"
 #include "wire/collections.h"
+#include "wire/column_writer.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
 
@@ -14,14 +15,8 @@ typedef struct {
     cw_id id;              // owns its text, for when the agent has gone
 } seen_agent;
 
-// The agents of one pass, each with a value for every fact.
 typedef struct {
-    CW_VECTOR(seen_agent) agents;
-    CW_VECTOR(cw_value) values;
-} snapshot;
-
-typedef struct {
-    cw_writer ids, values;
+    cw_column_writer ids, values;
     const cw_fact *fact;             // of the brain that was last resolved, or NULL
     const cw_collection *collection; // likewise
 } column;
@@ -34,12 +29,15 @@ struct cw_watch {
     cw_arena id_texts;
     int64_t due;
 
-    // A pass merges the world's agents with `before` into `after`.
-    snapshot before, after;
-    size_t merged, next_id;
+    // The agents that the subscriber has, each with a value for every fact. A pass merges the
+    // world's agents with them in place: those below `kept` are done, and those from `merged` on
+    // are still to come. While nobody comes or goes the two are equal, and nothing moves.
+    CW_VECTOR(seen_agent) agents;
+    CW_VECTOR(cw_value) values;
+    size_t kept, merged, next_id;
     cw_fact_scan scan;
     const cw_brain *resolved;
-    cw_writer gone;
+    cw_column_writer gone;
 };
 
 cw_watch *cw_watch_create(cw_watch_scope scope) {
@@ -52,23 +50,23 @@ void cw_watch_destroy(cw_watch *watch) {
     if (!watch) {
         return;
     }
-    for (size_t i = 0; i < watch->before.agents.count; i++) {
-        free((char *)watch->before.agents.items[i].id.text);
+    for (size_t i = 0; i < watch->agents.count; i++) {
+        if (i < watch->kept || i >= watch->merged) {
+            free((char *)watch->agents.items[i].id.text);
+        }
     }
     for (size_t i = 0; i < watch->columns.count; i++) {
-        cw_writer_free(&watch->columns.items[i].ids);
-        cw_writer_free(&watch->columns.items[i].values);
+        cw_writer_free(&watch->columns.items[i].ids.items);
+        cw_writer_free(&watch->columns.items[i].values.items);
     }
-    CW_FREE_VECTOR(watch->before.agents);
-    CW_FREE_VECTOR(watch->before.values);
-    CW_FREE_VECTOR(watch->after.agents);
-    CW_FREE_VECTOR(watch->after.values);
+    CW_FREE_VECTOR(watch->agents);
+    CW_FREE_VECTOR(watch->values);
     CW_FREE_VECTOR(watch->columns);
     CW_FREE_VECTOR(watch->ids);
     cw_fact_scan_free(&watch->scan);
     cw_names_free(&watch->facts);
     cw_arena_free(&watch->id_texts);
-    cw_writer_free(&watch->gone);
+    cw_writer_free(&watch->gone.items);
     free(watch);
 }
 
@@ -88,7 +86,7 @@ bool cw_watch_begin(cw_watch *watch, const cw_world *world) {
         return false;
     }
     watch->due = cw_world_tick(world) + watch->scope.every;
-    watch->merged = watch->next_id = 0;
+    watch->kept = watch->merged = watch->next_id = 0;
     watch->resolved = NULL;
     if (!watch->scope.by_id) {
         cw_fact_scan_begin(&watch->scan, world, watch->scope.by_area ? &watch->scope.area : NULL);
@@ -114,18 +112,35 @@ static bool next_agent(cw_watch *watch, const cw_world *world, cw_scanned_agent 
     return false;
 }
 
-// Passes over what was seen up to that place, all of which has gone but for `agent` itself.
-static const seen_agent *merge_to(cw_watch *watch, uint64_t order, cw_handle agent) {
-    while (watch->merged < watch->before.agents.count &&
-           watch->before.agents.items[watch->merged].order <= order) {
-        const seen_agent *seen = &watch->before.agents.items[watch->merged++];
-        if (seen->handle == agent) {
-            return seen;
+// Passes over what was seen up to that place, all of which has gone. True if `agent` is next.
+static bool merge_to(cw_watch *watch, uint64_t order, cw_handle agent) {
+    for (; watch->merged < watch->agents.count; watch->merged++) {
+        const seen_agent *seen = &watch->agents.items[watch->merged];
+        if (seen->order > order || seen->handle == agent) {
+            return seen->order <= order;
         }
-        cw_write_id(&watch->gone, seen->id);
+        cw_write_id(&watch->gone.items, seen->id);
         free((char *)seen->id.text);
     }
-    return NULL;
+    return false;
+}
+
+static void move_rows(cw_watch *watch, size_t to, size_t from, size_t count) {
+    size_t width = watch->columns.count;
+    memmove(watch->agents.items + to, watch->agents.items + from, count * sizeof(seen_agent));
+    memmove(watch->values.items + to * width, watch->values.items + from * width,
+            count * width * sizeof(cw_value));
+}
+
+// The gap grows with the rows, so that each is moved a constant number of times in a pass.
+static void open_gap(cw_watch *watch) {
+    size_t gap = watch->agents.count / 4 + 1;
+    size_t rest = watch->agents.count - watch->merged;
+    watch->agents.count += gap;
+    CW_RESERVE(watch->agents, watch->agents.count);
+    CW_RESERVE(watch->values, watch->agents.count * watch->columns.count);
+    move_rows(watch, watch->merged + gap, watch->merged, rest);
+    watch->merged += gap;
 }
 
 static void resolve(cw_watch *watch, const cw_brain *brain) {
@@ -136,33 +151,65 @@ static void resolve(cw_watch *watch, const cw_brain *brain) {
     }
 }
 
-static size_t column_bytes(const column *changes) {
-    return changes->ids.length + changes->values.length;
-}
+// Each `compare` function brings `kept` up to date, and writes the value if it has changed or the
+// subscriber has none. It touches one member of a value: copying a whole one that was just filled
+// in stalls the processor.
+typedef struct {
+    const cw_world *world;
+    const cw_scanned_agent *agent;
+    bool is_known, packed;
+} comparison;
 
-// These two keep the value in `kept`, and write it unless it is as `sent`, which may be NULL. Each
-// touches one member of a value: copying a whole one that was just filled in stalls the processor.
-static bool compare_vector(column *changes, const cw_scanned_agent *agent, const cw_value *sent,
-                           cw_value *kept) {
-    const cw_vec3 *now = (const cw_vec3 *)(agent->columns + changes->fact->offset) + agent->lane;
-    kept->vector = *now;
-    if (sent && sent->vector.x == now->x && sent->vector.y == now->y && sent->vector.z == now->z) {
+static bool compare_vector(column *changes, const comparison *at, cw_value *kept) {
+    const cw_vec3 *now =
+        (const cw_vec3 *)(at->agent->columns + changes->fact->offset) + at->agent->lane;
+    if (at->is_known && kept->vector.x == now->x && kept->vector.y == now->y &&
+        kept->vector.z == now->z) {
         return false;
     }
-    cw_write_vec3(&changes->values, *now);
+    kept->vector = *now;
+    if (at->packed) {
+        cw_column_add(&changes->values, CW_PACKED_F32, 3, now);
+    } else {
+        cw_write_vec3(&changes->values.items, *now);
+    }
     return true;
 }
 
-static bool compare_scalar(column *changes, const cw_world *world, const cw_scanned_agent *agent,
-                           const cw_value *sent, cw_value *kept) {
+// False for the kinds that have no packed form.
+static bool add_packed(cw_column_writer *values, cw_kind kind, double number) {
+    switch (kind) {
+    case CW_BOOL:
+        cw_column_add(values, CW_PACKED_BOOL, 1, &(bool){number != 0});
+        return true;
+    case CW_INT:
+        cw_column_add(values, CW_PACKED_I32, 1, &(int32_t){(int32_t)number});
+        return true;
+    case CW_NUMBER:
+        cw_column_add(values, CW_PACKED_F64, 1, &number);
+        return true;
+    case CW_VEC3:
+    case CW_ENUM:
+    case CW_AGENT:
+        break;
+    }
+    return false;
+}
+
+static bool compare_scalar(column *changes, const comparison *at, cw_value *kept) {
     cw_type type = changes->fact->type;
     double now =
-        cw_column_load(agent->columns + changes->fact->offset, type.kind, agent->lane).number;
-    kept->number = type.kind == CW_AGENT && !cw_agent_exists(world, (cw_handle)now) ? 0 : now;
-    if (sent && sent->number == kept->number) {
+        cw_column_load(at->agent->columns + changes->fact->offset, type.kind, at->agent->lane)
+            .number;
+    now = type.kind == CW_AGENT && !cw_agent_exists(at->world, (cw_handle)now) ? 0 : now;
+    if (at->is_known && kept->number == now) {
         return false;
     }
-    cw_write_external(&changes->values, cw_world_export(world, type, *kept));
+    kept->number = now;
+    if (!at->packed || !add_packed(&changes->values, type.kind, now)) {
+        cw_write_external(cw_column_json(&changes->values),
+                          cw_world_export(at->world, type, *kept));
+    }
     return true;
 }
 
@@ -179,9 +226,8 @@ static uint64_t mix_entry(uint64_t hash, const cw_world *world, const cw_scanned
 }
 
 // What is kept of a list or a map is a 64-bit digest, so that every column takes one value.
-static bool compare_collection(column *changes, const cw_world *world,
-                               const cw_scanned_agent *agent, const cw_value *sent,
-                               cw_value *kept) {
+static bool compare_collection(column *changes, const comparison *at, cw_value *kept) {
+    const cw_scanned_agent *agent = at->agent;
     const cw_collection *collection = changes->collection;
     uint32_t count = collection->size;
     if (!collection->keys) {
@@ -191,109 +237,112 @@ static bool compare_collection(column *changes, const cw_world *world,
     }
     uint64_t hash = cw_mix(count + 1);
     for (uint32_t entry = 0; entry < count; entry++) {
-        hash = mix_entry(hash, world, agent, &collection->entries[entry]);
+        hash = mix_entry(hash, at->world, agent, &collection->entries[entry]);
     }
-    memcpy(kept, &hash, sizeof hash);
-    if (sent && memcmp((const char *)sent, &hash, sizeof hash) == 0) {
+    if (at->is_known && memcmp((const char *)kept, &hash, sizeof hash) == 0) {
         return false;
     }
-    cw_write_own_collection(&changes->values, world, collection, agent->columns, agent->lane);
+    memcpy(kept, &hash, sizeof hash);
+    cw_write_own_collection(cw_column_json(&changes->values), at->world, collection, agent->columns,
+                            agent->lane);
     return true;
 }
 
-static bool compare(column *changes, const cw_world *world, const cw_scanned_agent *agent,
-                    const cw_value *sent, cw_value *kept) {
-    if (changes->fact) {
-        return changes->fact->type.kind == CW_VEC3
-                   ? compare_vector(changes, agent, sent, kept)
-                   : compare_scalar(changes, world, agent, sent, kept);
+static bool compare(column *changes, const comparison *at, cw_value *kept) {
+    if (!changes->fact) {
+        return changes->collection && compare_collection(changes, at, kept);
     }
-    *kept = (cw_value){0};
-    return changes->collection && compare_collection(changes, world, agent, sent, kept);
+    return changes->fact->type.kind == CW_VEC3 ? compare_vector(changes, at, kept)
+                                               : compare_scalar(changes, at, kept);
 }
 
-// `sent` is NULL when the subscriber has none of its values. Returns the bytes that it wrote.
-static size_t compare_facts(cw_watch *watch, const cw_world *world, const cw_scanned_agent *agent,
-                            const cw_id *id, const cw_value *sent) {
-    CW_RESERVE(watch->after.values, watch->after.values.count + watch->columns.count);
-    cw_value *kept = watch->after.values.items + watch->after.values.count;
-    watch->after.values.count += watch->columns.count;
-    size_t written = 0;
-    for (size_t i = 0; i < watch->columns.count; i++) {
-        column *changes = &watch->columns.items[i];
-        size_t length = column_bytes(changes);
-        const cw_value *last = sent ? &sent[i] : NULL;
-        if (compare(changes, world, agent, last, &kept[i])) {
-            cw_write_id(&changes->ids, *id);
-            written += column_bytes(changes) - length;
+static void add_id(cw_column_writer *ids, const cw_id *id, bool packed) {
+    int32_t narrow = (int32_t)id->number;
+    if (packed && !id->text && narrow == id->number) {
+        cw_column_add(ids, CW_PACKED_I32, 1, &narrow);
+    } else {
+        cw_write_id(cw_column_json(ids), *id);
+    }
+}
+
+// The agent's row, which is made if the subscriber has not had it.
+static seen_agent *row_for(cw_watch *watch, const cw_world *world,
+                           const cw_scanned_agent *scanned) {
+    if (merge_to(watch, scanned->serial, scanned->handle)) {
+        if (watch->kept != watch->merged) {
+            move_rows(watch, watch->kept, watch->merged, 1);
         }
+        watch->merged++;
+        return &watch->agents.items[watch->kept++];
     }
-    return written;
+    if (watch->kept == watch->merged) {
+        open_gap(watch);
+    }
+    seen_agent *row = &watch->agents.items[watch->kept++];
+    *row =
+        (seen_agent){scanned->serial, scanned->handle, .id = cw_agent_id(world, scanned->handle)};
+    row->id.text = row->id.text ? cw_copy_text(row->id.text) : NULL;
+    return row;
 }
 
-static size_t visit(cw_watch *watch, const cw_world *world, const cw_scanned_agent *scanned) {
-    const seen_agent *seen = merge_to(watch, scanned->serial, scanned->handle);
+// True if any of its facts had changed.
+static bool visit(cw_watch *watch, const cw_world *world, const cw_scanned_agent *scanned) {
     if (scanned->brain != watch->resolved) {
         resolve(watch, scanned->brain);
     }
-    CW_RESERVE(watch->after.agents, watch->after.agents.count + 1);
-    seen_agent *agent = &watch->after.agents.items[watch->after.agents.count++];
-    const cw_value *sent = NULL;
-    if (seen) {
-        *agent = *seen;
-        if (seen->brain == scanned->brain) {
-            sent = watch->before.values.items + (watch->merged - 1) * watch->columns.count;
-        }
-    } else {
-        *agent = (seen_agent){scanned->serial, scanned->handle,
-                              .id = cw_agent_id(world, scanned->handle)};
-        agent->id.text = agent->id.text ? cw_copy_text(agent->id.text) : NULL;
+    seen_agent *row = row_for(watch, world, scanned);
+    comparison at = {world, scanned, row->brain == scanned->brain, watch->scope.packed};
+    if (!at.is_known) {
+        row->brain = scanned->brain;
     }
-    agent->brain = scanned->brain;
-    return compare_facts(watch, world, scanned, &agent->id, sent);
+    cw_value *kept = watch->values.items + (watch->kept - 1) * watch->columns.count;
+    bool changed = false;
+    for (size_t i = 0; i < watch->columns.count; i++) {
+        if (compare(&watch->columns.items[i], &at, &kept[i])) {
+            add_id(&watch->columns.items[i].ids, &row->id, at.packed);
+            changed = true;
+        }
+    }
+    return changed;
 }
 
-static void put_list(cw_writer *output, const char *key, cw_writer *items) {
-    cw_put_array(output, key);
-    cw_write_bytes(output, items->bytes, items->length);
-    cw_write_end_array(output);
-    items->length = 0;
+static size_t changes_length(const cw_watch *watch) {
+    size_t length = 0;
+    for (size_t i = 0; i < watch->columns.count; i++) {
+        const column *changes = &watch->columns.items[i];
+        length += cw_column_length(&changes->ids) + cw_column_length(&changes->values);
+    }
+    return length;
 }
 
 static void put_changes(cw_watch *watch, cw_writer *output) {
     cw_put_object(output, "changes");
     for (size_t i = 0; i < watch->columns.count; i++) {
         column *changes = &watch->columns.items[i];
-        if (changes->ids.length) {
+        if (changes->ids.items.length) {
             cw_put_object(output, watch->facts.items[i]);
-            put_list(output, "ids", &changes->ids);
-            put_list(output, "values", &changes->values);
+            cw_put_column(output, "ids", &changes->ids);
+            cw_put_column(output, "values", &changes->values);
             cw_write_end_object(output);
         }
     }
     cw_write_end_object(output);
 }
 
-static void end_pass(cw_watch *watch) {
-    merge_to(watch, UINT64_MAX, 0);
-    snapshot spent = watch->before;
-    spent.agents.count = spent.values.count = 0;
-    watch->before = watch->after;
-    watch->after = spent;
-}
-
 bool cw_watch_put(cw_watch *watch, const cw_world *world, cw_writer *output, size_t room) {
     size_t written = 0;
     cw_scanned_agent scanned;
     bool more = true;
-    while (written + watch->gone.length <= room && (more = next_agent(watch, world, &scanned))) {
-        written += visit(watch, world, &scanned);
+    while (written + watch->gone.items.length <= room &&
+           (more = next_agent(watch, world, &scanned))) {
+        written = visit(watch, world, &scanned) ? changes_length(watch) : written;
     }
     if (!more) {
-        end_pass(watch);
+        merge_to(watch, UINT64_MAX, 0);
+        watch->agents.count = watch->merged = watch->kept;
     }
-    if (watch->gone.length) {
-        put_list(output, "gone", &watch->gone);
+    if (watch->gone.items.length) {
+        cw_put_column(output, "gone", &watch->gone);
     }
     if (written) {
         put_changes(watch, output);

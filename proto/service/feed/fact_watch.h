@@ -11,6 +11,7 @@ typedef struct {
     int64_t every; // ticks
     bool by_id;    // only the agents given to cw_watch_add_id
     bool by_area;
+    bool packed; // its columns, where they can be
     cw_fact_scan_box area;
 } cw_watch_scope;
 

@@ -185,6 +185,9 @@ class Traffic(MethodCase):
         call("agent.set", agents=[{"id": 1, "facts": {"hunger": 9}, "add_tags": ["b"]}])
         call("agent.event", event="knock", data={"by": 1})
         call("agent.transition", id=2, machine="latch")
+        call("agent.import", agent={**call("agent.export", id=2)["agent"], "id": "twin"})
+        call("agent.set", ids={"i32": "AQAAAA=="}, id_list="one", columns={}, sequence=1)
+        call("world.detach")
         call("agent.override", ids=[1], force_goal=None)
         call("agent.bias", ids=[3], option="rest", amount=1)
         call("brain.put", brain={"name": "listener", "senses": {"hearing": {}},

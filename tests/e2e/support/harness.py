@@ -307,6 +307,7 @@ class Case(unittest.TestCase):
 
     maxDiff = None
     default_client: Optional[Client] = None
+    default_daemon: Daemon
 
     def serve(self, *arguments: Argument, env: Optional[dict[str, str]] = None) -> Daemon:
         daemon = Daemon(*arguments, env=env)
@@ -317,7 +318,8 @@ class Case(unittest.TestCase):
     def client(self) -> Client:
         """A connection to this test's default daemon, which starts on first use."""
         if self.default_client is None:
-            self.default_client = self.serve("--workers", 2).connect()
+            self.default_daemon = self.serve("--workers", 2)
+            self.default_client = self.default_daemon.connect()
         return self.default_client
 
     def world(self, *brains: Json, name: str = "default", **params: Json) -> World:

@@ -1,4 +1,4 @@
-#include "methods/worlds/base64.h"
+#include "wire/base64.h"
 
 #include "base/random.h"
 

@@ -1,4 +1,4 @@
-// Base64 (RFC 4648, padded), in which saves cross the wire.
+// Base64 (RFC 4648, padded), in which saves and packed columns cross the wire.
 #pragma once
 
 #include "json/writer.h"
