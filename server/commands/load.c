@@ -16,6 +16,7 @@ static const double child_patience = 60;
 typedef struct {
     cw_workload workload;
     cw_thresholds thresholds;
+    cw_load_scenario scenario; // if the workload names one
     const char *connect, *report;
     cw_endpoint endpoint; // without its address and timeout
     int64_t workers;      // 0 unless the flag gives them
@@ -40,6 +41,7 @@ static int run_test(cw_invocation *invocation, const load_options *options, cw_t
     endpoint.timeout = options->workload.timeout;
     cw_load_setup setup = {.endpoint = &endpoint,
                            .token = options->connect ? config->tokens.full : child.token,
+                           .scenario = options->workload.scenario ? &options->scenario : NULL,
                            .tally = tally};
     cw_error error;
     int status = CW_EXIT_SUCCESS;
@@ -78,8 +80,31 @@ static void print_summary(const cw_load_summary *summary, bool json) {
     }
 }
 
+// Settles what the flags left open, which they mark with 0, or -1 where 0 is a value.
+static bool choose_game(cw_invocation *invocation, load_options *options) {
+    cw_workload *workload = &options->workload;
+    if (!invocation->operands.count) {
+        workload->agents = workload->agents ? workload->agents : 1000;
+        workload->tick_rate = workload->tick_rate ? workload->tick_rate : 30;
+        workload->action_seconds = workload->action_seconds < 0 ? 2 : workload->action_seconds;
+        workload->seed = workload->seed < 0 ? 0 : workload->seed;
+        return true;
+    }
+    if (workload->agents || workload->action_seconds >= 0) {
+        cw_complain("--%s does not go with a scenario, which has its own",
+                    workload->agents ? "agents" : "action-seconds");
+        return false;
+    }
+    workload->action_seconds = NAN;
+    workload->scenario = invocation->operands.items[0];
+    options->scenario =
+        (cw_load_scenario){&invocation->config, &invocation->sources,
+                           cw_sources_read(&invocation->sources, workload->scenario)};
+    return options->scenario.file && cw_load_scenario_check(&options->scenario, workload);
+}
+
 static int load(cw_invocation *invocation, void *argument) {
-    const load_options *options = argument;
+    load_options *options = argument;
     cw_error error;
     if (options->connect && !cw_address_check(cw_endpoint_place(options->connect), &error)) {
         return cw_complain("--connect: %s", error.message);
@@ -88,7 +113,7 @@ static int load(cw_invocation *invocation, void *argument) {
         return cw_complain("--workers is for a daemon of its own, and does not go with --connect");
     }
     cw_output report = {.path = options->report};
-    if (!cw_output_open(&report, &invocation->sources.paths)) {
+    if (!choose_game(invocation, options) || !cw_output_open(&report, &invocation->sources.paths)) {
         return CW_EXIT_USAGE;
     }
     allow_many_sockets();
@@ -100,7 +125,7 @@ static int load(cw_invocation *invocation, void *argument) {
     } else {
         cw_arena *arena = &invocation->sources.arena;
         cw_load_summary summary = {&tally, cw_judge_load(&tally, &options->thresholds, arena),
-                                   options->connect, arena};
+                                   &options->thresholds, options->connect, arena};
         print_summary(&summary, options->json);
         if (report.path) {
             cw_write_load_page(&report.pending, &summary);
@@ -121,11 +146,10 @@ static cw_cli_flag latency_flag(load_options *options, size_t percentile, const 
 int cw_command_load(char **arguments) {
     cw_invocation invocation;
     load_options options = {.workload = {.games = 16,
-                                         .agents = 1000,
-                                         .tick_rate = 30,
                                          .warmup = 1,
                                          .seconds = 10,
-                                         .action_seconds = 2,
+                                         .action_seconds = -1,
+                                         .seed = -1,
                                          .timeout = 10},
                             .thresholds = {{-1, -1, -1, -1}, .overruns = -1}};
     cw_workload *workload = &options.workload;
@@ -138,10 +162,11 @@ int cw_command_load(char **arguments) {
          .integer = &workload->games, .min = 1, .max = 10000},
         {"agents", "N", "Agents in each game (default 1000)", .integer = &workload->agents,
          .min = 1, .max = 1000000},
-        {"tick-rate", "HZ", "Each game's frames a second (default 30)",
+        {"tick-rate", "HZ", "Each game's frames a second (default: the scenario's, or 30)",
          .number = &workload->tick_rate, .min = 1, .max = 1000},
         {"realtime", NULL, "Play against real-time worlds, not in lock step",
          .on = &workload->realtime},
+        {"plain", NULL, "Send ids and columns as JSON lists, not packed", .on = &workload->plain},
         {"ramp", "S", "First, let the games join over so long (default 0)",
          .number = &workload->ramp, .max = CW_MOST_SECONDS},
         {"warmup-seconds", "S", "Then play so long without measuring (default 1)",
@@ -150,8 +175,8 @@ int cw_command_load(char **arguments) {
          .min = 0.001, .max = CW_MOST_SECONDS},
         {"action-seconds", "S", "The mean length of an action (default 2)",
          .number = &workload->action_seconds, .max = CW_MOST_SECONDS},
-        {"seed", "N", "Of the games and their worlds (default 0)", .integer = &workload->seed,
-         .max = CW_MOST_TICKS},
+        {"seed", "N", "Of the games and their worlds (default: the scenario's, or 0)",
+         .integer = &workload->seed, .max = CW_MOST_TICKS},
         {"timeout", "S", "Give up on an answer that is so late (default 10)",
          .number = &workload->timeout, .min = 0.001, .max = CW_MOST_SECONDS},
         latency_flag(&options, 0, "Fail if the median frame takes longer"),
@@ -167,15 +192,19 @@ int cw_command_load(char **arguments) {
          .text = &options.report},
         {"workers", "N", "Threads of its own daemon (default: the CPUs it may use)",
          .integer = &options.workers, .min = 1, .max = CW_MAX_WORKERS},
-        {"config", "FILE", "Take the token and the workers from FILE, and nothing else",
+        {"config", "FILE", "Take the token, the workers and a scenario's limits from FILE",
          .text = &invocation.config_path},
     };
     const cw_cli_usage usage = {
-        "load", "",
+        "load",
+        "[SCENARIO]",
         "Play game servers against a daemon on a fixed schedule, and time their frames\n"
-        "from when they were meant to be sent. It removes its worlds afterwards. With\n"
-        "--connect, the token is CLOCKWORK_TOKEN. Exits with 1 when a threshold is\n"
-        "exceeded or the test is cut short.",
-        .flags = flags, .flag_count = CW_COUNT_OF(flags)};
+        "from when they were meant to be sent. Each plays a copy of SCENARIO, or else a\n"
+        "built-in game. It removes its worlds afterwards. With --connect, the token is\n"
+        "CLOCKWORK_TOKEN. Exits with 1 when a threshold is exceeded or the test is cut\n"
+        "short.",
+        .max_operands = 1,
+        .flags = flags,
+        .flag_count = CW_COUNT_OF(flags)};
     return cw_invoke(&invocation, &usage, arguments, load, &options);
 }

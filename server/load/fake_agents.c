@@ -1,6 +1,7 @@
 #include "server/load/fake_agents.h"
 
 #include "base/random.h"
+#include "server/load/columns.h"
 #include "json/read.h"
 
 enum { RUN_BYTES = 64 };
@@ -21,6 +22,8 @@ struct cw_fake_agents {
     size_t count;
     character *characters;
     char (*runs)[RUN_BYTES];
+    cw_vec3 *positions; // the two columns of a frame
+    float *dangers;
     cw_writer ids;
     int64_t frame;
     uint64_t key, draws;
@@ -45,6 +48,8 @@ cw_fake_agents *cw_fake_agents_create(const cw_workload *workload, size_t game) 
     fakes->count = (size_t)workload->agents;
     fakes->characters = cw_allocate(fakes->count, sizeof *fakes->characters);
     fakes->runs = cw_allocate(fakes->count, sizeof *fakes->runs);
+    fakes->positions = cw_allocate(fakes->count, sizeof *fakes->positions);
+    fakes->dangers = cw_allocate(fakes->count, sizeof *fakes->dangers);
     fakes->key = cw_hash_combine(cw_mix((uint64_t)workload->seed), game);
     cw_put_array(&fakes->ids, "ids");
     for (size_t id = 0; id < fakes->count; id++) {
@@ -65,6 +70,8 @@ void cw_fake_agents_destroy(cw_fake_agents *fakes) {
     if (fakes) {
         free(fakes->characters);
         free(fakes->runs);
+        free(fakes->positions);
+        free(fakes->dangers);
         cw_writer_free(&fakes->ids);
         free(fakes);
     }
@@ -94,24 +101,27 @@ static void walk(character *one) {
     one->position.y = wave(fabsf(one->position.x / 31 + one->position.z / 47)); // rolling ground
 }
 
-void cw_fake_agents_put_facts(cw_fake_agents *fakes, cw_writer *writer) {
-    character *end = fakes->characters + fakes->count;
-    fakes->frame++;
-    cw_fake_agents_put_ids(fakes, writer);
-    cw_put_object(writer, "columns");
-    cw_put_array(writer, "position");
-    for (character *one = fakes->characters; one < end; one++) {
+size_t cw_fake_agents_put_facts(cw_fake_agents *fakes, cw_writer *writer) {
+    bool packed = !fakes->workload->plain;
+    for (size_t id = 0; id < fakes->count; id++) {
+        character *one = &fakes->characters[id];
         walk(one);
-        cw_write_vec3(writer, one->position);
-    }
-    cw_write_end_array(writer);
-    cw_put_array(writer, "danger");
-    for (character *one = fakes->characters; one < end; one++) {
         one->mood += one->mood_change - (one->mood >= 2 ? 2.0F : 0.0F);
-        cw_write_float(writer, wave(one->mood));
+        fakes->positions[id] = one->position;
+        fakes->dangers[id] = wave(one->mood);
     }
-    cw_write_end_array(writer);
+    if (!packed || !fakes->frame) {
+        cw_fake_agents_put_ids(fakes, writer);
+    }
+    if (packed) {
+        cw_put_text(writer, "id_list", "all");
+    }
+    fakes->frame++;
+    cw_put_object(writer, "columns");
+    cw_put_vectors(writer, "position", fakes->positions, fakes->count, packed);
+    cw_put_floats(writer, "danger", fakes->dangers, fakes->count, packed);
     cw_write_end_object(writer);
+    return 2 * fakes->count;
 }
 
 void cw_fake_agents_put_reports(cw_fake_agents *fakes, cw_writer *writer) {
@@ -136,41 +146,30 @@ static int64_t draw_frames(cw_fake_agents *fakes, bool first) {
     return frames ? frames : 1;
 }
 
-static bool start_action(cw_fake_agents *fakes, size_t id, const cJSON *event) {
-    character *one = &fakes->characters[id];
+// NULL unless the event is about one of them.
+static character *subject_of(cw_fake_agents *fakes, const cJSON *event) {
+    double id = cJSON_GetNumberValue(cw_json_member(event, "agent"));
+    return id >= 0 && id < (double)fakes->count ? &fakes->characters[(size_t)id] : NULL;
+}
+
+bool cw_fake_agents_start(cw_fake_agents *fakes, const cJSON *event) {
+    character *one = subject_of(fakes, event);
     const char *run = cJSON_GetStringValue(cw_json_member(event, "run"));
     cw_error error;
-    if (!run || strlen(run) >= RUN_BYTES ||
+    if (!one || !run || strlen(run) >= RUN_BYTES ||
         !cw_json_get_vec3(event, "position", &one->destination, &error)) {
         return false;
     }
-    one->ends = fakes->frame + draw_frames(fakes, !fakes->runs[id][0]);
-    memcpy(fakes->runs[id], run, strlen(run) + 1);
+    char *kept = fakes->runs[one - fakes->characters];
+    one->ends = fakes->frame + draw_frames(fakes, !kept[0]);
+    memcpy(kept, run, strlen(run) + 1);
     return true;
 }
 
-static bool hear(cw_fake_agents *fakes, const cJSON *event, cw_event_counts *counts) {
-    const char *type = cJSON_GetStringValue(cw_json_member(event, "type"));
-    double id = cJSON_GetNumberValue(cw_json_member(event, "agent"));
-    if (!type || !(id >= 0 && id < (double)fakes->count)) {
-        return false;
+bool cw_fake_agents_end(cw_fake_agents *fakes, const cJSON *event) {
+    character *one = subject_of(fakes, event);
+    if (one) {
+        one->ends = 0;
     }
-    counts->events++;
-    counts->plans += strcmp(type, "plan") == 0;
-    if (strcmp(type, "action.end") == 0) {
-        counts->actions_ended++;
-        fakes->characters[(size_t)id].ends = 0;
-    } else if (strcmp(type, "action.start") == 0) {
-        counts->actions_started++;
-        return start_action(fakes, (size_t)id, event);
-    }
-    return true;
-}
-
-bool cw_fake_agents_hear(cw_fake_agents *fakes, const cJSON *events, cw_event_counts *counts) {
-    bool understood = cJSON_IsArray(events);
-    for (const cJSON *event = understood ? events->child : NULL; event; event = event->next) {
-        understood &= hear(fakes, event, counts);
-    }
-    return understood;
+    return one != NULL;
 }

@@ -5,9 +5,6 @@
 #include "server/load/workload.h"
 #include "json/writer.h"
 
-// For each agent: `position` and `danger`.
-enum { CW_FACTS_A_FRAME = 2 };
-
 typedef struct cw_fake_agents cw_fake_agents;
 
 // Borrows the workload.
@@ -18,14 +15,12 @@ void cw_fake_agents_destroy(cw_fake_agents *fakes);
 double cw_fake_agents_extent(const cw_workload *workload);
 // Puts the member `ids`.
 void cw_fake_agents_put_ids(const cw_fake_agents *fakes, cw_writer *writer);
-// Moves everyone on by a frame, and puts the `ids` and `columns` of agent.set.
-void cw_fake_agents_put_facts(cw_fake_agents *fakes, cw_writer *writer);
+// Moves everyone on by a frame, and puts the ids and `columns` of agent.set. Returns how many
+// facts.
+size_t cw_fake_agents_put_facts(cw_fake_agents *fakes, cw_writer *writer);
 // Puts the `reports` of action.report, for the actions that end in this frame.
 void cw_fake_agents_put_reports(cw_fake_agents *fakes, cw_writer *writer);
 
-typedef struct {
-    uint64_t events, plans, actions_started, actions_ended;
-} cw_event_counts;
-
-// Acts on a list of events and counts them. False if one cannot be understood.
-bool cw_fake_agents_hear(cw_fake_agents *fakes, const cJSON *events, cw_event_counts *counts);
+// Each takes an event of its type, and is false if that cannot be understood.
+bool cw_fake_agents_start(cw_fake_agents *fakes, const cJSON *event);
+bool cw_fake_agents_end(cw_fake_agents *fakes, const cJSON *event);

@@ -13,6 +13,7 @@ enum { SET = 1, REPORT, STEP, RESUME };
 void cw_game_free(cw_game *game) {
     cw_client_close(&game->client);
     cw_fake_agents_destroy(game->fakes);
+    cw_open_actions_free(&game->actions);
     cw_writer_free(&game->output);
     cw_writer_free(&game->input);
 }
@@ -45,9 +46,16 @@ void cw_game_resume_world(cw_game *game) {
 static void write_frame(cw_game *game) {
     cw_tally *tally = game->tally;
     cw_write_begin_array(&game->output);
-    cw_fake_agents_put_facts(game->fakes, begin_request(game, SET, "agent.set"));
+    cw_writer *params = begin_request(game, SET, "agent.set");
+    size_t facts = game->fakes ? cw_fake_agents_put_facts(game->fakes, params)
+                               : cw_open_actions_put_facts(&game->actions, params);
     end_request(game);
-    cw_fake_agents_put_reports(game->fakes, begin_request(game, REPORT, "action.report"));
+    params = begin_request(game, REPORT, "action.report");
+    if (game->fakes) {
+        cw_fake_agents_put_reports(game->fakes, params);
+    } else {
+        cw_open_actions_put_reports(&game->actions, params);
+    }
     end_request(game);
     if (!tally->workload->realtime) {
         begin_request(game, STEP, "world.step");
@@ -56,6 +64,7 @@ static void write_frame(cw_game *game) {
     CW_WRITE_LITERAL(&game->output, "]\n");
     if (cw_is_measured(tally, game->written)) {
         cw_histogram_add(&tally->send_lag, since_intended(game, game->written, elapsed(game)));
+        tally->facts += facts;
         tally->bytes_sent += game->output.length;
     }
     game->written++;
@@ -81,11 +90,35 @@ bool cw_game_send(cw_game *game, cw_error *error) {
     return true;
 }
 
+static bool hear_event(cw_game *game, const cJSON *event, cw_event_counts *counts) {
+    const char *type = cJSON_GetStringValue(cw_json_member(event, "type"));
+    if (!type) {
+        return false;
+    }
+    counts->events++;
+    counts->plans += strcmp(type, "plan") == 0;
+    if (strcmp(type, "action.start") == 0) {
+        counts->actions_started++;
+        return game->fakes ? cw_fake_agents_start(game->fakes, event)
+                           : cw_open_actions_start(&game->actions, event);
+    }
+    if (strcmp(type, "action.end") == 0) {
+        counts->actions_ended++;
+        return game->fakes ? cw_fake_agents_end(game->fakes, event)
+                           : cw_open_actions_end(&game->actions, event);
+    }
+    return true;
+}
+
 static void hear(cw_game *game, const cJSON *events) {
     cw_tally *tally = game->tally;
     cw_event_counts unmeasured = {0};
-    if (!cw_fake_agents_hear(game->fakes, events,
-                             cw_is_measured(tally, game->over) ? &tally->heard : &unmeasured)) {
+    cw_event_counts *counts = cw_is_measured(tally, game->over) ? &tally->heard : &unmeasured;
+    bool understood = cJSON_IsArray(events);
+    for (const cJSON *event = understood ? events->child : NULL; event; event = event->next) {
+        understood &= hear_event(game, event, counts);
+    }
+    if (!understood) {
         cw_tally_error(tally, game->index, "the daemon sent events that make no sense");
     }
 }
@@ -96,7 +129,7 @@ static void read_reply(cw_game *game, const cJSON *reply) {
     size_t missing = cw_json_count(cw_json_member(result, "missing"));
     if (!result) {
         cw_tally_error(game->tally, game->index, "%s", error.message);
-    } else if (missing) {
+    } else if (missing && game->fakes) { // a scenario may remove its own
         cw_tally_error(game->tally, game->index, "the world has lost %zu of its agents", missing);
     } else if (cJSON_GetNumberValue(cw_json_member(reply, "id")) == STEP) {
         hear(game, cw_json_member(result, "events"));

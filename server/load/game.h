@@ -1,6 +1,8 @@
 // One played game server: its connection, and the frames that are on their way. Nothing here waits.
 #pragma once
 
+#include "server/load/fake_agents.h"
+#include "server/load/open_actions.h"
 #include "server/load/tally.h"
 #include "server/net/client.h"
 
@@ -9,8 +11,9 @@ enum { CW_LOAD_NAME_BYTES = 48 };
 typedef struct {
     size_t index;
     char world[CW_LOAD_NAME_BYTES];
-    cw_client client; // sets the world up; then only its socket and arena are used
-    cw_fake_agents *fakes;
+    cw_client client;        // sets the world up; then only its socket and arena are used
+    cw_fake_agents *fakes;   // NULL with a scenario
+    cw_open_actions actions; // with a scenario
     cw_tally *tally;
     uint64_t start; // of the schedule, by cw_now
 

@@ -60,7 +60,8 @@ static bool put_brain(cw_load_setup *setup, cw_error *error) {
 bool cw_setup_open(cw_load_setup *setup, cw_error *error) {
     (void)snprintf(setup->name, sizeof setup->name, "load_%016" PRIx64, cw_entropy());
     setup->games = cw_allocate((size_t)setup->tally->workload->games, sizeof *setup->games);
-    return connect_to(setup, &setup->control, error) && put_brain(setup, error);
+    return connect_to(setup, &setup->control, error) &&
+           (setup->scenario || put_brain(setup, error));
 }
 
 static bool create_world(cw_game *game, cw_error *error) {
@@ -96,12 +97,24 @@ static bool ask_of_world(cw_game *game, const char *method, cw_error *error) {
     return ask(&game->client, method, &params, error);
 }
 
-static bool fill_world(cw_game *game, const char *brain, cw_error *error) {
-    bool filled = ask_of_world(game, "world.attach", error) && spawn_agents(game, brain, error);
-    for (size_t i = 0; filled && i < CW_COUNT_OF(sites); i++) {
-        filled = spawn_sites(game, sites[i], error);
+static bool load_world(const cw_load_scenario *scenario, cw_game *game, cw_error *error) {
+    cw_writer params = params_with("world", game->world);
+    if (cw_load_scenario_put_save(scenario, game->tally->workload, game->index, &params, error)) {
+        return ask(&game->client, "world.load", &params, error);
     }
-    return filled && (!game->tally->workload->realtime || ask_of_world(game, "subscribe", error));
+    cw_writer_free(&params);
+    return false;
+}
+
+static bool make_world(const cw_load_setup *setup, cw_game *game, cw_error *error) {
+    if (setup->scenario) {
+        return load_world(setup->scenario, game, error);
+    }
+    bool made = create_world(game, error) && spawn_agents(game, setup->name, error);
+    for (size_t i = 0; made && i < CW_COUNT_OF(sites); i++) {
+        made = spawn_sites(game, sites[i], error);
+    }
+    return made;
 }
 
 bool cw_setup_add_game(cw_load_setup *setup, cw_error *error) {
@@ -109,11 +122,13 @@ bool cw_setup_add_game(cw_load_setup *setup, cw_error *error) {
     size_t index = setup->count++;
     cw_game *game = &setup->games[index];
     *game = (cw_game){.index = index, .tally = setup->tally};
-    game->fakes = cw_fake_agents_create(workload, index);
+    game->fakes = setup->scenario ? NULL : cw_fake_agents_create(workload, index);
+    game->actions.workload = workload;
     game->due = game->written = game->replied = game->over = cw_first_frame(workload, index);
     (void)snprintf(game->world, sizeof game->world, "%s_%zu", setup->name, index + 1);
-    return (connect_to(setup, &game->client, error) && create_world(game, error) &&
-            fill_world(game, setup->name, error)) ||
+    return (connect_to(setup, &game->client, error) && make_world(setup, game, error) &&
+            ask_of_world(game, "world.attach", error) &&
+            (!workload->realtime || ask_of_world(game, "subscribe", error))) ||
            cw_fail(error, error->code, "game %zu: %s", index + 1, error->message);
 }
 
@@ -135,10 +150,10 @@ static bool remove_all(cw_load_setup *setup, cw_error *error) {
             return false;
         }
     }
-    if (!send_removal(client, "brain.delete", "name", setup->name, error)) {
+    if (setup->has_brain && !send_removal(client, "brain.delete", "name", setup->name, error)) {
         return false;
     }
-    for (size_t i = 0; i <= setup->count; i++) {
+    for (size_t i = 0; i < setup->count + setup->has_brain; i++) {
         const cJSON *reply = cw_client_receive(client, error);
         if (!reply || (!cw_reply_result(reply, error) && error->code != CW_NOT_FOUND)) {
             return false;
@@ -157,7 +172,8 @@ bool cw_setup_clear(cw_load_setup *setup, cw_error *error) {
     for (size_t i = 0; i < setup->count; i++) {
         cw_game_free(&setup->games[i]);
     }
-    bool removed = !setup->has_brain || remove_all(setup, error) || remove_afresh(setup, error);
+    bool left_something = setup->has_brain || setup->count;
+    bool removed = !left_something || remove_all(setup, error) || remove_afresh(setup, error);
     cw_client_close(&setup->control);
     free(setup->games);
     return removed;

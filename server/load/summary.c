@@ -8,13 +8,12 @@
 enum { MOST_RAMP_ROWS = 16 };
 
 cw_load_figures cw_load_figures_of(const cw_tally *tally) {
-    uint64_t facts = tally->answered * (uint64_t)tally->workload->agents * CW_FACTS_A_FRAME;
     cw_load_figures figures = {
         {{"frame", "frame_ms", &tally->frames.latency},
          {"reply", "reply_ms", &tally->reply},
          {"send lag", "send_lag_ms", &tally->send_lag}},
         {{"frames", "frames", .total = tally->answered},
-         {"facts set", "facts", .total = facts},
+         {"facts set", "facts", .total = tally->facts},
          {"events", "events", .total = tally->heard.events},
          {"plans", "plans", .total = tally->heard.plans},
          {"actions started", "actions_started", .total = tally->heard.actions_started},
@@ -142,10 +141,12 @@ static void put_percentiles(cw_writer *json, const char *key, const cw_histogram
 
 static void put_workload(cw_writer *json, const cw_workload *workload) {
     cw_put_object(json, "workload");
+    cw_put_text(json, "scenario", workload->scenario);
     cw_put_integer(json, "games", workload->games);
     cw_put_integer(json, "agents", workload->agents);
     cw_put_number(json, "tick_rate", workload->tick_rate);
     cw_put_bool(json, "realtime", workload->realtime);
+    cw_put_bool(json, "plain", workload->plain);
     cw_put_number(json, "ramp", workload->ramp);
     cw_put_number(json, "warmup_seconds", workload->warmup);
     cw_put_number(json, "seconds", workload->seconds);

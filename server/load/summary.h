@@ -6,6 +6,7 @@
 typedef struct {
     const cw_tally *tally;
     cw_load_verdict verdict;
+    const cw_thresholds *thresholds;
     const char *daemon; // its address, or NULL for one of its own
     cw_arena *arena;    // for texts
 } cw_load_summary;

@@ -41,6 +41,25 @@ static void write_headlines(cw_writer *page, const cw_load_summary *summary) {
     cw_page_tiles(page, tiles, CW_COUNT_OF(tiles));
 }
 
+static void add_limits(cw_chart *chart, const cw_load_summary *summary) {
+    _Static_assert(1 + CW_PERCENTILES <= CW_CHART_LIMITS, "room for each threshold");
+    double budget = (double)cw_frame_budget(summary->tally->workload) / 1e6;
+    chart->limits[0] = (cw_chart_limit){"overrun", budget, summary->thresholds->overruns >= 0};
+    for (size_t i = 0, count = 1; i < CW_PERCENTILES; i++) {
+        double most = summary->thresholds->milliseconds[i];
+        if (most >= 0) {
+            chart->limits[count++] = (cw_chart_limit){
+                cw_arena_format(summary->arena, "--%s %g", cw_percentiles[i].flag, most), most,
+                true};
+        }
+    }
+}
+
+static cw_chart_span measured_window(const cw_workload *workload) {
+    double start = workload->ramp + workload->warmup;
+    return (cw_chart_span){"measured", start, start + workload->seconds};
+}
+
 static void write_timeline(cw_writer *page, const cw_load_summary *summary) {
     enum { START, P50, P99, MAX, GAMES, OVERRUNS, COLUMNS };
     const cw_tally *tally = summary->tally;
@@ -63,13 +82,16 @@ static void write_timeline(cw_writer *page, const cw_load_summary *summary) {
                                 {"max", columns[MAX]},
                                 {"games", columns[GAMES]},
                                 {"overruns", columns[OVERRUNS]}};
-    cw_page_begin_section(page, "Over time",
-                          "Each frame is placed at the time when it was meant to be sent. The ramp "
-                          "and the warm-up are shown here, and left out of every other figure.");
-    cw_page_chart(page, &(cw_chart){"Frame latency", "s", "ms", columns[START], points, series, 3,
-                                    .limit_name = "overrun",
-                                    .limit = (double)cw_frame_budget(tally->workload) / 1e6});
-    cw_chart lesser = {"Games", "s", NULL, columns[START], points, &series[3], .series_count = 1};
+    cw_page_begin_section(
+        page, "Over time",
+        "Each frame is placed at the time when it was meant to be sent. The "
+        "figures are of the shaded window, which leaves out the ramp and the warm-up.");
+    cw_chart_span window = measured_window(tally->workload);
+    cw_chart latency = {"Frame latency", "s",    "ms", columns[START],
+                        points,          series, 3,    .span = window};
+    add_limits(&latency, summary);
+    cw_page_chart(page, &latency);
+    cw_chart lesser = {"Games", "s", NULL, columns[START], points, &series[3], 1, .span = window};
     cw_page_chart(page, &lesser);
     lesser.title = "Overruns";
     lesser.series = &series[4];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "server/load/fake_agents.h"
+#include "server/load/workload.h"
 #include "wire/histogram.h"
 
 typedef struct {
@@ -12,13 +12,17 @@ typedef struct {
 } cw_frames;
 
 typedef struct {
+    uint64_t events, plans, actions_started, actions_ended;
+} cw_event_counts;
+
+typedef struct {
     const cw_workload *workload;
 
     // Of the measured frames.
     cw_frames frames;
     cw_histogram reply, send_lag;
     cw_event_counts heard;
-    uint64_t answered, stale, bytes_sent, bytes_received;
+    uint64_t answered, facts, stale, bytes_sent, bytes_received;
     uint64_t last_answer; // after the start
 
     // Of the whole run.

@@ -16,6 +16,8 @@ typedef struct {
     double timeout;               // seconds of waiting for the daemon
     int64_t seed;
     bool realtime;
+    bool plain;           // columns and ids go as JSON lists in every frame
+    const char *scenario; // its path, or NULL for the built-in game
 } cw_workload;
 
 static inline uint64_t cw_nanoseconds_of(double seconds) {

@@ -4,7 +4,15 @@
 
 #include <math.h>
 
-enum { HEIGHT = 250, LEFT = 62, RIGHT = 28, TOP = 14, BOTTOM = 28, LIMIT_REACH = 3 };
+enum {
+    HEIGHT = 250,
+    LEFT = 62,
+    RIGHT = 28,
+    TOP = 14,
+    BOTTOM = 28,
+    LIMIT_REACH = 3,
+    LABEL_WIDTH = 140
+};
 
 typedef struct {
     cw_writer *page;
@@ -37,15 +45,19 @@ static double highest_value(const cw_chart *chart) {
 
 static void fit_axes(plotter *plot) {
     const cw_chart *chart = plot->chart;
-    double top = highest_value(chart);
-    if (chart->limit_name && chart->limit <= top * LIMIT_REACH) {
-        top = fmax(top, chart->limit * 1.05);
+    double highest = highest_value(chart);
+    double top = highest;
+    for (size_t index = 0; index < CW_CHART_LIMITS; index++) {
+        const cw_chart_limit *limit = &chart->limits[index];
+        if (limit->name && (limit->always || limit->value <= highest * LIMIT_REACH)) {
+            top = fmax(top, limit->value * 1.05);
+        }
     }
     top = top > 0 ? top : 1;
     double step = cw_round_step(top, 5);
     plot->y = (cw_axis){0, ceil(top / step - 1e-9) * step, HEIGHT - BOTTOM, TOP};
     double first = chart->x[0];
-    double last = chart->x[chart->points - 1];
+    double last = fmax(chart->x[chart->points - 1], chart->span.name ? chart->span.end : -INFINITY);
     first = first > 0 && first < last / 10 ? 0 : first;
     double margin = last > first ? 0 : fmax(fabs(first), 1e-3);
     plot->x = (cw_axis){first - margin, last + margin, LEFT, CW_PICTURE_WIDTH - RIGHT};
@@ -85,17 +97,32 @@ static void draw_line(plotter *plot, size_t index) {
     }
 }
 
-static void draw_limit(plotter *plot) {
-    const cw_chart *chart = plot->chart;
-    if (!chart->limit_name || chart->limit >= plot->y.most) {
+// Each has its label in a place of its own along the line, so that near ones do not overprint.
+static void draw_limit(plotter *plot, size_t index) {
+    const cw_chart_limit *limit = &plot->chart->limits[index];
+    if (!limit->name || limit->value >= plot->y.most) {
         return;
     }
-    double place = cw_axis_place(&plot->y, chart->limit);
+    double place = cw_axis_place(&plot->y, limit->value);
     cw_write_format(plot->page,
                     "<path class=\"limit\" d=\"M%.1f %.1fH%.1f\"/>"
                     "<text class=\"bad\" x=\"%.1f\" y=\"%.1f\" text-anchor=\"end\">",
-                    plot->x.start, place, plot->x.end, plot->x.end, place - 5);
-    cw_page_text(plot->page, chart->limit_name);
+                    plot->x.start, place, plot->x.end, plot->x.end - (double)index * LABEL_WIDTH,
+                    place - 5);
+    cw_page_text(plot->page, limit->name);
+    CW_WRITE_LITERAL(plot->page, "</text>\n");
+}
+
+static void draw_span(plotter *plot) {
+    const cw_chart_span *span = &plot->chart->span;
+    if (!span->name) {
+        return;
+    }
+    double left = cw_axis_place(&plot->x, fmax(span->start, plot->x.least));
+    cw_write_format(
+        plot->page, "<path class=\"span\" d=\"M%.1f %dH%.1fV%dH%.1f\"/><text x=\"%.1f\" y=\"%d\">",
+        left, TOP, cw_axis_place(&plot->x, span->end), HEIGHT - BOTTOM, left, left, TOP - 3);
+    cw_page_text(plot->page, span->name);
     CW_WRITE_LITERAL(plot->page, "</text>\n");
 }
 
@@ -180,6 +207,7 @@ void cw_page_chart(cw_writer *page, const cw_chart *chart) {
     CW_WRITE_LITERAL(page, "<figure>");
     write_caption(page, chart);
     cw_begin_picture(page, HEIGHT, chart->title ? chart->title : "Chart");
+    draw_span(&plot);
     cw_draw_axes(page, &plot.x, &plot.y, chart->x_unit, true);
     for (size_t index = 0; index < chart->series_count; index++) {
         cw_write_format(page, "<path class=\"%s s%zu\" d=\"", chart->stacked ? "area" : "line",
@@ -187,7 +215,9 @@ void cw_page_chart(cw_writer *page, const cw_chart *chart) {
         (chart->stacked ? draw_area : draw_line)(&plot, index);
         CW_WRITE_LITERAL(page, "\"/>\n");
     }
-    draw_limit(&plot);
+    for (size_t index = 0; index < CW_CHART_LIMITS; index++) {
+        draw_limit(&plot, index);
+    }
     for (size_t point = 0; point < chart->points; point++) {
         draw_tooltip(&plot, point);
     }

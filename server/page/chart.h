@@ -11,6 +11,22 @@ typedef struct {
     const double *values; // one for each point, none negative; NAN leaves a gap in a line
 } cw_series;
 
+// A dashed level, such as a budget. Unless `always`, it is left out when the values are so far
+// below it that it would flatten them.
+typedef struct {
+    const char *name; // NULL for none
+    double value;
+    bool always;
+} cw_chart_limit;
+
+enum { CW_CHART_LIMITS = 5 };
+
+// A shaded stretch of the x axis.
+typedef struct {
+    const char *name; // NULL for none
+    double start, end;
+} cw_chart_span;
+
 typedef struct {
     const char *title;           // may be NULL
     const char *x_unit, *y_unit; // such as "s" and "ms"; may be NULL
@@ -21,10 +37,8 @@ typedef struct {
     bool stacked;   // areas, the first at the bottom, rather than lines
     bool pale_last; // the last series is only a remainder
     bool shares;    // the legend gives each series' share of a stack
-    // A dashed level, such as a budget, unless the name is NULL. It is left out when the values are
-    // so far below it that it would flatten them.
-    const char *limit_name;
-    double limit;
+    cw_chart_limit limits[CW_CHART_LIMITS];
+    cw_chart_span span;
 } cw_chart;
 
 // Writes nothing when there is no point or no series.

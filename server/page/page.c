@@ -42,6 +42,7 @@ static const char style[] =
     ".rule{stroke:var(--rule);fill:none}.cold{fill:var(--cold)}"
     ".area{fill:var(--c);fill-opacity:.88}"
     ".line{fill:none;stroke:var(--c);stroke-width:2;stroke-linejoin:round;stroke-linecap:round}"
+    ".span{fill:var(--ink);opacity:.06}"
     ".limit{stroke:var(--bad);stroke-dasharray:6 4}"
     "svg text.bad{fill:var(--bad);stroke:var(--card);stroke-width:3;paint-order:stroke}"
     ".probe{fill:var(--ink);opacity:0}.probe:hover{opacity:.14}"

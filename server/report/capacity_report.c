@@ -137,8 +137,7 @@ static void write_trials(cw_writer *page, const cw_capacity_result *result, cw_a
                                     .points = count,
                                     .series = series,
                                     .series_count = CW_COUNT_OF(series),
-                                    .limit_name = "period",
-                                    .limit = 1000 / result->tick_rate});
+                                    .limits = {{"period", 1000 / result->tick_rate, false}}});
     cw_page_table(page, cells, count + 1, COLUMNS, 1);
 }
 

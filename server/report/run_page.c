@@ -111,8 +111,7 @@ static void write_tick_times(const cw_history_page *history, const cw_run_summar
                       .stacked = true,
                       .pale_last = true,
                       .shares = true,
-                      .limit_name = "period",
-                      .limit = cw_period_milliseconds(run->world->world)};
+                      .limits = {{"period", cw_period_milliseconds(run->world->world), false}}};
     cw_history_chart(history, chart);
     if (spans) {
         const cw_series lines[] = {{.name = "mean", .values = mean},

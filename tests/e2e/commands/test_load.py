@@ -75,8 +75,9 @@ class OwnDaemon(Loading):
         for text in [done.stderr, page.read_text()]:
             self.assertIn("over --max-p99 0", text)
             self.assertIn("over --max-frame 0", text)
-            self.assertNotIn("--max-p50", text)
-        self.assertIn("<svg", page.read_text())
+            self.assertNotIn("over --max-p50", text)
+        for drawn in [">--max-p50 1e+07</text>", ">--max-p99 0</text>", ">measured</text>"]:
+            self.assertIn(drawn, page.read_text())
         for thresholds, verdict in [([], "no threshold"), (["--max-p999", 10**7], "passed")]:
             done = clockwork("load", *SMALL, "--seconds", "0.1", *thresholds)
             self.assertIn(verdict, done.stdout.splitlines()[-1])
@@ -238,7 +239,7 @@ class SharedDaemon(Loading):
         self.assertEqual(self.contents(), self.before)
 
     def test_frames_over_the_line_limit(self):
-        report = load(*self.share(line_bytes=20000), "--agents", 600, *LONG, status=1)
+        report = load(*self.share(line_bytes=20000), "--agents", 1200, *LONG, status=1)
         self.assertIn("line_bytes", report["first_error"])
         self.assertEqual(self.contents(), self.before)
 
