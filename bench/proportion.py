@@ -79,7 +79,12 @@ def seat_race(count: int, slots: Json, task: Json) -> float:
         world.spawn("seat", count=2 * count, tags=["seat"],
                     area={"min": [1, 0, 1], "max": [side, 0, side]})
         world.spawn("guest", count=count)
-        return milliseconds(daemon, lambda: world.call("world.step", ticks=3, events=False))
+
+        def seat_all() -> None:
+            while world.client.call("server.stats")["worlds"][0]["actions"]["started"] < count:
+                world.call("world.step", events=False)
+
+        return milliseconds(daemon, seat_all)
 
 
 def seats(runner: Runner) -> Iterator[Row]:

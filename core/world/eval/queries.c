@@ -174,8 +174,8 @@ static cursor open_unordered(cw_worker *worker, uint32_t index, const cw_target_
             radius < 0 || (query->around && !find_centre(worker, query->around, &at.centre));
         cw_grid_walk_begin(at.frame->walk, grid, at.centre, radius < 0 ? 0 : radius);
         uint32_t limit = claim_limit(worker, index, filter);
-        if (limit && filter) {
-            cw_claims_begin_search(worker->world, &worker->brain->actions[filter->action]);
+        if (limit > 1) {
+            limit = cw_claims_begin_search(worker->world, &worker->brain->actions[filter->action]);
         }
         if (limit) {
             cw_claims_narrow_walk(worker, worker->table->queries[index].index, at.frame->walk,

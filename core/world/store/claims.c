@@ -226,11 +226,15 @@ void cw_claims_forget_full(cw_world *world) {
     world->claims.full_for = NULL;
 }
 
-void cw_claims_begin_search(cw_world *world, const cw_action *action) {
+uint32_t cw_claims_begin_search(cw_world *world, const cw_action *action) {
     const cw_expr *full_for = world->claims.full_for;
     if (full_for && full_for != action->slots && cw_claim_limit(action) > 1) {
+        if (!world->claims.racing) {
+            return CLOSED; // other threads rely on the marks
+        }
         cw_claims_forget_full(world);
     }
+    return cw_claim_limit(action);
 }
 
 void cw_claims_narrow_walk(const cw_worker *worker, uint32_t index, cw_grid_walk *walk,

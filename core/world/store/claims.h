@@ -58,11 +58,13 @@ uint32_t cw_claim_limit(const cw_action *action);
 // Lets a walk that has just begun skip the members that so many others hold.
 void cw_claims_narrow_walk(const cw_worker *worker, uint32_t index, cw_grid_walk *walk,
                            uint32_t limit);
-// An expression for `slots` gives no such number. So while agents are `racing`, the targets that
-// one finds full are marked for those who follow, until the round ends or other `slots` are asked.
+// An expression for `slots` gives no such number. So while agents are `racing`, on one thread, the
+// targets that one finds full are marked for those who follow. The marks must be forgotten before
+// any fact that others see changes.
 void cw_claims_note_full(cw_worker *worker, uint32_t index, const cw_action *action,
                          cw_handle target);
-void cw_claims_begin_search(cw_world *world, const cw_action *action);
+// Returns the limit for a walk among the action's targets, given the marks.
+uint32_t cw_claims_begin_search(cw_world *world, const cw_action *action);
 void cw_claims_forget_full(cw_world *world);
 // Any thread may tell an index that a query turned so many of its members down.
 void cw_claims_count_passed(cw_world *world, uint32_t index, uint32_t count);

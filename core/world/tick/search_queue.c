@@ -3,6 +3,7 @@
 #include "world/pass/parallel_pass.h"
 #include "world/pass/prefetch.h"
 #include "world/store/agent/failed_targets.h"
+#include "world/store/claims.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/search_request.h"
@@ -16,7 +17,7 @@
 enum { WAVES = 8 };
 // What freezing an input and acting on a result are charged.
 enum { OVERHEAD = 64 };
-enum { USUAL_REQUESTS = 4096 };
+enum { USUAL_REQUESTS = 4096, CROWD = 64 };
 
 // Targets that have failed are used only when there is no plan without them.
 static cw_attempt search_briefly(cw_worker *worker, const cw_domain *domain,
@@ -161,6 +162,27 @@ void cw_searches_enqueue(cw_world *world) {
     }
 }
 
+// A crowd too large for one tick's budget comes back to targets that are full by now. The first in
+// the queue looks for its own beforehand, so that the rest can skip what it passed over.
+static void mark_full_targets(cw_world *world) {
+    cw_handle first = world->searches.queue.items[world->searches.queue_head];
+    if (!cw_slot_of(world, first)) {
+        return;
+    }
+    cw_worker *worker = cw_worker_select(world->workers.items[0], first);
+    worker->read_only = world->claims.racing = true;
+    for (uint32_t index = 0; index < worker->brain->action_count && !world->claims.full_for;
+         index++) {
+        const cw_action *action = &worker->brain->actions[index];
+        cw_offer offer;
+        if (action->claims && action->slots->op != CW_OP_CONSTANT) {
+            cw_action_assess(worker, index, &offer);
+        }
+    }
+    worker->read_only = world->claims.racing = false;
+    worker->block = NULL;
+}
+
 void cw_searches_run(cw_world *world) {
     uint64_t budget = world->settings.plan_budget;
     // Long searches keep a quarter, so that a stream of short ones cannot starve them.
@@ -168,6 +190,9 @@ void cw_searches_run(cw_world *world) {
     uint64_t start = work_done(world);
     uint64_t spent = 0;
     take_requests(world);
+    if (world->searches.queue.count - world->searches.queue_head >= CROWD) {
+        mark_full_targets(world);
+    }
     for (uint32_t wave = 0; wave < WAVES && spent + reserved < budget; wave++) {
         uint64_t affordable = (budget - reserved - spent) / (CW_FIRST_SLICE + OVERHEAD);
         admit(world, affordable || wave ? affordable : 1);
@@ -178,6 +203,7 @@ void cw_searches_run(cw_world *world) {
         take_requests(world);
         spent = work_done(world) - start;
     }
+    cw_claims_forget_full(world);
     cw_long_searches_run(world, spent + reserved < budget ? budget - spent : reserved);
     take_requests(world);
     drop_served(world);

@@ -197,6 +197,24 @@ class Races(ActingCase):
             self.assertEqual([event["type"] for event in events if event.get("agent") == agent],
                              ["plan", "action.start"])
 
+    def test_a_crowd_beyond_the_budget_takes_the_nearest_seats_that_are_left(self):
+        limits = {"few": ("target.apples", 3), "more": ("target.apples + 1", 4), "most": (5, 5)}
+        world = self.world(TREE, *({"name": name, **run_by("planner", claim=True, slots=slots)}
+                                   for name, (slots, _) in limits.items()), plan_budget=20000)
+        seats = range(300)
+        for seat in seats:
+            self.plant(world, seat, 1 + seat, apples=3)
+        kinds = ["few"] * 500 + ["more", "few", "most"] * 30
+        for index, kind in enumerate(kinds):
+            world.spawn(kind, f"a{index}")
+        starts = aims(world.step(30))
+        self.assertEqual(len(starts), len(kinds))
+        held = dict.fromkeys(seats, 0)
+        for agent, target in starts:
+            limit = limits[kinds[int(agent[1:])]][1]
+            self.assertEqual(target, next(seat for seat in seats if held[seat] < limit))
+            held[target] += 1
+
     def test_a_seat_that_is_full_for_some_is_open_to_others(self):
         dice = random.Random(1)
         limits = {"few": ("target.apples", 3), "more": ("target.apples + 1", 4), "most": (5, 5)}
