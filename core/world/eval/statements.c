@@ -6,6 +6,7 @@
 #include "world/eval/percept_statements.h"
 #include "world/eval/visibility.h"
 #include "world/store/agent/fractions.h"
+#include "world/store/channels.h"
 #include "world/store/claims.h"
 #include "world/store/indexes/spatial_index.h"
 #include "world/store/navigation.h"
@@ -111,6 +112,10 @@ static void store(place at, cw_value value) {
     }
 }
 
+static double load_fraction(place at) {
+    return at.shared ? at.shared->fraction : cw_fraction_of(at.block, at.lane, at.index);
+}
+
 static void store_fraction(place at, double fraction) {
     if (at.shared) {
         at.shared->fraction = fraction;
@@ -122,7 +127,7 @@ static void store_fraction(place at, double fraction) {
 // Updates the int's fraction, and returns its new value for the caller to store.
 static cw_value carry(const cw_world *world, place at, const cw_statement *statement,
                       double operand) {
-    double fraction = at.shared ? at.shared->fraction : cw_fraction_of(at.block, at.lane, at.index);
+    double fraction = load_fraction(at);
     cw_fraction_rule rule =
         world->options.drops_fractions ? CW_FRACTION_DROPPED : statement->fraction;
     double whole = cw_assign_int(statement, rule, at.fact, load(at).number, operand, &fraction);
@@ -379,14 +384,11 @@ static void store_quietly(place at, cw_value value) {
 typedef struct {
     place at;
     cw_value before;
-    bool replaces; // so that an int loses its fraction
+    double fraction; // of an int, before
 } change;
 
 static void publish(cw_worker *worker, const change *made) {
     place at = made->at;
-    if (made->replaces) {
-        store_fraction(at, 0);
-    }
     if (at.shared) {
         return;
     }
@@ -409,6 +411,25 @@ static cw_value result_of_effect(cw_worker *worker, const cw_statement *effect, 
                      cw_evaluate(effect->value, &worker->scope));
 }
 
+// Whether it is a step of a plan, whose ints must come out as the planner predicted.
+static bool is_planned(const cw_worker *worker) {
+    return cw_has_channel(cw_plan_channels(worker->block, worker->lane), worker->channel);
+}
+
+// The result may lie outside the fact's range. Updates `fraction`.
+static cw_value carry_effect(cw_worker *worker, const cw_statement *effect, place at,
+                             double *fraction) {
+    if (at.fact->type.kind != CW_INT || effect->fraction < CW_FRACTION_SUMMED ||
+        worker->world->options.drops_fractions || is_planned(worker)) {
+        *fraction = effect->fraction == CW_FRACTION_DROPPED ? 0 : *fraction;
+        return result_of_effect(worker, effect, at);
+    }
+    static const cw_fact unbounded = {.min = -DBL_MAX, .max = DBL_MAX};
+    double operand = cw_evaluate_number(effect->value, &worker->scope);
+    return (cw_value){.number = cw_assign_int(effect, effect->fraction, &unbounded, load(at).number,
+                                              operand, fraction)};
+}
+
 bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
     worker->memo.stale |= cw_lane_bit(worker->lane);
     change *changes = cw_arena_take(&worker->scratch, effects.count * sizeof *changes);
@@ -422,18 +443,21 @@ bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
         if (!at.fact || is_prediction(worker, effect->place, at.fact)) {
             continue;
         }
-        cw_value value = result_of_effect(worker, effect, at);
+        double fraction = load_fraction(at);
+        cw_value value = carry_effect(worker, effect, at, &fraction);
         if (cw_lacks_label(at.fact->type, value)) {
             continue;
         }
         if (!cw_fact_fit(at.fact, &value)) {
             while (count--) {
                 store_quietly(changes[count].at, changes[count].before);
+                store_fraction(changes[count].at, changes[count].fraction);
             }
             return false;
         }
-        changes[count++] = (change){at, load(at), effect->fraction == CW_FRACTION_DROPPED};
+        changes[count++] = (change){at, load(at), load_fraction(at)};
         store_quietly(at, value);
+        store_fraction(at, fraction);
     }
     for (uint32_t index = 0; index < count; index++) {
         publish(worker, &changes[index]);

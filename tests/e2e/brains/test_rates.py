@@ -59,6 +59,17 @@ class Fractions(ActingCase):
                 "pair_facts": {f"new{turn}": 0, **INTS}})
         self.assertEqual(values(world.facts("a")), (2, 498))
 
+    def test_effects_keep_fractions_unless_a_plan_predicted_them(self):
+        effects = ["mana += 0.25", "hp -= 0.25", "world.mana += 0.25", "runs += 1"]
+        for task, expected in (({"run": "act"}, (2, 498)),
+                               ({"goals": {"tire": {"wants": "runs == 8"}}}, (0, 492))):
+            world = self.stage("simulated", world_facts=INTS, **task,
+                               facts={**INTS, "runs": {"type": "int", "min": 0, "max": 8}},
+                               actions={"act": {"effects": effects, "retry_after": 0.1}})
+            world.step(90)  # the runs beyond the eighth fail, and add nothing
+            self.assertEqual(values(world.facts("a")), expected)
+            self.assertEqual(world.call("world.get")["facts"]["mana"], expected[0])
+
     def test_decay_is_exponential(self):
         world = self.stage(facts=INTS, sensors={"s": ["hp *= 1 - 0.1 * dt"]})
         world.step(300)
