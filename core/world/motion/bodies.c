@@ -165,10 +165,10 @@ static void aim_along_routes(const cw_bodies *bodies, cw_body_block at, cw_worke
 }
 
 // A walker climbs towards its destination as it nears it on the ground plane.
-static float height_after(const cw_body *body, cw_planar moved, float from, float to) {
+static double height_after(const cw_body *body, cw_planar moved, double from, double to) {
     cw_planar heading = {body->heading_x, body->heading_z};
     double share = cw_planar_dot(moved, heading) / ((double)body->remaining + body->range);
-    return (float)(from + ((double)to - from) * cw_max(cw_min(share, 1), 0)) + 0.0F;
+    return from + (to - from) * cw_max(cw_min(share, 1), 0);
 }
 
 // A walker that can come no nearer on the ground plane spends the rest of its stride on height.
@@ -179,7 +179,9 @@ static bool climb(const cw_bodies *bodies, cw_planar moved, cw_block *block, uin
     double rise = sqrt(cw_max(stride * stride - cw_planar_dot(moved, moved), 0));
     double left = (double)block->aims->destination[lane].y - position->y;
     double beyond = fabs(left) - block->aims->range[lane];
-    if (beyond > 0) {
+    if (beyond > 0 && cw_beyond_near(*position, stride) > 0) {
+        cw_move_by(block, lane, 0, copysign(cw_min(rise, beyond), left), 0);
+    } else if (beyond > 0) {
         position->y = (float)(position->y + copysign(cw_min(rise, beyond), left)) + 0.0F;
     }
     return beyond <= rise;
@@ -187,13 +189,15 @@ static bool climb(const cw_bodies *bodies, cw_planar moved, cw_block *block, uin
 
 // Far from the origin a body keeps what its position loses to rounding, or it would stick to its
 // neighbours and drift into them.
-static void place(cw_block *block, uint32_t lane, const cw_body *body) {
+static void place(cw_block *block, uint32_t lane, const cw_body *body, double y) {
     cw_vec3 *position = &vectors_of(block, CW_POSITION)[lane];
     position->x = cw_narrow(body->x) + 0.0F;
+    position->y = cw_narrow(y) + 0.0F;
     position->z = cw_narrow(body->z) + 0.0F;
     if (cw_magnitude(*position) > NEAR_RADII * body->radius ||
         cw_beyond_near(*position, body->stride) > 0) {
-        cw_residue_set(block, lane, cw_vec3_of(body->x - position->x, 0, body->z - position->z));
+        cw_residue_set(block, lane,
+                       cw_vec3_of(body->x - position->x, y - position->y, body->z - position->z));
     } else if (block->residues) {
         block->residues[lane] = (cw_vec3){0};
     }
@@ -207,13 +211,14 @@ static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block,
     cw_vec3 destination = block->aims->destination[lane];
     cw_vec3 residue = cw_residue_of(block, lane);
     cw_planar moved = {body->x - position->x - residue.x, body->z - position->z - residue.z};
+    double y = (double)position->y + residue.y;
     if (body->remaining > 0 && outcome != CW_DISPLACED) {
         vectors_of(block, CW_FACING)[lane] = (cw_vec3){body->facing_x, 0, body->facing_z};
         if (position->y != destination.y && outcome != CW_REACHED) {
-            position->y = height_after(body, moved, position->y, destination.y);
+            y = height_after(body, moved, y, destination.y);
         }
     }
-    place(block, lane, body);
+    place(block, lane, body, y);
     block->steering->states[lane] = body->state;
     block->moved |= block->memberships.count ? cw_lane_bit(lane) : 0;
     double range = block->aims->range[lane];

@@ -160,6 +160,17 @@ class Bodies(Case):
             self.assertAlmostEqual(positions[far][0] - 100_000, positions[near][0], delta=0.05)
         self.assertEqual(self.copy_of(world).hash(), world.hash())
 
+    def test_slow_bodies_high_up_climb_as_those_on_the_ground(self):
+        world = self.crowd(tick_rate=60)
+        for y in 0, 100_000:
+            for z in 0, 0.7:
+                world.spawn("walker", f"{y} {z}", facts={
+                    "position": [0, y, z], "goal": [30, y + 40, 0.35], "walks": True, "speed": 0.2})
+        world.step(600)
+        self.assertGreater(world.facts("0 0")["position"][1], 1.5)
+        self.assertAlmostEqual(world.facts("100000 0")["position"][1] - 100_000,
+                               world.facts("0 0")["position"][1], delta=0.05)
+
     def test_moving_targets_are_caught_and_followed(self):
         follower = walker("follower", target="friend", until="not walks")
         world = self.crowd(walker(), walker("catcher", target="friend"), follower)
