@@ -265,7 +265,7 @@ class Wire(ActingCase):
             world.set("a", **facts)
             world.step()
         while len(seen) < 3:
-            changes = watcher.notification()["params"].get("changes")
+            changes = watcher.notification().get("changes")
             seen += [{name: each["values"][0] for name, each in changes.items()}] if changes else []
         self.assertEqual(seen, [{"nums": [1], "stock.ore": 0}, {"nums": [1, 2]},
                                 {"nums": [], "stock.ore": 1}])
