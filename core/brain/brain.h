@@ -96,6 +96,8 @@ typedef struct cw_brain {
     uint32_t name##_count;
     CW_EACH_TASK_KIND(CW_TASKS_OF_KIND)
 #undef CW_TASKS_OF_KIND
+    uint32_t variant_count;               // the length of `actions`: see variants.h
+    uint32_t kept_values;                 // the most names of an action that `has_items`
     cw_indexes roots;                     // tasks; none in a passive brain
     uint32_t node_count, node_slot_count; // of all its trees
     uint32_t outer_value_count;           // see cw_params

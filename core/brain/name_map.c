@@ -1,6 +1,7 @@
 #include "brain/name_map.h"
 
 #include "brain/tree_map.h"
+#include "brain/variants.h"
 
 #include <string.h>
 
@@ -57,6 +58,18 @@ static uint32_t *match(cw_arena *arena, named_items from, named_items to,
 uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index) {
     uint32_t task = map->tasks[cw_task_of(map->from, kind, index)];
     return task == CW_NONE ? CW_NONE : map->to->tasks[task].index;
+}
+
+uint32_t cw_map_action(const cw_name_map *map, uint32_t variant) {
+    const cw_action *old = &map->from->actions[variant];
+    uint32_t declared = cw_map_task(map, CW_TASK_ACTION, variant);
+    if (declared == CW_NONE || !old->ordinal) {
+        return declared;
+    }
+    const cw_action *action = &map->to->actions[declared];
+    bool same = action->fingerprint == map->from->actions[old->declared].fingerprint &&
+                action->variant_count == old->variant_count;
+    return same ? cw_variant_index(action, old->ordinal) : CW_NONE;
 }
 
 static void match_members(cw_name_map *map, const cw_renames *renames) {

@@ -19,6 +19,8 @@ cw_name_map cw_name_map_between(const cw_brain *from, const cw_brain *to,
 
 // For an index among the tasks of one kind.
 uint32_t cw_map_task(const cw_name_map *map, cw_task_kind kind, uint32_t index);
+// For any variant of an action. Those after the first are gone if the action has changed.
+uint32_t cw_map_action(const cw_name_map *map, uint32_t variant);
 
 // Whether `run`, in the new version, is the task that `beneath` is in the old.
 static inline bool cw_runs_the_same(const cw_name_map *map, uint32_t beneath, uint32_t run) {

@@ -29,6 +29,8 @@ typedef struct {
     uint32_t senses;   // a mask of those that count as having perceived
 
     const cw_expr *around; // of agents or points: an agent or a vec3; NULL for the agent itself
+    // If points are around another agent: that agent, or its last known position.
+    const cw_expr *followed;
 
     // Points and values
     const cw_value *values; // for points, the offsets of the ring or grid

@@ -43,16 +43,40 @@ typedef struct {
 
 typedef enum { CW_INTERRUPTIBLE, CW_URGENT_ONLY, CW_UNINTERRUPTIBLE } cw_interruptible;
 
+enum { CW_MOST_FOR_NAMES = 8 };
+
+// A name of an action's `for`, in one variant. It stands for a constant, or else for the item at a
+// place in a list, which the action keeps in `local` while it runs.
+typedef struct {
+    const char *name;
+    const cw_expr *value;
+    uint32_t query, local;
+    uint32_t option; // which constant, or which place
+    uint32_t stride; // what the next option adds to the variant's ordinal
+} cw_for_name;
+
+// How a vec3 target moves while its action runs.
+typedef enum {
+    CW_FOLLOWS_NOTHING,
+    CW_FOLLOWS_MEMORY, // it is `followed`, a last known position
+    CW_FOLLOWS_POINT,  // it is a point of a query around `followed`
+    CW_FOLLOWS_NAME,   // it is a name that an option may bind to such a point
+} cw_following;
+
 typedef struct {
     const char *name;
     uint32_t task;
     const cw_expr *requires, *keeps, *until; // `keeps` is the key `while`
     cw_statements effects;                   // assignments alone
-    const cw_expr *cost, *range;             // never NULL
+    cw_statements applied_effects; // the same, but with the items that the action has kept
+    const cw_expr *cost, *range;   // never NULL
     const cw_expr *duration, *timeout;
     uint32_t target_query;
     const cw_expr *target;
     bool has_target;
+    bool is_external;
+    cw_following following;
+    const cw_expr *followed;
     cw_type target_type;
     bool claims;
     uint32_t claim_fact;
@@ -65,6 +89,13 @@ typedef struct {
     cw_statements on_start, on_think, on_end;
     cw_bindings needs;    // the options' bindings that it or its queries read
     uint64_t fingerprint; // of its definition and of what that names, but not of descriptions
+
+    // See variants.h. An action without `for` is its own only variant.
+    uint32_t declared, ordinal, variant_count, second_variant;
+    const cw_for_name *names;
+    uint32_t name_count;
+    bool has_items;      // some name stands for a list's item
+    bool is_conditional; // its queries do not always yield its values
 } cw_action;
 
 typedef struct {

@@ -90,12 +90,24 @@ static double sum(const cw_expr *expr, cw_scope *scope) {
     return summarise(expr, scope).sum;
 }
 
+cw_value cw_result_at(const cw_expr *expr, cw_scope *scope) {
+    uint32_t place = (uint32_t)cw_evaluate_number(expr->operands[0], scope);
+    scope = scope->host->query_scope ? scope->host->query_scope(scope) : scope;
+    uint32_t count = 0;
+    const cw_value *results = scope->host->query(scope, expr->index, place + 1, &count);
+    cw_value found = place < count ? results[place] : (cw_value){.vector = {0}};
+    scope->host->query_done(scope);
+    return found;
+}
+
+static double result(const cw_expr *expr, cw_scope *scope) {
+    return cw_result_at(expr, scope).number;
+}
+
 cw_node_function cw_collection_function_for(const cw_expr *expr) {
-    static const cw_node_function functions[CW_OP_TOTAL] = {[CW_OP_PICK] = pick,
-                                                            [CW_OP_FIND] = find,
-                                                            [CW_OP_KEY] = key,
-                                                            [CW_OP_SUM] = sum,
-                                                            [CW_OP_BEST] = best};
+    static const cw_node_function functions[CW_OP_TOTAL] = {
+        [CW_OP_PICK] = pick, [CW_OP_FIND] = find, [CW_OP_KEY] = key,
+        [CW_OP_SUM] = sum,   [CW_OP_BEST] = best, [CW_OP_RESULT] = result};
     return functions[expr->op];
 }
 

@@ -64,7 +64,7 @@ static const cw_expr *pick(const cw_parser *parser, const char *at, cw_collectio
                      .type = collection->entries->type,
                      .constant = collection->fallback,
                      .operands = {index}};
-    if (index->op != CW_OP_CONSTANT) {
+    if (index->op != CW_OP_CONSTANT || index->constant.number < 0) {
         return over_entries(parser, at, ref, shape);
     }
     const cw_expr *entry = cw_entry_node(parser, at, ref, (uint32_t)index->constant.number);
@@ -126,7 +126,9 @@ static const cw_expr *key_index(const cw_parser *parser, const char *at, const c
         return NULL;
     }
     const cw_expr *index = position_among(parser, at, key, map->keys, identity_of(map));
-    if (index && index->op == CW_OP_CONSTANT && index->constant.number < 0) {
+    // A constant of an enum is one of all its labels, which a `for` goes through.
+    if (index && index->op == CW_OP_CONSTANT && index->constant.number < 0 &&
+        key->type.labels == parser->compilation->compiler->texts) {
         cw_parser_fail(parser, at, "'%s' has no key '%s'", map->name,
                        key->type.labels->names[(size_t)key->constant.number]);
         return NULL;

@@ -128,6 +128,8 @@ cw_vec3 cw_evaluate_vector(const cw_expr *expr, cw_scope *scope) {
         return cw_ask_level(expr, scope).vector;
     case CW_OP_PICK:
         return cw_pick_entry(expr, scope).vector;
+    case CW_OP_RESULT:
+        return cw_result_at(expr, scope).vector;
     case CW_OP_BEST:
         return cw_best_result(expr, scope).vector;
     case CW_OP_CHOOSE:

@@ -16,6 +16,7 @@ cw_value cw_ask_host(const cw_expr *expr, cw_scope *scope);
 // collection_nodes.c: the values of PICK and BEST nodes, which may be of any kind.
 cw_value cw_pick_entry(const cw_expr *expr, cw_scope *scope);
 cw_value cw_best_result(const cw_expr *expr, cw_scope *scope);
+cw_value cw_result_at(const cw_expr *expr, cw_scope *scope);
 // For a PICK, FIND, KEY, SUM or BEST node; NULL for any other.
 cw_node_function cw_collection_function_for(const cw_expr *expr);
 

@@ -38,6 +38,7 @@ typedef enum {
     X(RANDOM_OF, IMPURE) \
     X(SUM, IMPURE) /* this and the next: of the node's `body` over query `index` */ \
     X(BEST, IMPURE) \
+    X(RESULT, IMPURE) /* of query `index`, at the place in operand 0; zero beyond the last */ \
     X(DISTANCE, POSITIONAL) /* operands are agents or vec3s; `self` compiles to the position fact */ \
     X(DISTANCE_2D, POSITIONAL) \
     X(PATH_LENGTH, LEVEL) /* this and the next two: operands as for a distance */ \

@@ -54,6 +54,7 @@ static uint32_t reads_of_op(const cw_expr *expr) {
     case CW_OP_EXISTS:
     case CW_OP_SUM:
     case CW_OP_BEST:
+    case CW_OP_RESULT:
     case CW_OP_NEAREST:
         return CW_READS_QUERY;
     case CW_OP_RANDOM_OF:

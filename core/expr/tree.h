@@ -139,6 +139,11 @@ struct cw_statement {
     cw_statements body; // if, pick
 };
 
+// Whether it is `perceived(AGENT).position`.
+static inline bool cw_is_last_known_position(const cw_expr *expr) {
+    return expr->op == CW_OP_PERCEIVED && cw_percept_member(expr->index) == CW_PERCEPT_POSITION;
+}
+
 // Of a CW_OP_HAS_TAG node.
 static inline bool cw_reads_own_tag(const cw_expr *expr) {
     const cw_expr *agent = expr->operands[0];

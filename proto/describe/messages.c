@@ -27,6 +27,8 @@ const cw_rpc_param cw_event_fields[] = {
 #define SCHEMA_optional_id .types = CW_IS_ID
 #define SCHEMA_optional_vec3 .types = CW_IS_ARRAY, .items = CW_IS_NUMBER
 #define SCHEMA_optional_fields .types = CW_IS_OBJECT
+#define SCHEMA_optional_field_lists .types = CW_IS_ARRAY, .items = CW_IS_OBJECT
+#define SCHEMA_vec3 REQUIRED(CW_IS_ARRAY), .items = CW_IS_NUMBER
 
 #define DESCRIBE_FIELD(key, type, format, text, ...)                                               \
     {.name = (key), .description = (text), SCHEMA_##type},

@@ -1,6 +1,6 @@
-// The names that options, states and nodes bind with `for` and `params`. Any task may run beneath
-// any of those, so a name has one local and one type in the whole brain, settled before tasks are
-// compiled.
+// The names that options, states, nodes and actions bind with `for` and `params`. Any task may run
+// beneath any of those, so a name has one local and one type in the whole brain, settled before
+// tasks are compiled.
 #include "reader/reader.h"
 
 #include <stdio.h>
@@ -59,6 +59,10 @@ static void declare_source(cw_reader *reader, const cJSON *member) {
     if (binding == CW_NONE || query == CW_NONE) {
         return;
     }
+    if (reader->queries[query].kind == CW_QUERY_POINTS &&
+        cw_json_member(reader->query_section.entries.items[query].json, "around")) {
+        reader->moving |= (cw_bindings)1 << binding;
+    }
     cw_type type = cw_local_type(reader->queries[query].type);
     cw_type earlier = reader->locals[reader->brain->first_binding + binding].type;
     if (!(reader->typed >> binding & 1)) {
@@ -69,7 +73,7 @@ static void declare_source(cw_reader *reader, const cJSON *member) {
                   member->string);
     } else if (earlier.kind != type.kind) {
         cw_refuse(document, member,
-                  "'%s' has the type %s here and %s in another option; a name has one type",
+                  "'%s' has the type %s here and %s in another 'for'; a name has one type",
                   member->string, cw_kind_name(type.kind), cw_kind_name(earlier.kind));
     }
 }
@@ -148,6 +152,13 @@ void cw_declare_bindings(cw_reader *reader) {
     const cJSON *tree = NULL;
     cJSON_ArrayForEach (tree, cw_top_level(reader, "trees")) {
         declare_in_node(reader, tree, &params);
+    }
+    const cJSON *action = NULL;
+    const cJSON *member = NULL;
+    cJSON_ArrayForEach (action, cw_top_level(reader, "actions")) {
+        cJSON_ArrayForEach (member, cw_json_member(action, "for")) {
+            declare_source(reader, member);
+        }
     }
     type_params(reader, &params);
     CW_FREE_VECTOR(params);

@@ -104,6 +104,7 @@ static void free_reader(cw_reader *reader) {
     cw_names_free(&reader->channels);
     cw_names_free(&reader->bindings);
     CW_FREE_VECTOR(reader->events);
+    CW_FREE_VECTOR(reader->variants);
     CW_FREE_VECTOR(reader->node_sources);
 }
 

@@ -58,7 +58,7 @@ typedef struct {
     cw_section fact_section, world_fact_section, pair_fact_section, task_section;
     cw_section defines, routines, query_section;
     cw_query_progress *query_progress;
-    uint32_t query_nesting, query_values;
+    uint32_t query_nesting, query_values, query_room;
     cw_symbol *define_symbols, *routine_symbols;
 
     CW_VECTOR(cw_event_type) events;
@@ -68,6 +68,10 @@ typedef struct {
     // What options bind, in the order of their locals. Those of actions' own params follow.
     cw_names bindings;
     cw_bindings typed, rebound; // those whose type is known; those that several options bind
+    cw_bindings moving;         // those that an option binds to points `around` something
+
+    CW_VECTOR(cw_action) variants; // all but the first of each action
+    size_t variant_bytes;
 
     CW_VECTOR(const cw_node_source *) node_sources; // by tree, then node
 
@@ -83,6 +87,18 @@ enum {
     CW_MAY_NAME_QUERY = 1 << 3, // it is an action's `target`
 };
 
+typedef struct {
+    uint32_t original, copy;
+} cw_query_copy;
+
+// What the names of an action's `for` stand for in the variant that is being compiled.
+typedef struct {
+    cw_bindings names;
+    const cw_expr *values[CW_MOST_BINDINGS];
+    bool has_items;
+    CW_VECTOR(cw_query_copy) copies; // of the queries that read the names
+} cw_for_scope;
+
 // One place in the brain where code is compiled.
 typedef struct {
     cw_reader *reader;
@@ -94,6 +110,7 @@ typedef struct {
     const cw_section *params;
     cw_param *kept;
     uint32_t channel;
+    cw_for_scope *for_scope; // or NULL
     // A trial only finds a type or an error: it marks nothing, and its code is thrown away.
     bool trial;
     bool quiet;    // its error will not be shown, so no nearest name is looked for
@@ -195,8 +212,9 @@ void cw_try_definitions(cw_reader *reader, bool unused);
 // queries.c
 void cw_declare_queries(cw_reader *reader);
 void cw_compile_query(cw_reader *reader, uint32_t index);
-// Compiles the query if need be, and adds what it uses to the place.
-cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error);
+// Compiles the query if need be, and adds what it uses to the place. One that reads a name of the
+// place's `for_scope` is replaced by a copy that is compiled for this variant.
+cw_lookup cw_use_query(cw_place *place, uint32_t *index, cw_error *error);
 // For resolvers.
 cw_symbol cw_query_symbol(const cw_query *query, uint32_t index);
 // The query that a string names, or CW_NONE after refusing it.

@@ -74,9 +74,22 @@ static cw_lookup find_context(cw_place *place, uint32_t local, cw_symbol *symbol
     return found_local(symbol, local, found->type);
 }
 
+static bool find_for_name(const cw_place *place, const char *name, cw_symbol *symbol) {
+    uint32_t index = place->for_scope ? cw_names_find(&place->reader->bindings, name) : CW_NONE;
+    if (index == CW_NONE || !place->for_scope->values[index]) {
+        return false;
+    }
+    *symbol =
+        (cw_symbol){.kind = CW_SYMBOL_EXPRESSION, .expression = place->for_scope->values[index]};
+    return true;
+}
+
 static cw_lookup find_binding(cw_place *place, const char *name, cw_symbol *symbol,
                               cw_error *error) {
     cw_reader *reader = place->reader;
+    if (find_for_name(place, name, symbol)) {
+        return CW_FOUND;
+    }
     uint32_t index = cw_names_find(&reader->bindings, name);
     if (index == CW_NONE) {
         return CW_MISSING;
@@ -113,6 +126,9 @@ static cw_lookup find_param(cw_place *place, const char *name, cw_symbol *symbol
     place->guessed = true;
     if (own != CW_NONE && place->kept) {
         return find_kept_param(place, own, name, symbol, error);
+    }
+    if (own == CW_NONE && find_for_name(place, key, symbol)) {
+        return CW_FOUND;
     }
     cw_lookup bound = find_binding(place, name, symbol, error);
     if (bound != CW_MISSING || own == CW_NONE) {
@@ -201,7 +217,7 @@ static cw_lookup find_query(cw_place *place, const char *name, cw_symbol *symbol
     if (index == CW_NONE) {
         return CW_MISSING;
     }
-    cw_lookup found = place->trial ? CW_FOUND : cw_use_query(place, index, error);
+    cw_lookup found = place->trial ? CW_FOUND : cw_use_query(place, &index, error);
     *symbol = cw_query_symbol(&reader->queries[index], index);
     return found;
 }

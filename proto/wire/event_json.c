@@ -72,11 +72,15 @@ FIELD_WRITER write_optional_id(cw_writer *writer, literal key, const cw_external
     }
 }
 
+FIELD_WRITER write_vec3(cw_writer *writer, literal key, const cw_vec3 *vector) {
+    write_key(writer, key);
+    cw_write_vec3(writer, *vector);
+}
+
 FIELD_WRITER write_optional_vec3(cw_writer *writer, literal key, const bool *present,
                                  const cw_vec3 *vector) {
     if (*present) {
-        write_key(writer, key);
-        cw_write_vec3(writer, *vector);
+        write_vec3(writer, key, vector);
     }
 }
 
@@ -84,6 +88,18 @@ FIELD_WRITER write_optional_fields(cw_writer *writer, literal key, const cw_fiel
     if (fields->count) {
         write_key(writer, key);
         cw_write_fields(writer, *fields);
+    }
+}
+
+FIELD_WRITER write_optional_field_lists(cw_writer *writer, literal key,
+                                        const cw_fields *const *lists, const uint32_t *count) {
+    if (*lists) {
+        write_key(writer, key);
+        cw_write_begin_array(writer);
+        for (uint32_t i = 0; i < *count; i++) {
+            cw_write_fields(writer, (*lists)[i]);
+        }
+        cw_write_end_array(writer);
     }
 }
 

@@ -64,9 +64,21 @@ static void print_json(const cw_solver *solver, const plan_options *options, dou
     cw_print_line(&writer);
 }
 
-static void print_text(const cw_brain *brain, uint32_t goal, const cw_outcome *outcome) {
+static void write_params(cw_writer *text, cw_fields params) {
+    for (uint32_t i = 0; i < params.count; i++) {
+        cw_writer value = {0};
+        cw_write_external(&value, params.items[i].value);
+        cw_write_format(text, " %s=", params.items[i].name);
+        cw_write_printable(text, cw_writer_text(&value));
+        cw_writer_free(&value);
+    }
+}
+
+static void print_text(const cw_brain *brain, const cw_solver *solver, const cw_outcome *outcome) {
     cw_writer text = {0};
-    cw_write_printable(&text, brain->goals[goal].name);
+    cw_arena arena = {0};
+    const cw_fields *params = cw_solver_params(solver, &arena);
+    cw_write_printable(&text, brain->goals[cw_solver_goal(solver)].name);
     cw_write_format(&text, ": %s", cw_plan_status_text(outcome->status));
     if (outcome->status == CW_PLAN_FOUND) {
         cw_write_format(&text, ", cost %.12g", outcome->cost);
@@ -77,6 +89,7 @@ static void print_text(const cw_brain *brain, uint32_t goal, const cw_outcome *o
     for (uint32_t i = 0; i < outcome->step_count; i++) {
         cw_write_format(&text, "\n%3u. ", i + 1);
         cw_write_printable(&text, brain->actions[outcome->steps[i].action].name);
+        write_params(&text, params[i]);
         cw_write_format(&text, " (%.12g)", outcome->steps[i].cost);
     }
     for (uint32_t i = 0; i < outcome->blocked_count; i++) {
@@ -84,6 +97,7 @@ static void print_text(const cw_brain *brain, uint32_t goal, const cw_outcome *o
         cw_write_printable(&text, outcome->blocked_by[i]);
     }
     cw_print_line(&text);
+    cw_arena_free(&arena);
 }
 
 static int solve(cw_solver *solver, const cw_brain *brain, const plan_options *options) {
@@ -97,7 +111,7 @@ static int solve(cw_solver *solver, const cw_brain *brain, const plan_options *o
     if (options->json) {
         print_json(solver, options, seconds);
     } else {
-        print_text(brain, cw_solver_goal(solver), outcome);
+        print_text(brain, solver, outcome);
         if (options->repeat) {
             printf("seconds: %.3g for each search\n", seconds);
         }

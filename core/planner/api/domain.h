@@ -10,7 +10,7 @@ typedef struct cw_domain cw_domain;
 // The goal with the actions of that planner, or with all of the brain's for CW_NONE. It is compiled
 // when it is first asked for, and lives as long as the brain.
 const cw_domain *cw_domain_of(const cw_brain *brain, uint32_t planner, uint32_t goal);
-// The actions that can matter to the goal.
+// The actions that can matter to the goal. To the planner, each variant is an action.
 cw_indexes cw_domain_actions(const cw_domain *domain);
 // Whether an effect can change what the action's target expression yields.
 bool cw_domain_target_varies(const cw_domain *domain, uint32_t action);
@@ -29,8 +29,8 @@ typedef enum { CW_UNAVAILABLE, CW_AVAILABLE, CW_WAIVED } cw_availability;
 
 // What the planner asks of an agent's surroundings.
 typedef struct {
-    // Asked of the actions with a target or with `needs`, and of all when the situation is
-    // `restricted`; any other is available.
+    // Asked of the actions that have a target or `needs` or are conditional, and of all when the
+    // situation is `restricted`; any other is available.
     cw_availability (*availability)(cw_scope *scope, uint32_t action);
     // Adds the results of the action's query, or the value of its target expression.
     void (*list_targets)(cw_scope *scope, uint32_t action, cw_candidates *candidates);

@@ -13,7 +13,7 @@ static cw_indexes keep_indexes(cw_domain *domain, index_list *list) {
 }
 
 static bool is_always_asked(const cw_action *action) {
-    return action->has_target || action->needs;
+    return action->has_target || action->needs || action->is_conditional;
 }
 
 static void index_operators(cw_domain *domain) {

@@ -135,7 +135,7 @@ static checked_action compile_action(compiler *state, const cw_source *source) {
 void cw_plan_check_compile(cw_domain *domain) {
     const cw_brain *brain = domain->brain;
     cw_plan_check *plan_check = CW_NEW(&domain->arena, cw_plan_check, 1);
-    checked_action *actions = CW_NEW(&domain->arena, checked_action, brain->action_count);
+    checked_action *actions = CW_NEW(&domain->arena, checked_action, brain->variant_count);
     plan_check->actions = actions;
     plan_check->first_local = brain->local_count;
     plan_check->local_of = CW_NEW(&domain->arena, uint32_t, domain->relevance.key_count);

@@ -1,9 +1,16 @@
 #include "planner/api/standalone.h"
 
+#include "brain/variants.h"
 #include "planner/model/terms.h"
 
 // Stand-ins follow the agent itself: for each query, each local, each action, and then each name.
 enum { SELF = 1, FIRST_STAND_IN };
+
+typedef struct {
+    cw_value item;
+    double key;
+    uint32_t place;
+} ranked;
 
 struct cw_standalone {
     cw_scope scope; // first, so that the host can find the rest
@@ -11,7 +18,8 @@ struct cw_standalone {
     unsigned char *columns;
     cw_value *world, *others;
     cw_value *found;  // by query: its one result, if some action aims at it
-    cw_value **items; // by query: room for the items of its list
+    cw_value **items; // by query: room for its values, or the items of its list
+    ranked **ranks;   // likewise, for putting them in order
     bool *aimed_at;   // by query
     uint32_t *aim;    // by action: a number for each distinct target expression
     cw_names names;
@@ -72,20 +80,51 @@ static cw_value host_perceived(cw_scope *scope, cw_handle other, uint32_t index)
     }
 }
 
+static int compare_ranks(const void *left, const void *right) {
+    const ranked *first = left;
+    const ranked *second = right;
+    if (first->key != second->key) {
+        return first->key < second->key ? -1 : 1;
+    }
+    return first->place < second->place ? -1 : 1;
+}
+
+// Leaves the results of a query of values or of a list in its `items`, and returns their number.
+static uint32_t list_results(cw_standalone *agent, uint32_t index) {
+    cw_scope *scope = &agent->scope;
+    const cw_query *query = &agent->brain->queries[index];
+    if (!agent->items[index]) {
+        agent->items[index] = CW_NEW(&agent->arena, cw_value, query->value_count);
+        agent->ranks[index] = CW_NEW(&agent->arena, ranked, query->value_count);
+    }
+    cw_value *items = agent->items[index];
+    ranked *ranks = agent->ranks[index];
+    bool is_list = query->kind == CW_QUERY_LIST;
+    uint32_t listed = is_list ? cw_list_items(query->list, scope, items) : query->value_count;
+    uint32_t count = 0;
+    cw_value outer = scope->locals[CW_LOCAL_IT];
+    for (uint32_t place = 0; place < listed; place++) {
+        cw_value item = scope->locals[CW_LOCAL_IT] = (is_list ? items : query->values)[place];
+        if (cw_holds(query->where, scope)) {
+            double key = query->order_by ? cw_evaluate_number(query->order_by, scope) : 0;
+            ranks[count++] = (ranked){item, key, place};
+        }
+    }
+    scope->locals[CW_LOCAL_IT] = outer;
+    if (query->order_by) {
+        qsort(ranks, count, sizeof *ranks, compare_ranks);
+    }
+    for (uint32_t place = 0; place < count; place++) {
+        items[place] = ranks[place].item;
+    }
+    return count < query->limit ? count : query->limit;
+}
+
 static const cw_value *host_query(cw_scope *scope, uint32_t index, uint32_t most, uint32_t *count) {
     cw_standalone *agent = agent_of(scope);
     const cw_query *query = &agent->brain->queries[index];
-    if (query->kind == CW_QUERY_VALUES) {
-        most = most < query->limit ? most : query->limit;
-        *count = most < query->value_count ? most : query->value_count;
-        return query->values;
-    }
-    if (query->kind == CW_QUERY_LIST) {
-        if (!agent->items[index]) {
-            agent->items[index] = CW_NEW(&agent->arena, cw_value, query->value_count);
-        }
-        uint32_t listed = cw_list_items(query->list, scope, agent->items[index]);
-        most = most < query->limit ? most : query->limit;
+    if (query->kind == CW_QUERY_VALUES || query->kind == CW_QUERY_LIST) {
+        uint32_t listed = list_results(agent, index);
         *count = most < listed ? most : listed;
         return agent->items[index];
     }
@@ -144,7 +183,7 @@ static void mark_queries(cw_standalone *agent, const cw_expr *target) {
 static void scan_targets(cw_standalone *agent) {
     const cw_brain *brain = agent->brain;
     cw_terms aims = {0};
-    for (uint32_t i = 0; i < brain->action_count; i++) {
+    for (uint32_t i = 0; i < brain->variant_count; i++) {
         const cw_action *action = &brain->actions[i];
         if (action->target) {
             mark_queries(agent, action->target);
@@ -166,7 +205,7 @@ static void scan_targets(cw_standalone *agent) {
 
 static bool effects_only_clear(const cw_brain *brain, const cw_expr *place) {
     bool cleared = false;
-    for (uint32_t i = 0; i < brain->action_count; i++) {
+    for (uint32_t i = 0; i < brain->variant_count; i++) {
         const cw_statements *effects = &brain->actions[i].effects;
         for (uint32_t at = 0; at < effects->count; at++) {
             if (cw_term_equal(effects->items[at].place, place)) {
@@ -184,7 +223,7 @@ static bool effects_only_clear(const cw_brain *brain, const cw_expr *place) {
 // unless an effect can supply an agent.
 static void fill_target_facts(cw_standalone *agent) {
     const cw_brain *brain = agent->brain;
-    for (uint32_t i = 0; i < brain->action_count; i++) {
+    for (uint32_t i = 0; i < brain->variant_count; i++) {
         const cw_expr *target = brain->actions[i].target;
         if (target && target->op == CW_OP_FACT && target->type.kind == CW_AGENT &&
             effects_only_clear(brain, target)) {
@@ -203,8 +242,9 @@ cw_standalone *cw_standalone_create(const cw_brain *brain) {
     agent->others = CW_NEW(arena, cw_value, brain->all_fact_count);
     agent->found = CW_NEW(arena, cw_value, brain->query_count);
     agent->items = CW_NEW(arena, cw_value *, brain->query_count);
+    agent->ranks = CW_NEW(arena, ranked *, brain->query_count);
     agent->aimed_at = CW_NEW(arena, bool, brain->query_count);
-    agent->aim = CW_NEW(arena, uint32_t, brain->action_count);
+    agent->aim = CW_NEW(arena, uint32_t, brain->variant_count);
     agent->scope = (cw_scope){.host = &host, .columns = agent->columns, .self = SELF};
     agent->scope.locals = CW_NEW(arena, cw_value, brain->local_count);
     for (uint32_t i = 0; i < brain->all_fact_count; i++) {
@@ -230,7 +270,12 @@ void cw_standalone_destroy(cw_standalone *agent) {
 }
 
 cw_handle cw_standalone_agent(cw_standalone *agent, const char *name) {
-    return action_stand_in(agent, agent->brain->action_count) + cw_names_add(&agent->names, name);
+    return action_stand_in(agent, agent->brain->variant_count) + cw_names_add(&agent->names, name);
+}
+
+const char *cw_standalone_name(const cw_standalone *agent, cw_handle other) {
+    cw_handle first = action_stand_in(agent, agent->brain->variant_count);
+    return other < first ? NULL : agent->names.items[other - first];
 }
 
 void cw_standalone_set(cw_standalone *agent, uint32_t fact, cw_value value) {
@@ -249,10 +294,10 @@ void cw_standalone_set_other(cw_standalone *agent, uint32_t fact, cw_value value
     agent->others[fact] = value;
 }
 
-static cw_availability always_available(cw_scope *scope, uint32_t action) {
-    (void)scope;
-    (void)action;
-    return CW_AVAILABLE;
+static cw_availability availability_of(cw_scope *scope, uint32_t action) {
+    const cw_brain *brain = agent_of(scope)->brain;
+    return cw_variant_is_offered(brain, &brain->actions[action], scope) ? CW_AVAILABLE
+                                                                        : CW_UNAVAILABLE;
 }
 
 static bool locate(cw_scope *scope, uint32_t action, cw_value target, cw_vec3 *position) {
@@ -281,7 +326,7 @@ static void list_targets(cw_scope *scope, uint32_t index, cw_candidates *candida
 }
 
 cw_situation cw_standalone_situation(cw_standalone *agent, cw_arena *scratch) {
-    static const cw_surroundings surroundings = {always_available, list_targets, locate};
+    static const cw_surroundings surroundings = {availability_of, list_targets, locate};
     return (cw_situation){
         .scope = &agent->scope,
         .surroundings = &surroundings,

@@ -2,6 +2,8 @@
 // it would have overwritten is at least as good for each condition that follows.
 #include "planner/model/relevance.h"
 
+#include "brain/variants.h"
+
 typedef struct {
     uint32_t action, next; // `next` is the same key's next writer, plus one
     const cw_statement *effect;
@@ -184,18 +186,20 @@ cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_
     analysis state = {
         .result = {.brain = brain, .usage = CW_NEW(arena, cw_usage, keys), .key_count = keys},
         .first_of_key = CW_NEW(&scratch, uint32_t, keys),
-        .first_of_action = CW_NEW(&scratch, uint32_t, brain->action_count),
-        .relevant = CW_NEW(&scratch, bool, brain->action_count),
+        .first_of_action = CW_NEW(&scratch, uint32_t, brain->variant_count),
+        .relevant = CW_NEW(&scratch, bool, brain->variant_count),
     };
     for (uint32_t i = 0; i < (actions ? actions->count : brain->action_count); i++) {
-        index_writers(&state, actions ? actions->items[i] : i);
+        CW_EACH_VARIANT (variant, &brain->actions[actions ? actions->items[i] : i]) {
+            index_writers(&state, variant);
+        }
     }
     want_condition(&state, wants);
     while (state.widened.count) {
         review_writers(&state, state.widened.items[--state.widened.count]);
     }
-    uint32_t *relevant = CW_NEW(arena, uint32_t, brain->action_count);
-    for (uint32_t action = 0; action < brain->action_count; action++) {
+    uint32_t *relevant = CW_NEW(arena, uint32_t, brain->variant_count);
+    for (uint32_t action = 0; action < brain->variant_count; action++) {
         if (state.relevant[action]) {
             relevant[state.result.actions.count++] = action;
         }

@@ -32,6 +32,7 @@ typedef struct {
             bool optimal;
             double cost;
             const char *const *names; // the steps, or `blocked_by`
+            const cw_fields *params;  // by step, or NULL
             uint32_t count;
         } plan;
         struct {

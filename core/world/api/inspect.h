@@ -39,6 +39,7 @@ typedef struct {
     uint32_t goal;        // CW_NONE with `none`
     cw_outcome outcome;
     const cw_handle *targets; // by step
+    const cw_fields *params;  // by step, or NULL
     uint32_t step;
 } cw_plan_view;
 
@@ -58,6 +59,7 @@ typedef struct {
     const cw_domain *domain;
     uint64_t *input;
     cw_external_value *targets; // by binding; null without an agent
+    cw_fields *params;          // by variant: the values of its `for`
     cw_arena arena;
 } cw_what_if;
 
@@ -100,6 +102,7 @@ typedef struct {
     double cost, distance;
     cw_handle target;
     cw_action_verdict verdict;
+    cw_fields params; // the values of its `for`, if it is running or ready
 } cw_action_report;
 
 typedef struct {

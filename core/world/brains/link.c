@@ -235,7 +235,7 @@ static void find_what_others_see(cw_table *table) {
         exposed |= table->shadowed[fact] || (seen && fact >= CW_BUILT_IN_FACTS);
     }
     table->all_private = true;
-    for (uint32_t index = 0; index < brain->action_count; index++) {
+    for (uint32_t index = 0; index < brain->variant_count; index++) {
         table->private_actions[index] = !exposed && touches_only_itself(&brain->actions[index]);
         table->all_private &= table->private_actions[index];
     }

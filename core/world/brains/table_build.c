@@ -20,12 +20,14 @@ static bool changes_tags(cw_statements statements) {
 static void study_actions(cw_table *table) {
     const cw_brain *brain = table->brain;
     table->claim_facts = CW_NEW(&table->arena, bool, brain->fact_count);
-    table->private_actions = CW_NEW(&table->arena, bool, brain->action_count);
-    for (uint32_t index = 0; index < brain->action_count; index++) {
+    table->private_actions = CW_NEW(&table->arena, bool, brain->variant_count);
+    for (uint32_t index = 0; index < brain->variant_count; index++) {
         const cw_action *action = &brain->actions[index];
         table->aims |= action->has_target;
         table->claims |= action->claims;
+        table->has_conditional_actions |= action->is_conditional;
         table->has_upkeep |= action->keeps || action->until || action->on_think.count;
+        table->has_upkeep |= action->following != CW_FOLLOWS_NOTHING;
         table->writes_tags |= changes_tags(action->on_end);
         if (action->claims && action->claim_fact != CW_NONE) {
             table->claim_facts[action->claim_fact] = table->claims_into_facts = true;

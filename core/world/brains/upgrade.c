@@ -25,7 +25,7 @@ static cw_channels next_plan_channels(const cw_worker *worker, const cw_name_map
 static bool carries_over(const cw_worker *worker, uint32_t channel, const cw_name_map *map) {
     const cw_block *block = worker->block;
     uint32_t index = block->actions[channel].action[worker->lane];
-    uint32_t mapped = cw_map_task(map, CW_TASK_ACTION, index);
+    uint32_t mapped = cw_map_action(map, index);
     if (mapped == CW_NONE ||
         map->to->actions[mapped].fingerprint != worker->brain->actions[index].fingerprint) {
         return false;

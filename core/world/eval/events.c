@@ -60,6 +60,32 @@ cw_event *cw_post_event(cw_worker *worker, cw_event_kind kind, const char *name)
     return event;
 }
 
+cw_run cw_run_of(const cw_block *block, uint32_t lane, uint32_t channel) {
+    return (cw_run){block->table->world->epochs.items[block->actions[channel].epoch[lane]],
+                    block->serial[lane], cw_run_number(block, lane, channel)};
+}
+
+cw_event *cw_post_action_event(cw_worker *worker, cw_event_kind kind, uint32_t channel) {
+    const cw_action *action = cw_action_on(worker->block, worker->lane, channel);
+    cw_event *event = cw_post_event(worker, kind, action->name);
+    if (event) {
+        event->action.run = cw_run_of(worker->block, worker->lane, channel);
+        event->action.channel = cw_channel_name(worker->brain, channel);
+    }
+    return event;
+}
+
+cw_fields cw_for_fields(const cw_world *world, cw_arena *arena, const cw_action *action,
+                        const cw_value *values) {
+    cw_field *fields = CW_NEW(arena, cw_field, action->name_count);
+    for (uint32_t index = 0; index < action->name_count; index++) {
+        const cw_for_name *name = &action->names[index];
+        fields[index] = (cw_field){
+            name->name, cw_external_kept(world, arena, name->value->type, values[index])};
+    }
+    return (cw_fields){fields, action->name_count};
+}
+
 void cw_post_emit(cw_worker *worker, const cw_statement *emit) {
     cw_event *event = cw_post_event(worker, CW_EVENT_EMIT, emit->name);
     cw_field *fields = event ? CW_NEW(&worker->kept, cw_field, emit->argument_count) : NULL;

@@ -16,3 +16,9 @@ void cw_post_emit(cw_worker *worker, const cw_statement *emit);
 cw_external_value cw_external_kept(const cw_world *world, cw_arena *arena, cw_type type,
                                    cw_value value);
 cw_id cw_id_kept(const cw_world *world, cw_arena *arena, cw_handle agent);
+// The same for an event about the channel's running action, with its name, `run` and `channel`.
+cw_event *cw_post_action_event(cw_worker *worker, cw_event_kind kind, uint32_t channel);
+cw_run cw_run_of(const cw_block *block, uint32_t lane, uint32_t channel);
+// The names of the action's `for`, with those values.
+cw_fields cw_for_fields(const cw_world *world, cw_arena *arena, const cw_action *action,
+                        const cw_value *values);

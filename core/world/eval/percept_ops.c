@@ -83,3 +83,13 @@ uint32_t cw_list_perceived(const cw_worker *worker, const cw_query *query, doubl
     }
     return count;
 }
+
+bool cw_last_known_position(cw_worker *worker, const cw_expr *expr, cw_vec3 *position) {
+    cw_handle agent = cw_value_agent(cw_evaluate(expr->operands[0], &worker->scope));
+    cw_neighbour known;
+    bool found = cw_last_known(worker, agent, cw_percept_senses(expr->index), &known);
+    if (found) {
+        *position = known.position;
+    }
+    return found;
+}

@@ -13,3 +13,5 @@ bool cw_last_known(const cw_worker *worker, cw_handle agent, uint32_t senses, cw
 // nearest first, in `found`, which has room for CW_LARGEST_MEMORY. Returns how many.
 uint32_t cw_list_perceived(const cw_worker *worker, const cw_query *query, double radius,
                            cw_neighbour *found);
+// The value of `perceived(AGENT).position`. False if the agent is not remembered.
+bool cw_last_known_position(cw_worker *worker, const cw_expr *expr, cw_vec3 *position);

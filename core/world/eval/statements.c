@@ -369,7 +369,9 @@ void cw_run_statements_on(cw_worker *worker, cw_statements statements, cw_lanes 
 static bool is_prediction(const cw_worker *worker, const cw_expr *where, const cw_fact *owners) {
     const cw_fact *facts =
         where->op == CW_OP_WORLD ? worker->brain->world_facts : worker->brain->facts;
-    return !worker->world->settings.simulated && (facts[where->index].observed || owners->observed);
+    return (facts[where->index].observed || owners->observed) &&
+           (!worker->world->settings.simulated ||
+            cw_action_on(worker->block, worker->lane, worker->channel)->is_external);
 }
 
 // Changes the value alone: claims and indexes hear of it once every effect has applied.

@@ -29,8 +29,8 @@ uint32_t cw_agent_goal(const cw_world *world, cw_handle agent) {
 
 uint32_t cw_agent_action(const cw_world *world, cw_handle agent) {
     const cw_slot *slot = cw_living(world, agent);
-    return cw_has_lane(slot->block->running, slot->lane) ? slot->block->actions->action[slot->lane]
-                                                         : CW_NONE;
+    const cw_action *action = cw_action_on(slot->block, slot->lane, CW_MAIN_CHANNEL);
+    return action ? action->declared : CW_NONE;
 }
 
 bool cw_agent_running(cw_world *world, cw_handle agent, uint32_t channel, cw_arena *arena,

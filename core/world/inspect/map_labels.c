@@ -62,7 +62,7 @@ void cw_label_lanes(const cw_block *block, cw_view_key by, cw_lanes lanes, uint1
         }
     } else if (by == CW_BY_ACTION) {
         CW_EACH_LANE (lane, lanes & block->running) {
-            labels[lane] = block->actions->action[lane];
+            labels[lane] = (uint16_t)brain->actions[block->actions->action[lane]].declared;
         }
     }
 }

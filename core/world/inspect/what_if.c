@@ -1,4 +1,5 @@
 // An agent's plan, and searches that ask what it would plan if its facts were otherwise.
+#include "brain/variants.h"
 #include "world/eval/events.h"
 #include "world/store/sparse_state.h"
 #include "world/tasks/action_target.h"
@@ -6,6 +7,7 @@
 #include "world/tasks/goal.h"
 #include "world/tasks/goal_failures.h"
 #include "world/tasks/goal_reports.h"
+#include "world/tasks/plan.h"
 #include "world/tasks/planner.h"
 #include "world/tick/long_searches.h"
 
@@ -51,6 +53,7 @@ static cw_plan_view view_plan(const cw_worker *worker, const cw_goal_state *goal
                                       .step_count = plan->count,
                                       .expanded = plan->expanded},
                           .targets = targets,
+                          .params = cw_plan_params(worker, plan, arena),
                           .step = plan->step};
 }
 
@@ -83,6 +86,18 @@ static void exchange(cw_worker *worker, const cw_assumed_fact *assumed, cw_value
     const cw_fact *fact = &worker->brain->facts[assumed->fact];
     *value = cw_column_load(worker->block->columns + fact->offset, fact->type.kind, worker->lane);
     cw_column_store(worker->block->columns + fact->offset, fact->type.kind, worker->lane, incoming);
+}
+
+static void keep_params(cw_worker *worker, cw_what_if *what_if) {
+    what_if->params = CW_NEW(&what_if->arena, cw_fields, worker->brain->variant_count);
+    cw_indexes variants = cw_domain_actions(what_if->domain);
+    for (uint32_t index = 0; index < variants.count; index++) {
+        const cw_action *variant = &worker->brain->actions[variants.items[index]];
+        cw_value values[CW_MOST_FOR_NAMES];
+        cw_variant_values(variant, &worker->scope, false, values);
+        what_if->params[variants.items[index]] =
+            cw_for_fields(worker->world, &what_if->arena, variant, values);
+    }
 }
 
 static void freeze(cw_worker *worker, cw_what_if *what_if, uint32_t max_nodes) {
@@ -122,6 +137,7 @@ cw_what_if *cw_agent_what_if(cw_world *world, cw_handle agent, uint32_t goal,
         what_if->goal = foremost_goal(worker, false);
     }
     freeze(worker, what_if, max_nodes);
+    keep_params(worker, what_if);
     for (size_t index = fact_count; index--;) {
         exchange(worker, &facts[index], &values[index]);
     }

@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "world/eval/deferred.h"
+#include "world/eval/events.h"
 #include "world/motion/routing.h"
 #include "world/store/channels.h"
 #include "world/store/residues.h"
@@ -57,7 +58,8 @@ void cw_movement_begin(cw_worker *worker, const cw_action *action) {
             block->walking |= cw_lane_bit(lane);
             cw_set_lane(&block->chasing, lane, target_roams(block, lane));
         } else if (!action->until) {
-            uint32_t duration = block->actions[action->channel].duration[lane];
+            uint32_t duration =
+                action->is_external ? 0 : block->actions[action->channel].duration[lane];
             finish = world->tick + (duration ? duration : 1);
             if (on_main && block->routes) {
                 cw_route_drop(block, lane);
@@ -95,10 +97,11 @@ void cw_movement_track(cw_block *block, cw_lanes lanes) {
 
 // An action with `until` follows its target for as long as it runs.
 void cw_movement_arrive(cw_block *block, uint32_t lane) {
-    if (!block->table->brain->actions[block->actions->action[lane]].until) {
+    const cw_action *action = &block->table->brain->actions[block->actions->action[lane]];
+    if (!action->until) {
+        uint32_t duration = action->is_external ? 0 : block->actions->duration[lane];
         cw_movement_end(block, lane);
-        set_deadline(block, lane, CW_MAIN_CHANNEL,
-                     block->table->world->tick + block->actions->duration[lane]);
+        set_deadline(block, lane, CW_MAIN_CHANNEL, block->table->world->tick + duration);
     }
 }
 
@@ -271,6 +274,13 @@ cw_result cw_deadline_result(const cw_block *block, uint32_t lane, uint32_t chan
     return cw_has_lane(cw_lanes_on(block, channel)->finishing, lane) ? CW_DONE : CW_TIMEOUT;
 }
 
+// The simulation has done its share of an external action. Only its timeout is left.
+static void await_report(cw_worker *worker, cw_block *block, uint32_t lane, uint32_t channel) {
+    cw_worker_select(worker, block->handle[lane]);
+    cw_post_action_event(worker, CW_EVENT_ACTION_ARRIVED, channel);
+    set_deadline(block, lane, channel, CW_NEVER);
+}
+
 // Returns the channel's next deadline.
 static int64_t check_channel(cw_worker *worker, cw_block *block, uint32_t channel) {
     const cw_action_columns *columns = &block->actions[channel];
@@ -281,7 +291,10 @@ static int64_t check_channel(cw_worker *worker, cw_block *block, uint32_t channe
          &next);
     block->woken |= due;
     CW_EACH_LANE (lane, due) {
-        if (block->table->private_actions[columns->action[lane]]) {
+        if (block->table->brain->actions[columns->action[lane]].is_external &&
+            cw_has_lane(lanes->finishing, lane)) {
+            await_report(worker, block, lane, channel);
+        } else if (block->table->private_actions[columns->action[lane]]) {
             lanes->expired |= cw_lane_bit(lane);
         } else {
             cw_worker_select(worker, block->handle[lane]);

@@ -63,7 +63,7 @@ static void code_epoch(cw_codec *codec, uint32_t *index) {
 static void code_channel(cw_codec *codec, cw_block *block, uint32_t lane, uint32_t channel) {
     const cw_brain *brain = block->table->brain;
     cw_action_columns *columns = &block->actions[channel];
-    if (!cw_code_index(codec, &columns->action[lane], brain->action_count)) {
+    if (!cw_code_index(codec, &columns->action[lane], brain->variant_count)) {
         return;
     }
     cw_codec_require(codec, brain->actions[columns->action[lane]].channel == channel);
@@ -97,7 +97,7 @@ static void code_action(cw_codec *codec, cw_block *block, uint32_t lane) {
 // The action on one of the old channels as the new version numbers it, or CW_NONE.
 static uint32_t moved_action(const cw_migration *move, uint32_t old_channel) {
     uint32_t action = move->old->actions[old_channel].action[move->old_lane];
-    return action == CW_UNSET ? CW_NONE : cw_map_task(move->map, CW_TASK_ACTION, action);
+    return action == CW_UNSET ? CW_NONE : cw_map_action(move->map, action);
 }
 
 static void migrate_channel(const cw_migration *move, uint32_t old_channel, uint32_t action) {
@@ -167,6 +167,7 @@ static size_t size_of_aims(const cw_table *table) {
 static void reset_aim(cw_block *block, uint32_t lane) {
     CW_EACH_CHANNEL (channel, block) {
         block->aims[channel].target[lane] = 0;
+        block->aims[channel].point[lane] = 0;
     }
 }
 
@@ -189,6 +190,10 @@ static void code_aim_on(cw_codec *codec, cw_block *block, uint32_t lane, uint32_
     if (codec->reading && cw_codec_require(codec, range >= 0)) {
         aims->range[lane] = range;
     }
+    if (action->following == CW_FOLLOWS_POINT && codec->version >= 2) {
+        CW_CODE(cw_code_number, codec, aims->point[lane],
+                block->table->brain->queries[action->target_query].value_count);
+    }
     if (channel == CW_MAIN_CHANNEL) {
         cw_code_lane(codec, &block->walking, lane);
     }
@@ -210,6 +215,7 @@ static void migrate_aim(const cw_migration *move) {
         cw_aim_columns *aims = &move->block->aims[move->map->to->actions[action].channel];
         aims->target[move->lane] = old->target[move->old_lane];
         aims->destination[move->lane] = old->destination[move->old_lane];
+        aims->point[move->lane] = old->point[move->old_lane];
         aims->range[move->lane] = old->range[move->old_lane];
     }
     cw_set_lane(&move->block->walking, move->lane, cw_has_lane(move->old->walking, move->old_lane));

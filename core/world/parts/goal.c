@@ -45,13 +45,23 @@ static void code_step(cw_codec *codec, const cw_brain *brain, const cw_domain *d
     }
 }
 
+static void code_items(cw_codec *codec, const cw_action *action, cw_value *items) {
+    for (uint32_t index = 0; action->has_items && index < action->name_count; index++) {
+        cw_value given = codec->reading ? (cw_value){.vector = {0}} : items[index];
+        cw_value item = cw_code_value(codec, action->names[index].value->type, given);
+        if (codec->reading) {
+            items[index] = item;
+        }
+    }
+}
+
 static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *state) {
     uint32_t count = (uint32_t)cw_code_count(codec, state->plan ? state->plan->count : 0);
     if (!count) {
         return;
     }
     if (codec->reading) {
-        state->plan = cw_plan_create(codec->world, count);
+        state->plan = cw_plan_create(codec->world, table->brain, count);
     }
     cw_plan *plan = state->plan;
     const cw_domain *domain = cw_table_domain(table, state->planner, state->goal);
@@ -64,6 +74,10 @@ static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *sta
     }
     for (uint32_t step = 0; step < count; step++) {
         code_step(codec, table->brain, domain, &plan->steps[step]);
+        if (!codec->failed) {
+            code_items(codec, &table->brain->actions[plan->steps[step].action],
+                       cw_step_items(plan, step));
+        }
     }
 }
 

@@ -157,7 +157,7 @@ static uint32_t subject_count(const cw_brain *brain, subject_kind subject) {
     case A_GOAL:
         return brain->goal_count;
     case AN_ACTION:
-        return brain->action_count;
+        return brain->variant_count;
     case A_UTILITY:
         return brain->utility_count;
     case AN_EVENT:
@@ -174,7 +174,7 @@ static uint32_t map_subject(const cw_name_map *map, const cw_sparse_item *item) 
     case A_GOAL:
         return cw_map_task(map, CW_TASK_GOAL, item->subject);
     case AN_ACTION:
-        return cw_map_task(map, CW_TASK_ACTION, item->subject);
+        return cw_map_action(map, item->subject);
     case A_UTILITY:
         return cw_map_task(map, CW_TASK_UTILITY, item->subject);
     case AN_EVENT:

@@ -171,7 +171,8 @@ static void add_override(cw_worker *worker, cw_override kind, uint32_t subject) 
     }
     cw_sparse_put(worker, kind, subject, 0);
     const cw_action *disabled = kind == CW_DISABLE_ACTION ? &worker->brain->actions[subject] : NULL;
-    if (disabled && cw_running_action(worker, disabled->channel) == disabled) {
+    const cw_action *running = disabled ? cw_running_action(worker, disabled->channel) : NULL;
+    if (running && running->declared == subject) {
         cw_action_end(worker, disabled->channel, CW_CANCELLED);
     }
     // A plan that counts on the action is no longer one to fall back on.

@@ -78,10 +78,14 @@ static void code_optional_id(cw_codec *codec, cw_external_value *id) {
     code_external(codec, id);
 }
 
+static void code_vec3(cw_codec *codec, cw_vec3 *vector) {
+    *vector = cw_code_vector(codec, *vector);
+}
+
 static void code_optional_vec3(cw_codec *codec, bool *present, cw_vec3 *vector) {
     *present = cw_code_bool(codec, *present);
     if (*present) {
-        *vector = cw_code_vector(codec, *vector);
+        code_vec3(codec, vector);
     }
 }
 
@@ -99,6 +103,14 @@ static void code_optional_fields(cw_codec *codec, cw_fields *fields) {
             read[index] = field;
         }
     }
+}
+
+// Only events that are never saved have these.
+static void code_optional_field_lists(cw_codec *codec, const cw_fields **lists,
+                                      const uint32_t *count) {
+    (void)lists;
+    (void)count;
+    cw_codec_require(codec, false);
 }
 
 static bool has_format(const cw_codec *codec, uint32_t format) {

@@ -77,6 +77,7 @@ typedef struct {
     cw_handle target[CW_LANES];
     cw_vec3 destination[CW_LANES];
     float range[CW_LANES];
+    uint16_t point[CW_LANES]; // for CW_FOLLOWS_POINT: which of its query's, from 1; or 0
 } cw_aim_columns;
 
 typedef struct {

@@ -71,3 +71,8 @@ static inline uint32_t cw_step_channel(const cw_block *block, uint32_t lane) {
     }
     return CW_NONE;
 }
+
+// As events give it.
+static inline const char *cw_channel_name(const cw_brain *brain, uint32_t channel) {
+    return channel == CW_MAIN_CHANNEL ? NULL : brain->channels.names[channel];
+}

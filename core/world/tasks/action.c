@@ -1,5 +1,6 @@
 #include "world/tasks/action.h"
 
+#include "brain/variants.h"
 #include "world/eval/events.h"
 #include "world/eval/statements.h"
 #include "world/motion/bodies.h"
@@ -7,6 +8,7 @@
 #include "world/store/agent/failed_targets.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
+#include "world/tasks/moving_target.h"
 #include "world/tasks/params.h"
 #include "world/tasks/plan.h"
 #include "world/tasks/reservations.h"
@@ -32,12 +34,6 @@ static const cw_action *current_action(const cw_worker *worker) {
     return &worker->brain->actions[columns_of(worker)->action[worker->lane]];
 }
 
-// As events give it.
-static const char *channel_name(const cw_worker *worker) {
-    return worker->channel == CW_MAIN_CHANNEL ? NULL
-                                              : worker->brain->channels.names[worker->channel];
-}
-
 // Whether an action on the channel belongs to the agent's goal, if it has one.
 static bool is_a_step(const cw_worker *worker) {
     return !worker->block->channels ||
@@ -56,11 +52,6 @@ static void aim(cw_worker *worker) {
     } else {
         *target = cw_agent_value(action->has_target ? aims_of(worker)->target[worker->lane] : 0);
     }
-}
-
-cw_run cw_run_of(const cw_block *block, uint32_t lane, uint32_t channel) {
-    return (cw_run){block->table->world->epochs.items[block->actions[channel].epoch[lane]],
-                    block->serial[lane], cw_run_number(block, lane, channel)};
 }
 
 static void put_param(cw_field *fields, uint32_t *count, cw_field param) {
@@ -96,11 +87,13 @@ static void inherit(void *context, const cw_params *params, uint32_t task) {
     }
 }
 
-// The params of the options, states and nodes above the action, with room for its own.
+// The params of the options, states and nodes above the action, and the values of its `for`, with
+// room for its own params.
 static cw_field *inherit_params(cw_worker *worker, cw_arena *arena, uint32_t *count) {
     const cw_brain *brain = worker->brain;
     const cw_action *action = current_action(worker);
-    uint32_t room = action->param_count + brain->local_count - brain->first_binding;
+    uint32_t room =
+        action->name_count + action->param_count + brain->local_count - brain->first_binding;
     inheritance found = {worker, arena, brain->tasks[action->task].channels,
                          CW_NEW(arena, cw_field, room), 0};
     for (uint32_t utility = 0; utility < brain->utility_count; utility++) {
@@ -111,6 +104,12 @@ static cw_field *inherit_params(cw_worker *worker, cw_arena *arena, uint32_t *co
         }
     }
     cw_params_visit(worker, inherit, &found);
+    cw_value values[CW_MOST_FOR_NAMES];
+    cw_variant_values(action, &worker->scope, true, values);
+    cw_fields chosen = cw_for_fields(worker->world, arena, action, values);
+    for (uint32_t index = 0; index < chosen.count; index++) {
+        put_param(found.fields, &found.count, chosen.items[index]);
+    }
     *count = found.count;
     return found.fields;
 }
@@ -140,7 +139,7 @@ static void read_params(cw_worker *worker, cw_arena *arena, cw_event *start) {
 static void describe(cw_worker *worker, cw_arena *arena, cw_event *start) {
     const cw_action *action = current_action(worker);
     start->action.run = cw_run_of(worker->block, worker->lane, worker->channel);
-    start->action.channel = channel_name(worker);
+    start->action.channel = cw_channel_name(worker->brain, worker->channel);
     start->action.has_position = action->has_target;
     if (action->has_target) {
         start->action.position = aims_of(worker)->destination[worker->lane];
@@ -187,16 +186,29 @@ static void begin(cw_worker *worker) {
     cw_run_statements(worker, action->on_start);
 }
 
-static bool try_to_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
-    assert(!cw_is_acting(worker, worker->channel) && !worker->read_only);
-    cw_offer offer;
-    if (cw_action_assess_planned(worker, index, planned, &offer) != CW_ACTION_READY) {
-        return false;
+// The list may change while the action runs.
+static void keep_items(cw_worker *worker, const cw_action *action) {
+    cw_value values[CW_MOST_FOR_NAMES];
+    cw_variant_values(action, &worker->scope, false, values);
+    for (uint32_t index = 0; index < action->name_count; index++) {
+        if (action->names[index].local != CW_NONE) {
+            cw_worker_bind(worker, action->names[index].local, values[index]);
+        }
     }
+}
+
+static void take_up(cw_worker *worker, cw_offer offer) {
+    assert(!cw_is_acting(worker, worker->channel) && !worker->read_only);
     cw_block *block = worker->block;
-    const cw_action *action = &worker->brain->actions[index];
-    columns_of(worker)->action[worker->lane] = (uint16_t)index;
+    const cw_action *action = &worker->brain->actions[offer.variant];
+    columns_of(worker)->action[worker->lane] = (uint16_t)offer.variant;
     columns_of(worker)->outcome[worker->lane] = 0;
+    if (action->has_items) {
+        keep_items(worker, action);
+    }
+    if (action->following == CW_FOLLOWS_POINT) {
+        aims_of(worker)->point[worker->lane] = (uint16_t)offer.target.point.number;
+    }
     if (block->aims) {
         aims_of(worker)->target[worker->lane] =
             aims_at(action, CW_AGENT) ? cw_value_agent(offer.target) : 0;
@@ -211,14 +223,28 @@ static bool try_to_start(cw_worker *worker, uint32_t index, const cw_value *plan
     } else {
         begin(worker);
     }
-    return true;
 }
 
-bool cw_action_start(cw_worker *worker, uint32_t index, const cw_value *planned) {
-    worker->channel = worker->brain->actions[index].channel;
-    bool started = try_to_start(worker, index, planned);
+bool cw_action_start(cw_worker *worker, uint32_t action) {
+    worker->channel = worker->brain->actions[action].channel;
+    cw_offer offer;
+    bool ready = cw_action_assess(worker, action, &offer) == CW_ACTION_READY;
+    if (ready) {
+        take_up(worker, offer);
+    }
     worker->channel = CW_MAIN_CHANNEL;
-    return started;
+    return ready;
+}
+
+bool cw_action_start_planned(cw_worker *worker, uint32_t variant, const cw_value *target) {
+    worker->channel = worker->brain->actions[variant].channel;
+    cw_offer offer;
+    bool ready = cw_action_assess_planned(worker, variant, target, &offer) == CW_ACTION_READY;
+    if (ready) {
+        take_up(worker, offer);
+    }
+    worker->channel = CW_MAIN_CHANNEL;
+    return ready;
 }
 
 const cw_action *cw_waiting_action(const cw_worker *worker, uint32_t channel, cw_handle *target) {
@@ -290,12 +316,10 @@ static void end(cw_worker *worker, cw_result result) {
     if (result == CW_DONE) {
         cw_plan_before_effects(worker);
         aim(worker);
-        result = cw_apply_effects(worker, action->effects) ? CW_DONE : CW_FAILED;
+        result = cw_apply_effects(worker, action->applied_effects) ? CW_DONE : CW_FAILED;
     }
-    cw_event *event = cw_post_event(worker, CW_EVENT_ACTION_END, action->name);
+    cw_event *event = cw_post_action_event(worker, CW_EVENT_ACTION_END, worker->channel);
     if (event) {
-        event->action.run = cw_run_of(block, lane, worker->channel);
-        event->action.channel = channel_name(worker);
         event->action.result = result;
     }
     worker->counters.actions_ended[result]++;
@@ -372,11 +396,28 @@ bool cw_action_upkeep(cw_worker *worker) {
     return may_go_on;
 }
 
+void cw_action_follow_targets(cw_worker *worker) {
+    CW_EACH_CHANNEL (channel, worker->block) {
+        cw_vec3 position;
+        worker->channel = channel;
+        if (cw_target_has_moved(worker, channel, &position)) {
+            aims_of(worker)->destination[worker->lane] = position;
+            cw_event *event = cw_post_action_event(worker, CW_EVENT_ACTION_UPDATE, channel);
+            if (event) {
+                event->action.position = position;
+            }
+        }
+    }
+    worker->channel = CW_MAIN_CHANNEL;
+}
+
 bool cw_action_would_go_on(cw_worker *worker, uint32_t channel) {
     worker->channel = channel;
     const cw_action *action = current_action(worker);
     aim(worker);
+    cw_vec3 position;
     bool goes_on = cw_worker_holds(worker, action->keeps) &&
+                   !cw_target_has_moved(worker, channel, &position) &&
                    !(action->until && cw_worker_holds(worker, action->until));
     worker->channel = CW_MAIN_CHANNEL;
     return goes_on;

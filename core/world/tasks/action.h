@@ -2,6 +2,7 @@
 // on which nothing runs.
 #pragma once
 
+#include "world/eval/events.h"
 #include "world/store/channels.h"
 #include "world/store/worker.h"
 
@@ -41,11 +42,12 @@ static inline uint32_t cw_step_of(const cw_worker *worker) {
 
 // Shows the running action's target to expressions.
 void cw_action_aim(cw_worker *worker, uint32_t channel);
-// Whether its `while` holds and its `until` does not.
+// Whether its `while` holds, its `until` does not, and its target has not moved.
 bool cw_action_would_go_on(cw_worker *worker, uint32_t channel);
-// False when it cannot start. Its channel must be free. `planned` is the target that a plan
-// chose for it, or NULL.
-bool cw_action_start(cw_worker *worker, uint32_t action, const cw_value *planned);
+// False when it cannot start. Its channel must be free.
+bool cw_action_start(cw_worker *worker, uint32_t action);
+// The same for the variant that a plan chose. `target` is the one that it chose too, or NULL.
+bool cw_action_start_planned(cw_worker *worker, uint32_t variant, const cw_value *target);
 // The action that waits for its own claim or its plan's, and the agent that it aims at; or NULL.
 const cw_action *cw_waiting_action(const cw_worker *worker, uint32_t channel, cw_handle *target);
 // In the commit phase: starts that action, whose claims have been granted.
@@ -55,11 +57,12 @@ void cw_action_begin_claimed(cw_worker *worker, uint32_t channel);
 void cw_action_end(cw_worker *worker, uint32_t channel, cw_result result);
 // For a parent that is leaving it, and wants no outcome.
 void cw_action_cancel(cw_worker *worker, uint32_t channel);
-// Leaves the action out for its `retry_after`.
+// Leaves that variant of an action out for its `retry_after`.
 void cw_action_rest(cw_worker *worker, uint32_t action);
 // Runs `on_think`, `while` and `until`. False when an action's end has to wait for the commit
 // phase, and the rest of the think for the next tick.
 bool cw_action_upkeep(cw_worker *worker);
+// Moves each running action's target to where it is now, and tells the game.
+void cw_action_follow_targets(cw_worker *worker);
 // Fills in the running action's `action.start`, evaluating its params.
 void cw_action_describe(cw_worker *worker, uint32_t channel, cw_arena *arena, cw_event *start);
-cw_run cw_run_of(const cw_block *block, uint32_t lane, uint32_t channel);

@@ -1,5 +1,6 @@
 #include "world/tasks/action_target.h"
 
+#include "brain/variants.h"
 #include "world/eval/percept_ops.h"
 #include "world/eval/queries.h"
 #include "world/eval/visibility.h"
@@ -8,13 +9,15 @@
 #include "world/tasks/utility.h"
 
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
-    return cw_sparse_find(cw_worker_of(scope), CW_WAIVE_REQUIRES, action, CW_NONE) != NULL;
+    const cw_worker *worker = cw_worker_of(scope);
+    return cw_sparse_find(worker, CW_WAIVE_REQUIRES, worker->brain->actions[action].declared,
+                          CW_NONE) != NULL;
 }
 
 // Why the action is closed to the agent at any target, or CW_ACTION_READY.
 static cw_action_verdict assess_agent(cw_worker *worker, uint32_t index) {
     const cw_action *action = &worker->brain->actions[index];
-    if (cw_sparse_find(worker, CW_DISABLE_ACTION, index, CW_NONE)) {
+    if (cw_sparse_find(worker, CW_DISABLE_ACTION, action->declared, CW_NONE)) {
         return CW_ACTION_DISABLED;
     }
     const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, index, CW_NONE);
@@ -25,21 +28,6 @@ static cw_action_verdict assess_agent(cw_worker *worker, uint32_t index) {
         return CW_ACTION_UNBOUND;
     }
     return CW_ACTION_READY;
-}
-
-static bool is_last_known_position(const cw_expr *target) {
-    return target->op == CW_OP_PERCEIVED && cw_percept_member(target->index) == CW_PERCEPT_POSITION;
-}
-
-// That of an agent which is not remembered is no target, though it reads as the origin.
-static bool find_last_known(cw_worker *worker, const cw_expr *target, cw_value *position) {
-    cw_handle agent = cw_value_agent(cw_evaluate(target->operands[0], &worker->scope));
-    cw_neighbour known;
-    bool found = cw_last_known(worker, agent, cw_percept_senses(target->index), &known);
-    if (found) {
-        position->vector = known.position;
-    }
-    return found;
 }
 
 static cw_vec3 position_of(cw_worker *worker, const cw_action *action, cw_value target) {
@@ -61,8 +49,9 @@ static bool may_aim_at(cw_worker *worker, const cw_action *action, cw_value targ
 }
 
 static bool evaluate_target(cw_worker *worker, const cw_action *action, cw_value *target) {
-    if (is_last_known_position(action->target)) {
-        return find_last_known(worker, action->target, target);
+    if (cw_is_last_known_position(action->target)) {
+        // That of an agent which is not remembered is no target, though it reads as the origin.
+        return cw_last_known_position(worker, action->target, &target->vector);
     }
     *target = cw_evaluate(action->target, &worker->scope);
     return may_aim_at(worker, action, *target);
@@ -155,7 +144,7 @@ static bool keep_planned(cw_worker *worker, const cw_action *action, cw_value pl
 cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
                                            const cw_value *planned, cw_offer *offer) {
     const cw_action *action = &worker->brain->actions[index];
-    *offer = (cw_offer){0};
+    *offer = (cw_offer){.variant = index};
     cw_action_verdict verdict = assess_agent(worker, index);
     if (verdict != CW_ACTION_READY) {
         return verdict;
@@ -176,12 +165,53 @@ cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
     return CW_ACTION_READY;
 }
 
+typedef struct {
+    cw_offer *offer;
+    cw_action_verdict verdict; // of the variant that came nearest to starting
+    bool tried_any;
+} variant_search;
+
+// Tries each value of the name at `depth`, and beneath it those of the later names. The earlier
+// names have their values in `index`, where the rest have their first.
+static void try_variants(cw_worker *worker, uint32_t index, uint32_t depth,
+                         variant_search *search) {
+    const cw_action *variant = &worker->brain->actions[index];
+    if (depth == variant->name_count) {
+        cw_offer offer;
+        cw_action_verdict verdict = cw_action_assess_planned(worker, index, NULL, &offer);
+        if (!search->tried_any || verdict < search->verdict) {
+            *search = (variant_search){search->offer, verdict, true};
+            *search->offer = offer;
+        }
+        return;
+    }
+    const cw_for_name *name = &variant->names[depth];
+    uint32_t count = 0;
+    const cw_value *results = cw_query_begin(worker, name->query, UINT32_MAX, &count);
+    for (uint32_t place = 0; place < count && search->verdict != CW_ACTION_READY; place++) {
+        uint32_t option = cw_option_for_result(worker->brain, name, results[place], place);
+        try_variants(worker, cw_variant_index(variant, variant->ordinal + option * name->stride),
+                     depth + 1, search);
+    }
+    cw_query_end(worker);
+}
+
 cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer) {
-    return cw_action_assess_planned(worker, action, NULL, offer);
+    if (!worker->brain->actions[action].name_count ||
+        cw_sparse_find(worker, CW_DISABLE_ACTION, action, CW_NONE)) {
+        return cw_action_assess_planned(worker, action, NULL, offer);
+    }
+    *offer = (cw_offer){.variant = action};
+    variant_search search = {offer, CW_ACTION_UNBOUND, false};
+    try_variants(worker, action, 0, &search);
+    return search.verdict;
 }
 
 static cw_availability availability_of(cw_scope *scope, uint32_t action) {
-    if (assess_agent(cw_worker_of(scope), action) != CW_ACTION_READY) {
+    cw_worker *worker = cw_worker_of(scope);
+    const cw_action *variant = &worker->brain->actions[action];
+    if (assess_agent(worker, action) != CW_ACTION_READY ||
+        (variant->is_conditional && !cw_variant_is_offered(worker->brain, variant, scope))) {
         return CW_UNAVAILABLE;
     }
     return cw_requires_waived(scope, action) ? CW_WAIVED : CW_AVAILABLE;
@@ -217,7 +247,7 @@ static void list_targets(cw_scope *scope, uint32_t index, cw_candidates *candida
 static bool locate(cw_scope *scope, uint32_t index, cw_value target, cw_vec3 *position) {
     cw_worker *worker = cw_worker_of(scope);
     const cw_action *action = &worker->brain->actions[index];
-    bool unknown = is_last_known_position(action->target) &&
+    bool unknown = cw_is_last_known_position(action->target) &&
                    cw_distance_squared(target.vector, (cw_vec3){0}) == 0;
     if (unknown || !may_aim_at(worker, action, target)) {
         return false;

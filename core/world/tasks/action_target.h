@@ -7,11 +7,14 @@
 typedef struct {
     cw_value target;
     cw_vec3 position; // of the target
+    uint32_t variant;
 } cw_offer;
 
-// CW_ACTION_READY when it could start now. Leaves the target in `offer` and in the scope.
+// CW_ACTION_READY when it could start now. Leaves the target in `offer` and in the scope. With a
+// `for`, the offer is of the first values, in their queries' order, with which it could.
 cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer);
-// The same with the target that a plan chose from the action's query, unless `planned` is NULL.
+// The same for one variant, with the target that a plan chose from its query, unless `planned` is
+// NULL.
 cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t action,
                                            const cw_value *planned, cw_offer *offer);
 // The focused agent as a planner, or CW_UNSET for the default one, sees it.

@@ -200,7 +200,8 @@ static bool wants_better_plan(cw_worker *worker) {
     cw_replan replan = keys_of(worker)->replan;
     bool looks = replan == CW_REPLAN_ALWAYS ||
                  (replan == CW_REPLAN_ON_ACTION && (flags & CW_GOAL_FLAG_ACTION_ENDED));
-    return (flags & CW_GOAL_FLAG_FORCED) || (looks && cw_plan_is_outdated(worker));
+    return (flags & CW_GOAL_FLAG_FORCED) ||
+           (looks && cw_plan_is_outdated(worker) && !cw_step_outlives_its_values(worker));
 }
 
 // Without a plan, the goal asks for one, unless it is known to have none.

@@ -10,10 +10,16 @@ static inline const cw_domain *cw_active_domain(const cw_worker *worker) {
 
 // Whether the rest of the plan is still valid and reaches the goal.
 bool cw_plan_holds(cw_worker *worker);
+// Whether the step is running with values that its `for` no longer offers, as when it has taken its
+// job off a list. No search could choose it again, so any would cancel it.
+bool cw_step_outlives_its_values(cw_worker *worker);
 // Whether a condition or a cost has changed in a way that the plan did not foresee.
 bool cw_plan_is_outdated(cw_worker *worker);
-// Whether the search's plan, which has a step, begins with the running action and its target.
-bool cw_plan_continues_action(const cw_worker *worker, const cw_search_result *searched);
+// Whether the search's plan, which has a step, begins with the running action, its values and its
+// target.
+bool cw_plan_continues_action(cw_worker *worker, const cw_search_result *searched);
+// The values of each step's `for`, or NULL if no step has one.
+const cw_fields *cw_plan_params(const cw_worker *worker, cw_plan *plan, cw_arena *arena);
 // Drops the plan, if there is one, and with it the claims that only the plan needed.
 void cw_plan_abandon(cw_worker *worker);
 // Makes the search's result the plan of the active goal. The running action goes on if the plan

@@ -49,7 +49,8 @@ static bool is_stable_effect(const analysis *at, const cw_statement *effect, cw_
 }
 
 static bool is_stable_action(const analysis *at, const cw_action *action, cw_margins *margins) {
-    bool stable = is_stable(at, action->requires) && is_stable(at, action->cost);
+    bool stable =
+        !action->is_conditional && is_stable(at, action->requires) && is_stable(at, action->cost);
     for (uint32_t effect = 0; stable && effect < action->effects.count; effect++) {
         stable = is_stable_effect(at, &action->effects.items[effect], margins);
     }
@@ -64,12 +65,12 @@ void cw_find_stable_goals(cw_table *table) {
     }
     table->margins = CW_NEW(&table->arena, cw_margins, brain->world_fact_count);
     table->stable_goals = CW_NEW(&table->arena, bool, brain->goal_count);
-    table->stable_actions = CW_NEW(&table->arena, bool, brain->action_count);
+    table->stable_actions = CW_NEW(&table->arena, bool, brain->variant_count);
     for (uint32_t goal = 0; goal < brain->goal_count; goal++) {
         table->stable_goals[goal] =
             is_stable(&at, brain->goals[goal].wants) && is_stable(&at, brain->goals[goal].keeps);
     }
-    for (uint32_t action = 0; action < brain->action_count; action++) {
+    for (uint32_t action = 0; action < brain->variant_count; action++) {
         table->stable_actions[action] =
             is_stable_action(&at, &brain->actions[action], table->margins);
     }

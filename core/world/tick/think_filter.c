@@ -8,7 +8,7 @@ static cw_lanes filter_upkeep(cw_worker *worker, uint32_t channel, cw_lanes lane
         const cw_action *action = cw_action_on(worker->block, lane, channel);
         if (action->on_think.count) {
             cw_set_lane(&lanes, lane, false);
-        } else if (action->keeps || action->until) {
+        } else if (action->keeps || action->until || action->following != CW_FOLLOWS_NOTHING) {
             cw_worker_focus(worker, lane);
             cw_set_lane(&lanes, lane, cw_action_would_go_on(worker, channel));
         }

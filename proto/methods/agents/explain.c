@@ -92,6 +92,10 @@ static void put_actions(const subject *about, const cw_action_report *reports) {
         cw_put_text(writer, "verdict", verdicts[report->verdict]);
         cw_put_bool(writer, "waived",
                     cw_agent_has_override(about->world, about->agent, CW_WAIVE_REQUIRES, action));
+        if (report->params.count) {
+            cw_write_key(writer, "params");
+            cw_write_fields(writer, report->params);
+        }
         if (report->target) {
             put_value(about, "target", (cw_type){.kind = CW_AGENT},
                       (cw_value){.number = (double)report->target});

@@ -161,7 +161,8 @@ static bool agent_plan(cw_call *call, cw_error *error) {
     cw_plan_view plan = cw_agent_plan(call->world->world, agent, call->arena);
     bool settled = !plan.none && !plan.searching;
     if (settled) {
-        cw_put_plan(call->result, brain, plan.goal, &plan.outcome, step_targets(call, &plan));
+        cw_put_plan(call->result, brain, plan.goal, &plan.outcome, step_targets(call, &plan),
+                    plan.params);
     } else {
         cw_put_no_plan(call->result, plan.searching ? "searching" : "none",
                        plan.goal == CW_NONE ? NULL : brain->goals[plan.goal].name);
@@ -180,6 +181,7 @@ static const cw_rpc_param step_fields[] = {
     {"action", CW_IS_TEXT, "Its name.", .required = true},
     {"cost", CW_IS_NUMBER, "With the travel to its target.", .required = true},
     {"target", CW_IS_ID, "The agent that it aims at."},
+    {"params", CW_IS_OBJECT, "The values of its `for`."},
     {0},
 };
 

@@ -3,6 +3,7 @@
 #include "methods/planning/assumed_facts.h"
 #include "planner/api/standalone.h"
 #include "wire/values.h"
+#include "world/api/agents.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -236,6 +237,35 @@ uint32_t cw_solver_goal(const cw_solver *solver) {
     return solver->goal;
 }
 
+static cw_fields standalone_params(const cw_solver *solver, const cw_action *variant,
+                                   cw_arena *arena) {
+    cw_field *fields = CW_NEW(arena, cw_field, variant->name_count);
+    for (uint32_t index = 0; index < variant->name_count; index++) {
+        const cw_expr *expr = variant->names[index].value;
+        cw_value value = cw_evaluate(expr, solver->situation.scope);
+        fields[index].name = variant->names[index].name;
+        if (expr->type.kind == CW_AGENT) {
+            const char *id = cw_standalone_name(solver->agent, (cw_handle)value.number);
+            fields[index].value =
+                (cw_external_value){id ? CW_EXTERNAL_TEXT : CW_EXTERNAL_NULL, .text = id};
+        } else {
+            fields[index].value = cw_world_export(NULL, expr->type, value);
+        }
+    }
+    return (cw_fields){fields, variant->name_count};
+}
+
+const cw_fields *cw_solver_params(const cw_solver *solver, cw_arena *arena) {
+    cw_fields *params = CW_NEW(arena, cw_fields, solver->outcome->step_count);
+    for (uint32_t step = 0; step < solver->outcome->step_count; step++) {
+        uint32_t variant = solver->outcome->steps[step].action;
+        params[step] = solver->what_if
+                           ? solver->what_if->params[variant]
+                           : standalone_params(solver, &solver->brain->actions[variant], arena);
+    }
+    return params;
+}
+
 void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal) {
     cw_put_text(writer, "status", status);
     cw_put_text(writer, "goal", goal);
@@ -246,7 +276,7 @@ void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal) {
 }
 
 static void put_steps(cw_writer *writer, const cw_brain *brain, const cw_outcome *outcome,
-                      const cw_external_value *targets) {
+                      const cw_external_value *targets, const cw_fields *params) {
     cw_put_array(writer, "steps");
     for (uint32_t index = 0; index < outcome->step_count; index++) {
         cw_write_begin_object(writer);
@@ -255,6 +285,10 @@ static void put_steps(cw_writer *writer, const cw_brain *brain, const cw_outcome
         if (targets && targets[index].kind != CW_EXTERNAL_NULL) {
             cw_write_key(writer, "target");
             cw_write_external(writer, targets[index]);
+        }
+        if (params && params[index].count) {
+            cw_write_key(writer, "params");
+            cw_write_fields(writer, params[index]);
         }
         cw_write_end_object(writer);
     }
@@ -270,14 +304,14 @@ void cw_put_blocked_by(cw_writer *writer, const char *const *facts, uint32_t cou
 }
 
 void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
-                 const cw_external_value *targets) {
+                 const cw_external_value *targets, const cw_fields *params) {
     const char *status = cw_plan_status_text(outcome->status);
     if (outcome->status == CW_PLAN_FOUND) {
         cw_put_text(writer, "status", status);
         cw_put_text(writer, "goal", brain->goals[goal].name);
         cw_put_number(writer, "cost", outcome->cost);
         cw_put_bool(writer, "optimal", outcome->optimal);
-        put_steps(writer, brain, outcome, targets);
+        put_steps(writer, brain, outcome, targets, params);
     } else {
         cw_put_no_plan(writer, status, brain->goals[goal].name);
         cw_put_blocked_by(writer, outcome->blocked_by, outcome->blocked_count);
@@ -297,7 +331,10 @@ void cw_solver_put_result(const cw_solver *solver, cw_writer *writer) {
             targets[index] = solver->what_if->targets[outcome->steps[index].binding];
         }
     }
-    cw_put_plan(writer, solver->brain, solver->goal, outcome, targets);
+    cw_arena arena = {0};
+    cw_put_plan(writer, solver->brain, solver->goal, outcome, targets,
+                cw_solver_params(solver, &arena));
+    cw_arena_free(&arena);
     free(targets);
 }
 

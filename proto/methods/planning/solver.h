@@ -33,14 +33,16 @@ void cw_solver_glance(cw_solver *solver, uint64_t work);
 
 // The rest are for after a run. The goal is an index in the brain.
 uint32_t cw_solver_goal(const cw_solver *solver);
+// The values of each step's `for`.
+const cw_fields *cw_solver_params(const cw_solver *solver, cw_arena *arena);
 // Puts the members of plan.solve's result into an open object.
 void cw_solver_put_result(const cw_solver *solver, cw_writer *writer);
 // Puts `tree`: at most `most` of the search's nodes, parents first.
 void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *writer);
 
-// The same members for any outcome. `targets` is by step, and may be NULL.
+// The same members for any outcome. `targets` and `params` are by step, and may be NULL.
 void cw_put_plan(cw_writer *writer, const cw_brain *brain, uint32_t goal, const cw_outcome *outcome,
-                 const cw_external_value *targets);
+                 const cw_external_value *targets, const cw_fields *params);
 // `status`, `goal`, which may be NULL, a null `cost` and no `steps`.
 void cw_put_no_plan(cw_writer *writer, const char *status, const char *goal);
 void cw_put_blocked_by(cw_writer *writer, const char *const *facts, uint32_t count);

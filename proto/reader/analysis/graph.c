@@ -3,6 +3,7 @@
 // author wrote appears only in labels, escaped.
 #include "reader/analysis/graph.h"
 
+#include "brain/variants.h"
 #include "reader/reader.h"
 #include "json/read.h"
 #include "json/writer.h"
@@ -263,18 +264,26 @@ static void draw_reads(drawing *draw, const cw_expr *expr, uint32_t task, const 
     }
 }
 
+static void draw_writes(drawing *draw, const cw_action *action) {
+    for (uint32_t step = 0; step < action->effects.count; step++) {
+        node_id fact;
+        if (join_fact(draw, action->effects.items[step].place, &fact)) {
+            draw_edge(draw, task_id(action->task), fact, SOLID, "sets");
+        }
+    }
+}
+
 static void draw_planning(drawing *draw) {
     const cw_brain *brain = draw->brain;
     for (uint32_t index = 0; index < brain->action_count; index++) {
         const cw_action *action = &brain->actions[index];
         draw->joins++;
-        draw_reads(draw, action->requires, action->task, "requires");
+        CW_EACH_VARIANT (variant, action) {
+            draw_reads(draw, brain->actions[variant].requires, action->task, "requires");
+        }
         draw->joins++;
-        for (uint32_t step = 0; step < action->effects.count; step++) {
-            node_id fact;
-            if (join_fact(draw, action->effects.items[step].place, &fact)) {
-                draw_edge(draw, task_id(action->task), fact, SOLID, "sets");
-            }
+        CW_EACH_VARIANT (variant, action) {
+            draw_writes(draw, &brain->actions[variant]);
         }
     }
     for (uint32_t index = 0; index < brain->goal_count; index++) {

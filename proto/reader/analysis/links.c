@@ -1,5 +1,7 @@
 #include "reader/analysis/links.h"
 
+#include "brain/variants.h"
+
 enum { MOST_LINKS = 4096, MOST_STEPS = 1000000 };
 
 // The ways in which a value can move, as a mask. A bool rises to true.
@@ -159,14 +161,56 @@ static bool is_spent(const finder *find) {
     return find->steps > MOST_STEPS || find->links->count >= MOST_LINKS;
 }
 
+// False when this variant has fewer effects, as a constant index can make it.
+static bool consider(finder *find, uint32_t variant, uint32_t effect) {
+    const cw_statements *effects = &find->brain->actions[variant].effects;
+    find->steps++;
+    if (effect >= effects->count || is_spent(find)) {
+        return false;
+    }
+    find->effect = &effects->items[effect];
+    find->fact = fact_at(find->brain, find->effect->place);
+    find->moves = way_of(find->effect, find->fact);
+    return true;
+}
+
+static uint32_t restocked_effect(finder *find, const cw_action *served) {
+    find->steps += served->effects.count;
+    for (uint32_t index = 0; index < served->effects.count; index++) {
+        if (restocks(find, &served->effects.items[index])) {
+            return index;
+        }
+    }
+    return CW_NONE;
+}
+
+// One link of each kind stands for all pairs of the two actions' variants.
 static void link_to_action(finder *find, cw_effect_link link, const cw_action *served) {
-    if (can_move(find, served->requires, RISES)) {
+    const cw_action *actions = find->brain->actions;
+    bool enables = false;
+    uint32_t restocked = CW_NONE;
+    CW_EACH_VARIANT (giver, &actions[link.action]) {
+        if (!consider(find, giver, link.effect)) {
+            continue;
+        }
+        CW_EACH_VARIANT (taker, served) {
+            enables = enables || can_move(find, actions[taker].requires, RISES);
+            restocked = restocked == CW_NONE ? restocked_effect(find, &actions[taker]) : restocked;
+        }
+    }
+    if (enables) {
         add(find, link, served->task, CW_LINK_REQUIRES);
     }
-    find->steps += served->effects.count;
-    for (; link.served_effect < served->effects.count; link.served_effect++) {
-        if (restocks(find, &served->effects.items[link.served_effect])) {
-            add(find, link, served->task, CW_LINK_EFFECT);
+    if (restocked != CW_NONE) {
+        link.served_effect = restocked;
+        add(find, link, served->task, CW_LINK_EFFECT);
+    }
+}
+
+static void link_to_goal(finder *find, cw_effect_link link, const cw_goal *goal) {
+    CW_EACH_VARIANT (giver, &find->brain->actions[link.action]) {
+        if (consider(find, giver, link.effect) && can_move(find, goal->wants, RISES)) {
+            add(find, link, goal->task, CW_LINK_WANTS);
             return;
         }
     }
@@ -174,18 +218,13 @@ static void link_to_action(finder *find, cw_effect_link link, const cw_action *s
 
 static void link_effect(finder *find, cw_effect_link link) {
     const cw_brain *brain = find->brain;
-    find->effect = &brain->actions[link.action].effects.items[link.effect];
-    find->fact = fact_at(brain, find->effect->place);
-    find->moves = way_of(find->effect, find->fact);
     for (uint32_t action = 0; action < brain->action_count && !is_spent(find); action++) {
         if (action != link.action) {
             link_to_action(find, link, &brain->actions[action]);
         }
     }
     for (uint32_t goal = 0; goal < brain->goal_count && !is_spent(find); goal++) {
-        if (can_move(find, brain->goals[goal].wants, RISES)) {
-            add(find, link, brain->goals[goal].task, CW_LINK_WANTS);
-        }
+        link_to_goal(find, link, &brain->goals[goal]);
     }
 }
 

@@ -1,5 +1,6 @@
 // Finds what is legal but probably a mistake. Nothing that a built-in or included brain defines is
 // called unused or unreachable: a library offers more than any one user needs.
+#include "brain/variants.h"
 #include "reader/reader.h"
 
 #include <string.h>
@@ -186,19 +187,22 @@ static uint32_t slot_of(const cw_brain *brain, const cw_expr *expr) {
     }
 }
 
+static void stock_effects(supply *from, cw_statements effects, bool keep) {
+    from->steps += effects.count + 1;
+    for (uint32_t step = 0; step < effects.count; step++) {
+        const cw_expr *result = effects.items[step].result;
+        bool fixed = result->op == CW_OP_CONSTANT && result->type.kind == CW_BOOL;
+        int made = !fixed ? MADE_ANYTHING : result->constant.number != 0 ? MADE_TRUE : MADE_FALSE;
+        uint8_t *slot = &from->made[slot_of(from->brain, effects.items[step].place)];
+        *slot = keep ? *slot | made : 0;
+    }
+}
+
 // Records what the actions' effects make, or with `keep` false forgets it.
 static void stock(supply *from, cw_indexes actions, bool keep) {
     for (uint32_t index = 0; index < actions.count; index++) {
-        cw_statements effects = from->brain->actions[actions.items[index]].effects;
-        from->steps += effects.count + 1;
-        for (uint32_t step = 0; step < effects.count; step++) {
-            const cw_expr *result = effects.items[step].result;
-            bool fixed = result->op == CW_OP_CONSTANT && result->type.kind == CW_BOOL;
-            int made = !fixed                         ? MADE_ANYTHING
-                       : result->constant.number != 0 ? MADE_TRUE
-                                                      : MADE_FALSE;
-            uint8_t *slot = &from->made[slot_of(from->brain, effects.items[step].place)];
-            *slot = keep ? *slot | made : 0;
+        CW_EACH_VARIANT (variant, &from->brain->actions[actions.items[index]]) {
+            stock_effects(from, from->brain->actions[variant].effects, keep);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/random.h"
 #include "reader/reader.h"
+#include "reader/tasks/variants.h"
 
 #include <string.h>
 
@@ -253,24 +254,32 @@ static void read_level_key(cw_place *place, const cJSON *json, const char *test,
     query->where = query->where ? cw_expr_build(compiler.arena, both) : passes;
 }
 
-void cw_compile_query(cw_reader *reader, uint32_t index) {
-    cw_query_progress *progress = &reader->query_progress[index];
-    if (progress->stage != CW_QUERY_DECLARED) {
-        return;
+// Points around the agent itself would keep ahead of it for ever.
+static const cw_expr *followed_by(const cw_query *query) {
+    const cw_expr *around = query->around;
+    if (query->kind != CW_QUERY_POINTS || !around || around->op == CW_OP_SELF ||
+        (around->reads & CW_READS_RANDOM)) {
+        return NULL;
     }
-    progress->stage = CW_QUERY_COMPILING;
-    reader->query_nesting++;
-    const cw_entry *entry = &reader->query_section.entries.items[index];
-    cw_query *query = &reader->queries[index];
+    if (around->op == CW_OP_OTHER && around->index == CW_POSITION) {
+        return around->operands[0];
+    }
+    return around->type.kind == CW_AGENT || cw_is_last_known_position(around) ? around : NULL;
+}
+
+static cw_uses read_expressions(cw_reader *reader, const cw_entry *entry, cw_for_scope *scope,
+                                cw_query *query) {
     cw_place place = {
         .reader = reader,
         .flags = CW_ALLOW_RANDOM,
         .may = CW_MAY_READ_CONTEXT,
         .target = &cw_agent_type,
+        .for_scope = scope,
         .uses.hash = entry->hash,
     };
     query->within = cw_read_amount(&place, entry->json, "within");
     query->around = cw_read_location(&place, cw_json_member(entry->json, "around"));
+    query->followed = followed_by(query);
     query->reads = read_list(&place, cw_json_member(entry->json, "list"), query);
     place.it = &query->type;
     query->where = cw_read_condition(&place, entry->json, "where");
@@ -280,12 +289,61 @@ void cw_compile_query(cw_reader *reader, uint32_t index) {
         cw_read_expression(&place, cw_json_member(entry->json, "order_by"), &cw_number_type);
     query->reads |= reads_of(query->within) | reads_of(query->around) | reads_of(query->where) |
                     reads_of(query->order_by);
-    if (!place.uses.needs && !place.uses.event && !place.uses.target) {
+    if (scope && scope->has_items) {
+        query->reads |= CW_READS_LOCAL; // so that it is not cached
+    } else if (!place.uses.needs && !place.uses.event && !place.uses.target) {
         query->reads &= ~(uint32_t)CW_READS_LOCAL; // `it` is the query's own
     }
     place.uses.query_depth++;
-    *progress = (cw_query_progress){CW_QUERY_COMPILED, place.uses};
+    return place.uses;
+}
+
+void cw_compile_query(cw_reader *reader, uint32_t index) {
+    cw_query_progress *progress = &reader->query_progress[index];
+    if (progress->stage != CW_QUERY_DECLARED) {
+        return;
+    }
+    progress->stage = CW_QUERY_COMPILING;
+    reader->query_nesting++;
+    cw_uses uses = read_expressions(reader, &reader->query_section.entries.items[index], NULL,
+                                    &reader->queries[index]);
+    *progress = (cw_query_progress){CW_QUERY_COMPILED, uses};
     reader->query_nesting--;
+}
+
+// Every declared query has been compiled by now, so the array may move.
+static uint32_t add_query(cw_reader *reader, cw_query query) {
+    cw_brain *brain = reader->brain;
+    if (brain->query_count >= reader->query_room) {
+        reader->query_room = 2 * brain->query_count;
+        cw_query *larger = CW_NEW(&brain->arena, cw_query, reader->query_room);
+        memcpy(larger, reader->queries, brain->query_count * sizeof *larger);
+        brain->queries = reader->queries = larger;
+    }
+    reader->queries[brain->query_count] = query;
+    return brain->query_count++;
+}
+
+static uint32_t copy_for_variant(cw_reader *reader, cw_for_scope *scope, uint32_t original) {
+    for (size_t index = 0; index < scope->copies.count; index++) {
+        if (scope->copies.items[index].original == original) {
+            return scope->copies.items[index].copy;
+        }
+    }
+    const cw_entry *entry = &reader->query_section.entries.items[original];
+    size_t bytes = sizeof(cw_query);
+    for (const cJSON *member = entry->json->child; member; member = member->next) {
+        bytes += cJSON_IsString(member) ? strlen(member->valuestring) : 0;
+    }
+    if (reader->document->report->errors.count ||
+        !cw_spend_on_variants(reader, entry->json, bytes)) {
+        return original;
+    }
+    cw_query query = reader->queries[original];
+    read_expressions(reader, entry, scope, &query);
+    uint32_t copy = add_query(reader, query);
+    CW_PUSH(scope->copies, (cw_query_copy){original, copy});
+    return copy;
 }
 
 static bool check_use(const cw_place *place, uint32_t query, cw_error *error) {
@@ -312,8 +370,9 @@ static bool check_use(const cw_place *place, uint32_t query, cw_error *error) {
     return true;
 }
 
-cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error) {
+cw_lookup cw_use_query(cw_place *place, uint32_t *index, cw_error *error) {
     cw_reader *reader = place->reader;
+    uint32_t query = *index;
     if (reader->query_nesting < CW_MOST_QUERY_DEPTH) {
         cw_compile_query(reader, query);
     }
@@ -326,7 +385,11 @@ cw_lookup cw_use_query(cw_place *place, uint32_t query, cw_error *error) {
     }
     const cw_uses *uses = &reader->query_progress[query].uses;
     place->uses.hash = cw_hash_combine(place->uses.hash, uses->hash);
-    place->uses.needs |= uses->needs;
+    cw_bindings chosen = place->for_scope ? uses->needs & place->for_scope->names : 0;
+    if (chosen) {
+        *index = copy_for_variant(reader, place->for_scope, query);
+    }
+    place->uses.needs |= uses->needs & ~chosen;
     place->uses.event |= uses->event;
     place->uses.target |= uses->target;
     if (uses->query_depth > place->uses.query_depth) {
@@ -354,7 +417,7 @@ uint32_t cw_read_query_name(cw_place *place, const cJSON *json) {
     if (query == CW_NONE) {
         cw_refuse_unknown(reader->document, json, "query", json->valuestring,
                           &reader->query_section.names);
-    } else if (cw_use_query(place, query, &error) != CW_FOUND) {
+    } else if (cw_use_query(place, &query, &error) != CW_FOUND) {
         cw_refuse_with(reader->document, json, &error);
     }
     return query;

@@ -1,5 +1,6 @@
 // Compiles an action.
 #include "reader/reader.h"
+#include "reader/tasks/variants.h"
 
 static void read_target_query(cw_place *place, const cJSON *json, cw_action *action) {
     action->target_query = cw_read_query_name(place, json);
@@ -117,8 +118,26 @@ static uint32_t read_channel(cw_reader *reader, const cJSON *json) {
     return cw_names_add(&reader->channels, json->valuestring);
 }
 
-static void compile_action(cw_reader *reader, const cJSON *json, void *compiled) {
-    cw_action *action = compiled;
+static void read_following(const cw_reader *reader, cw_action *action) {
+    const cw_expr *target = action->target;
+    uint32_t binding = target && target->op == CW_OP_LOCAL
+                           ? target->index - reader->brain->first_binding
+                           : CW_NONE;
+    if (action->target_query != CW_NONE) {
+        action->followed = reader->queries[action->target_query].followed;
+        action->following = action->followed ? CW_FOLLOWS_POINT : CW_FOLLOWS_NOTHING;
+    } else if (target && cw_is_last_known_position(target) && !(target->reads & CW_READS_RANDOM)) {
+        action->followed = target;
+        action->following = CW_FOLLOWS_MEMORY;
+    } else if (binding < CW_MOST_BINDINGS && reader->moving >> binding & 1) {
+        action->following = CW_FOLLOWS_NAME;
+    }
+}
+
+// `names` is its `for`, or NULL. `kept` is as for cw_read_for.
+static void read_action(cw_reader *reader, const cJSON *json, const cJSON *names, bool kept,
+                        cw_action *action) {
+    cw_for_scope scope = {0};
     cw_section params = {0};
     const cJSON *param = NULL;
     cJSON_ArrayForEach (param, cw_json_member(json, "params")) {
@@ -129,19 +148,70 @@ static void compile_action(cw_reader *reader, const cJSON *json, void *compiled)
         .flags = CW_ALLOW_RANDOM,
         .may = CW_MAY_READ_CONTEXT,
         .params = &params,
+        .for_scope = names ? &scope : NULL,
         .uses.hash = reader->task_section.entries.items[action->task].hash,
     };
     place.channel = action->channel = read_channel(reader, cw_json_member(json, "channel"));
+    if (names) {
+        cw_read_for(&place, names, kept, action);
+    }
     read_target(&place, cw_json_member(json, "target"), action);
+    read_following(reader, action);
     read_claim(reader, json, action);
     read_planned(&place, json, action);
     place.kept = read_params(&place, &params, action);
     read_running(&place, json, action);
+    action->applied_effects = action->effects;
+    action->is_external = cw_member_bool(json, "external", false);
     action->retry_after = cw_member_number(json, "retry_after", 1);
     action->interruptible = read_interruptible(cw_json_member(json, "interruptible"));
     action->needs = place.uses.needs;
     action->fingerprint = place.uses.hash;
     cw_section_free(&params);
+    CW_FREE_VECTOR(scope.copies);
+}
+
+// Until it starts, a variant reads a list's item from the list. From then on it reads the one that
+// it has kept.
+static void read_variant(cw_reader *reader, const cJSON *json, cw_action *variant) {
+    const cJSON *names = cw_json_member(json, "for");
+    cw_action running = *variant;
+    read_action(reader, json, names, false, variant);
+    if (!variant->has_items || reader->document->report->errors.count) {
+        return;
+    }
+    read_action(reader, json, names, true, &running);
+    running.names = variant->names;
+    running.target = variant->target;
+    running.target_query = variant->target_query;
+    running.requires = variant->requires;
+    running.cost = variant->cost;
+    running.slots = variant->slots;
+    running.effects = variant->effects;
+    *variant = running;
+    if (variant->name_count > reader->brain->kept_values) {
+        reader->brain->kept_values = variant->name_count;
+    }
+}
+
+static void compile_action(cw_reader *reader, const cJSON *json, void *compiled) {
+    cw_action *action = compiled;
+    uint32_t count = cw_count_variants(reader, json);
+    action->declared = reader->tasks[action->task].index;
+    action->variant_count = count ? count : 1;
+    action->second_variant = reader->brain->action_count + (uint32_t)reader->variants.count;
+    if (!count) {
+        read_action(reader, json, NULL, false, action);
+        return;
+    }
+    cw_action blank = *action;
+    read_variant(reader, json, action);
+    for (blank.ordinal = 1; blank.ordinal < count && !reader->document->report->errors.count;
+         blank.ordinal++) {
+        cw_action variant = blank;
+        read_variant(reader, json, &variant);
+        CW_PUSH(reader->variants, variant);
+    }
 }
 
 const cw_task_reader cw_action_reader = {.compile = compile_action, .outline = CW_BOX};

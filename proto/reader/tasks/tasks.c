@@ -1,5 +1,6 @@
 // The one namespace of tasks.
 #include "reader/reader.h"
+#include "reader/tasks/variants.h"
 
 #include <assert.h>
 
@@ -65,4 +66,5 @@ void cw_compile_tasks(cw_reader *reader) {
     uint32_t task = 0;
     CW_EACH_TASK_KIND(COMPILE)
     assert(task == brain->task_count);
+    cw_append_variants(reader);
 }

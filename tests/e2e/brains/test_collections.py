@@ -76,7 +76,7 @@ class Expressions(ActingCase):
                 "nums[4] = 1": "no index 4", "i = nums[-1]": "no index -1",
                 "remove_at(nums, 0.5)": "no index 0.5", "stock['wod'] = 1": "did you mean 'wood'",
                 "i = stock[1]": "a text or an enum", "i = nums": "is a list",
-            "stock = 1": "is a map",
+                "stock = 1": "is a map",
                 "i = i[0]": "only a list or a map", "append(stock, 1)": "is a map",
                 "append(nums, true)": "expected an int", "i = nums[0": "expected ']'",
                 "i = nums.size": "count(nums)", "i = nmus[0]": "did you mean 'nums'",

@@ -263,6 +263,12 @@ class BrainMaker:
     def action(self, claim=False, words=None, shares=False):
         dice, words = self.dice, words or self.words()
         action = {"effects": [self.step() for _ in range(dice.randint(1, 2))]}
+        if dice.chance(0.2):
+            action["for"] = dice.keys(0.7, share=dice.one("bag", "world.jobs", "sizes"),
+                                      sort="store", mate=dice.one("team", "mates"))
+            uses = {"share": "gold = share", "sort": "store[sort] += 1", "mate": "mate.shine += 1"}
+            action["effects"] += [uses[name] for name in action["for"]]
+            words = words.plus(action["for"].keys() & {"mate"}, action["for"].keys() & {"share"})
         if claim or dice.chance(0.4):
             action["target"] = dice.one("things", "things", "peers", "anyone", "known", "friend",
                                         dice.one("mates", "team[ore]"), *words.agents)
@@ -276,7 +282,7 @@ class BrainMaker:
                                       dice.one([], [f"friend = {steady.agent()}"]),
                                       dice.one([], [steady.list_write()]))
         return {
-            **action, **({"claim": claim} if claim else {}),
+            **action, **({"claim": claim} if claim else {}), **dice.keys(0.1, external=True),
             **dice.keys(0.7 if shares else 0, slots=lambda: dice.one(2, 3, "target.stock / 2")),
             **dice.keys(0.5, requires=lambda: dice.one(self.need, steady.mostly),
                         cost=lambda: dice.one(0, 2, 3, f"1 + abs({steady.term()})"),

@@ -1,5 +1,6 @@
 // An action as a task.
 #include "world/tasks/action.h"
+#include "brain/variants.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 
@@ -25,7 +26,7 @@ static cw_status update(cw_worker *worker, uint32_t index) {
     if (ended != CW_RUNNING) {
         return ended;
     }
-    return cw_action_start(worker, index, NULL) ? CW_RUNNING : CW_GAVE_UP;
+    return cw_action_start(worker, index) ? CW_RUNNING : CW_GAVE_UP;
 }
 
 static void cancel(cw_worker *worker, uint32_t index) {
@@ -48,22 +49,29 @@ static void prune(cw_worker *worker, uint32_t index, const cw_next_version *next
     (void)next;
 }
 
-static cw_action_report report_on(cw_worker *worker, uint32_t index) {
+static cw_action_report report_on(cw_worker *worker, uint32_t index, cw_arena *arena) {
     const cw_action *action = &worker->brain->actions[index];
     cw_value *target = &worker->scope.locals[CW_LOCAL_TARGET];
     cw_action_report report = {.verdict = CW_ACTION_RUNNING};
     cw_offer offer = {0};
-    if (cw_running_action(worker, action->channel) == action) {
+    const cw_action *running = cw_running_action(worker, action->channel);
+    if (running && running->declared == index) {
+        action = running;
         cw_action_aim(worker, action->channel);
         offer.position = action->has_target
                              ? worker->block->aims[action->channel].destination[worker->lane]
                              : offer.position;
     } else {
         report.verdict = cw_action_assess(worker, index, &offer);
+        action = &worker->brain->actions[offer.variant];
     }
-    bool aimed = action->has_target &&
-                 (report.verdict == CW_ACTION_RUNNING || report.verdict == CW_ACTION_READY);
-    if (aimed) {
+    bool is_open = report.verdict == CW_ACTION_RUNNING || report.verdict == CW_ACTION_READY;
+    if (is_open) {
+        cw_value values[CW_MOST_FOR_NAMES];
+        cw_variant_values(action, &worker->scope, report.verdict == CW_ACTION_RUNNING, values);
+        report.params = cw_for_fields(worker->world, arena, action, values);
+    }
+    if (is_open && action->has_target) {
         cw_vec3 here =
             cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION])[worker->lane];
         report.distance = cw_distance(here, offer.position);
@@ -76,8 +84,7 @@ static cw_action_report report_on(cw_worker *worker, uint32_t index) {
 }
 
 static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *report) {
-    (void)arena;
-    *(cw_action_report *)report = report_on(worker, index);
+    *(cw_action_report *)report = report_on(worker, index, arena);
 }
 
 const cw_task_ops cw_action_ops = {

@@ -55,7 +55,7 @@ static forecast foresee_task(cw_worker *worker, uint32_t task, cw_lanes lanes) {
         found.failed = lanes & ~holding(worker, goal->keeps, holding(worker, goal->when, lanes));
     } else if (entry->kind == CW_TASK_ACTION) {
         const cw_action *action = &worker->brain->actions[entry->index];
-        if (!action->has_target && !action->needs) {
+        if (!action->has_target && !action->needs && !action->name_count) {
             return (forecast){.failed = lanes & ~holding(worker, action->requires, lanes)};
         }
         CW_EACH_LANE (lane, lanes) {
@@ -209,8 +209,10 @@ static bool is_task_idle(const cw_worker *worker, uint32_t task) {
         return cw_task_is_idle(worker, task);
     }
     const cw_action *action = &worker->brain->actions[entry->index];
+    const cw_action *running = cw_running_action(worker, action->channel);
+    action = running ? running : action;
     return cw_is_acting(worker, action->channel) && !action->keeps && !action->until &&
-           !action->on_think.count;
+           !action->on_think.count && action->following == CW_FOLLOWS_NOTHING;
 }
 
 static bool is_idle(const cw_worker *worker, const cw_tree_state *state, uint32_t number) {

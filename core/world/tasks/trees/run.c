@@ -1,6 +1,7 @@
 #include "world/tasks/trees/run.h"
 
 #include "base/unreachable.h"
+#include "brain/variants.h"
 #include "world/eval/events.h"
 #include "world/eval/statements.h"
 #include "world/store/sparse_state.h"
@@ -55,8 +56,13 @@ static bool waits_to_retry(const cw_worker *worker, uint32_t task) {
     if (!worker->retrying || entry->kind != CW_TASK_ACTION) {
         return false;
     }
-    const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, entry->index, CW_NONE);
-    return rest && rest->tick > worker->world->tick;
+    CW_EACH_VARIANT (variant, &worker->brain->actions[entry->index]) {
+        const cw_sparse_item *rest = cw_sparse_find(worker, CW_SPARSE_RESTING, variant, CW_NONE);
+        if (rest && rest->tick > worker->world->tick) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static cw_status run_task(const cw_walk *walk, const cw_tree_node *node, bool begins) {
