@@ -27,12 +27,13 @@ static void study_actions(cw_table *table) {
         table->claims |= action->claims;
         table->has_conditional_actions |= action->is_conditional;
         table->has_upkeep |= action->keeps || action->until || action->on_think.count;
-        table->has_upkeep |= action->following != CW_FOLLOWS_NOTHING;
+        table->follows_targets |= action->following != CW_FOLLOWS_NOTHING;
         table->writes_tags |= changes_tags(action->on_end);
         if (action->claims && action->claim_fact != CW_NONE) {
             table->claim_facts[action->claim_fact] = table->claims_into_facts = true;
         }
     }
+    table->has_upkeep |= table->follows_targets;
     table->moves = table->aims || brain->facts[CW_POSITION].written;
 }
 

@@ -65,6 +65,13 @@ static bool rest_on_floor(const cw_level *level, uint32_t *hint, cw_vec3 *point)
     return true;
 }
 
+bool cw_point_around(const cw_world *world, cw_vec3 centre, cw_vec3 offset, uint32_t *hint,
+                     cw_vec3 *point) {
+    *point = cw_vec3_of((double)centre.x + offset.x, (double)centre.y + offset.y,
+                        (double)centre.z + offset.z);
+    return !world->navigation || rest_on_floor(world->navigation->level, hint, point);
+}
+
 // Lists the points nearest first; equally near ones keep their order.
 static void list_points(cw_worker *worker, cursor *at) {
     const cw_query *query = at->query;
@@ -74,14 +81,11 @@ static void list_points(cw_worker *worker, cursor *at) {
     }
     CW_RESERVE(at->frame->results, query->value_count);
     cw_value *points = at->frame->results.items;
-    const cw_navigation *navigation = worker->world->navigation;
     uint32_t count = 0;
     uint32_t hint = CW_NONE;
     for (uint32_t index = 0; index < query->value_count; index++) {
-        cw_vec3 offset = query->values[index].vector;
-        cw_vec3 point = cw_vec3_of((double)centre.x + offset.x, (double)centre.y + offset.y,
-                                   (double)centre.z + offset.z);
-        if (navigation && !rest_on_floor(navigation->level, &hint, &point)) {
+        cw_vec3 point;
+        if (!cw_point_around(worker->world, centre, query->values[index].vector, &hint, &point)) {
             continue;
         }
         double distance = cw_distance_squared(at->centre, point);

@@ -24,6 +24,11 @@ typedef struct {
 bool cw_query_first(cw_worker *worker, uint32_t query, const cw_target_filter *filter,
                     cw_query_test test, const void *context, cw_value *found);
 
+// A point of a ring or a grid. False if the level has no floor there. `hint` is a triangle near it,
+// or CW_NONE, and becomes the point's.
+bool cw_point_around(const cw_world *world, cw_vec3 centre, cw_vec3 offset, uint32_t *hint,
+                     cw_vec3 *point);
+
 // Whether results come in the order of their present distance from the agent.
 bool cw_query_is_nearest_first(const cw_worker *worker, uint32_t query);
 // Whether an earlier result, which if an agent must live, would still be one but for where anyone

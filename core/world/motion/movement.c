@@ -292,7 +292,7 @@ static int64_t check_channel(cw_worker *worker, cw_block *block, uint32_t channe
     block->woken |= due;
     CW_EACH_LANE (lane, due) {
         if (block->table->brain->actions[columns->action[lane]].is_external &&
-            cw_has_lane(lanes->finishing, lane)) {
+            cw_deadline_result(block, lane, channel) == CW_DONE) {
             await_report(worker, block, lane, channel);
         } else if (block->table->private_actions[columns->action[lane]]) {
             lanes->expired |= cw_lane_bit(lane);

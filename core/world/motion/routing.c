@@ -153,7 +153,8 @@ void cw_routes_review(cw_worker *worker, cw_block *block) {
     cw_lanes riding = block->walking & routes->on_link;
     cw_lanes wanting = block->walking & ~routes->routed;
     CW_EACH_LANE (lane, block->walking & routes->routed & ~riding) {
-        if (block->aims->target[lane] && is_outdated(block, lane)) {
+        bool may_move = block->aims->target[lane] || block->table->follows_targets;
+        if (may_move && is_outdated(block, lane)) {
             wanting |= cw_lane_bit(lane);
         }
     }

@@ -73,7 +73,7 @@ struct cw_table {
 
     // From the brain alone.
     bool thinks, acts, aims, has_goals, has_clockwork, has_upkeep;
-    bool has_conditional_actions;
+    bool has_conditional_actions, follows_targets;
     bool claims, claims_into_facts;
     bool writes_tags, moves, senses_at_random;
     bool tiered;    // it has think tiers or `unless_tags`

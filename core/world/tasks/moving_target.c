@@ -1,6 +1,7 @@
 #include "world/tasks/moving_target.h"
 
 #include "world/eval/percept_ops.h"
+#include "world/eval/queries.h"
 #include "world/eval/visibility.h"
 #include "world/tasks/action.h"
 #include "world/tasks/utility.h"
@@ -25,9 +26,8 @@ static bool locate_point(cw_worker *worker, const cw_action *action, cw_vec3 *po
         return false;
     }
     cw_vec3 offset = worker->brain->queries[action->target_query].values[point - 1].vector;
-    *position = cw_vec3_of((double)centre.x + offset.x, (double)centre.y + offset.y,
-                           (double)centre.z + offset.z);
-    return true;
+    uint32_t hint = CW_NONE;
+    return cw_point_around(worker->world, centre, offset, &hint, position);
 }
 
 static bool name_follows_an_agent(const cw_worker *worker, uint32_t local) {

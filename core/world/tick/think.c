@@ -135,7 +135,7 @@ static void decide(cw_worker *worker) {
     for (uint32_t root = 0; root < worker->brain->roots.count; root++) {
         cw_task_update(worker, worker->brain->roots.items[root]);
     }
-    if (worker->table->has_upkeep) {
+    if (worker->table->follows_targets) {
         cw_action_follow_targets(worker);
     }
     cw_set_lane(&worker->block->awake, worker->lane, cw_needs_regular_thinks(worker));
