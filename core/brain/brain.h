@@ -84,7 +84,7 @@ typedef struct cw_brain {
     cw_labels channels; // "main" first
 
     const cw_event_type *events;
-    const cw_query *queries;
+    const cw_query *queries; // those with names of their own, then the copies that variants use
     const cw_sensor *sensors;
     uint32_t event_count, query_count, sensor_count;
 

@@ -615,6 +615,21 @@ class Conformance:
         self.assertEqual(started(events), ["flee"])
         self.assertEqual(game.state()["gaps"], 1)
 
+    def test_a_position_that_moved_during_a_gap(self):
+        game = self.playing(limits={"backlog_ticks": 2})
+        self.tool.call("brain.put", brain={
+            "name": "escort", "facts": {"ward": {"type": "agent"}}, "think": {"every": 0},
+            "queries": {"ahead": {"ring": {"radius": 2, "count": 1}, "around": "ward"}},
+            "actions": {"go": {"target": "ahead"}}, "trees": {"t": {"run": "go"}}})
+        self.tool.call("agent.spawn", brain="escort", ids=["jo"], facts={"ward": "ada"})
+        self.assertEqual(started(game.frame()), ["go"])
+        self.go_down()
+        self.tool.call("agent.set", agents=[{"id": "ada", "facts": {"position": [1.5, 0, 0]}}])
+        self.tool.call("world.step", ticks=10)
+        self.proxy.down = False
+        self.assertEqual([(event["type"], event["position"]) for event in game.frame()
+                          if event["agent"] == "jo"], [("action.update", [1.5, 0, 2])])
+
     def test_several_open_actions_of_one_agent(self):
         game = self.playing(limits={"backlog_ticks": 2})
         self.tool.call("brain.put", brain={

@@ -6,6 +6,8 @@ static const char opening[] =
     "{\"name\":\"fuzz\",\"think\":{\"every\":0},"
     "\"facts\":{\"a\":1.5,\"b\":true,\"v\":[1,2,3],\"foe\":{\"type\":\"agent\"},"
     "\"n\":{\"type\":\"int\",\"min\":-9,\"max\":9},"
+    "\"l\":{\"type\":\"list\",\"of\":0,\"max\":3,\"default\":[1,2]},"
+    "\"m\":{\"type\":\"map\",\"keys\":[\"x\",\"z\"],\"of\":0},"
     "\"e\":{\"type\":\"enum\",\"values\":[\"x\",\"y\"]}},"
     "\"world_facts\":{\"w\":2},\"other_facts\":{\"a\":0},\"define\":{\"d\":\"a * position.x\"},"
     "\"queries\":{\"q\":{\"within\":5}},";

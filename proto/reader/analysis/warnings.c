@@ -279,7 +279,7 @@ static void check_idle_keys(cw_reader *reader) {
 }
 
 static void check_queries(cw_reader *reader) {
-    for (uint32_t index = 0; index < reader->brain->query_count; index++) {
+    for (uint32_t index = 0; index < reader->query_section.entries.count; index++) {
         const cw_query *query = &reader->brain->queries[index];
         const cw_entry *entry = &reader->query_section.entries.items[index];
         bool bounded = query->within || cw_json_member(entry->json, "limit");

@@ -136,7 +136,7 @@ class Plans(ActingCase):
         world.set("a", jobs=[20, 10])
         saved = world.call("world.save")["save"]
         self.client.call("world.load", world="copy", save=saved)
-        self.assertEqual(self.client.call("world.hash", world="copy")["hash"], world.hash())
+        self.assertEqual(self.client.call("world.get", world="copy")["hash"], world.hash())
         brain = self.client.call("brain.get", name="actor")["brain"]
         brain["actions"] = {"idle": {"for": {"job": "jobs"}}, **brain["actions"]}
         self.client.call("brain.put", brain=brain, worlds=[world.name])

@@ -2,6 +2,7 @@
 
 from acting import ActingCase
 from harness import of_type
+from levels import EAST, KEEP, WEST, LevelCase
 
 FOE = {"foe": {"type": "agent"}}
 GO = {"t": {"run": "go"}}
@@ -62,7 +63,7 @@ class Updates(ActingCase):
         for place in [[1, 0, 0], [1, 0, 0], [2, 0, 0]]:
             for agent in "abcdefgh":
                 world.set(agent, foe="elm")
-                world.call("agent.perceive", agents=[
+                world.call("agent.perceive", perceptions=[
                     {"id": agent, "of": "elm", "sense": "hearing", "position": place}])
             world.step(3)
         world.step(60)
@@ -96,3 +97,28 @@ class External(ActingCase):
     def test_the_key_changes_nothing_where_the_game_walks(self):
         world, _ = self.errand("external", target=[10, 0, 0])
         self.assertEqual(world.step(50), [])
+
+
+class OnALevel(LevelCase):
+    def escort(self, level, place):
+        world = self.on_level(level, {
+            "name": "escort", "facts": FOE, "trees": GO, "world_facts": {"open": True},
+            "queries": {"ahead": {"ring": {"radius": 0.5, "count": 1}, "around": "foe"}},
+            "actions": {"go": {"target": "ahead", "range": 0.1, "external": True}}})
+        world.spawn("marker", "foe", facts={"position": place})
+        world.spawn("escort", "a", facts={"position": WEST, "foe": "foe"})
+        return world
+
+    def test_the_route_follows_the_point_while_that_is_on_the_floor(self):
+        world = self.escort(KEEP, [3, 0, 4])
+        for place in [[3, 0, 4], EAST, [4.5, 0, 0]]:
+            world.set("foe", position=place)
+            world.step(3)
+        world.step_until("action.arrived")
+        self.assertEqual(positions(world.events), [[8, 0, 1.5]])
+        self.assertAlmostEqual(world.facts("a")["position"][0], 8, delta=0.1)
+
+    def test_an_external_action_without_a_way_fails(self):
+        world = self.escort({"name": "split", "grid": {"rows": ["....#...."] * 3}}, EAST)
+        self.assertEqual(world.step_until("action.end")["result"], "failed")
+        self.assertEqual(of_type(world.events, "action.arrived"), [])

@@ -219,6 +219,22 @@ class Traffic(MethodCase):
         call("level.list")
         for name in "level.get", "level.delete":
             call(name, name="room")
+        call("world.create", world="park", clock="manual", actions="simulated")
+        call("subscribe", world="park")
+        call("brain.put", brain={
+            "name": "escort", "facts": {"ward": {"type": "agent"}, "wave": False},
+            "queries": {"sides": {"ring": {"radius": 0.1, "count": 2}, "around": "ward"},
+                        "hands": {"values": ["left"]}},
+            "actions": {"go": {"for": {"hand": "hands"}, "target": "sides", "external": True,
+                               "effects": ["wave = true"]}},
+            "goals": {"g": {"wants": "wave"}}})
+        call("agent.spawn", world="park", brain="marker", ids=["ward"])
+        call("agent.spawn", world="park", brain="escort", ids=["escort"], facts={"ward": "ward"})
+        call("world.step", world="park", ticks=2)
+        call("agent.set", world="park", agents=[{"id": "ward", "facts": {"position": [1, 0, 0]}}])
+        call("world.step", world="park", ticks=5)
+        call("agent.plan", world="park", id="escort")
+        call("world.delete", world="park")
         call("world.load", world="copy", save=call("world.save")["save"])
         for name in ("rpc.discover", "server.info", "server.stats", "brain.list", "agent.list",
                      "world.list", "world.get", "world.pause", "world.resume", "world.delete"):

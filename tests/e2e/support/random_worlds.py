@@ -448,7 +448,7 @@ class BrainMaker:
             actions["act3"]["channel"] = "legs"
         goals = {f"goal{index}": self.goal() for index in range(3)}
         planners = {f"planner{index}": self.planner([*goals], [*actions]) for index in range(2)}
-        leaves = [*actions, *goals, *[*planners] * 4]
+        leaves = [*actions, *goals, *[*planners] * 4, *["claim", "claim_slot"] * 2]
         gestures = self.gestures() if dice.chance(0.6) else {}
         actions.update(gestures)
         inner = self.utility(leaves, True)

@@ -173,24 +173,42 @@ static clockwork_json *end_list(cwc_buffer *list) {
     return events;
 }
 
+static void begin_action_event(cwc_buffer *list, const char *type, long long tick,
+                               const action *open) {
+    begin_event(list, type, tick, open->agent, open->numbered);
+    if (*open->channel) {
+        cwc_write(list, ",\"channel\":\"%s\"", open->channel);
+    }
+    cwc_write(list, ",\"action\":\"%s\",\"run\":\"%s\"", open->name, open->run);
+}
+
+// A position that an action aims at may have moved during a gap.
+static void add_update(cwc_buffer *list, long long tick, const action *open,
+                       const clockwork_json *start) {
+    const clockwork_json *position = clockwork_json_get(start, "position");
+    if (clockwork_json_count(position) == 3 && !*cwc_text_of(start, "target")) {
+        begin_action_event(list, "action.update", tick, open);
+        cwc_write(list, ",\"position\":[%g,%g,%g]}", clockwork_json_number(clockwork_json_at(position, 0)),
+                  clockwork_json_number(clockwork_json_at(position, 1)),
+                  clockwork_json_number(clockwork_json_at(position, 2)));
+    }
+}
+
 bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick) {
+    cwc_buffer list = {0};
     for (const clockwork_json *start = clockwork_json_at(running, 0); start;
          start = clockwork_json_next(start)) {
         action **place = find_run(inbox, cwc_text_of(start, "agent"), cwc_text_of(start, "run"));
         if (place) {
             (*place)->running = true;
+            add_update(&list, tick, *place, start);
         }
     }
-    cwc_buffer list = {0};
     for (size_t index = 0; index < inbox->bucket_count; index++) {
         for (action *open = inbox->buckets[index]; open; open = open->next) {
             if (!open->running) {
-                begin_event(&list, "action.end", tick, open->agent, open->numbered);
-                if (*open->channel) {
-                    cwc_write(&list, ",\"channel\":\"%s\"", open->channel);
-                }
-                cwc_write(&list, ",\"action\":\"%s\",\"run\":\"%s\",\"result\":\"unknown\"}",
-                          open->name, open->run);
+                begin_action_event(&list, "action.end", tick, open);
+                cwc_write(&list, ",\"result\":\"unknown\"}");
             }
             open->running = false;
         }

@@ -50,16 +50,31 @@ namespace Clockwork
             var runs = new HashSet<string>(running.Select(start => start["run"].Text));
             foreach (ClockworkEvent start in open.Values.Where(s => !runs.Contains(s.Run)).ToList())
             {
-                JsonValue end = Make("action.end", tick, start.Json["agent"]);
-                end["action"] = start.Action;
-                end["run"] = start.Run;
-                if (start.Channel != "")
-                    end["channel"] = start.Channel;
+                JsonValue end = About(start, "action.end", tick);
                 end["result"] = "unknown";
                 Add(end);
             }
             foreach (JsonValue start in running)
+            {
+                var now = new ClockworkEvent(start);
+                if (open.ContainsKey(now.Run) && start["position"].Count == 3 && now.Target == "")
+                {
+                    JsonValue update = About(now, "action.update", tick);
+                    update["position"] = start["position"];
+                    Add(update);
+                }
                 Add(start);
+            }
+        }
+
+        static JsonValue About(ClockworkEvent start, string type, long tick)
+        {
+            JsonValue made = Make(type, tick, start.Json["agent"]);
+            made["action"] = start.Action;
+            made["run"] = start.Run;
+            if (start.Channel != "")
+                made["channel"] = start.Channel;
+            return made;
         }
 
         public void SetMissing(JsonValue ids, long tick)

@@ -47,6 +47,10 @@ class Inbox:
                     if key in start}
             self.add({"type": "action.end", "tick": tick, **same, "result": "unknown"})
         for start in running:
+            if start["run"] in self.open and "position" in start and "target" not in start:
+                same = {key: start[key] for key in ("agent", "action", "run", "channel", "position")
+                        if key in start}
+                self.add({"type": "action.update", "tick": tick, **same})
             self.add(start)
 
     def release(self) -> None:
