@@ -188,7 +188,8 @@ static void add_update(cwc_buffer *list, long long tick, const action *open,
     const clockwork_json *position = clockwork_json_get(start, "position");
     if (clockwork_json_count(position) == 3 && !*cwc_text_of(start, "target")) {
         begin_action_event(list, "action.update", tick, open);
-        cwc_write(list, ",\"position\":[%g,%g,%g]}", clockwork_json_number(clockwork_json_at(position, 0)),
+        cwc_write(list, ",\"position\":[%g,%g,%g]}",
+                  clockwork_json_number(clockwork_json_at(position, 0)),
                   clockwork_json_number(clockwork_json_at(position, 1)),
                   clockwork_json_number(clockwork_json_at(position, 2)));
     }
