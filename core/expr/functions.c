@@ -124,7 +124,7 @@ static const cw_expr *as_zone(const open_call *call, const char *at, const cw_ex
                        cw_describe(call->parser, zone->type));
         return NULL;
     }
-    return cw_settle(call->parser, at, zone);
+    return cw_settle_alone(call->parser, at, zone);
 }
 
 // A place, which is the agent's own if it is left out, and one more argument.

@@ -82,6 +82,8 @@ const cw_expr *cw_convert(const cw_parser *parser, const char *at, const cw_expr
                           cw_type type);
 // Leaves any type as it is, but for an unsettled text.
 const cw_expr *cw_settle(const cw_parser *parser, const char *at, const cw_expr *expr);
+// The same, but a quoted text becomes the only label of its type, and none of the brain's texts.
+const cw_expr *cw_settle_alone(const cw_parser *parser, const char *at, const cw_expr *expr);
 // Refuses two enums that have no value in common.
 bool cw_check_comparable(const cw_parser *parser, const char *at, cw_type left, cw_type right);
 // A comparison or an arithmetic operator.

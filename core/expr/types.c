@@ -137,6 +137,15 @@ const cw_expr *cw_settle(const cw_parser *parser, const char *at, const cw_expr 
     return expr && is_unsettled(expr->type) ? settle_as(parser, at, expr, text_type(parser)) : expr;
 }
 
+const cw_expr *cw_settle_alone(const cw_parser *parser, const char *at, const cw_expr *expr) {
+    if (!expr || expr->op != CW_OP_CONSTANT || !is_unsettled(expr->type)) {
+        return cw_settle(parser, at, expr);
+    }
+    cw_labels *labels = CW_NEW(cw_parser_arena(parser), cw_labels, 1);
+    *labels = (cw_labels){&((const quoted_text *)expr)->text, 1};
+    return cw_expr_constant(cw_parser_arena(parser), (cw_type){CW_ENUM, labels}, (cw_value){0});
+}
+
 // The type that both convert to. They are both numeric or of one kind.
 static cw_type common_type(const cw_parser *parser, cw_type left, cw_type right) {
     if (left.kind != CW_ENUM) {

@@ -4,6 +4,7 @@
 
 #include "brain/brain.h"
 #include "expr/evaluate.h"
+#include "nav/path.h"
 
 typedef struct cw_domain cw_domain;
 
@@ -42,7 +43,8 @@ typedef struct {
 typedef struct {
     cw_scope *scope;
     const cw_surroundings *surroundings;
-    cw_arena *scratch; // for what is frozen; the caller resets it
+    cw_arena *scratch;  // for what is frozen; the caller resets it
+    cw_nav_query paths; // on a level, with the doors as they are
     bool restricted;
     double distance_cost;
     uint32_t max_nodes;
@@ -104,6 +106,8 @@ typedef struct {
     uint32_t count;
     bool first_running;                               // so its `requires` is not read again
     bool (*waived)(cw_scope *scope, uint32_t action); // may be NULL
+    cw_nav_query paths;                               // on a level, with the doors as they are
+    bool check_ways; // each step must also have a way to its target
 } cw_remainder;
 
 // Whether the steps, run forward from the agent's facts, are valid and reach the goal. What a

@@ -92,6 +92,7 @@ static void index_writers(cw_domain *domain) {
 static void compile_at_width(cw_domain *domain, uint32_t width) {
     domain->width = width;
     cw_compile_operators(domain);
+    cw_compile_doors(domain);
     cw_pack_domain(domain);
     index_operators(domain);
     index_values(domain);
@@ -126,13 +127,14 @@ static uint32_t greatest_width(const cw_domain *domain) {
     return width;
 }
 
-cw_domain *cw_domain_create(const cw_brain *brain, uint32_t goal, const cw_indexes *actions) {
+cw_domain *cw_domain_create(const cw_brain *brain, const cw_terrain *terrain, uint32_t goal,
+                            const cw_indexes *actions) {
     cw_domain *domain = cw_allocate(1, sizeof *domain);
     domain->brain = brain;
     domain->narrowest = domain;
     domain->wider = CW_NEW(&domain->arena, _Atomic(cw_domain *), CW_MOST_WIDTH_DOUBLINGS);
     domain->wants = brain->goals[goal].wants;
-    domain->relevance = cw_relevance_find(&domain->arena, brain, domain->wants, actions);
+    domain->relevance = cw_relevance_find(&domain->arena, brain, terrain, domain->wants, actions);
     cw_compile_cases(domain);
     index_sources(domain);
     compile_at_width(domain, 1);

@@ -68,6 +68,9 @@ static void lay_out_state(cw_domain *domain) {
         }
         if (!wide && domain->stop_count) {
             domain->last_stop = take_field(&used, bits_for(domain->stop_count + 1));
+            if (domain->relevance.terrain) {
+                domain->stopped_short = take_field(&used, 1);
+            }
         }
     }
     domain->narrow_words = used ? cw_words_for(used) : 1;
@@ -83,7 +86,7 @@ static void lay_out_state(cw_domain *domain) {
 // Returns whether any variable may be stored elsewhere than in its own field.
 static bool describe_variables(cw_domain *domain) {
     bool routed = false;
-    domain->state_bound = domain->stop_count + 1;
+    domain->state_bound = (domain->stop_count + 1) * (domain->relevance.terrain ? 2 : 1);
     for (uint32_t i = 0; i < domain->variable_count; i++) {
         cw_variable *variable = &domain->variables[i];
         const cw_usage *usage = &domain->relevance.usage[variable->key];
@@ -112,6 +115,10 @@ static void lay_out_input(cw_domain *domain, bool routed) {
         input->bounds = input->words;
         input->travel = input->bounds + 2;
         input->words = input->travel + 1 + 2 * (domain->stop_count + 1);
+    }
+    if (domain->stop_count && domain->relevance.terrain) {
+        input->ranges = input->words;
+        input->words += domain->stop_count;
     }
 }
 

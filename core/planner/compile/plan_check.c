@@ -1,6 +1,7 @@
 // Runs the rest of a plan forward from a live agent's facts, changing nothing. Own and world facts
 // that vary are copied into locals; writes to other agents go to an overlay, which a host in front
 // of the live one consults.
+#include "brain/level_answers.h"
 #include "planner/compile/stages.h"
 
 enum { LOCALS_ON_STACK = 256, CELLS_ON_STACK = 64 };
@@ -162,6 +163,8 @@ typedef struct {
     const cw_plan_check *plan_check;
     cell *cells;
     uint32_t cell_count;
+    const cw_domain *domain;
+    const cw_remainder *rest;
 } simulation;
 
 static cw_scope *live_scope(cw_scope *scope) {
@@ -215,10 +218,29 @@ static double simulated_elapsed(cw_scope *scope, cw_op op, uint32_t task) {
     return live_scope(scope)->host->elapsed(live_scope(scope), op, task);
 }
 
+// With the doors as the steps so far have left them, which go in `closed`.
+static cw_nav_query simulated_paths(const simulation *run, cw_door_set *closed) {
+    const cw_domain *domain = run->domain->narrowest;
+    cw_nav_query paths = run->rest->paths;
+    *closed = paths.closed ? *paths.closed : (cw_door_set){0};
+    for (uint32_t i = 0; i < domain->door_count; i++) {
+        uint32_t local =
+            run->plan_check->local_of[domain->variables[domain->doors[i].variable].key];
+        cw_door_set_put(closed, domain->doors[i].door, run->scope.locals[local].number == 0);
+    }
+    paths.closed = closed;
+    return paths;
+}
+
 static cw_value simulated_level(cw_scope *scope, const cw_level_question *question) {
-    cw_scope *live = live_scope(scope);
-    return live->host->level ? live->host->level(live, question)
-                             : cw_answer_on_open_ground(question);
+    const simulation *run = (simulation *)scope;
+    const cw_terrain *terrain = run->domain->relevance.terrain;
+    if (!terrain) {
+        return cw_answer_on_open_ground(question);
+    }
+    cw_door_set closed;
+    cw_nav_query paths = simulated_paths(run, &closed);
+    return cw_answer_on_level(terrain->level, &paths, question);
 }
 
 // What a plan reads cannot draw a random number.
@@ -273,8 +295,35 @@ static bool may_start(simulation *run, const cw_remainder *rest, const cw_plan_s
             (rest->waived && rest->waived(run->live, step->action)));
 }
 
+// Moves `at` to the step's target, if there is a way.
+static bool walk_to(simulation *run, const cw_plan_step *step, cw_nav_point *at) {
+    const cw_action *action = &run->domain->brain->actions[step->action];
+    if (!step->bound || !cw_action_walks(action)) {
+        return true;
+    }
+    cw_value position = step->target;
+    if (action->target_type.kind == CW_AGENT) {
+        position =
+            run->live->host->other_fact(run->live, (cw_handle)step->target.number, CW_POSITION);
+    }
+    run->live->locals[CW_LOCAL_TARGET] = step->target;
+    double range = cw_planned_range(action, run->live);
+    run->live->locals[CW_LOCAL_TARGET].number = run->scope.locals[CW_LOCAL_TARGET].number;
+    cw_door_set closed;
+    cw_nav_query paths = simulated_paths(run, &closed);
+    cw_nav_approach way =
+        cw_nav_approach_target(&paths, *at, cw_nav_point_of(position.vector), range);
+    *at = way.end;
+    return way.arrives;
+}
+
 static bool run_steps(simulation *run, const cw_remainder *rest) {
     cw_handle target = 0;
+    bool check_ways = rest->check_ways && run->domain->relevance.terrain;
+    cw_nav_point at = {0};
+    if (check_ways) {
+        at = cw_nav_point_of(cw_own_position(run->domain, run->live));
+    }
     run->scope.locals[CW_LOCAL_TARGET].number = 0;
     for (const cw_plan_step *step = rest->steps; step < rest->steps + rest->count; step++) {
         const checked_action *action = &run->plan_check->actions[step->action];
@@ -289,7 +338,8 @@ static bool run_steps(simulation *run, const cw_remainder *rest) {
             run->live->locals[CW_LOCAL_TARGET].number = step->target.number;
         }
         bool running = step == rest->steps && rest->first_running;
-        if (!running && !may_start(run, rest, step, action)) {
+        if ((!running && !may_start(run, rest, step, action)) ||
+            (check_ways && !walk_to(run, step, &at))) {
             return false;
         }
         if (action->unknowable) {
@@ -304,9 +354,10 @@ static bool run_steps(simulation *run, const cw_remainder *rest) {
     return cw_holds(run->plan_check->wants, &run->scope);
 }
 
-static bool simulate_plan(const cw_plan_check *plan_check, cw_scope *live, const cw_remainder *rest,
+static bool simulate_plan(const cw_domain *domain, cw_scope *live, const cw_remainder *rest,
                           cw_value *locals, cell *cells) {
-    simulation run = {*live, live, plan_check, cells, 0};
+    const cw_plan_check *plan_check = domain->plan_check;
+    simulation run = {*live, live, plan_check, cells, 0, domain, rest};
     run.scope.host = &simulated_host;
     run.scope.locals = locals;
     if (plan_check->reads_bindings) {
@@ -331,11 +382,11 @@ bool cw_domain_plan_holds(const cw_domain *domain, cw_scope *scope, const cw_rem
     if (local_count <= LOCALS_ON_STACK && cell_count <= CELLS_ON_STACK) {
         cw_value locals[LOCALS_ON_STACK];
         cell cells[CELLS_ON_STACK];
-        return simulate_plan(plan_check, scope, rest, locals, cells);
+        return simulate_plan(domain, scope, rest, locals, cells);
     }
     cw_value *locals = cw_allocate(local_count, sizeof *locals);
     cell *cells = cw_allocate(cell_count + 1, sizeof *cells);
-    bool holds = simulate_plan(plan_check, scope, rest, locals, cells);
+    bool holds = simulate_plan(domain, scope, rest, locals, cells);
     free(locals);
     free(cells);
     return holds;

@@ -2,6 +2,8 @@
 
 // An effect such as `foe = foe.leader` can reach any number of agents, and an input is finite.
 enum { MOST_LINKED_AGENTS = 32 };
+// What a question about the level counts as, in a formula's work.
+enum { NODES_PER_PATH = 64 };
 
 static bool varies(const cw_rewriter *rewriter, const cw_expr *expr) {
     return cw_varies(&rewriter->domain->relevance, expr);
@@ -235,6 +237,19 @@ static const cw_expr *read_through(cw_rewriter *rewriter, const cw_expr *expr, c
     return bind_value(rewriter, lookup_of(rewriter, expr, numbered));
 }
 
+// The formula's host finds the doors in their variables' locals.
+static void read_doors(cw_rewriter *rewriter) {
+    cw_domain *domain = rewriter->domain;
+    const cw_terrain *terrain = domain->relevance.terrain;
+    for (uint32_t fact = 0; terrain && fact < domain->brain->world_fact_count; fact++) {
+        cw_expr place = {.op = CW_OP_WORLD, .index = fact, .type.kind = CW_BOOL};
+        if (terrain->opens_door[fact] && is_assigned(rewriter, &place)) {
+            read_settled(rewriter, cw_expr_build(&domain->arena, place), CW_NONE);
+        }
+    }
+    rewriter->nodes += NODES_PER_PATH;
+}
+
 // Formulas cannot ask where an agent is, so they measure between position facts.
 static const cw_expr *rewrite_distance(cw_rewriter *rewriter, const cw_expr *expr, uint32_t owner) {
     cw_arena *arena = &rewriter->domain->arena;
@@ -253,6 +268,9 @@ static const cw_expr *rewrite_distance(cw_rewriter *rewriter, const cw_expr *exp
                                     ? read_through(rewriter, position, agent, false)
                                     : rewrite(rewriter, position, owner);
         }
+    }
+    if (cw_reads_doors(expr)) {
+        read_doors(rewriter);
     }
     const cw_expr *distance = cw_expr_build(arena, shape);
     if (!absent) {

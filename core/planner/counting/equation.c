@@ -8,7 +8,7 @@ static const double largest_gain = 1e6;
 static const double smallest_gain = 1e-4;
 static const double highest_cost = 1e9;
 
-static bool is_well_scaled(const cw_level *level) {
+static bool is_well_scaled(const cw_amount_level *level) {
     bool scaled = fabs(level->initial) <= largest_amount;
     for (uint32_t i = 0; scaled && i < level->uses.count; i++) {
         double gain = fabs(level->uses.items[i].gain);
@@ -18,7 +18,7 @@ static bool is_well_scaled(const cw_level *level) {
 }
 
 static cw_equation_row describe_row(const cw_levels *levels, uint32_t index, double goal) {
-    const cw_level *level = &levels->items[index];
+    const cw_amount_level *level = &levels->items[index];
     cw_equation_row row = {.level = index, .goal = goal, .residue = INFINITY};
     for (const cw_use *use = level->uses.items; use < level->uses.items + level->uses.count;
          use++) {
@@ -55,7 +55,7 @@ static void find_rows(cw_equation *equation, cw_arena *arena) {
     equation->rows = CW_NEW(arena, cw_equation_row, levels->count);
     equation->row_of = CW_NEW(arena, uint32_t, levels->count);
     for (uint32_t i = 0; i < levels->count; i++) {
-        const cw_level *level = &levels->items[i];
+        const cw_amount_level *level = &levels->items[i];
         cw_equation_row row = describe_row(levels, i, goals[i]);
         bool can_fall_short =
             row.residue != INFINITY && fmax(row.residue, row.goal) > -largest_amount;
@@ -263,7 +263,7 @@ static void fill_bounds(const cw_equation *equation, const cw_schedule *schedule
     for (uint32_t phase = 0; phase <= schedule->milestone_count; phase++) {
         for (const cw_equation_row *row = equation->rows;
              row < equation->rows + equation->row_count; row++) {
-            const cw_level *level = &equation->levels->items[row->level];
+            const cw_amount_level *level = &equation->levels->items[row->level];
             double least = level->floor;
             if (phase == schedule->milestone_count) {
                 least = row->goal;

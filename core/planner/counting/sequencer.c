@@ -135,7 +135,7 @@ static bool weigh_move(cw_sequencer *sequencer, cw_move *move, uint64_t *work) {
         return false;
     }
     *work += 2 + sequencer->tour->work;
-    double travel = cw_step_travels(problem, op) ? cw_travel_cost(problem, from, op->stop) : 0;
+    double travel = cw_step_travels(problem, op) ? cw_travel_cost(problem, from, op) : 0;
     double rest = cw_tour_estimate(sequencer->tour, to);
     move->route = travel > 0 ? travel + rest : 0;
     double total = sequencer->frames.items[depth].cost + move->cost + rest + sequencer->cost_left -

@@ -65,10 +65,11 @@ static void list_levels(finder *state, cw_arena *arena) {
     for (uint32_t i = 0; i < domain->variable_count; i++) {
         for (uint32_t at = state->first_level[i]; at < state->first_level[i + 1]; at++) {
             uint32_t place = at - state->first_level[i];
-            cw_level *level = &levels->items[at];
-            *level = (cw_level){.variable = i,
-                                .label = domain->variables[i].kind == CW_ENUM ? place / 2 : CW_NONE,
-                                .sign = place % 2 ? -1 : 1};
+            cw_amount_level *level = &levels->items[at];
+            *level = (cw_amount_level){.variable = i,
+                                       .label = domain->variables[i].kind == CW_ENUM ? place / 2
+                                                                                     : CW_NONE,
+                                       .sign = place % 2 ? -1 : 1};
             level->initial = cw_level_in(levels, at, cw_initial_state(state->problem));
             level->floor = fmin(range_end(levels, at), level->initial);
         }
@@ -130,9 +131,10 @@ static void list_sums(finder *state) {
     const cw_domain *domain = state->problem->domain;
     for (const cw_sum *sum = domain->sums; sum < domain->sums + domain->sum_count; sum++) {
         for (uint32_t side = 0; side < 2 && is_exact(state, sum); side++) {
-            cw_level level = {sum, sum->items->variable, CW_NONE, .sign = side ? -1 : 1};
+            cw_amount_level level = {sum, sum->items->variable, CW_NONE, .sign = side ? -1 : 1};
             for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
-                const cw_level *own = &levels->items[level_of_summand(state, part, level.sign)];
+                const cw_amount_level *own =
+                    &levels->items[level_of_summand(state, part, level.sign)];
                 level.initial += fabs(part->factor) * own->initial;
                 level.floor += fabs(part->factor) * own->floor;
             }
@@ -261,7 +263,7 @@ static void add_limited_increment(finder *state, uint32_t index, const cw_effect
 }
 
 static void add_assignment(finder *state, uint32_t index, double number) {
-    const cw_level *level = &state->levels->items[index];
+    const cw_amount_level *level = &state->levels->items[index];
     cw_value value = {.number = number};
     cw_fact_fit(cw_level_variable(state->levels, index)->fact, &value);
     double result = level->label == CW_NONE ? value.number : value.number == level->label;
@@ -392,7 +394,7 @@ static bool only_carries(const finder *state, const cw_operator *op, const cw_su
 
 // Comes after the operator's effects.
 static void add_sum_gain(finder *state, const cw_operator *op, uint32_t index) {
-    const cw_level *level = &state->levels->items[index];
+    const cw_amount_level *level = &state->levels->items[index];
     const cw_sum *sum = level->sum;
     double gain = 0;
     for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
@@ -478,7 +480,7 @@ static cw_capacity capacity_of(const cw_levels *levels, uint32_t index) {
     cw_capacity capacity = {cw_problem_enables(levels->problem, index) ? INFINITY : 0, CW_NONE};
     cw_uses uses = levels->by_operator[index];
     for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
-        const cw_level *level = &levels->items[use->level];
+        const cw_amount_level *level = &levels->items[use->level];
         double times = INFINITY;
         if (!level->replenished && level->initial < use->need) {
             times = 0;

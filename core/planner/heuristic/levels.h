@@ -32,7 +32,7 @@ typedef struct {
     double floor;     // that it is never below; may be -INFINITY
     bool replenished; // some operator can raise it
     cw_uses uses;     // by the operators, without the goal's
-} cw_level;
+} cw_amount_level;
 
 // How often an operator can run before it has used up a level that nothing raises.
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
 // Empty when zeroed. It keeps its memory for the next problem.
 typedef struct {
     const cw_problem *problem;
-    cw_level *items;
+    cw_amount_level *items;
     uint32_t count;
     cw_uses *by_operator;    // then the goal's, and those of each of its ways
     uint32_t way_count;      // of the domain's ways, those that no gate bars
@@ -74,7 +74,7 @@ static inline bool cw_level_is_quantity(const cw_levels *levels, uint32_t level)
 double cw_sum_in(const cw_problem *problem, const cw_sum *sum, const uint64_t *state);
 
 static inline double cw_level_in(const cw_levels *levels, uint32_t index, const uint64_t *state) {
-    const cw_level *level = &levels->items[index];
+    const cw_amount_level *level = &levels->items[index];
     if (level->sum) {
         return level->sign * cw_sum_in(levels->problem, level->sum, state);
     }

@@ -16,7 +16,7 @@ static double units_gained(const cw_use *use) {
 
 // Room under a maximum comes and goes as a plan runs, so a bulk estimate cannot ask for it.
 static bool is_passing_room(const cw_levels *levels, const cw_use *use) {
-    const cw_level *level = &levels->items[use->level];
+    const cw_amount_level *level = &levels->items[use->level];
     return level->sign < 0 && level->replenished && use->gain < 0 &&
            cw_level_is_quantity(levels, use->level);
 }

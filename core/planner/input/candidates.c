@@ -38,8 +38,20 @@ static bool insert(cw_candidates *list, cw_candidate added) {
     return true;
 }
 
+bool cw_candidate_has_way(const cw_candidates *list, const cw_candidate *candidate,
+                          const cw_door_set *closed) {
+    cw_nav_query paths = list->situation->paths;
+    paths.closed = closed;
+    return !cw_action_walks(list->action) ||
+           cw_nav_can_approach(&paths, cw_nav_point_of(list->origin),
+                               cw_nav_point_of(candidate->position), candidate->range);
+}
+
 bool cw_candidates_add(cw_candidates *candidates, cw_value target, cw_vec3 position) {
-    cw_candidate added = {target, position, cw_distance(candidates->origin, position)};
+    const cw_terrain *terrain = candidates->terrain;
+    cw_candidate added = {.target = target, .position = position};
+    added.distance = terrain ? cw_terrain_least_cost(terrain, candidates->origin, position)
+                             : cw_distance(candidates->origin, position);
     if (added.distance > candidates->within) {
         omit(candidates, added.distance);
         return false;
@@ -47,6 +59,10 @@ bool cw_candidates_add(cw_candidates *candidates, cw_value target, cw_vec3 posit
     cw_scope *scope = candidates->situation->scope;
     scope->locals[CW_LOCAL_TARGET] = target;
     bool passes = cw_holds(candidates->filter, scope);
+    if (terrain) {
+        added.range = cw_planned_range(candidates->action, scope);
+        passes = passes && cw_candidate_has_way(candidates, &added, candidates->fixed);
+    }
     if (!passes && candidates->count) {
         return true;
     }
@@ -107,6 +123,19 @@ static void summarise(const cw_source *source, cw_candidates *list, cw_candidate
                  !cw_candidates_count(list) && !cw_holds(source->observations, situation->scope);
 }
 
+static const cw_door_set *fixed_doors(const cw_domain *domain, const cw_situation *situation) {
+    if (!domain->relevance.terrain) {
+        return NULL;
+    }
+    cw_door_set *fixed = CW_NEW(situation->scratch, cw_door_set, 1);
+    cw_terrain_read_doors(domain->relevance.terrain, situation->scope, situation->paths.closed,
+                          fixed);
+    for (uint32_t i = 0; i < domain->door_count; i++) {
+        cw_door_set_put(fixed, domain->doors[i].door, false);
+    }
+    return fixed;
+}
+
 cw_candidate_lists cw_list_candidates(const cw_domain *domain, const cw_situation *situation,
                                       cw_target_limits limits, bool outcomes_only) {
     uint32_t sources = domain->relevance.actions.count;
@@ -114,6 +143,8 @@ cw_candidate_lists cw_list_candidates(const cw_domain *domain, const cw_situatio
     cw_candidate_lists all = {.horizon = INFINITY};
     all.by_source = cw_arena_take(situation->scratch, sources * sizeof *all.by_source);
     cw_vec3 origin = cw_own_position(domain, situation->scope);
+    const cw_door_set *fixed = fixed_doors(domain, situation);
+    outcomes_only &= !domain->door_count; // one target may be behind a door, and another not
     uint32_t most = limits.most < domain->greatest_width ? limits.most : domain->greatest_width;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = situation->restricted ? i : domain->asked.items[i];
@@ -121,6 +152,9 @@ cw_candidate_lists cw_list_candidates(const cw_domain *domain, const cw_situatio
         uint32_t room = most < source->most_targets ? most : source->most_targets;
         all.by_source[index] = (cw_candidates){
             .situation = situation,
+            .terrain = domain->relevance.terrain,
+            .action = &domain->brain->actions[source->action],
+            .fixed = fixed,
             .most = outcomes_only && !source->target_matters ? 1 : room,
             .origin = origin,
             .within = radius_for(source, limits.ceiling, situation->distance_cost),

@@ -7,11 +7,15 @@ typedef struct {
     cw_value target;
     cw_vec3 position;
     double distance; // in a straight line, which no route can beat
+    double range;    // of the action, on a level
 } cw_candidate;
 
 struct cw_candidates {
     const cw_situation *situation;
-    const cw_expr *filter; // what a target must meet for `requires` ever to hold
+    const cw_terrain *terrain; // or NULL
+    const cw_action *action;
+    const cw_door_set *fixed; // on a level, the closed doors that no plan could open
+    const cw_expr *filter;    // what a target must meet for `requires` ever to hold
     cw_availability availability;
     cw_candidate *items; // nearest first; among equals, as they were offered
     uint32_t count, capacity, most;
@@ -38,10 +42,8 @@ cw_candidate_lists cw_list_candidates(const cw_domain *domain, const cw_situatio
 bool cw_add_possible_targets(const cw_domain *domain, const cw_situation *situation,
                              cw_candidates *by_source);
 
+// On a level: whether there is a way to it with those doors closed.
+bool cw_candidate_has_way(const cw_candidates *list, const cw_candidate *candidate,
+                          const cw_door_set *closed);
 // Puts agents in an order that does not change when anyone moves.
 void cw_candidates_sort_by_agent(cw_candidates *list);
-
-static inline cw_vec3 cw_own_position(const cw_domain *domain, const cw_scope *scope) {
-    const unsigned char *column = scope->columns + domain->brain->facts[CW_POSITION].offset;
-    return cw_column_load(column, CW_VEC3, scope->lane).vector;
-}

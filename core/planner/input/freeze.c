@@ -1,6 +1,9 @@
 // Reads everything that a search needs from a live agent into an input.
 #include "planner/input/candidates.h"
 
+// Asking for a way takes as long as reading so many targets.
+enum { TARGETS_PER_PATH = 40 };
+
 typedef struct {
     const cw_domain *domain;
     const cw_situation *situation;
@@ -64,6 +67,10 @@ static void bind_operator(const freezer *frozen, const cw_candidates *lists, uin
     if (op->stop) {
         frozen->targets[index] = list->items[op->rank].target;
         put_stop(frozen, op->stop, list->items[op->rank].position);
+    }
+    if (op->stop && domain->input.ranges) {
+        frozen->input[domain->input.ranges + op->stop - 1] =
+            cw_number_bits(list->items[op->rank].range);
     }
 }
 
@@ -274,9 +281,17 @@ static void finish_route(const freezer *frozen) {
         }
     }
     frozen->input[domain->input.travel] = cw_number_bits(distance_cost);
-    if (!moves || distance_cost <= 0) {
+    if (!domain->relevance.terrain && (!moves || distance_cost <= 0)) {
         forget_route(frozen);
     }
+}
+
+static void read_doors(const freezer *frozen) {
+    const cw_terrain *terrain = frozen->domain->relevance.terrain;
+    cw_door_set closed;
+    cw_terrain_read_doors(terrain, frozen->scope, frozen->situation->paths.closed, &closed);
+    memcpy(frozen->input + frozen->domain->input.doors, closed.words,
+           cw_words_for(terrain->level->door_count) * sizeof(uint64_t));
 }
 
 // All but costs and the route.
@@ -290,6 +305,9 @@ static freezer read_facts(const cw_domain *domain, const cw_situation *situation
     }
     frozen.input[0] = situation->max_nodes;
     bind_operators(&frozen, lists);
+    if (domain->relevance.terrain) {
+        read_doors(&frozen);
+    }
     read_gates(&frozen);
     read_slots(&frozen);
     read_state(&frozen, situation->max_nodes);
@@ -313,6 +331,22 @@ cw_frozen cw_domain_freeze(const cw_domain *domain, const cw_situation *situatio
     }
     bool partial = lists.horizon != INFINITY && limits.most < domain->greatest_width;
     return (cw_frozen){domain, frozen.input, frozen.targets, partial};
+}
+
+// Where the agent stands matters after all, by which side of a door it is on.
+static void digest_ways(const cw_domain *domain, const cw_candidates *lists,
+                        cw_retry_digest *digest) {
+    uint64_t hash = cw_hash_combine(digest->hash, domain->relevance.terrain->level->hash);
+    for (uint32_t i = 0; i < domain->asked.count; i++) {
+        const cw_candidates *list = &lists[domain->asked.items[i]];
+        hash = cw_hash_combine(hash, list->stand_in);
+        for (uint32_t rank = 0; domain->door_count && rank < list->count; rank++) {
+            hash = cw_hash_combine(hash, cw_candidate_has_way(list, &list->items[rank],
+                                                              list->situation->paths.closed));
+        }
+        digest->targets += TARGETS_PER_PATH * list->count;
+    }
+    digest->hash = hash;
 }
 
 cw_retry_digest cw_domain_retry_digest(const cw_domain *domain, const cw_situation *situation) {
@@ -339,6 +373,9 @@ cw_retry_digest cw_domain_retry_digest(const cw_domain *domain, const cw_situati
                 cw_hash_combine(digest.hash, cw_number_bits(frozen.targets[index].number));
         }
         digest.targets += op->rank && cw_bit(frozen.input + domain->input.available, index);
+    }
+    if (domain->relevance.terrain) {
+        digest_ways(domain, lists.by_source, &digest);
     }
     return digest;
 }

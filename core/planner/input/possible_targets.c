@@ -117,6 +117,7 @@ static value_set values_of(enumeration *state, const cw_expr *expr) {
         return values;
     }
     // Where effects put an agent is not followed into a distance.
+    state->overflowed |= cw_reads_doors(expr) && relevance->doors_vary;
     state->overflowed |= cw_locates_operands(expr) && relevance->usage[CW_POSITION].assigned;
     combine_operands(state, expr, &values);
     if (cw_is_place(expr)) {

@@ -83,7 +83,17 @@ static bool travel_is_valid(const cw_domain *domain, const uint64_t *input) {
             return false;
         }
     }
+    for (uint32_t i = 0; domain->input.ranges && i < domain->stop_count; i++) {
+        if (!is_amount(input[domain->input.ranges + i])) {
+            return false;
+        }
+    }
     return is_amount(*travel) && !cw_field_get(domain->last_stop, input + domain->input.state);
+}
+
+static bool doors_are_valid(const cw_domain *domain, const uint64_t *input) {
+    uint32_t count = domain->relevance.terrain ? domain->relevance.terrain->level->door_count : 0;
+    return count % 64 == 0 || !(input[domain->input.doors + count / 64] >> count % 64);
 }
 
 bool cw_domain_input_is_sound(const cw_domain *domain, const uint64_t *input, uint32_t max_nodes) {
@@ -101,5 +111,5 @@ bool cw_domain_input_is_sound(const cw_domain *domain, const uint64_t *input, ui
         }
     }
     return input[0] <= max_nodes && operators_are_valid(domain, input) &&
-           (!layout->travel || travel_is_valid(domain, input));
+           doors_are_valid(domain, input) && (!layout->travel || travel_is_valid(domain, input));
 }

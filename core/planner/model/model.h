@@ -203,6 +203,7 @@ typedef struct {
 // Where the parts of an input begin. Word 0 is `max_nodes`.
 typedef struct {
     uint32_t available, waived, enabled; // a bit for each operator
+    uint32_t doors;                      // on a level, a bit for each door that is closed
     uint32_t gates, state;
     // For each variable, the one that stores it: facts of one agent share storage whichever way
     // they are reached. CW_NONE reads as zero and ignores writes. 0 when each stores itself.
@@ -211,6 +212,7 @@ typedef struct {
     // plan. Either may be infinite. Else 0.
     uint32_t bounds;
     uint32_t travel; // `distance_cost`, then a cw_stop for the origin and each stop; or 0
+    uint32_t ranges; // on a level, that of each stop's action; or 0
     uint32_t words;
 } cw_input_layout;
 
@@ -228,6 +230,11 @@ typedef struct {
     cw_writer *items;
     uint32_t count;
 } cw_writers;
+
+// A door that a plan can open or close.
+typedef struct {
+    uint32_t door, variable;
+} cw_door_variable;
 
 typedef struct cw_signature cw_signature;
 typedef struct cw_plan_check cw_plan_check;
@@ -248,6 +255,10 @@ struct cw_domain {
     uint32_t flag_count;
     cw_indexes unflagged; // the other variables
     cw_bit_field last_stop;
+    cw_bit_field stopped_short; // on a level: as the last leg did
+    const cw_door_variable *doors;
+    uint32_t door_count;
+    const uint32_t *door_names; // by the level's door, among `names`; then that for no way at all
     cw_input_layout input;
     const uint64_t *identity_routes;
     cw_indexes offered;     // the operators of the `asked` sources
@@ -376,4 +387,9 @@ static inline void cw_variable_store(const cw_variable *variable, uint64_t *stat
 
 static inline double cw_operand_value(cw_operand operand, const uint64_t *input) {
     return operand.word ? operand.factor * cw_bits_number(input[operand.word]) : operand.factor;
+}
+
+static inline cw_vec3 cw_own_position(const cw_domain *domain, const cw_scope *scope) {
+    const unsigned char *column = scope->columns + domain->brain->facts[CW_POSITION].offset;
+    return cw_column_load(column, CW_VEC3, scope->lane).vector;
 }

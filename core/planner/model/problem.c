@@ -1,5 +1,7 @@
 #include "planner/model/problem.h"
 
+#include "planner/model/legs.h"
+
 // States wider than this count as several against `max_nodes`, so that it bounds memory too.
 enum { WORDS_PER_NODE = 64, MOST_NODES = 1 << 30 };
 
@@ -14,8 +16,15 @@ static cw_value report_lost(cw_scope *scope, uint32_t fact) {
     return (cw_value){.vector = {0, 0, 0}};
 }
 
+static cw_value ask_level(cw_scope *scope, const cw_level_question *question) {
+    const cw_problem *problem = (cw_problem *)scope;
+    return problem->legs ? cw_answer_in_formula(problem, question)
+                         : cw_answer_on_open_ground(question);
+}
+
 // Formulas read nothing else from outside their locals.
-static const cw_host formula_host = {.exists = anyone_exists, .world_fact = report_lost};
+static const cw_host formula_host = {
+    .exists = anyone_exists, .world_fact = report_lost, .level = ask_level};
 
 static uint32_t words_in_use(const cw_problem *problem) {
     const cw_domain *domain = problem->domain;
@@ -43,6 +52,8 @@ void cw_problem_begin(cw_problem *problem, const cw_domain *domain, const uint64
             1 + (uint32_t)((uint64_t)problem->max_nodes * WORDS_PER_NODE / problem->state_words);
     }
     problem->distance_cost = domain->input.travel ? cw_bits_number(input[domain->input.travel]) : 0;
+    problem->travels = problem->distance_cost != 0;
+    problem->legs = NULL;
     for (uint32_t i = 0; i < domain->slot_count; i++) {
         const cw_input_slot *slot = &domain->slots[i];
         locals[slot->local] = cw_words_load(input + slot->word, slot->term.expr->type.kind);

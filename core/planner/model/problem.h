@@ -9,7 +9,9 @@ typedef struct {
     const uint64_t *input, *routes;
     uint32_t state_words; // the first so many hold every variable that is in use
     uint32_t max_nodes;
-    double distance_cost; // 0 when no step travels
+    double distance_cost;
+    bool travels;         // where the agent stands matters, to costs or to what it can reach
+    struct cw_legs *legs; // NULL unless it is on a level
     bool lost;            // a formula reached an agent that the input does not cover
 } cw_problem;
 

@@ -12,6 +12,8 @@ typedef struct {
 
 typedef struct {
     cw_relevance result;
+    const cw_terrain *terrain;
+    cw_changes wanted_of_doors;
     CW_VECTOR(writer) writers;   // in the order of actions
     uint32_t *first_of_key;      // a writer plus one
     uint32_t *first_of_action;   // a writer
@@ -73,7 +75,8 @@ static bool measures_to_agent(const cw_expr *expr) {
 
 bool cw_varies(const cw_relevance *relevance, const cw_expr *expr) {
     if ((cw_is_place(expr) && relevance->usage[cw_key_of(relevance->brain, expr)].assigned) ||
-        (measures_to_agent(expr) && relevance->usage[CW_POSITION].assigned)) {
+        (measures_to_agent(expr) && relevance->usage[CW_POSITION].assigned) ||
+        (cw_reads_doors(expr) && relevance->doors_vary)) {
         return true;
     }
     for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands) && expr->operands[i]; i++) {
@@ -93,6 +96,21 @@ static void want(analysis *state, uint32_t key, cw_changes changes, bool read) {
     }
 }
 
+// Notes that the level matters, and those changes to its doors.
+static void want_doors(analysis *state, cw_changes changes) {
+    const cw_brain *brain = state->result.brain;
+    state->result.terrain = state->terrain;
+    if (!state->terrain || !(changes & ~state->wanted_of_doors)) {
+        return;
+    }
+    state->wanted_of_doors |= changes;
+    for (uint32_t fact = 0; fact < brain->world_fact_count; fact++) {
+        if (state->terrain->opens_door[fact]) {
+            want(state, brain->all_fact_count + fact, changes, true);
+        }
+    }
+}
+
 static void want_any_value(analysis *state, const cw_expr *expr) {
     if (!expr) {
         return;
@@ -101,6 +119,9 @@ static void want_any_value(analysis *state, const cw_expr *expr) {
         want(state, cw_key_of(state->result.brain, expr), CW_ANY_CHANGE, true);
     } else if (measures_to_agent(expr)) {
         want(state, CW_POSITION, CW_ANY_CHANGE, true);
+    }
+    if (cw_op_asks_level(expr->op)) {
+        want_doors(state, cw_reads_doors(expr) ? CW_ANY_CHANGE : 0);
     }
     for (uint32_t i = 0; i < CW_COUNT_OF(expr->operands); i++) {
         want_any_value(state, expr->operands[i]);
@@ -150,6 +171,9 @@ static void include_action(analysis *state, uint32_t index) {
     state->relevant[index] = true;
     want_condition(state, action->requires);
     want_any_value(state, action->cost);
+    if (cw_action_walks(action)) {
+        want_doors(state, (cw_changes)1 << true); // a closed door never shortens a walk
+    }
     if (cw_target_is_plannable(action)) {
         want_any_value(state, action->target);
     }
@@ -179,12 +203,24 @@ static void index_writers(analysis *state, uint32_t action) {
     }
 }
 
-cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_expr *wants,
-                               const cw_indexes *actions) {
+static bool assigns_a_door(const cw_relevance *relevance) {
+    const cw_brain *brain = relevance->brain;
+    for (uint32_t fact = 0; relevance->terrain && fact < brain->world_fact_count; fact++) {
+        if (relevance->terrain->opens_door[fact] &&
+            relevance->usage[brain->all_fact_count + fact].assigned) {
+            return true;
+        }
+    }
+    return false;
+}
+
+cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_terrain *terrain,
+                               const cw_expr *wants, const cw_indexes *actions) {
     uint32_t keys = brain->all_fact_count + brain->world_fact_count;
     cw_arena scratch = {0};
     analysis state = {
         .result = {.brain = brain, .usage = CW_NEW(arena, cw_usage, keys), .key_count = keys},
+        .terrain = terrain,
         .first_of_key = CW_NEW(&scratch, uint32_t, keys),
         .first_of_action = CW_NEW(&scratch, uint32_t, brain->variant_count),
         .relevant = CW_NEW(&scratch, bool, brain->variant_count),
@@ -205,6 +241,7 @@ cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_
         }
     }
     state.result.actions.items = relevant;
+    state.result.doors_vary = assigns_a_door(&state.result);
     CW_FREE_VECTOR(state.writers);
     CW_FREE_VECTOR(state.widened);
     cw_arena_free(&scratch);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "planner/model/terms.h"
+#include "planner/model/terrain.h"
 
 // Changes to a fact: for a bool or a small enum a bit for each value, for any other these two.
 typedef uint64_t cw_changes;
@@ -23,11 +24,14 @@ typedef struct {
     const cw_brain *brain;
     cw_usage *usage; // by key
     uint32_t key_count;
-    cw_indexes actions; // ascending
+    cw_indexes actions;        // ascending
+    const cw_terrain *terrain; // NULL unless there is a level, and it matters
+    bool doors_vary;           // the fact of one is assigned
 } cw_relevance;
 
-cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_expr *wants,
-                               const cw_indexes *actions);
+// `terrain` may be NULL.
+cw_relevance cw_relevance_find(cw_arena *arena, const cw_brain *brain, const cw_terrain *terrain,
+                               const cw_expr *wants, const cw_indexes *actions);
 
 static inline uint32_t cw_key_of(const cw_brain *brain, const cw_expr *place) {
     return place->index + (place->op == CW_OP_WORLD ? brain->all_fact_count : 0);

@@ -18,7 +18,7 @@ CW_INLINE double cw_step_cost(cw_problem *problem, const cw_operator *op, const 
         cost = cw_formula_value(problem, op->cost_formula, from).number;
         cost = cost > 0 ? cost : 0;
     }
-    return cw_step_travels(problem, op) ? cost + cw_travel_cost(problem, from, op->stop) : cost;
+    return cw_step_travels(problem, op) ? cost + cw_travel_cost(problem, from, op) : cost;
 }
 
 // Whether the checks that no mask or gate covers hold, or are waived.
@@ -43,7 +43,8 @@ CW_INLINE void cw_apply_masks(const cw_operator *op, const uint64_t *from, uint6
     }
 }
 
-// False when an int leaves its range, or no fact changes: a detour never shortens a route.
+// False when an int leaves its range, when there is no way to the target, or when no fact changes:
+// a detour never shortens a route.
 CW_INLINE bool cw_apply_operator(cw_problem *problem, const cw_operator *op, const uint64_t *from,
                                  uint64_t *to, uint32_t words) {
     cw_apply_masks(op, from, to, words);
@@ -52,13 +53,8 @@ CW_INLINE bool cw_apply_operator(cw_problem *problem, const cw_operator *op, con
             return false;
         }
     }
-    if (cw_states_equal(from, to, words)) {
-        return false;
-    }
-    if (cw_step_travels(problem, op)) {
-        cw_field_put(problem->domain->last_stop, to, cw_stop_at(problem, op->stop).first);
-    }
-    return true;
+    return !cw_states_equal(from, to, words) &&
+           (!cw_step_travels(problem, op) || cw_travel(problem, op, from, to));
 }
 
 // These two are for searches that try operators one at a time. They refuse whatever would make the

@@ -57,6 +57,10 @@ static inline bool cw_locates_operands(const cw_expr *expr) {
     return cw_op_is_positional(expr->op) || cw_op_asks_level(expr->op);
 }
 
+static inline bool cw_reads_doors(const cw_expr *expr) {
+    return cw_op_asks_level(expr->op) && expr->op != CW_OP_IN_ZONE;
+}
+
 static inline bool cw_is_target(const cw_expr *expr) {
     return expr->op == CW_OP_LOCAL && expr->index == CW_LOCAL_TARGET;
 }

@@ -117,6 +117,12 @@ CW_INLINE double take_step(cw_astar *astar, uint32_t index, double cost, const u
     if (!cw_slow_checks_hold(problem, index, op, from)) {
         return -1;
     }
+    if (problem->legs && op->stop) { // the straight line may spare finding the path
+        uint64_t here = cw_field_get(problem->domain->last_stop, from);
+        if (cost + cw_least_travel_cost(problem, here, op->stop) >= astar->bound) {
+            return -1;
+        }
+    }
     cost = cw_saturated_cost(cost + cw_step_cost(problem, op, from));
     return cost < astar->bound && cw_apply_operator(problem, op, from, to, task.words) ? cost : -1;
 }

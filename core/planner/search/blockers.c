@@ -1,6 +1,7 @@
 #include "planner/search/blockers.h"
 
 #include "planner/heuristic/relaxed_plan.h"
+#include "planner/model/travel.h"
 
 enum { WRITERS_PER_WORK = 4 };
 
@@ -107,6 +108,52 @@ static void trace_range(tracer *trace, const cw_effect *effect) {
     }
 }
 
+static void need_open(tracer *trace, uint32_t door) {
+    const cw_domain *domain = trace->problem->domain;
+    for (uint32_t i = 0; i < domain->door_count; i++) {
+        if (domain->doors[i].door == door) {
+            uint32_t variable = domain->doors[i].variable;
+            cw_check open = {.kind = CW_CHECK_TEST, .subject = variable, .orders = CW_ABOVE};
+            need(trace, (cw_mention){domain->variables[variable].key, domain->door_names[door]},
+                 &open);
+            return;
+        }
+    }
+    add_name(trace, domain->door_names[door]);
+}
+
+// Needs the closed doors on the way to the target: those that a plan could open, if they would do.
+static void trace_way(tracer *trace, const cw_operator *op) {
+    const cw_problem *problem = trace->problem;
+    const cw_domain *domain = problem->domain;
+    if (!problem->legs || !op->stop || cw_leg_to(problem, trace->start, op).cost != INFINITY) {
+        return;
+    }
+    cw_door_set closed;
+    cw_doors_in(problem, trace->start, &closed);
+    cw_door_set fixed = closed;
+    for (uint32_t i = 0; i < domain->door_count; i++) {
+        cw_door_set_put(&fixed, domain->doors[i].door, false);
+    }
+    cw_nav_point from = cw_nav_point_of(cw_stop_at(problem, 0).position);
+    cw_nav_point to = cw_nav_point_of(cw_stop_at(problem, op->stop).position);
+    double range = cw_bits_number(problem->input[domain->input.ranges + op->stop - 1]);
+    cw_nav_query paths = cw_problem_paths(problem, &fixed);
+    paths.closed = cw_nav_can_approach(&paths, from, to, range) ? &fixed : NULL;
+    if (!cw_nav_can_approach(&paths, from, to, range)) {
+        add_name(trace, domain->door_names[domain->relevance.terrain->level->door_count]);
+        return;
+    }
+    cw_nav_path path = cw_nav_find_path(&paths, from, to);
+    const uint32_t *doors = NULL;
+    size_t count = cw_nav_path_doors(&paths, &path, &doors);
+    for (size_t i = 0; i < count; i++) {
+        if (cw_door_set_has(&closed, doors[i])) {
+            need_open(trace, doors[i]);
+        }
+    }
+}
+
 // Adds the quantities, and the facts of targets, that nothing replenishes and that a rough plan
 // runs out of.
 static void trace_shortages(tracer *trace, const cw_levels *levels, cw_arena *arena,
@@ -142,6 +189,7 @@ const char *const *cw_find_blockers(cw_problem *problem, const cw_levels *levels
         for (uint32_t i = 0; i < op->effect_count; i++) {
             trace_range(&trace, &op->effects[i]);
         }
+        trace_way(&trace, op);
     }
     if (levels) {
         trace_shortages(&trace, levels, arena, work);

@@ -33,6 +33,7 @@ void cw_search_destroy(cw_search *search) {
     cw_astar_free(&search->astar);
     cw_heuristic_free(&search->patterns);
     cw_counting_free(&search->counting);
+    cw_legs_free(&search->legs);
     cw_greedy_free(&search->greedy);
     CW_FREE_VECTOR(search->tour.costs);
     CW_FREE_VECTOR(search->levels.uses);
@@ -254,6 +255,9 @@ void cw_search_begin(cw_search *search, const cw_domain *domain, const uint64_t 
     cw_astar *astar = &search->astar;
     CW_RESERVE(search->locals, domain->local_count);
     cw_problem_begin(&astar->problem, domain, input, search->locals.items);
+    if (domain->relevance.terrain) {
+        cw_legs_begin(&search->legs, &astar->problem, &astar->work);
+    }
     astar->heuristic = NULL;
     astar->least_cost = least_cost(&astar->problem);
     astar->enough = -1;

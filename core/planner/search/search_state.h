@@ -36,4 +36,5 @@ struct cw_search {
     cw_counting counting;
     cw_greedy greedy;
     cw_tour tour;
+    cw_legs legs;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/machine.h"
+#include "planner/api/terrain.h"
 #include "utility/utility.h"
 #include "world/api/tree_report.h"
 #include "world/api/world.h"
@@ -51,10 +52,11 @@ typedef struct {
     cw_value value;
 } cw_assumed_fact;
 
-// A search frozen from a live agent. It retains the brain and no longer needs the world, so any
-// thread may run it.
+// A search frozen from a live agent. It retains the brain and the terrain, and no longer needs the
+// world, so any thread may run it.
 typedef struct {
     const cw_brain *brain;
+    const cw_terrain *terrain; // or NULL
     uint32_t goal;
     const cw_domain *domain;
     uint64_t *input;

@@ -132,6 +132,7 @@ cw_what_if *cw_agent_what_if(cw_world *world, cw_handle agent, uint32_t goal,
         exchange(worker, &facts[index], &values[index]);
     }
     what_if->brain = cw_brain_retain(worker->brain);
+    what_if->terrain = cw_terrain_retain(worker->table->terrain);
     what_if->goal = goal != CW_NONE ? goal : cw_widen(cw_goal_state_of(worker)->goal);
     if (what_if->goal == CW_NONE) {
         what_if->goal = foremost_goal(worker, false);
@@ -146,6 +147,7 @@ cw_what_if *cw_agent_what_if(cw_world *world, cw_handle agent, uint32_t goal,
 
 void cw_what_if_destroy(cw_what_if *what_if) {
     if (what_if) {
+        cw_terrain_release(what_if->terrain);
         cw_brain_release(what_if->brain);
         cw_arena_free(&what_if->arena);
         free(what_if);

@@ -65,7 +65,9 @@ bool cw_doors_read(cw_world *world) {
 
 void cw_table_leave_level(cw_table *table) {
     cw_nav_index_release(table->paths);
+    cw_terrain_release(table->terrain);
     table->paths = NULL;
+    table->terrain = NULL;
 }
 
 static void acquire_paths(cw_table *table) {
@@ -81,6 +83,10 @@ void cw_table_join_level(cw_table *table) {
     cw_table_leave_level(table);
     if (table->world->navigation && cw_brain_finds_paths(table->brain)) {
         acquire_paths(table);
+    }
+    if (table->paths && table->brain->goal_count) {
+        table->terrain =
+            cw_terrain_create(table->brain, table->world->navigation->level, table->paths);
     }
 }
 

@@ -43,6 +43,11 @@ void cw_table_leave_level(cw_table *table);
 // For asking about the paths of the table's agents, with the doors as they are.
 cw_nav_query cw_paths_for(cw_worker *worker, cw_table *table);
 
+// For a planner, of the focused agent; all NULL without a level.
+static inline cw_nav_query cw_planning_paths(cw_worker *worker) {
+    return worker->table->terrain ? cw_paths_for(worker, worker->table) : (cw_nav_query){0};
+}
+
 static inline double cw_radius_on_level(const cw_brain *brain) {
     return fmin(brain->body_radius, CW_NAV_MAX_RADIUS);
 }

@@ -2,6 +2,7 @@
 // brain. The world owns its tables, and a table its blocks and a reference to its brain.
 #pragma once
 
+#include "planner/api/terrain.h"
 #include "utility/utility.h"
 #include "world/store/indexes/roster.h"
 
@@ -110,7 +111,7 @@ struct cw_table {
 
     // From the world's level. Owned by store/navigation.c.
     const struct cw_nav_index *paths; // for the brain's radius; NULL until it is needed
-    struct cw_terrain *terrain;       // NULL unless it has goals
+    const cw_terrain *terrain;        // NULL unless it has goals
 };
 
 // Keeps the brain and the arena beyond cw_table_destroy, which makes the one further release.
@@ -135,7 +136,9 @@ static inline bool cw_table_pursues(const cw_table *table, uint32_t planner, uin
 
 static inline const cw_domain *cw_table_domain(const cw_table *table, uint32_t planner,
                                                uint32_t goal) {
-    return cw_domain_of(table->brain, planner == CW_UNSET ? CW_NONE : planner, goal);
+    planner = planner == CW_UNSET ? CW_NONE : planner;
+    return table->terrain ? cw_domain_on(table->terrain, planner, goal)
+                          : cw_domain_of(table->brain, planner, goal);
 }
 
 // The bucket that holds the table's own fact of that name, or the empty one that would.

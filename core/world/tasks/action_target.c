@@ -6,6 +6,7 @@
 #include "world/eval/visibility.h"
 #include "world/store/agent/failed_targets.h"
 #include "world/store/claims.h"
+#include "world/store/navigation.h"
 #include "world/tasks/utility.h"
 
 bool cw_requires_waived(cw_scope *scope, uint32_t action) {
@@ -264,6 +265,7 @@ cw_situation cw_situation_of(cw_worker *worker, uint32_t planner) {
     return (cw_situation){.scope = &worker->scope,
                           .surroundings = &surroundings,
                           .scratch = &worker->scratch,
+                          .paths = cw_planning_paths(worker),
                           .restricted = cw_worker_in(worker, worker->block->has_sparse),
                           .distance_cost = keys ? keys->distance_cost : CW_DEFAULT_DISTANCE_COST,
                           .max_nodes = max_nodes < cap ? max_nodes : cap};

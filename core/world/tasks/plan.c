@@ -4,6 +4,7 @@
 #include "world/eval/deferred.h"
 #include "world/eval/events.h"
 #include "world/store/agent/history.h"
+#include "world/store/navigation.h"
 #include "world/tasks/action.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/reservations.h"
@@ -48,7 +49,10 @@ bool cw_plan_holds(cw_worker *worker) {
         .steps = plan->steps + plan->step,
         .count = plan->count - plan->step,
         .first_running = cw_is_acting(worker, cw_step_of(worker)),
-        .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL};
+        .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL,
+        .paths = cw_planning_paths(worker),
+        // Paths are dear, and a door or a level that changes sets this flag.
+        .check_ways = cw_goal_state_of(worker)->flags & CW_GOAL_FLAG_CHANGED};
     if (rest.count && worker->table->has_conditional_actions) {
         return holds_with_present_variants(worker, plan, rest);
     }

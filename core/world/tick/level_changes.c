@@ -4,6 +4,10 @@
 #include "world/store/indexes/spatial_index.h"
 #include "world/store/navigation.h"
 #include "world/store/routes.h"
+#include "world/store/sparse_state.h"
+#include "world/tasks/plan.h"
+#include "world/tasks/search_request.h"
+#include "world/tick/commit.h"
 #include "world/tick/long_searches.h"
 
 // When more doors than this change at once, it is not worth asking whom they concern.
@@ -70,12 +74,38 @@ static void reconsider_walkers(const change *made, cw_block *block) {
     }
 }
 
+// Goals that have no plan are due for another look. With `dropped`, so are those whose retry ran in
+// the background.
+static void hasten_retries(cw_block *block, uint32_t lane, bool dropped) {
+    cw_sparse_state *sparse =
+        cw_has_lane(block->has_sparse, lane) ? block->thoughts->sparse[lane] : NULL;
+    for (uint32_t index = 0; sparse && index < sparse->count; index++) {
+        cw_sparse_item *item = &sparse->items[index];
+        if (item->kind == CW_SPARSE_NO_PLAN) {
+            item->tick = block->table->world->tick;
+            item->failure.in_background &= !dropped;
+        }
+    }
+}
+
+static void reconsider_plans(cw_block *block) {
+    block->checked = 0;
+    CW_EACH_LANE (lane, block->goal_states ? block->alive : 0) {
+        cw_goal_state *state = &block->goal_states[lane];
+        if (state->plan &&
+            cw_domain_has_terrain(cw_table_domain(block->table, state->planner, state->goal))) {
+            state->flags |= CW_GOAL_FLAG_CHANGED;
+        }
+        hasten_retries(block, lane, false);
+    }
+}
+
 static void reconsider(cw_world *world, const change *made) {
     for (size_t number = 0; number < world->tables.count; number++) {
         const cw_table *table = world->tables.items[number];
         for (size_t index = 0; index < table->blocks.count; index++) {
             cw_block *block = table->blocks.items[index];
-            block->checked = 0;
+            reconsider_plans(block);
             if (table->aims && world->settings.simulated) {
                 reconsider_walkers(made, block);
             }
@@ -115,6 +145,47 @@ static void drop_routes(cw_block *block) {
     }
 }
 
+// An action that opened a door of the old level may not matter on the new one.
+static bool has_foreign_step(const cw_worker *worker) {
+    const cw_plan *plan = cw_goal_state_of(worker)->plan;
+    for (uint32_t step = 0; plan && step < plan->count; step++) {
+        if (!cw_indexes_contain(cw_domain_actions(cw_active_domain(worker)),
+                                plan->steps[step].action)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Its long search has been dropped with the old domains.
+static void leave_old_domains(cw_worker *worker) {
+    cw_goal_state *state = cw_goal_state_of(worker);
+    if (state->job) {
+        cw_search_withdraw(worker);
+        cw_wake(worker->block, worker->lane);
+    }
+    hasten_retries(worker->block, worker->lane, true);
+    if (has_foreign_step(worker)) {
+        cw_plan_abandon(worker);
+        state->flags |= CW_GOAL_FLAG_FORCED;
+    }
+}
+
+static void join_new_level(cw_table *table) {
+    const cw_brain *brain = table->brain;
+    cw_table_join_level(table);
+    for (size_t use = 0; use < (size_t)(brain->planner_count + 1) * brain->goal_count; use++) {
+        table->goal_uses[use].stability = CW_STABILITY_UNKNOWN;
+    }
+    for (size_t index = 0; index < table->blocks.count; index++) {
+        cw_block *block = table->blocks.items[index];
+        drop_routes(block);
+        CW_EACH_LANE (lane, block->goal_states ? block->alive : 0) {
+            leave_old_domains(cw_worker_for_request(table->world, block->handle[lane]));
+        }
+    }
+}
+
 void cw_level_changed(cw_world *world) {
     cw_doors_read(world);
     world->navigation->heeded = world->navigation->closed;
@@ -123,11 +194,8 @@ void cw_level_changed(cw_world *world) {
         cw_plan_cache_clear(world->workers.items[thread]->cache);
     }
     for (size_t number = 0; number < world->tables.count; number++) {
-        cw_table *table = world->tables.items[number];
-        cw_table_join_level(table);
-        for (size_t index = 0; index < table->blocks.count; index++) {
-            drop_routes(table->blocks.items[index]);
-        }
+        join_new_level(world->tables.items[number]);
     }
+    cw_commit(world->request_worker);
     reconsider(world, &(change){.everywhere = true});
 }

@@ -2,6 +2,7 @@
 
 #include "world/pass/parallel_pass.h"
 #include "world/store/indexes/spatial_index.h"
+#include "world/store/navigation.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/goal.h"
 #include "world/tasks/goal_failures.h"
@@ -187,8 +188,18 @@ static uint32_t step_to_resume_at(cw_worker *worker, const cw_domain *domain,
     for (uint32_t step = 0; step < count; step++) {
         steps[step] = cw_bind_step(searched->outcome->steps[step], searched->targets);
     }
-    for (uint32_t step = count <= MOST_STEPS_DONE ? count : MOST_STEPS_DONE + 1; step--;) {
-        cw_remainder rest = {steps + step, count - step, false, cw_requires_waived};
+    // The rest may hold without the step that opens a short cut, but that has not been done.
+    uint32_t last = 0;
+    while (last + 1 < count && last < MOST_STEPS_DONE &&
+           !cw_domain_would_move_door(domain, &worker->scope, steps[last].action)) {
+        last++;
+    }
+    for (uint32_t step = count ? last + 1 : 0; step--;) {
+        cw_remainder rest = {.steps = steps + step,
+                             .count = count - step,
+                             .waived = cw_requires_waived,
+                             .paths = cw_planning_paths(worker),
+                             .check_ways = true};
         if (cw_domain_plan_holds(domain, &worker->scope, &rest)) {
             return step;
         }

@@ -295,7 +295,8 @@ double sandbox_replay(sandbox *box, const cw_plan_step *steps, uint32_t count) {
 }
 
 bool sandbox_holds(sandbox *box, const cw_plan_step *steps, uint32_t count, bool first_running) {
-    cw_remainder rest = {steps, count, first_running, is_waived};
+    cw_remainder rest = {
+        .steps = steps, .count = count, .first_running = first_running, .waived = is_waived};
     return cw_domain_plan_holds(box->domain, &box->scope, &rest);
 }
 

@@ -94,6 +94,14 @@ class Functions(LevelCase):
             if facts["way"]:
                 self.assertAlmostEqual(facts["length"], path["length"])
 
+    def test_a_request_may_ask_about_a_brain_that_never_thinks(self):
+        world = self.on_level(KEEP)
+        world.spawn("marker", "a", facts={"position": WEST})
+        world.spawn("marker", "b", facts={"position": EAST})
+        for where in "in_zone('east')", "not in_zone('west')", "reachable(vec3(7, 0, 4))":
+            listed = world.call("agent.list", brain="marker", where=where)["agents"]
+            self.assertEqual([agent["id"] for agent in listed], ["b"])
+
     def test_mistakes_are_named(self):
         for text, hint in (("in_zone(3)", "zone's name"), ("visible(1)", "agent or a vec3"),
                            ("in_zone(self, 'a', 'b')", "in_zone([place,] 'zone')"),
