@@ -1,15 +1,17 @@
 """Ticks of whole crowds: the demo and the fixed workloads."""
 
+import itertools
 import json
 import re
 from collections import Counter
+from pathlib import Path
 from statistics import median
 from typing import Iterator, Sequence
 
 from bench.plot import tick_time_svg
 from bench.runner import BENCH, TICK_RATE, Run, Runner, median_round, note, output_of, program
 from bench.table import Row
-from tests.e2e.support.harness import BINARY, ROOT, Json, scaled
+from tests.e2e.support.harness import BINARY, ROOT, Json, read_jsonc, read_scenario, scaled
 
 PERIOD = 1000 / TICK_RATE
 DEMO = ROOT / "config" / "scenarios" / "village.json"
@@ -31,12 +33,26 @@ def speed_up(name: str, ones: Sequence[Run], twos: Sequence[Run]) -> Row:
     return Row(f"{name}: mean tick, 1 worker against 2", one, "ms", two, at_least=1.7)
 
 
+def demo_at(runner: Runner, factor: float) -> Json:
+    """The demo at the same density, with its level stretched like its spawns."""
+    whole, scenario = read_scenario(DEMO), runner.scenario(DEMO, factor)
+    stretch = scenario["spawn"][0]["area"]["max"][0] / whole["spawn"][0]["area"]["max"][0]
+    level = read_jsonc(Path(whole["level"]))
+    level["grid"]["cell"] *= stretch
+    ends = [door[end] for door in level["doors"].values() for end in ("from", "to")]
+    for point in itertools.chain(ends, *level["zones"].values()):
+        point[:] = [value * stretch for value in point]
+    path = runner.folder / "village-level.json"
+    path.write_text(json.dumps(level))
+    return {**scenario, "level": str(path)}
+
+
 def demo(runner: Runner) -> Iterator[Row]:
     """The demo village at 1,000, 10,000 and 100,000 villagers; draws the plot"""
     empty = runner.run({**runner.scenario(DEMO), "spawn": []}, 1).peak_bytes
     series: dict[str, list[tuple[int, Run]]] = {"1 worker": [], "2 workers": []}
     for factor in (0.1, 1, 10):
-        scenario = runner.scenario(DEMO, factor)
+        scenario = demo_at(runner, factor)
         agents = population(scenario, "villager")
         for workers, (label, points) in enumerate(series.items(), start=1):
             run = runner.run(scenario, workers)

@@ -34,7 +34,8 @@ static void include_spawn(cw_box *bounds, const cJSON *spawn) {
     }
 }
 
-static void choose_stretch(scaler *scale) {
+// A level does not stretch, so on one the crowd gets denser instead.
+static void choose_stretch(scaler *scale, bool on_level) {
     double widest = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {
         widest = fmax(widest, cw_box_extent(&scale->bounds, axis));
@@ -46,7 +47,7 @@ static void choose_stretch(scaler *scale) {
         dimensions += covered[axis];
     }
     for (uint32_t axis = 0; axis < 3; axis++) {
-        scale->stretch[axis] = covered[axis] ? pow(scale->factor, 1 / dimensions) : 1;
+        scale->stretch[axis] = covered[axis] && !on_level ? pow(scale->factor, 1 / dimensions) : 1;
     }
 }
 
@@ -87,11 +88,15 @@ static cJSON *new_point(const scaler *scale, cw_vec3 point) {
     return list;
 }
 
+static bool is_scattered(const cJSON *spawn) {
+    return member_of(spawn, "area") || member_of(spawn, "zone");
+}
+
 // The agents of a spawn that cannot multiply where they are: named ones, and those on one spot.
 static double unscaled_agents(const cJSON *spawn) {
     const cJSON *count = member_of(spawn, "count");
     if (count) {
-        return member_of(spawn, "area") ? 0 : count->valuedouble;
+        return is_scattered(spawn) ? 0 : count->valuedouble;
     }
     return (double)cw_json_count(member_of(spawn, "ids"));
 }
@@ -105,7 +110,7 @@ static cJSON *companions_of(const scaler *scale, const cJSON *spawn) {
     }
     cJSON *copy = cw_json_copy(scale->arena, spawn);
     cw_json_detach(copy, member_of(copy, member_of(copy, "ids") ? "ids" : "count"));
-    if (!member_of(copy, "area") && cw_box_extent(&scale->bounds, 0) >= 0) {
+    if (!is_scattered(copy) && cw_box_extent(&scale->bounds, 0) >= 0) {
         cJSON *area = cw_json_new(scale->arena, cJSON_Object);
         cw_json_insert(area, NULL, "min", new_point(scale, scale->bounds.low));
         cw_json_insert(area, NULL, "max", new_point(scale, scale->bounds.high));
@@ -154,7 +159,7 @@ cJSON *cw_scale_scenario(cw_arena *arena, const cJSON *scenario, double factor) 
     cJSON_ArrayForEach (item, timeline) {
         include_spawn(&scale.bounds, member_of(item, "spawn"));
     }
-    choose_stretch(&scale);
+    choose_stretch(&scale, member_of(copy, "level"));
     stretch_places(&scale, member_of(copy, "facts"));
     scale_spawns(&scale, spawns);
     cJSON_ArrayForEach (item, timeline) {

@@ -130,6 +130,24 @@ class Examples(Case):
             self.assertEqual(starts[each]["action"], "bolt")
             self.assertLess(math.dist(starts[each]["position"], (510, 0, 0)), 0.01)
 
+    def test_the_village_gates_let_nobody_through_at_night(self):
+        scenario = read_scenario(CONFIG / "scenarios" / "village.json")
+        scenario["spawn"][-1]["count"] = 297
+        daemon = self.serve(self.write("s.json", {**scenario, "clock": "manual", "tick_rate": 5}))
+        world = World(daemon.connect(), "village")
+
+        def townsfolk_after(seconds):
+            world.step(5 * seconds)
+            listed = world.call("agent.list", brain="villager", where="in_zone('town')", limit=300)
+            return {agent["id"] for agent in listed["agents"]}
+
+        noon, dusk, dawn = townsfolk_after(60), townsfolk_after(65), townsfolk_after(24)
+        self.assertTrue(noon - dusk and dusk - noon)
+        self.assertEqual(dusk, dawn)
+        self.assertNotEqual(townsfolk_after(100), dawn)
+        failures = of_type(world.events, "action.end", result="failed")
+        self.assertLess(len(failures), len(started(world.events)) / 100)
+
     def test_villagers_pursue_every_goal_and_never_run_out(self):
         world = self.example("village", 0.01)
         world.step(4500)

@@ -1,4 +1,4 @@
-"""The skirmish example: two squads see, call for help, claim cover and fight."""
+"""The skirmish example: two squads see, call for help, fight and take cover."""
 
 import math
 
@@ -23,7 +23,8 @@ class Skirmish(Case):
         scout, foe = contact["agent"], contact["data"]["foe"]
         self.assertNotEqual(team(scout), team(foe))
         place = field.facts(foe)["position"]
-        self.assertAlmostEqual(math.dist(field.facts(scout)["position"], place), 22, delta=1)
+        self.assertLess(math.dist(field.facts(scout)["position"], place), 22.5)
+        self.assertTrue(self.sees(field.facts(scout)["position"], place))
         self.assertIn({"of": foe, "sense": "sight", "age": 0, "position": place,
                        "facts": {"hits": 0}}, field.agent(scout)["perceptions"])
         helpers = [start for start in of_type(field.step(4), "action.start", action="investigate")
@@ -33,25 +34,29 @@ class Skirmish(Case):
             senses = {each["sense"] for each in field.agent(start["agent"])["perceptions"]}
             self.assertEqual(senses, {"radio"})
 
-    def test_they_fight_from_cover_that_nobody_shares_until_one_squad_is_down(self):
-        field, most_sheltered, felt = self.field, 0, False
-        for _ in range(240):
-            field.step(15)
+    def sees(self, first, second):
+        return self.field.call("level.trace", **{"from": first, "to": second})["visible"]
+
+    def test_they_reload_behind_walls_and_fight_until_one_squad_is_down(self):
+        field, felt, squads, hidden = self.field, False, [], []
+        while len({team(each["id"]) for each in squads if each["facts"]["health"]}) != 1:
+            self.assertLess(field.call("world.get", hash=False)["tick"], 9000)
+            events = field.step(3)
             squads = field.call("agent.list", brain="skirmisher")["agents"]
             covers = [each["facts"]["cover"] for each in squads if each["facts"]["cover"]]
             self.assertEqual(len(covers), len(set(covers)))
-            sheltered = [each["facts"] for each in squads if each["facts"]["sheltered"]]
-            for facts in sheltered:
-                self.assertLess(
-                    math.dist(facts["position"], field.facts(facts["cover"])["position"]), 2)
-            most_sheltered = max(most_sheltered, len(sheltered))
+            for start in of_type(events, "action.start", action="take_cover"):
+                foe = field.facts(field.facts(start["agent"])["foe"])
+                hidden.append(not self.sees(foe["position"], start["position"]))
             felt |= any(known["sense"] == "pain" and known["facts"]["hits"]
                         for each in squads for known in each["perceptions"])
-        self.assertGreaterEqual(most_sheltered, 4)
+        self.assertGreaterEqual(len(hidden), 8)
+        # A foe may have moved since it was last seen.
+        self.assertGreaterEqual(sum(hidden), 0.85 * len(hidden))
+        field.step(30)
         self.assertTrue(felt)
         for shot in of_type(field.events, "action.start", action="shoot"):
             self.assertNotEqual(team(shot["agent"]), team(shot["target"]))
-        self.assertEqual(len({team(each["id"]) for each in squads if each["facts"]["health"]}), 1)
         for down in of_type(field.events, "emit", name="down"):
             self.assertTrue(field.agent(down["agent"])["think"]["suspended"])
             later = [event for event in field.events if event["tick"] > down["tick"]]

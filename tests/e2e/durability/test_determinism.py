@@ -36,6 +36,12 @@ class Determinism(Case):
     def test_demo(self):
         self.check("config/scenarios/village.json", 0.2, 300)
 
+    def test_demo_on_its_level_at_dusk(self):
+        scenario = read_scenario(ROOT / "config/scenarios/village.json")
+        scenario["spawn"][-1]["count"] = 500
+        scenario["timeline"][0]["from"], scenario["timeline"][1]["from"] = 2, 4
+        self.check(self.write("dusk.json", scenario), 1, 180)
+
     def test_village_workload(self):
         self.check("bench/workloads/village-10k.json", 0.2, 300)
 

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 
 from harness import Case, result_of
+from levels import is_on_floor
 from random_worlds import BRAINS, Dice, make_script
 
 FIRST_SEED = int(os.environ.get("RANDOM_SEED", 1))
@@ -112,6 +113,8 @@ class Ledger:
 
 
 class RandomWorlds(Case):
+    on_level = False
+
     def players(self):
         return [kind(" ".join([kind.__name__, *flags]), self.serve("--validate", *flags).connect())
                 for kind, *flags in [
@@ -132,9 +135,13 @@ class RandomWorlds(Case):
                 self.fail(f"{place}: {player.name} has more or fewer events")
             self.assertEqual(expected_hash, found_hash, f"{place}: {player.name}")
 
+    def inspect(self, client, method, params):
+        pass
+
     def play(self, seed, players):
         ledger, dice, ids = Ledger(), Dice(seed), []
-        for index, (method, params) in enumerate(make_script(seed, AGENTS, ROUNDS)):
+        script = make_script(seed, AGENTS // (1 + self.on_level), ROUNDS, self.on_level)
+        for index, (method, params) in enumerate(script):
             place = f"request {index}, {method}"
             players[0].send(method, params)
             outcomes = [players[0].receive()]
@@ -149,6 +156,7 @@ class RandomWorlds(Case):
             if method not in MAY_FAIL:
                 self.assertNotIn("error", reply, place)
             self.compare(place, players, outcomes, method == "world.step")
+            self.inspect(players[0].client, method, params)
             if method == "world.step":
                 ledger.record(result_of(reply)["events"])
                 stats = players[0].client.call("server.stats")["worlds"][0]
@@ -170,3 +178,18 @@ class RandomWorlds(Case):
             for kind in ["action.start", "plan", "plan.failed", "state", "emit", "claim",
                          "long search", "channel"]:
                 self.assertGreater(seen[kind], 0, f"the brains are too dull: no {kind}")
+
+
+class RandomWorldsOnLevels(RandomWorlds):
+    on_level = True
+
+    def inspect(self, client, method, params):
+        if method == "level.put":
+            self.level = params["level"]
+        elif method == "world.create":
+            self.simulated = params["actions"] == "simulated"
+        elif method == "world.step" and self.simulated:
+            for brain in BRAINS:
+                for agent in client.call("agent.list", brain=brain, fields=["position"],
+                                         limit=1000)["agents"]:
+                    self.assertTrue(is_on_floor(self.level, agent["facts"]["position"]), agent)

@@ -58,12 +58,19 @@ def read_scenario(path: Path) -> Json:
     """Reads a scenario and makes its paths absolute, so that a variant can be written anywhere."""
     scenario = read_jsonc(path)
     scenario["brains"] = [str((path.parent / brain).resolve()) for brain in scenario["brains"]]
+    if "level" in scenario:
+        scenario["level"] = str((path.parent / scenario["level"]).resolve())
     return scenario
 
 
 def scaled(scenario: Json, factor: float) -> Json:
-    """The scenario with `factor` times the agents, at the same density. Named agents stay."""
+    """The scenario with `factor` times the agents, at the same density. Named agents stay.
+
+    A level does not stretch, so at any other size the scenario is on open ground.
+    """
     scenario = copy.deepcopy(scenario)
+    if factor != 1:
+        scenario.pop("level", None)
     named = 0
     for spawn in scenario["spawn"]:
         if "count" in spawn:

@@ -29,6 +29,12 @@ def whole(most):
 
 
 class Dice(random.Random):
+    on_level = False
+
+    def for_level(self, probability):
+        """Draws nothing for a world without a level."""
+        return self.on_level and self.chance(probability)
+
     def chance(self, probability):
         return self.random() < probability
 
@@ -87,6 +93,8 @@ class Words:
 
     def term(self):
         dice = self.dice
+        if dice.for_level(0.04):
+            return f"min(path_length({self.agent()}), 9)"
         if dice.chance(0.08):
             return self.entry() if dice.chance(0.5) else dice.one(
                 f"count({dice.choice(LISTS)})", "sum(store, store[it])", "index_of(bag, ore)",
@@ -117,6 +125,9 @@ class Words:
 
     def condition(self, depth=1):
         dice = self.dice
+        if dice.for_level(0.1):
+            return dice.one(f"visible({self.agent()})", f"reachable({self.agent()}, friend)",
+                            "in_zone('yard')", f"in_zone({self.agent()}, mode)")
         if depth and dice.chance(0.4):
             joint = dice.choice(["and", "or", "or"])
             return f"({self.condition(depth - 1)} {joint} {self.condition(depth - 1)})"
@@ -201,6 +212,8 @@ class BrainMaker:
     def query(self, **fixed):
         dice = self.dice
         where = Words(dice, ["it"] * 4, draws=False, queries=False)
+        if dice.for_level(0.4):
+            fixed[dice.choice(["visible", "reachable"])] = True
         return {"within": dice.choice([3, 6, 12, "4 + wood"]), "limit": dice.randint(1, 4),
                 **dice.keys(0.3, where=where.mostly, cache=dice.seconds),
                 **dice.keys(0.15, order_by=where.term),
@@ -277,6 +290,10 @@ class BrainMaker:
         elif dice.chance(0.3):
             action["target"] = dice.one("spots", f"{words.percept()}.position",
                                         "position + vec3(random() - 0.5, 0, mood / 9)")
+        if "target" not in action and dice.for_level(0.3):
+            action["target"] = "random_point(9)"
+        if dice.for_level(0.2):
+            action["effects"].append(f"world.open = {dice.choice(['true', 'true', 'false'])}")
         steady, timed = words.plus(draws=False), words.plus(numbers=["action_time", "dt"])
         action["effects"] += dice.one([], [], [], ["world.tally += 1"], [steady.own_write()],
                                       dice.one([], [f"friend = {steady.agent()}"]),
@@ -503,8 +520,9 @@ class BrainMaker:
 class ScriptMaker:
     """A script is a list of (method, params). Its `action.report`s leave out the run tokens."""
 
-    def __init__(self, seed, agents):
+    def __init__(self, seed, agents, on_level):
         self.dice = dice = Dice(seed)
+        dice.on_level = on_level
         self.maker = BrainMaker(dice)
         self.brains = {name: self.maker.brain(name) for name in BRAINS}
         self.simulated = dice.chance(0.7)
@@ -611,8 +629,25 @@ class ScriptMaker:
             ("agent.forget", {"ids": ids, **dice.keys(0.4, of=ids[-1], sense=dice.choice(SENSES))}),
             ("world.set", {"facts": {"open": dice.chance(0.5), "tally": dice.randint(0, 5)}}))
 
+    def level(self):
+        """Scattered walls and water, and a wall down the middle with two doors and a link."""
+        dice, middle, cells = self.dice, SIDE // 2, "#~" + 14 * "."
+        rows = ["".join("." if z in (5, 20) else "#" if x == middle else dice.choice(cells)
+                        for x in range(SIDE)) for z in range(SIDE)]
+        doors = {fact: {"from": [middle, z], "to": [middle, z + 1], "open_when": fact}
+                 for fact, z in [("open", 5), ("gate", 20)] if dice.chance(0.85)}
+        link = {"from": [3, 5.5], "to": [25, 20.5], "both_ways": dice.chance(0.5),
+                **dice.keys(0.5, cost=2, duration=dice.seconds)}
+        return {"name": "yard", "grid": {"rows": rows}, "doors": doors,
+                "links": dice.one([], [link]), "lines": {"across": [[0, 10], [SIDE, 10]]},
+                "zones": dict.fromkeys(["yard", "rest"], [[0, 0], [20, 0], [0, 20]])}
+
     def request(self):
         dice = self.dice
+        if dice.for_level(0.25):
+            doors = "world.set", {"facts": {"open": dice.chance(0.5), "gate": dice.chance(0.5)}}
+            return dice.one(doors, doors,
+                            lambda: ("level.put", {"level": self.level(), "worlds": ["default"]}))
         return dice.one(self.set, self.set, self.set_things, self.report, self.remove,
                         self.perceive, self.perceive,
                         lambda: self.spawn(dice.choice([*BRAINS, "thing"]), dice.randint(1, 20)),
@@ -621,7 +656,10 @@ class ScriptMaker:
     def script(self, rounds):
         dice = self.dice
         script = [("brain.put", {"brain": brain}) for brain in [THING, *self.brains.values()]]
+        if dice.on_level:
+            script.append(("level.put", {"level": self.level()}))
         script.append(("world.create", {
+            **({"level": "yard"} if dice.on_level else {}),
             "clock": "manual", "seed": dice.randrange(1 << 30), "tick_rate": dice.choice([10, 30]),
             "actions": "simulated" if self.simulated else "external",
             "plan_budget": dice.choice([300, 20000, 100000, 500000, 500000]),
@@ -636,5 +674,5 @@ class ScriptMaker:
         return [*script, ("world.step", {"ticks": 1})]
 
 
-def make_script(seed, agents, rounds):
-    return ScriptMaker(seed, agents).script(rounds)
+def make_script(seed, agents, rounds, on_level=False):
+    return ScriptMaker(seed, agents, on_level).script(rounds)
