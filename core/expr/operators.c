@@ -1,4 +1,5 @@
 // The grammar of operators, from the tightest binding to the loosest.
+#include "expr/clauses.h"
 #include "expr/parser.h"
 
 static const cw_type bool_type = {.kind = CW_BOOL};
@@ -112,6 +113,12 @@ static const cw_expr *balance(const cw_parser *parser, const char *at, cw_op op,
     return connect(parser, at, op, left, right);
 }
 
+// For a condition that has been read from `at` up to the next token.
+static const cw_expr *as_clause(const cw_parser *parser, const char *at, const cw_expr *condition) {
+    return condition ? cw_as_clause(cw_parser_arena(parser), condition, at, parser->token.start)
+                     : NULL;
+}
+
 static const cw_expr *parse_chain(cw_parser *parser, cw_op op,
                                   const cw_expr *(*parse_term)(cw_parser *)) {
     const char *at = parser->token.start;
@@ -122,7 +129,7 @@ static const cw_expr *parse_chain(cw_parser *parser, cw_op op,
     CW_VECTOR(const cw_expr *) terms = {0};
     for (;;) {
         term = cw_convert(parser, at, term, bool_type);
-        CW_PUSH(terms, term);
+        CW_PUSH(terms, op == CW_OP_AND ? as_clause(parser, at, term) : term);
         if (!term || !at_operator(parser, op, op)) {
             break;
         }
@@ -177,5 +184,9 @@ const cw_expr *cw_compile_expression(const cw_compiler *compiler, const char *te
     if (!expr || !cw_parser_finish(&parser)) {
         return NULL;
     }
-    return expected ? cw_convert(&parser, at, expr, *expected) : cw_settle(&parser, at, expr);
+    if (!expected) {
+        return cw_settle(&parser, at, expr);
+    }
+    expr = cw_convert(&parser, at, expr, *expected);
+    return expected->kind == CW_BOOL ? as_clause(&parser, at, expr) : expr;
 }

@@ -48,6 +48,7 @@ struct cw_expr {
         const cw_expr *body; // reads `it`. Like a query's `where`, it is opaque to the planner
     };
     const cw_expr *operands[3]; // unused ones are NULL
+    const char *text;           // of a clause, as clauses.h explains; otherwise NULL
 };
 
 // A node made from `shape`'s op, index, offset, type, constant and operands. Its `reads` are those

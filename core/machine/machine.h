@@ -4,6 +4,7 @@
 
 #include "brain/brain.h"
 #include "expr/batch.h"
+#include "expr/clauses.h"
 
 typedef struct {
     uint32_t to;     // CW_NONE when nothing fires; the same state for an internal one
@@ -41,6 +42,7 @@ typedef struct {
     bool any, holds;
     uint32_t target;
     cw_transition_verdict verdict;
+    cw_false_clauses unmet; // left to the caller
 } cw_transition_report;
 
 // Fills in one report for each of `any` and of the state's transitions, by number.

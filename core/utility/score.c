@@ -203,6 +203,16 @@ static void weigh(const inquiry *asked, cw_option_report *choice) {
     choice->score = cw_max(adjusted, choice->retained);
 }
 
+__attribute__((cold)) static void explain_refusal(const inquiry *asked, cw_option_report *choice) {
+    if (choice->verdict == CW_OPTION_WHEN_FALSE || choice->verdict == CW_OPTION_WHILE_FALSE) {
+        cw_arena *arena = asked->scores->chooser->scratch;
+        bool starting = choice->verdict == CW_OPTION_WHEN_FALSE;
+        cw_false_clauses unmet = cw_find_false_clauses(
+            starting ? asked->option->when : asked->option->keeps, asked->scope, arena);
+        choice->unmet = cw_arena_copy(arena, &unmet, sizeof unmet);
+    }
+}
+
 // Scores the context that the locals hold.
 static void score_context(const inquiry *asked) {
     const cw_option *option = asked->option;
@@ -219,6 +229,9 @@ static void score_context(const inquiry *asked) {
     }
     if (choice->verdict != CW_OPTION_CANDIDATE) {
         choice->score = 0;
+        if (explaining) {
+            explain_refusal(asked, choice);
+        }
     } else if (choice->score <= 0) {
         choice->verdict = CW_OPTION_ZERO;
     }

@@ -4,6 +4,7 @@
 
 #include "brain/brain.h"
 #include "expr/batch.h"
+#include "expr/clauses.h"
 
 // Points this close are the same context, unless they are known as points of a ring or grid.
 #define CW_CONTEXT_TOLERANCE 0.5
@@ -98,6 +99,7 @@ typedef struct {
     double score, weight, penalty, bias, retained;
     const cw_value *context;                       // NULL without one
     const cw_consideration_report *considerations; // NULL when no context was to be had
+    const cw_false_clauses *unmet;                 // only when explaining a false `when` or `while`
 } cw_option_report;
 
 // Every option in every context, scored in full, in the scratch arena.

@@ -88,6 +88,7 @@ typedef struct {
     bool forced;
     const char *const *blocked_by;
     uint32_t blocked_count;
+    cw_false_clauses unmet;
 } cw_goal_report;
 
 typedef enum {
@@ -105,6 +106,9 @@ typedef struct {
     cw_handle target;
     cw_action_verdict verdict;
     cw_fields params; // the values of its `for`, if it is running or ready
+    cw_false_clauses unmet;
+    // Of one that is ready: the int that its effects would now take out of range, or NULL.
+    const char *out_of_range;
 } cw_action_report;
 
 typedef struct {

@@ -1,7 +1,7 @@
 // How an agent stands in a behaviour tree.
 #pragma once
 
-#include <stdint.h>
+#include "expr/clauses.h"
 
 typedef enum {
     CW_NODE_IDLE, // it has not been reached since its parent began
@@ -18,6 +18,7 @@ typedef struct {
     double cooldown, timeout, wait; // the seconds left, or 0
     uint32_t retries, passes;       // so far
     uint32_t item, items;           // of a `for`
+    cw_false_clauses unmet; // of its `when`, `while` or `if`, as they read now, unless it runs
 } cw_node_report;
 
 typedef struct {

@@ -432,10 +432,25 @@ static cw_value carry_effect(cw_worker *worker, const cw_statement *effect, plac
                                               operand, fraction)};
 }
 
-bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
-    worker->memo.stale |= cw_lane_bit(worker->lane);
-    change *changes = cw_arena_take(&worker->scratch, effects.count * sizeof *changes);
-    uint32_t count = 0;
+typedef struct {
+    change *items;
+    uint32_t count;
+    bool on_trial; // which leaves fractions out, as a plan does
+} changes;
+
+static void take_back(changes made) {
+    while (made.count--) {
+        store_quietly(made.items[made.count].at, made.items[made.count].before);
+        if (!made.on_trial) {
+            store_fraction(made.items[made.count].at, made.items[made.count].fraction);
+        }
+    }
+}
+
+// Stores the effects' results quietly, up to the first that leaves its int's range. Returns that
+// int.
+static inline const cw_fact *store_effects(cw_worker *worker, cw_statements effects,
+                                           changes *made) {
     for (uint32_t index = 0; index < effects.count; index++) {
         const cw_statement *effect = &effects.items[index];
         uint32_t own = effect->place->index;
@@ -446,23 +461,39 @@ bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
             continue;
         }
         double fraction = load_fraction(at);
-        cw_value value = carry_effect(worker, effect, at, &fraction);
+        cw_value value = made->on_trial ? result_of_effect(worker, effect, at)
+                                        : carry_effect(worker, effect, at, &fraction);
         if (cw_lacks_label(at.fact->type, value)) {
             continue;
         }
         if (!cw_fact_fit(at.fact, &value)) {
-            while (count--) {
-                store_quietly(changes[count].at, changes[count].before);
-                store_fraction(changes[count].at, changes[count].fraction);
-            }
-            return false;
+            return at.fact;
         }
-        changes[count++] = (change){at, load(at), load_fraction(at)};
+        made->items[made->count++] = (change){at, load(at), load_fraction(at)};
         store_quietly(at, value);
-        store_fraction(at, fraction);
+        if (!made->on_trial) {
+            store_fraction(at, fraction);
+        }
     }
-    for (uint32_t index = 0; index < count; index++) {
-        publish(worker, &changes[index]);
+    return NULL;
+}
+
+bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
+    worker->memo.stale |= cw_lane_bit(worker->lane);
+    changes made = {cw_arena_take(&worker->scratch, effects.count * sizeof(change)), 0, false};
+    if (store_effects(worker, effects, &made)) {
+        take_back(made);
+        return false;
+    }
+    for (uint32_t index = 0; index < made.count; index++) {
+        publish(worker, &made.items[index]);
     }
     return true;
+}
+
+const cw_fact *cw_try_effects(cw_worker *worker, cw_statements effects, cw_arena *arena) {
+    changes made = {CW_NEW(arena, change, effects.count), 0, true};
+    const cw_fact *refused = store_effects(worker, effects, &made);
+    take_back(made);
+    return refused;
 }

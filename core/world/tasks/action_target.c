@@ -208,6 +208,17 @@ cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer 
     return search.verdict;
 }
 
+cw_false_clauses cw_action_unmet(cw_worker *worker, uint32_t index, cw_arena *arena) {
+    const cw_action *action = &worker->brain->actions[index];
+    bool saw_any = false;
+    cw_value first = {.vector = {0}};
+    if (action->has_target) {
+        first_candidate(worker, action, meets, &(requirement){NULL, &saw_any}, NULL, &first);
+    }
+    worker->scope.locals[CW_LOCAL_TARGET] = first;
+    return cw_find_false_clauses(action->requires, &worker->scope, arena);
+}
+
 static cw_availability availability_of(cw_scope *scope, uint32_t action) {
     cw_worker *worker = cw_worker_of(scope);
     const cw_action *variant = &worker->brain->actions[action];

@@ -1,5 +1,6 @@
 // Why an agent does what it does: agent.explain.
 #include "base/random.h"
+#include "methods/agents/clause_json.h"
 #include "methods/agents/tree_json.h"
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
@@ -67,6 +68,7 @@ static void put_goals(const subject *about, const cw_goal_report *reports) {
         if (report->verdict == CW_GOAL_NO_PLAN) {
             cw_put_blocked_by(writer, report->blocked_by, report->blocked_count);
         }
+        cw_put_unmet(writer, about->world, report->unmet);
         cw_write_end_object(writer);
     }
     cw_write_end_array(writer);
@@ -89,7 +91,12 @@ static void put_actions(const subject *about, const cw_action_report *reports) {
         cw_write_begin_object(writer);
         cw_put_text(writer, "name", about->brain->actions[action].name);
         cw_put_number(writer, "cost", report->cost);
-        cw_put_text(writer, "verdict", verdicts[report->verdict]);
+        cw_put_text(writer, "verdict",
+                    report->out_of_range ? "would_fail" : verdicts[report->verdict]);
+        if (report->out_of_range) {
+            cw_put_text(writer, "out_of_range", report->out_of_range);
+        }
+        cw_put_unmet(writer, about->world, report->unmet);
         cw_put_bool(writer, "waived",
                     cw_agent_has_override(about->world, about->agent, CW_WAIVE_REQUIRES, action));
         if (report->params.count) {
@@ -182,6 +189,9 @@ static void write_option(const subject *about, const cw_utility *utility,
     if (report->context && option->source_count + option->param_count > 0) {
         put_context(about, option, report->context);
     }
+    if (report->unmet) {
+        cw_put_unmet(writer, about->world, *report->unmet);
+    }
     put_considerations(writer, option, report->considerations);
     cw_write_end_object(writer);
 }
@@ -236,6 +246,7 @@ static void write_transition(const subject *about, const cw_machine *machine,
     cw_put_text(writer, "else", state_name(machine, transition->otherwise));
     cw_put_bool(writer, "holds", report->holds);
     cw_put_text(writer, "target", state_name(machine, report->target));
+    cw_put_unmet(writer, about->world, report->unmet);
     cw_put_text(writer, "verdict", verdicts[report->verdict]);
     cw_write_end_object(writer);
 }
@@ -261,7 +272,8 @@ static void put_machines(const subject *about, const cw_machine_report *reports)
 }
 
 static void put_trees(const subject *about, const cw_tree_report *reports) {
-    *about->truncated |= !cw_put_tree_reports(about->writer, about->brain, reports, about->end);
+    *about->truncated |=
+        !cw_put_tree_reports(about->writer, about->world, about->brain, reports, about->end);
 }
 
 // All that there is to say of a planner is in its goals.

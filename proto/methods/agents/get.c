@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <strings.h>
 
 // A page ends after so many agents have been looked at, so that a rare filter holds up no tick.
 enum { MOST_EXAMINED = 1 << 18 };
@@ -26,12 +27,13 @@ static bool agent_get(cw_call *call, cw_error *error) {
     return true;
 }
 
-static bool id_begins(cw_id id, const char *prefix) {
+static bool id_begins(cw_id id, const char *prefix, bool any_case) {
     char digits[CW_DECIMAL_ROOM + 1];
     if (!id.text) {
         *cw_print_integer(digits, id.number) = '\0';
     }
-    return strncmp(id.text ? id.text : digits, prefix, strlen(prefix)) == 0;
+    const char *text = id.text ? id.text : digits;
+    return (any_case ? strncasecmp : strncmp)(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool read_cursor(const char *text, uint64_t *cursor, cw_error *error) {
@@ -50,13 +52,14 @@ static bool write_page(cw_call *call, cw_page *page, const cw_filter *wanted,
                        const cw_selection *selected, uint64_t *cursor) {
     cw_world *world = call->world->world;
     const char *prefix = cw_text_param(call, "id_prefix");
+    bool any_case = cJSON_IsTrue(cw_param_of(call, "ignore_case"));
     for (size_t examined = 0; examined < MOST_EXAMINED; examined++) {
         uint64_t after = *cursor;
         cw_handle agent = cw_agents_next(world, &after);
         if (!agent) {
             return false;
         }
-        if ((!prefix || id_begins(cw_agent_id(world, agent), prefix)) &&
+        if ((!prefix || id_begins(cw_agent_id(world, agent), prefix, any_case)) &&
             cw_agent_matches(world, agent, wanted)) {
             if (!cw_page_take(page, call->result)) {
                 return true;
@@ -146,6 +149,8 @@ const cw_rpc_method cw_method_agent_list = {
     .params =
         CW_PARAMS(CW_WORLD_PARAM, CW_FILTER_PARAMS,
                   {"id_prefix", CW_IS_TEXT, "Only those whose id, as text, begins with this."},
+                  {"ignore_case", CW_IS_BOOL, "Whether `id_prefix` takes A to Z for a to z.",
+                   .fallback = "false"},
                   FIELDS_PARAM, CW_PAGE_PARAMS),
     .result = CW_PARAMS({"agents", CW_IS_ARRAY, "One page.", .required = true,
                          .items = CW_IS_OBJECT, .fields = agent_result},

@@ -1,5 +1,6 @@
 #include "methods/agents/tree_json.h"
 
+#include "methods/agents/clause_json.h"
 #include "methods/common/lookup.h"
 
 static const char *const statuses[] = {
@@ -13,7 +14,8 @@ static void put_unless_zero(cw_writer *writer, const char *key, double number) {
     }
 }
 
-static void write_node(cw_writer *writer, const cw_tree_node *node, const cw_node_report *report) {
+static void write_node(cw_writer *writer, cw_world *world, const cw_tree_node *node,
+                       const cw_node_report *report) {
     cw_write_begin_object(writer);
     cw_put_text(writer, "path", node->path);
     cw_put_text(writer, "name", node->name);
@@ -35,11 +37,12 @@ static void write_node(cw_writer *writer, const cw_tree_node *node, const cw_nod
         cw_put_integer(writer, "item", report->item);
         cw_put_integer(writer, "items", report->items);
     }
+    cw_put_unmet(writer, world, report->unmet);
     cw_write_end_object(writer);
 }
 
-bool cw_put_tree_reports(cw_writer *writer, const cw_brain *brain, const cw_tree_report *reports,
-                         size_t end) {
+bool cw_put_tree_reports(cw_writer *writer, cw_world *world, const cw_brain *brain,
+                         const cw_tree_report *reports, size_t end) {
     bool whole = true;
     cw_put_array(writer, "trees");
     for (uint32_t index = 0; index < brain->tree_count; index++) {
@@ -51,7 +54,7 @@ bool cw_put_tree_reports(cw_writer *writer, const cw_brain *brain, const cw_tree
         for (uint32_t node = 0; node < tree->node_count; node++) {
             whole = writer->length < end;
             if (whole) {
-                write_node(writer, &tree->nodes[node], &reports[index].nodes[node]);
+                write_node(writer, world, &tree->nodes[node], &reports[index].nodes[node]);
             }
         }
         cw_write_end_array(writer);

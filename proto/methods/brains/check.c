@@ -38,6 +38,35 @@ static void put_links(cw_writer *writer, const cw_brain *brain) {
     CW_FREE_VECTOR(links);
 }
 
+// `brain` is NULL when it was refused.
+static bool put_clashes(cw_call *call, const cw_brain *brain, cw_error *error) {
+    const cJSON *worlds = cw_param_of(call, "worlds");
+    if (!worlds) {
+        return true;
+    }
+    if (!CW_WITHIN_LIMIT(&call->service->options.limits, worlds, cw_json_count(worlds), "worlds",
+                         error)) {
+        return cw_fail_within(error, "worlds");
+    }
+    cw_put_array(call->result, "clashes");
+    size_t index = 0;
+    for (const cJSON *name = worlds->child; name; name = name->next, index++) {
+        const cw_hosted *hosted = cw_service_world(call->service, name->valuestring, error);
+        if (!hosted) {
+            return cw_fail_within(error, "worlds[%zu]", index);
+        }
+        cw_error clash = {0};
+        if (brain && !cw_world_check_brain(hosted->world, brain, &clash)) {
+            cw_write_begin_object(call->result);
+            cw_put_text(call->result, "world", hosted->name);
+            cw_put_text(call->result, "message", clash.message);
+            cw_write_end_object(call->result);
+        }
+    }
+    cw_write_end_array(call->result);
+    return true;
+}
+
 static bool brain_check(cw_call *call, cw_error *error) {
     cw_compiled compiled;
     bool valid = cw_compile_brain(call, cw_param_of(call, "brain"), &compiled, error);
@@ -47,6 +76,7 @@ static bool brain_check(cw_call *call, cw_error *error) {
         cw_put_findings(call->result, "errors", &compiled.report.errors);
         cw_put_findings(call->result, "warnings", &compiled.report.warnings);
         put_links(call->result, compiled.brain);
+        checked = put_clashes(call, compiled.brain, error);
     }
     cw_compiled_free(&compiled);
     return checked;
@@ -62,12 +92,21 @@ static const cw_rpc_param link_fields[] = {
     {0},
 };
 
+static const cw_rpc_param clash_fields[] = {
+    {"world", CW_IS_TEXT, "Its name.", .required = true},
+    {"message", CW_IS_TEXT, "The first reason, such as a fact's type.", .required = true},
+    {0},
+};
+
 const cw_rpc_method cw_method_brain_check = {
     .name = "brain.check",
     .description = "Compiles a brain and reports its errors and warnings. It changes nothing.",
     .handler = brain_check,
     .access = CW_READS,
-    .params = CW_PARAMS({"brain", CW_IS_OBJECT, "The brain.", .required = true}, CW_INCLUDES_PARAM),
+    .params =
+        CW_PARAMS({"brain", CW_IS_OBJECT, "The brain.", .required = true}, CW_INCLUDES_PARAM,
+                  {"worlds", CW_IS_ARRAY, "Checks it against the other brains of these worlds too.",
+                   .items = CW_IS_TEXT}),
     .result =
         CW_PARAMS({"errors", CW_IS_ARRAY, "Why `brain.put` would refuse it; at most 100.",
                    .required = true, .items = CW_IS_OBJECT, .fields = cw_finding_fields},
@@ -75,5 +114,7 @@ const cw_rpc_method cw_method_brain_check = {
                    .required = true, .items = CW_IS_OBJECT, .fields = cw_finding_fields},
                   {"links", CW_IS_ARRAY, "Which effects serve which conditions, in such a brain.",
                    .required = true, .items = CW_IS_OBJECT, .fields = link_fields},
+                  {"clashes", CW_IS_ARRAY, "With `worlds`: those that would refuse it.",
+                   .items = CW_IS_OBJECT, .fields = clash_fields},
                   {"truncated", CW_IS_BOOL, "There were too many links to list them all."}),
 };

@@ -79,6 +79,7 @@ static bool read_question(const cw_call *call, cw_question *question, cw_error *
     }
     *question = (cw_question){
         .goal = cw_text_param(call, "goal"),
+        .utility = cw_text_param(call, "utility"),
         .facts = cw_param_of(call, "facts"),
         .max_nodes = (uint32_t)nodes,
         .node_limit = (uint32_t)limits->search_nodes,
@@ -123,6 +124,10 @@ static bool plan_solve(cw_call *call, cw_error *error) {
     if (standalone == (cw_param_of(call, "id") != NULL)) {
         cw_fail(error, CW_INVALID, "give either 'brain', or the 'id' of a live agent");
         return cw_fail_within(error, standalone ? "id" : "brain");
+    }
+    if (cw_param_of(call, "utility") && (!standalone || cw_param_of(call, "goal"))) {
+        cw_fail(error, CW_INVALID, "'utility' goes with 'brain', and in place of 'goal'");
+        return cw_fail_within(error, "utility");
     }
     cw_question question = {0};
     if (!read_question(call, &question, error)) {
@@ -185,6 +190,13 @@ static const cw_rpc_param step_fields[] = {
     {0},
 };
 
+static const cw_rpc_param option_fields[] = {
+    {"name", CW_IS_TEXT, "Its name.", .required = true},
+    {"run", CW_IS_TEXT, "The task that it runs.", .required = true},
+    {"score", CW_IS_NUMBER, "In its best context.", .required = true},
+    {0},
+};
+
 #define PLAN_RESULTS(...)                                                                          \
     {"status", CW_IS_TEXT, "`impossible` is proved.", .required = true,                            \
      .choices = CW_KEYS("found", "impossible", __VA_ARGS__)},                                      \
@@ -210,9 +222,13 @@ const cw_rpc_method cw_method_plan_solve = {
          .component = "brain"},
         CW_INCLUDES_PARAM, CW_WORLD_PARAM, {"id", CW_IS_ID, "Instead of a brain: a live agent."},
         {"goal", CW_IS_TEXT, "By default, the one that it would pursue."},
+        {"utility", CW_IS_TEXT, "With `brain`, instead of a goal: the utility that chooses one."},
         {"facts", CW_IS_OBJECT, "Values to suppose, as NAME, world.NAME or target.NAME."},
         {"max_nodes", CW_IS_INTEGER, "The states that the search may store."}),
     .result = CW_PARAMS(PLAN_RESULTS("budget"),
+                        {"options", CW_IS_ARRAY,
+                         "With `utility`: the options that score and could start, the best first.",
+                         .items = CW_IS_OBJECT, .fields = option_fields},
                         {"missing", CW_IS_ARRAY,
                          "The ids in a what-if's `facts` that name no agent.", .items = CW_IS_ID}),
 };

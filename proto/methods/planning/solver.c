@@ -1,6 +1,8 @@
 #include "methods/planning/solver.h"
 
+#include "methods/common/lookup.h"
 #include "methods/planning/assumed_facts.h"
+#include "methods/planning/options.h"
 #include "planner/api/standalone.h"
 #include "wire/values.h"
 #include "world/api/agents.h"
@@ -33,7 +35,8 @@ struct cw_solver {
     uint32_t planner; // or CW_NONE
     candidate *candidates;
     uint32_t candidate_count;
-    cw_arena scratch;
+    cw_ranked_options options; // if a utility chooses
+    cw_arena scratch, kept;
 };
 
 static cw_solver *new_solver(const cw_brain *brain) {
@@ -139,6 +142,28 @@ static void choose_candidates(cw_solver *solver, const cw_planner *planner, uint
              solver->candidates[solver->candidate_count].standing == WANTED);
 }
 
+// Leaves the candidates as they are if no option that could start runs a goal.
+static void choose_by_utility(cw_solver *solver, uint32_t utility) {
+    const cw_brain *brain = solver->brain;
+    solver->options = cw_rank_options(brain, utility, solver->situation.scope, &solver->kept);
+    bool *listed = CW_NEW(&solver->kept, bool, brain->goal_count);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < solver->options.count; index++) {
+        const cw_task *task = &brain->tasks[solver->options.items[index].option->run];
+        if (task->kind == CW_TASK_GOAL && !listed[task->index]) {
+            listed[task->index] = true;
+            solver->candidates[count++] = (candidate){.goal = task->index};
+        }
+    }
+    solver->candidate_count = count ? count : solver->candidate_count;
+}
+
+static bool read_utility(const cw_brain *brain, const char *name, uint32_t *utility,
+                         cw_error *error) {
+    *utility = name ? cw_find_task(brain, CW_TASK_UTILITY, name, error) : CW_NONE;
+    return !name || *utility != CW_NONE || cw_fail_within(error, "utility");
+}
+
 static void take_keys(cw_solver *solver, const cw_planner *planner, const cw_question *question) {
     cw_situation *situation = &solver->situation;
     *situation = cw_standalone_situation(solver->agent, &solver->scratch);
@@ -157,7 +182,9 @@ static void take_keys(cw_solver *solver, const cw_planner *planner, const cw_que
 
 cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, cw_error *error) {
     uint32_t goal = CW_NONE;
-    if (!cw_read_goal(brain, question->goal, &goal, error)) {
+    uint32_t utility = CW_NONE;
+    if (!cw_read_goal(brain, question->goal, &goal, error) ||
+        !read_utility(brain, question->utility, &utility, error)) {
         return NULL;
     }
     cw_solver *solver = new_solver(brain);
@@ -169,6 +196,9 @@ cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, 
     const cw_planner *planner = root_planner(brain, goal);
     take_keys(solver, planner, question);
     choose_candidates(solver, planner, goal);
+    if (utility != CW_NONE) {
+        choose_by_utility(solver, utility);
+    }
     return solver;
 }
 
@@ -188,6 +218,7 @@ void cw_solver_destroy(cw_solver *solver) {
     }
     free(solver->candidates);
     cw_arena_free(&solver->scratch);
+    cw_arena_free(&solver->kept);
     cw_brain_release(solver->brain);
     free(solver);
 }
@@ -336,6 +367,9 @@ void cw_solver_put_result(const cw_solver *solver, cw_writer *writer) {
                 cw_solver_params(solver, &arena));
     cw_arena_free(&arena);
     free(targets);
+    if (solver->options.items) {
+        cw_put_ranked_options(writer, solver->brain, solver->options);
+    }
 }
 
 void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *writer) {

@@ -13,13 +13,15 @@ typedef struct {
     // NULL takes what a planner would: the highest-priority goal that may be pursued, is not yet
     // reached and has a plan. With none such, the best of the others.
     const char *goal;
+    // NULL, or the utility whose options' goals are tried in place of those, the best first.
+    const char *utility;
     // NULL, or an object whose keys are NAME, world.NAME or target.NAME.
     const cJSON *facts;
     uint32_t max_nodes;  // 0 for that of the brain's root planner, or the default
     uint32_t node_limit; // caps it, unless it is 0
 } cw_question;
 
-// For an agent in no world. An error's path is "goal" or starts with "facts".
+// For an agent in no world. An error's path is "goal" or "utility", or starts with "facts".
 cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, cw_error *error);
 // For a live agent's frozen search, which it takes over.
 cw_solver *cw_solver_adopt(cw_what_if *what_if);

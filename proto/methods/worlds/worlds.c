@@ -11,6 +11,7 @@
 #include "wire/values.h"
 #include "world/api/level.h"
 #include "world/api/save.h"
+#include "json/parse.h"
 
 static void put_summary(cw_writer *writer, const cw_world_summary *world) {
     const cw_world_settings *settings = &world->settings;
@@ -68,6 +69,25 @@ static void put_lines(cw_writer *writer, const cw_world *world) {
     cw_write_end_object(writer);
 }
 
+// Brains of one world may differ in an enum's labels or a map's keys, so each gives its own.
+static void put_declarations(cw_call *call, const cw_world *world) {
+    cw_put_object(call->result, "declarations");
+    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
+        size_t agents = 0;
+        const cw_brain *brain = cw_world_brain_at(world, index, &agents);
+        if (brain->world_fact_count == 0) {
+            continue;
+        }
+        cw_error error;
+        const cJSON *source =
+            cw_json_parse(call->arena, brain->source, strlen(brain->source),
+                          (cw_json_options){.max_depth = CW_JSON_DEPTH_CEILING}, &error);
+        cw_write_key(call->result, brain->name);
+        cw_write_tree(call->result, cJSON_GetObjectItemCaseSensitive(source, "world_facts"));
+    }
+    cw_write_end_object(call->result);
+}
+
 typedef struct {
     cw_service *root;
     cw_world_copy *copy;
@@ -108,6 +128,9 @@ static bool world_get(cw_call *call, cw_error *error) {
     put_brains(call->result, world);
     cw_write_key(call->result, "facts");
     cw_world_facts_write(cw_call_context(call), call->result);
+    if (cJSON_IsTrue(cw_param_of(call, "declarations"))) {
+        put_declarations(call, world);
+    }
     cw_put_timeline(call->result, call->world->timeline);
     put_lines(call->result, world);
     return cJSON_IsFalse(cw_param_of(call, "hash")) || put_hash(call, error);
@@ -209,17 +232,20 @@ const cw_rpc_method cw_method_world_get = {
     .in_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM,
                         {"hash", CW_IS_BOOL, "False leaves out the hash, which reads every agent.",
-                         .fallback = "true"}),
-    .result =
-        CW_PARAMS(CW_WORLD_RESULTS,
-                  {"brains", CW_IS_OBJECT, "The number of agents of each brain.", .required = true},
-                  {"facts", CW_IS_OBJECT, "The world facts.", .required = true},
-                  {"timeline", CW_IS_OBJECT,
-                   "What its scenario's timeline has done since the world was created or loaded.",
-                   .fields = timeline_result},
-                  {"lines", CW_IS_OBJECT,
-                   "For each line of its level, the crossings `forwards` and `backwards`."},
-                  {"hash", CW_IS_TEXT, "A digest of its whole state."}),
+                         .fallback = "true"},
+                        {"declarations", CW_IS_BOOL,
+                         "Whether to say how the world facts are declared.", .fallback = "false"}),
+    .result = CW_PARAMS(
+        CW_WORLD_RESULTS,
+        {"brains", CW_IS_OBJECT, "The number of agents of each brain.", .required = true},
+        {"facts", CW_IS_OBJECT, "The world facts.", .required = true},
+        {"declarations", CW_IS_OBJECT, "The `world_facts` of each of its brains that has any."},
+        {"timeline", CW_IS_OBJECT,
+         "What its scenario's timeline has done since the world was created or loaded.",
+         .fields = timeline_result},
+        {"lines", CW_IS_OBJECT,
+         "For each line of its level, the crossings `forwards` and `backwards`."},
+        {"hash", CW_IS_TEXT, "A digest of its whole state."}),
 };
 
 const cw_rpc_method cw_method_world_set = {

@@ -1,6 +1,7 @@
 // An action as a task.
 #include "world/tasks/action.h"
 #include "brain/variants.h"
+#include "world/eval/statements.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 
@@ -64,6 +65,12 @@ static cw_action_report report_on(cw_worker *worker, uint32_t index, cw_arena *a
     } else {
         report.verdict = cw_action_assess(worker, index, &offer);
         action = &worker->brain->actions[offer.variant];
+    }
+    if (report.verdict == CW_ACTION_REQUIRES_FALSE) {
+        report.unmet = cw_action_unmet(worker, offer.variant, arena);
+    } else if (report.verdict == CW_ACTION_READY) {
+        const cw_fact *fact = cw_try_effects(worker, action->effects, arena);
+        report.out_of_range = fact ? fact->name : NULL;
     }
     bool is_open = report.verdict == CW_ACTION_RUNNING || report.verdict == CW_ACTION_READY;
     if (is_open) {

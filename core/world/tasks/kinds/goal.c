@@ -106,6 +106,11 @@ static cw_goal_report report_on(cw_worker *worker, uint32_t goal, cw_arena *aren
         cw_outcome failure = cw_failure_of(worker, goal, arena);
         report.blocked_by = failure.blocked_by;
         report.blocked_count = failure.blocked_count;
+    } else if (report.verdict == CW_GOAL_WHEN_FALSE || report.verdict == CW_GOAL_WHILE_FALSE) {
+        const cw_goal *barred = &worker->brain->goals[goal];
+        report.unmet = cw_find_false_clauses(report.verdict == CW_GOAL_WHEN_FALSE ? barred->when
+                                                                                  : barred->keeps,
+                                             &worker->scope, arena);
     }
     return report;
 }

@@ -64,6 +64,12 @@ static cw_machine_report report_on(cw_worker *worker, uint32_t index, cw_arena *
     worker->machine = index;
     cw_machine_explain(machine, report.state, cw_states_are_restrained(worker, index),
                        &worker->scope, transitions);
+    for (uint32_t number = 0; number < report.transition_count; number++) {
+        cw_transition_report *each = &transitions[number];
+        if (!each->holds && !each->transition->on.count) {
+            each->unmet = cw_find_false_clauses(each->transition->when, &worker->scope, arena);
+        }
+    }
     worker->machine = CW_NONE;
     report.transitions = transitions;
     return report;

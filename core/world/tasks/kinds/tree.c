@@ -94,6 +94,23 @@ static const char *blocked_by(cw_worker *worker, const cw_tree_state *state, uin
     return cw_node_blocker(worker, node);
 }
 
+// Names that a tree binds have their values only while the node that binds them runs.
+static cw_false_clauses unmet_of(cw_worker *worker, const cw_tree_state *state, uint32_t number,
+                                 cw_arena *arena) {
+    const cw_tree_node *node = &state->tree->nodes[number];
+    bool bound =
+        !node->params.count && node->parent != CW_NONE && cw_node_is_entered(state, node->parent);
+    const cw_expr *conditions[] = {node->when, node->keeps,
+                                   node->kind == CW_NODE_IF ? node->value : NULL};
+    cw_false_clauses unmet = {0};
+    for (size_t index = 0; index < CW_COUNT_OF(conditions) && !unmet.count; index++) {
+        if (conditions[index] && (bound || !(conditions[index]->reads & CW_READS_LOCAL))) {
+            unmet = cw_find_false_clauses(conditions[index], &worker->scope, arena);
+        }
+    }
+    return unmet;
+}
+
 static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *report) {
     cw_tree_state state = cw_tree_state_of(worker->block, worker->lane, index);
     cw_node_report *nodes = CW_NEW(arena, cw_node_report, state.tree->node_count);
@@ -103,6 +120,9 @@ static void explain(cw_worker *worker, uint32_t index, cw_arena *arena, void *re
         nodes[number].blocked_by = blocked_by(worker, &state, number);
         if (parent != CW_NONE && nodes[parent].status == CW_NODE_IDLE) {
             nodes[number].status = CW_NODE_IDLE; // its result is from an earlier pass
+        }
+        if (!cw_node_is_entered(&state, number)) {
+            nodes[number].unmet = unmet_of(worker, &state, number, arena);
         }
     }
     *(cw_tree_report *)report = (cw_tree_report){nodes};
