@@ -74,6 +74,10 @@ test('an effect changes the what-if plan, a curve changes a live score, and both
     await ui.tab('Goals and actions');
     await ui.shows(steps, 'pick bake');
     await until(async () => (await ui.editor.locator('path.arrow').count()) === 2);
+    await ui.editor.getByText('It chooses eat (0.50), which runs pie.').waitFor();
+    await ui.field('hunger').fill('0');
+    await ui.editor.getByText('It has no option to choose.').waitFor();
+    await ui.field('hunger').fill('');
     await ui.field('has_apple').check();
     await ui.shows(steps, 'bake');
     await ui.button('Reset').click();

@@ -3,15 +3,19 @@ import { importSource } from './helper.mjs';
 
 const modules = [
   'change',
+  'differences',
   'facts',
   'format',
   'history',
   'includes',
   'lines',
   'machines',
+  'nodes',
   'parse',
   'planning',
   'rename',
+  'renameLog',
+  'trees',
   'value',
 ];
 export const model = Object.assign(

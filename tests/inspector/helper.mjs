@@ -50,7 +50,7 @@ function clientOf(socket) {
   };
 }
 
-/** Gives `{url, call, stop}`. `args` are added to `clockwork serve`, and `env` to its environment. */
+/** Gives `{url, call, stop, signal}`. `args` are added to `clockwork serve`, and `env` to its environment. */
 export async function startDaemon({ args = [], env = {}, http = '127.0.0.1:0' } = {}) {
   const program = process.env.CLOCKWORK ?? join(root, 'build/clockwork');
   const child = spawn(program, ['serve', '--listen', '127.0.0.1:0', '--http', http, '--workers', '1', ...args], {
@@ -76,7 +76,7 @@ export async function startDaemon({ args = [], env = {}, http = '127.0.0.1:0' } 
     child.kill();
     assert.deepEqual(await exited, [0, null], log);
   }
-  return { url, call, stop };
+  return { url, call, stop, signal: (name) => child.kill(name) };
 }
 
 // This list replaces Playwright's, whose entries come first. The rest are hidden pages that Chromium
@@ -90,13 +90,23 @@ const UNWANTED_FEATURES = [
   'WebUIOmniboxFullPopup', 'WebUIOmniboxPopup', 'WebUIReloadButton',
 ];
 
-/** Launches the Chromium that $CHROMIUM names, or the one on PATH. */
+/** The program that the variable names, or else the one on PATH. */
+function findProgram(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `${name} is not on PATH, and $${variable} is not set`);
+  return path;
+}
+
+/** This channel drives an unpatched Firefox, over WebDriver BiDi. */
+export function launchFirefox() {
+  const executablePath = findProgram('firefox-esr', 'FIREFOX');
+  return require('playwright-core').firefox.launch({ channel: 'moz-firefox', executablePath });
+}
+
 export function launchBrowser() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, 'chromium is not on PATH, and $CHROMIUM is not set');
   return require('playwright-core').chromium.launch({
-    executablePath,
+    executablePath: findProgram('chromium', 'CHROMIUM'),
     args: [
       '--disable-gpu',
       '--disable-quic',
@@ -126,16 +136,16 @@ export async function openPage(browser, url, viewport = { width: 1440, height: 9
 }
 
 /**
- * Runs `body({page, call, url})` on a daemon and a page of its own, and fails if the page has faults.
+ * Runs `body({page, call, url, signal})` on a daemon and a page of its own, and fails if the page has faults.
  * `options` are those of startDaemon, and `prepare(call)`, which runs before the page opens.
  */
 export async function withPage(browser, options, body) {
-  const { url, call, stop } = await startDaemon(options);
+  const { url, call, stop, signal } = await startDaemon(options);
   let opened;
   try {
     await options.prepare?.(call);
     opened = await openPage(browser, url);
-    await body({ page: opened.page, call, url });
+    await body({ page: opened.page, call, url, signal });
     assert.deepEqual(opened.faults, []);
   } finally {
     await opened?.page.context().close();

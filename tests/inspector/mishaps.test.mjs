@@ -27,6 +27,8 @@ test('a token is asked for, and the read token changes nothing', () =>
     await tab(page, 'Facts');
     assert.ok(await page.getByLabel('zeal').isDisabled());
     await button(page, 'Sign out').click();
+    await page.getByLabel('Token').waitFor();
+    assert.doesNotMatch((await page.content()) + page.url(), /zeal|=ada/);
     await signIn('full');
     await button(page, 'Step').click();
     await shows(page, 'tick 11');
@@ -56,6 +58,7 @@ test('the followed agent and a draft outlive a restart of the daemon', async () 
     await prepare(daemon.call);
     await daemon.call('world.step', { ticks: 5 });
     await shows(page, 'tick 15');
+    assert.equal(await page.getByRole('alert').count(), 0);
     await ui.apply();
     assert.equal((await daemon.call('brain.get', { name: 'cat' })).brain.facts.hunger.default, 70);
     await tab(page, 'Watch');
@@ -97,9 +100,10 @@ test('two tabs share a draft and its revert, and full storage is owned up to', (
     await holds(other, '0');
     await ui.field('default').fill('7');
     await holds(other, '7');
-    await other.button('Revert').click();
-    await other.answer('Discard');
-    await holds(ui, '0');
+    await ui.button('Revert').click();
+    await ui.answer('Discard');
+    await holds(other, '0');
+    await shows(second, 'Another tab has reverted this draft');
     await second.close();
 
     await page.evaluate(() => {

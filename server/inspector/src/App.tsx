@@ -1,20 +1,28 @@
 // The shell: the tabs, the choice of world, and the state of the connection.
 import './app.css';
-import { useCallback, useEffect, useMemo, useState } from 'react';
+import { useCallback, useMemo, useState } from 'react';
 import { Guard } from './Guard';
 import { SignIn } from './SignIn';
+import type { Desk } from './edit/desk/desk';
 import { Editor } from './edit/Editor';
 import { navigate, useRoute } from './route';
-import { messageOf, type Rpc } from './rpc/client';
+import type { Rpc, Status } from './rpc/client';
 import { usePoll, useStatus } from './rpc/hooks';
 import type { WorldSummary } from './rpc/methods';
 import { refreshAll } from './rpc/poll';
-import { Badge, Empty, Notice, Segmented } from './shared/controls';
+import { Badge, Empty, Segmented } from './shared/controls';
+import { useNotice } from './shared/notice';
+import { useQuestion } from './shared/Question';
 import { Transport } from './watch/Transport';
 import { Watch } from './watch/Watch';
 import { SessionContext, type Session } from './watch/session';
 
 const WORLDS_MS = 1000;
+
+interface Props {
+  rpc: Rpc;
+  desk: Desk;
+}
 
 function Logo() {
   return (
@@ -23,6 +31,19 @@ function Logo() {
       <circle r="5.6" strokeWidth="2" />
       <path d="M0,-3 V0 H2.6" strokeWidth="1.3" strokeLinecap="round" />
     </svg>
+  );
+}
+
+function Connection({ status }: { status: Status }) {
+  if (status.state !== 'open') {
+    return <Badge tone="bad">Connecting…</Badge>;
+  }
+  return status.silent ? (
+    <Badge tone="bad" title="The daemon is busy or frozen, or the network is down. What you see may be out of date">
+      Not answering
+    </Badge>
+  ) : (
+    <Badge tone="good">Connected</Badge>
   );
 }
 
@@ -37,10 +58,11 @@ function useChosenWorld(worlds: WorldSummary[] = [], named: string | undefined):
   return summary;
 }
 
-export function App({ rpc }: { rpc: Rpc }) {
+function Shell({ rpc, desk }: Props) {
   const status = useStatus(rpc);
   const route = useRoute();
-  const [failure, setFailure] = useState<string>();
+  const { notice, attempt } = useNotice(rpc);
+  const [ask, dialog] = useQuestion();
   const listWorlds = useCallback(() => rpc.call('world.list', {}), [rpc]);
   const worlds = usePoll(rpc, listWorlds, WORLDS_MS).value?.worlds;
   const summary = useChosenWorld(worlds, route.world);
@@ -50,39 +72,30 @@ export function App({ rpc }: { rpc: Rpc }) {
   const { readOnly } = status;
 
   const session = useMemo((): Session | null => {
-    const act = async (change: Promise<unknown>) => {
-      const refusal = await change.then(() => undefined, messageOf);
-      setFailure(refusal);
-      refreshAll();
-      return refusal === undefined;
-    };
-    const follow: Session['follow'] = (id) => navigate({ world, agent: id === null ? undefined : String(id) });
-    return world === undefined ? null : { rpc, world, readOnly, act, follow };
-  }, [rpc, world, readOnly]);
-
-  // The editor opens the followed agent's brain.
-  const [followed, setFollowed] = useState<string | null>(null);
-  useEffect(() => {
-    if (world !== undefined && agent !== null) {
-      rpc.call('agent.get', { world, id: agent, fields: ['brain'] }).then(
-        ({ brain }) => setFollowed(brain),
-        () => setFollowed(null),
-      );
-    }
-  }, [rpc, world, agent, tab]);
+    const act = (change: Promise<unknown>) => attempt(change).finally(refreshAll);
+    // Without a brain in the address, the editor opens the followed agent's.
+    const follow: Session['follow'] = (id) =>
+      navigate(id === null ? { world, agent: undefined } : { world, agent: String(id), brain: undefined });
+    return world === undefined ? null : { rpc, world, readOnly, act, ask, follow };
+  }, [rpc, world, readOnly, attempt, ask]);
+  const signOut = (): void => {
+    navigate({ agent: undefined }, 'replace');
+    rpc.signOut();
+  };
 
   return (
     <SessionContext value={session}>
       <div className="app">
         <header className="top-bar">
           <h1 className="row">
-            <Logo /> Clockwork
+            <Logo /> <span>Clockwork</span>
           </h1>
           <Segmented label="View" options={['Watch', 'Edit']} value={tab} onChange={(tab) => navigate({ tab })} />
           {worlds && worlds.length > 0 && (
             <>
               <select
                 aria-label="World"
+                title={world}
                 value={world ?? ''}
                 onChange={(event) => navigate({ world: event.target.value, agent: undefined })}
               >
@@ -99,19 +112,21 @@ export function App({ rpc }: { rpc: Rpc }) {
           <span className="grow" />
           {status.state === 'open' && readOnly && <Badge tone="warn">Read only</Badge>}
           {status.state === 'open' && rpc.signedIn && (
-            <button className="quiet small" onClick={() => rpc.signOut()}>
+            <button className="quiet small" onClick={signOut}>
               Sign out
             </button>
           )}
           <span role="status">
-            {status.state === 'open' && <Badge tone="good">Connected</Badge>}
-            {status.state === 'connecting' && <Badge tone="bad">Connecting…</Badge>}
+            <Connection status={status} />
           </span>
           <a className="muted" href="notices.txt" target="_blank">
             Licences
           </a>
         </header>
-        <main hidden={tab !== 'Watch'} className={status.state === 'open' ? undefined : 'stale'}>
+        <main
+          hidden={tab !== 'Watch'}
+          className={status.state !== 'open' ? 'stale' : status.silent ? 'late' : undefined}
+        >
           <Guard>
             {summary && <Watch key={world} summary={summary} agent={agent} visible={tab === 'Watch'} />}
             {worlds && worlds.length > 0 && !summary && (
@@ -131,19 +146,25 @@ export function App({ rpc }: { rpc: Rpc }) {
           <Guard>
             {worlds && (
               <Editor
-                rpc={rpc}
+                desk={desk}
                 world={world ?? null}
                 readOnly={readOnly}
-                brain={followed}
+                brain={route.brain ?? null}
                 agent={agent}
                 visible={tab === 'Edit'}
               />
             )}
           </Guard>
         </main>
-        {failure && <Notice text={failure} failed onDismiss={() => setFailure(undefined)} />}
-        {status.state === 'needs-token' && <SignIn rpc={rpc} refusal={status.refusal} />}
+        {notice}
+        {dialog}
       </div>
     </SessionContext>
   );
+}
+
+/** Without a token, nothing that the daemon said stays in the page. The desk keeps the drafts meanwhile. */
+export function App({ rpc, desk }: Props) {
+  const { state, refusal } = useStatus(rpc);
+  return state === 'needs-token' ? <SignIn rpc={rpc} refusal={refusal} /> : <Shell rpc={rpc} desk={desk} />;
 }

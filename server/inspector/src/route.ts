@@ -5,6 +5,8 @@ export interface Route {
   tab?: string;
   world?: string;
   agent?: string;
+  /** The one that is open in the editor. */
+  brain?: string;
 }
 
 function parse(hash: string): Route {
@@ -16,12 +18,17 @@ function subscribe(listener: () => void): () => void {
   return () => removeEventListener('hashchange', listener);
 }
 
+export function currentRoute(): Route {
+  return parse(location.hash);
+}
+
 export function useRoute(): Route {
   const hash = useSyncExternalStore(subscribe, () => location.hash);
   return useMemo(() => parse(hash), [hash]);
 }
 
-export function navigate(changes: Route): void {
-  const parts = Object.entries({ ...parse(location.hash), ...changes }).filter(([, value]) => value !== undefined);
-  location.hash = new URLSearchParams(parts).toString();
+/** `replace` leaves no entry for the Back button. */
+export function navigate(changes: Route, how: 'assign' | 'replace' = 'assign'): void {
+  const parts = Object.entries({ ...currentRoute(), ...changes }).filter(([, value]) => value !== undefined);
+  location[how](`#${new URLSearchParams(parts)}`);
 }

@@ -1,73 +1,52 @@
 // The Edit tab. A brain's text is the truth: every view reads it, and changes it as little as it can.
-import { useCallback, useEffect, useRef, useState, useSyncExternalStore } from 'react';
-import { navigate } from '../route';
-import { messageOf, type Rpc } from '../rpc/client';
+import { useCallback, useEffect, useRef, useSyncExternalStore } from 'react';
+import { currentRoute, navigate } from '../route';
 import { usePoll, useStatus } from '../rpc/hooks';
 import type { Id } from '../rpc/methods';
-import { Empty, Notice } from '../shared/controls';
-import { Desk, includesOf } from './desk/desk';
-import { readStored, storedId } from './desk/draft';
+import { Empty } from '../shared/controls';
+import { useNotice } from '../shared/notice';
+import { useQuestion } from '../shared/Question';
+import { includesOf, type Desk } from './desk/desk';
+import { nameOf } from './desk/draft';
 import { openFiles } from './desk/files';
 import { useAnswer } from './desk/hooks';
 import type { Schema } from './fields/schema';
-import { useQuestion } from './Question';
 import { Toolbar } from './Toolbar';
 import { Workspace } from './Workspace';
 import './edit.css';
 import './fields/fields.css';
 import './graph/graph.css';
+import './tree/tree.css';
 import './views/views.css';
 
 const LIBRARY_MS = 2000;
-const NOTICE_MS = 8000;
 
 export interface EditorProps {
-  rpc: Rpc;
+  desk: Desk;
   world: string | null;
   readOnly: boolean;
-  /** It is opened whenever this changes. */
-  brain?: string | null;
+  /** The one that the page's address names. */
+  brain: string | null;
   /** The agent whose state and scores are shown, if it has the open brain. */
-  agent?: Id | null;
+  agent: Id | null;
   visible: boolean;
 }
 
-/** Keeps the desk in step with the daemon and with the browser's other tabs. */
-function useDesk(rpc: Rpc, visible: boolean) {
-  const [desk] = useState(() => new Desk(rpc));
+/** Keeps the desk in step with the daemon. */
+function useDesk(desk: Desk, visible: boolean) {
   const state = useSyncExternalStore(desk.subscribe, () => desk.state);
-  const status = useStatus(rpc);
-  const needs = JSON.stringify([state.current, desk.draft && includesOf(state, desk.draft.value).missing]);
+  const open = useStatus(desk.rpc).state === 'open';
+  const { draft } = desk;
+  const needs = JSON.stringify(draft && [draft.id, nameOf(draft), includesOf(state, draft.value).missing]);
   const refresh = useCallback(() => desk.refresh(), [desk]);
-  usePoll(rpc, visible ? refresh : null, LIBRARY_MS);
+  usePoll(desk.rpc, visible ? refresh : null, LIBRARY_MS);
   useEffect(() => {
     // The poll makes up for a failure.
-    if (visible && status.state === 'open') {
+    if (visible && open) {
       desk.refresh(true).catch(() => undefined);
     }
-  }, [desk, visible, status, needs]);
-  useEffect(() => {
-    const adopt = ({ key, newValue }: StorageEvent): void => {
-      const [id, entry] = [storedId(key), readStored(key, newValue)];
-      if (entry) {
-        desk.adopt(...entry);
-      } else if (id !== undefined && newValue === null) {
-        desk.forget(id);
-      }
-    };
-    const hold = (event: Event): void => {
-      if (desk.state.unstored.length) {
-        event.preventDefault();
-      }
-    };
-    window.addEventListener('storage', adopt);
-    window.addEventListener('beforeunload', hold);
-    return () => {
-      window.removeEventListener('storage', adopt);
-      window.removeEventListener('beforeunload', hold);
-    };
-  }, [desk]);
-  return [desk, state] as const;
+  }, [desk, visible, open, needs]);
+  return state;
 }
 
 /** Anywhere on the page, or the browser would leave it to show the file. */
@@ -99,40 +78,57 @@ async function openFirst(desk: Desk, world: string | null): Promise<void> {
   const listed = [...(desk.state.listed?.keys() ?? [])].sort((a, b) => agents(b) - agents(a));
   const [first] = [...desk.state.drafts.keys(), ...listed];
   if (first !== undefined) {
-    await desk.open(first, true);
+    await desk.open(first, null);
   }
 }
 
-export function Editor({ rpc, world, readOnly, brain = null, agent = null, visible }: EditorProps) {
-  const [desk, state] = useDesk(rpc, visible);
+/** Opens the brain that the address names, or else the followed agent's, or else the first. */
+async function openWanted(desk: Desk, brain: string | null, world: string | null, agent: Id | null): Promise<void> {
+  const { current } = desk.state;
+  const followed = brain === null && world !== null && agent !== null ? { world, id: agent, fields: ['brain'] } : null;
+  const wanted = brain ?? (followed && (await desk.rpc.call('agent.get', followed).catch(() => null))?.brain);
+  try {
+    if (wanted) {
+      await desk.open(wanted, current);
+    }
+  } finally {
+    if (desk.state.current === null) {
+      await openFirst(desk, world);
+    }
+    navigate({ brain: desk.state.current ?? undefined }, 'replace');
+  }
+}
+
+/** The address and the desk each follow the other. */
+function useAddress({ desk, brain, world, agent, visible }: EditorProps, fail: (error: unknown) => void): void {
+  const { current, listed, drafts } = desk.state;
+  const ready = visible && listed !== null && drafts.size + listed.size > 0;
+  const shown = useRef(current);
+  useEffect(() => {
+    if (current !== shown.current) {
+      shown.current = current;
+      navigate({ brain: current ?? undefined }, 'replace');
+    }
+  }, [current]);
+  useEffect(() => {
+    // An address that is still catching up with the desk asks for nothing.
+    if (ready && brain === (currentRoute().brain ?? null) && (brain === null || brain !== desk.state.current)) {
+      openWanted(desk, brain, world, agent).catch(fail);
+    }
+  }, [desk, ready, brain, world, agent, fail]);
+}
+
+export function Editor(props: EditorProps) {
+  const { desk, world, readOnly, agent, visible } = props;
+  const state = useDesk(desk, visible);
   const [ask, dialog] = useQuestion();
-  const [notice, setNotice] = useState<{ text: string; failed: boolean }>();
-  const schema = useAnswer<{ components: { schemas: { brain: Schema } } }>(rpc, 'rpc.discover', visible ? {} : null)
-    .result?.components.schemas.brain;
-  const fail = useCallback((error: unknown) => setNotice({ text: messageOf(error), failed: true }), []);
-  const attempt = (work: Promise<unknown>): Promise<void> => {
-    setNotice(undefined);
-    return work.then((text) => (typeof text === 'string' ? setNotice({ text, failed: false }) : undefined), fail);
-  };
-  useEffect(() => {
-    const timer = notice && !notice.failed ? setTimeout(() => setNotice(undefined), NOTICE_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [notice]);
-
-  const shown = useRef<string | null>(null);
-  const idle = state.current === null && state.listed !== null && state.drafts.size + state.listed.size > 0;
-  useEffect(() => {
-    if (!visible) {
-      return;
-    }
-    if (brain !== null && brain !== shown.current) {
-      shown.current = brain;
-      desk.open(brain).catch(fail);
-    } else if (idle) {
-      openFirst(desk, world).catch(fail);
-    }
-  }, [desk, visible, brain, idle, world, fail]);
-
+  const { notice, fail, attempt } = useNotice(desk.rpc);
+  const schema = useAnswer<{ components: { schemas: { brain: Schema } } }>(
+    desk.rpc,
+    'rpc.discover',
+    visible ? {} : null,
+  ).result?.components.schemas.brain;
+  useAddress(props, fail);
   useDroppedFiles((files) => {
     navigate({ tab: 'Edit' });
     void attempt(openFiles(desk, files, ask));
@@ -158,7 +154,7 @@ export function Editor({ rpc, world, readOnly, brain = null, agent = null, visib
           )}
         </>
       )}
-      {notice && <Notice {...notice} onDismiss={() => setNotice(undefined)} />}
+      {notice}
       {dialog}
     </div>
   );

@@ -15,7 +15,9 @@ import { retype } from './model/lines';
 import { lostComments } from './model/parse';
 import { firstDifference, pathKey, samePath, type Path } from './model/value';
 import { Problems } from './Problems';
-import type { Ask } from './Question';
+import type { Ask } from '../shared/Question';
+import { TreeDetails } from './tree/TreeDetails';
+import { TreeEditor } from './tree/TreeEditor';
 import { useDraft } from './useDraft';
 import { formKey } from './views/Details';
 import { Facts } from './views/Facts';
@@ -26,7 +28,7 @@ import { PlanningDetails, PlanningGraph } from './views/Planning';
 import { Rest } from './views/Rest';
 import { firstView, Tabs, viewOf } from './views/Tabs';
 import { UtilityDetails, UtilityGraph } from './views/Utility';
-import { factsOfAgent, useWhatIf, WhatIfPanel } from './views/WhatIf';
+import { factsOfAgent, pursued, useWhatIf, WhatIfPanel } from './views/WhatIf';
 
 export interface Controls {
   travel: (move: (history: History) => History) => void;
@@ -65,10 +67,11 @@ function useUndoKeys(active: boolean, travel: Controls['travel']): void {
 }
 
 export function Workspace({ desk, state, draft, schema, world, agent, visible, ask, onError, toolbar }: Props) {
-  const { brain, inherited, missing, findings, links, truncated, checked, params, originOf } = useDraft(
+  const { brain, inherited, missing, findings, clashes, links, truncated, checked, params, originOf } = useDraft(
     desk,
     state,
     draft,
+    world,
   );
   const [chosen, select] = useState<Path>();
   const [side, setSide] = useState<'Details' | 'JSON'>('Details');
@@ -93,7 +96,7 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
       const change = new Change(before, inherited);
       make(change);
       const commit = (): void => {
-        desk.step((history) => (history.text === before ? record(history, change.text, run) : history));
+        desk.step((history) => (history.text === before ? record(history, change.text, run, change.renames) : history));
         then?.();
       };
       const comments = lostComments(before, change.text);
@@ -101,7 +104,7 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
         commit();
       } else {
         const text = 'They belong to what this change takes away.';
-        void ask({ title: 'Drop these comments?', text, comments, confirm: 'Drop them' }).then(
+        void ask({ title: 'Drop these comments?', text, lines: comments, confirm: 'Drop them' }).then(
           (agreed) => agreed && commit(),
         );
       }
@@ -119,9 +122,12 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
   };
   // Shows where an undo or a redo landed, if that is in another view.
   const travel: Controls['travel'] = (move) => {
-    const before = desk.draft?.value;
+    const before = desk.draft;
     desk.step(move);
-    const place = desk.draft && firstDifference(before, desk.draft.value);
+    if (desk.draft?.history !== before?.history && desk.draft?.history.text === before?.history.text) {
+      onError('That step cannot be taken back, because another tab has since changed the same place.');
+    }
+    const place = desk.draft && firstDifference(before?.value, desk.draft.value);
     if (place && side !== 'JSON' && !samePath(viewOf(brain, place), view)) {
       select(place.slice(0, place[2] === 'states' || place[2] === 'options' ? 4 : 2));
     }
@@ -144,10 +150,11 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
 
   const views: Record<string, [ReactNode, ReactNode?]> = {
     machines: [<MachineGraph path={view} />, <MachineDetails path={view} />],
+    trees: [<TreeEditor path={view} />, <TreeDetails path={view} />],
     utilities: [<UtilityGraph path={view} />, <UtilityDetails path={view} />],
     actions: [
       <>
-        <PlanningGraph links={links} truncated={truncated} plan={whatIf.plan} />
+        <PlanningGraph links={links} truncated={truncated} plan={pursued(brain, whatIf.plan)} />
         <WhatIfPanel
           {...whatIf}
           copy={live && world !== null ? () => factsOfAgent(desk.rpc, world, live.id) : undefined}
@@ -159,7 +166,11 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
     facts: [<Facts />],
   };
   const [stage, details] = views[String(view[0])] ?? [<Rest />];
-  const obstacle = locked ? 'The text is not valid JSON' : params === null ? 'The draft has errors' : undefined;
+  const obstacle = locked
+    ? 'The text is not valid JSON'
+    : params === null || clashes
+      ? 'The draft has errors'
+      : undefined;
   return (
     <EditingContext value={editing}>
       {toolbar({ travel, obstacle, missing })}

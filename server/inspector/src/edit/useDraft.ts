@@ -2,14 +2,20 @@
 import { useMemo, useState } from 'react';
 import type { Problem } from '../rpc/client';
 import { includesOf, type Desk, type DeskState } from './desk/desk';
-import type { Draft } from './desk/draft';
+import { nameOf, type Draft } from './desk/draft';
 import { useAnswer } from './desk/hooks';
 import type { Link, Verdict } from './desk/library';
 import type { Finding } from './editing';
 import { inheritance, merge } from './model/includes';
-import { resolvePath, textAt, valueAt, type Path } from './model/value';
+import { resolvePath, textAt, valueAt, type Members, type Path } from './model/value';
 
-export function useDraft(desk: Desk, state: DeskState, draft: Draft) {
+function factNamedIn(brain: Members, message: string): Path {
+  const [, shared, name = ''] = /fact '(world\.)?([^'.[]+)/.exec(message) ?? [];
+  const paths = (shared ? ['world_facts'] : ['facts', 'other_facts', 'world_facts']).map((section) => [section, name]);
+  return paths.find((path) => valueAt(brain, path) !== undefined) ?? [];
+}
+
+export function useDraft(desk: Desk, state: DeskState, draft: Draft, world: string | null) {
   const { found, missing, inherited, brain } = useMemo(() => {
     const includes = includesOf(state, draft.value);
     const inherited = inheritance(includes.found);
@@ -19,7 +25,7 @@ export function useDraft(desk: Desk, state: DeskState, draft: Draft) {
   const { result, error, current } = useAnswer<Verdict>(
     desk.rpc,
     'brain.check',
-    draft.parsed.flaw && !draft.value.size ? null : params,
+    draft.parsed.flaw && !draft.value.size ? null : { ...params, worlds: world === null ? [] : [world] },
   );
 
   // A brain with errors has no links, so those of the last one without stay in view.
@@ -33,6 +39,13 @@ export function useDraft(desk: Desk, state: DeskState, draft: Draft) {
     message: included === undefined ? message : `in '${included}': ${message}`,
     path: resolvePath(brain, path),
   });
+  // A world that has the brain would refuse the upgrade. Another would refuse only its first agent.
+  const upgrades = world !== null && state.held.get(nameOf(draft))?.worlds.includes(world) === true;
+  const clashes = (result?.clashes ?? []).map(({ world, message }): Finding => ({
+    severity: upgrades ? 'error' : 'warning',
+    message: `the world '${world}' would refuse it: ${message}`,
+    path: factNamedIn(brain, message),
+  }));
   const errors = error === undefined ? (result?.errors ?? []) : [{ message: error }];
   return {
     brain,
@@ -41,8 +54,10 @@ export function useDraft(desk: Desk, state: DeskState, draft: Draft) {
     missing: missing.filter((name) => state.held.get(name) === null),
     findings: [
       ...errors.map((each) => locate('error', each)),
+      ...clashes,
       ...(result?.warnings ?? []).map((each) => locate('warning', each)),
     ],
+    clashes: upgrades && clashes.length > 0,
     links,
     truncated: result?.truncated === true,
     checked: current,

@@ -1,6 +1,13 @@
 // Looking for agents in a world of any size.
-import type { Rpc } from './client';
-import type { Agent, Methods } from './methods';
+import { isNotFound, type Rpc } from './client';
+import type { Agent, Id, Methods } from './methods';
+
+export function hasAgent(rpc: Rpc, world: string, id: Id): Promise<boolean> {
+  return rpc.call('agent.get', { world, id, fields: [] }).then(
+    () => true,
+    (error: unknown) => (isNotFound(error) ? false : Promise.reject(error)),
+  );
+}
 
 /** The first `limit` that match. In a large world, a page of agent.list can end before it finds any. */
 export async function findAgents(rpc: Rpc, query: Methods['agent.list'][0] & { limit: number }): Promise<Agent[]> {

@@ -8,6 +8,7 @@ export const DISCONNECTED = 0; // ours: the daemon never sends it
 const TOKEN_KEY = 'clockwork.token';
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
+const SILENCE_MS = 3000;
 
 export interface Problem {
   message: string;
@@ -28,6 +29,8 @@ export class RpcError extends Error {
 export interface Status {
   state: 'connecting' | 'needs-token' | 'open';
   readOnly: boolean;
+  /** It is open, but a request has waited for seconds with no word from the daemon. */
+  silent?: boolean;
   /** Why the last token was refused. */
   refusal?: string;
 }
@@ -46,6 +49,7 @@ export class Rpc {
   private batch?: string[];
   private lastId = 0;
   private retryMs = FIRST_RETRY_MS;
+  private silence?: number;
   private readonly waiting = new Map<number, (answer: Answer) => void>();
   private readonly listeners = new Set<() => void>();
 
@@ -88,7 +92,8 @@ export class Rpc {
 
   signOut(): void {
     this.forgetToken();
-    this.connect();
+    this.disconnect();
+    this.setStatus({ state: 'needs-token', readOnly: true });
   }
 
   /** Calls the listener whenever `status` is replaced; returns how to stop. */
@@ -107,6 +112,7 @@ export class Rpc {
       this.waiting.set(id, ({ error, ...answer }) =>
         error ? reject(new RpcError(error.code, error.message, error.data)) : resolve(answer),
       );
+      this.awaitAnswer();
       const request = `{"jsonrpc":"2.0","id":${id},"method":${JSON.stringify(method)},"params":${params}}`;
       if (this.batch) {
         this.batch.push(request);
@@ -119,6 +125,21 @@ export class Rpc {
   private setStatus(status: Status): void {
     this.status = status;
     this.listeners.forEach((listener) => listener());
+  }
+
+  private awaitAnswer(): void {
+    this.silence ??= setTimeout(() => this.setStatus({ ...this.status, silent: true }), SILENCE_MS);
+  }
+
+  private endSilence(): void {
+    clearTimeout(this.silence);
+    this.silence = undefined;
+    if (this.waiting.size) {
+      this.awaitAnswer();
+    }
+    if (this.status.silent) {
+      this.setStatus({ ...this.status, silent: false });
+    }
   }
 
   private forgetToken(): void {
@@ -150,6 +171,7 @@ export class Rpc {
     const error = { code: DISCONNECTED, message: 'the connection to the daemon was lost' };
     this.waiting.forEach((settle) => settle({ error }));
     this.waiting.clear();
+    this.endSilence();
   }
 
   private receive(answer: Answer): void {
@@ -159,6 +181,7 @@ export class Rpc {
       this.waiting.get(id)?.(answer);
       this.waiting.delete(id);
     }
+    this.endSilence();
   }
 
   private async greet(): Promise<void> {
@@ -181,6 +204,14 @@ export class Rpc {
       }
     }
   }
+}
+
+export function isDisconnection(error: unknown): boolean {
+  return error instanceof RpcError && error.code === DISCONNECTED;
+}
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof RpcError && error.code === NOT_FOUND;
 }
 
 export function messageOf(error: unknown): string {

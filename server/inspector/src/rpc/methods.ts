@@ -2,8 +2,10 @@
 
 export type Id = string | number;
 export type Vector = [number, number, number];
-export type Value = boolean | number | string | Vector | null;
-export type Facts = Record<string, Value>;
+export type Value = boolean | number | string | null | Value[] | Facts;
+export interface Facts {
+  [name: string]: Value;
+}
 
 export interface WorldSummary {
   world: string;
@@ -54,6 +56,13 @@ export interface View {
   ms: number;
 }
 
+export interface Action {
+  name: string;
+  channel?: string;
+  target?: Id;
+  position?: Vector;
+}
+
 export interface Agent {
   id: Id;
   brain: string;
@@ -62,7 +71,9 @@ export interface Agent {
   states: Record<string, string>;
   choices: Record<string, string>;
   goal: string | null;
-  action: { name: string; target?: Id; position?: Vector } | null;
+  action: Action | null;
+  actions?: Action[];
+  trees?: Record<string, string[]>;
   think?: { tier?: number; asleep: boolean; suspended: boolean };
   perceptions?: { of: Id; sense: string; age: number; position: Vector; facts: Facts }[];
 }
@@ -74,6 +85,7 @@ export interface Plan {
   steps: { action: string; cost: number; target?: Id }[];
   blocked_by?: string[];
   expanded: number;
+  options?: { name: string; run: string; score: number }[];
 }
 
 export interface SearchNode {
@@ -85,7 +97,60 @@ export interface SearchNode {
   on_plan: boolean;
 }
 
+/** A false part of a condition, with the sides of a comparison that are not constant. */
+export interface Clause {
+  text: string;
+  left?: Value;
+  right?: Value;
+}
+
+export interface NodeReport {
+  path: string;
+  parent?: number;
+  name: string | null;
+  kind: string;
+  text: string | null;
+  status: string;
+  wait?: number;
+  timeout?: number;
+  cooldown?: number;
+  retries?: number;
+  passes?: number;
+  item?: number;
+  items?: number;
+  unmet?: Clause[];
+}
+
+export interface TreeReport {
+  name: string;
+  status: string;
+  nodes: NodeReport[];
+}
+
+export interface GoalReport {
+  name: string;
+  priority: number;
+  inertia: number;
+  verdict: string;
+  forced: boolean;
+  banned: boolean;
+  blocked_by?: string[];
+  unmet?: Clause[];
+}
+
+export interface ActionReport {
+  name: string;
+  cost: number;
+  verdict: string;
+  waived: boolean;
+  target?: Id;
+  distance?: number;
+  unmet?: Clause[];
+  out_of_range?: string;
+}
+
 export interface TransitionReport {
+  unmet?: Clause[];
   name: string | null;
   any: boolean;
   on: string[];
@@ -115,6 +180,7 @@ export interface OptionReport {
   bias: number;
   retained: number;
   context?: Facts;
+  unmet?: Clause[];
   considerations: { input: string; value: number; min: number; max: number; x: number; score: number }[];
 }
 
@@ -124,11 +190,12 @@ export interface Explanation {
   source_hash: string;
   source?: unknown;
   machines: MachineReport[];
+  trees: TreeReport[];
   utilities: { name: string; active: boolean }[];
   options: OptionReport[];
   truncated?: boolean;
-  goals: { name: string; priority: number; verdict: string; forced: boolean; banned: boolean; blocked_by?: string[] }[];
-  actions: { name: string; cost: number; verdict: string; waived: boolean; target?: Id; distance?: number }[];
+  goals: GoalReport[];
+  actions: ActionReport[];
   search: (Plan & { tree: SearchNode[] }) | null;
 }
 
@@ -155,15 +222,21 @@ interface InWorld {
 }
 type OfAgent = InWorld & { id: Id };
 
-/** Each is `[params, result]`. A module may add its own by declaration merging. */
+/** Each is `[params, result]`. */
 export interface Methods {
   'server.info': [object, { version: string }];
   'server.auth': [{ token: string }, { access: 'full' | 'read' }];
   'server.stats': [InWorld, { uptime: number; worlds: WorldStats[] }];
+  'brain.list': [{ cursor?: string }, { brains: { name: string; version: number }[]; cursor: string | null }];
   'world.list': [{ cursor?: string }, { worlds: WorldSummary[]; cursor: string | null }];
   'world.get': [
-    InWorld & { hash: false },
-    WorldSummary & { facts: Facts; actions: 'external' | 'simulated'; brains: Record<string, number> },
+    InWorld & { hash: false; declarations?: boolean },
+    WorldSummary & {
+      facts: Facts;
+      actions: 'external' | 'simulated';
+      brains: Record<string, number>;
+      declarations?: Record<string, Record<string, unknown>>;
+    },
   ];
   'world.set': [InWorld & { facts: Facts }, object];
   'world.view': [InWorld & Filter & { area?: Area; by?: ViewKey; category?: string; limit: number }, View];
@@ -172,10 +245,17 @@ export interface Methods {
   'world.step': [InWorld & { ticks: number; events: false }, object];
   'agent.get': [OfAgent & { fields?: string[] }, Agent];
   'agent.list': [
-    InWorld & Filter & { id_prefix?: string; fields?: string[]; limit?: number; cursor?: string },
+    InWorld &
+      Filter & { id_prefix?: string; ignore_case?: boolean; fields?: string[]; limit?: number; cursor?: string },
     { agents: Agent[]; cursor: string | null },
   ];
   'agent.set': [InWorld & { agents: { id: Id; facts: Facts }[] }, object];
+  'agent.spawn': [
+    InWorld & { brain: string; ids?: Id[]; count?: number; tags?: string[]; facts?: Facts; area?: Area },
+    { ids: Id[] },
+  ];
+  'agent.remove': [InWorld & { ids: Id[] }, object];
+  'agent.set_brain': [InWorld & { ids: Id[]; brain: string }, object];
   'agent.plan': [OfAgent, Plan & { step: number | null }];
   'agent.explain': [OfAgent & { goal?: string; tree_nodes: number; source?: boolean }, Explanation];
   'agent.history': [OfAgent, { history: HistoryEntry[] }];

@@ -1,5 +1,5 @@
 // Small controls that every view uses. Their styles are in theme.css.
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 
 export type Tone = 'plain' | 'accent' | 'good' | 'warn' | 'bad';
 
@@ -35,7 +35,7 @@ export function Section({ title, aside, children }: { title: string; aside?: Rea
   return (
     <section className="section" aria-label={title}>
       <header>
-        <h3>{title}</h3>
+        <h3 className="clip">{title}</h3>
         {aside}
       </header>
       {children}
@@ -43,22 +43,9 @@ export function Section({ title, aside, children }: { title: string; aside?: Rea
   );
 }
 
-interface NoticeProps {
-  text: string;
-  failed: boolean;
-  onDismiss: () => void;
-}
-
-/** How something ended, floating above the page. */
-export function Notice({ text, failed, onDismiss }: NoticeProps) {
-  return (
-    <div className={failed ? 'notice failed row' : 'notice row'} role={failed ? 'alert' : 'status'}>
-      <span>{text}</span>
-      <button className="quiet small" aria-label="Dismiss" onClick={onDismiss}>
-        ✕
-      </button>
-    </div>
-  );
+/** For a button that removes or confirms: the second click of a double click may land on what took another's place. */
+export function firstClick(handle: () => void): (event: MouseEvent) => void {
+  return (event) => event.detail <= 1 && handle();
 }
 
 export function Empty({ children }: { children: ReactNode }) {

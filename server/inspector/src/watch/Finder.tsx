@@ -1,14 +1,19 @@
 // Finds agents anywhere in the world by the beginning of their ids.
 import { useEffect, useState } from 'react';
-import { findAgents } from '../rpc/agents';
+import { findAgents, hasAgent } from '../rpc/agents';
+import type { Rpc } from '../rpc/client';
 import type { Agent } from '../rpc/methods';
 import { useSession } from './session';
 
 const TYPING_MS = 200;
 const MOST_FOUND = 6;
 
+function search(rpc: Rpc, world: string, text: string): Promise<Agent[]> {
+  return findAgents(rpc, { world, id_prefix: text.trim(), ignore_case: true, fields: ['brain'], limit: MOST_FOUND });
+}
+
 export function Finder() {
-  const { rpc, world, follow } = useSession();
+  const { rpc, world, act, follow } = useSession();
   const [text, setText] = useState('');
   const [found, setFound] = useState<{ text: string; agents: Agent[] }>();
   useEffect(() => {
@@ -16,7 +21,7 @@ export function Finder() {
       return;
     }
     const timer = setTimeout(() => {
-      findAgents(rpc, { world, id_prefix: text, fields: ['brain'], limit: MOST_FOUND }).then(
+      search(rpc, world, text).then(
         (agents) => setFound({ text, agents }),
         () => setFound(undefined),
       );
@@ -28,12 +33,22 @@ export function Finder() {
     follow(id);
     setText('');
   };
+  // Enter does not wait for the suggestions: it takes the agent of that very id, or else the best of them.
+  const submit = async (): Promise<void> => {
+    if (await hasAgent(rpc, world, text)) {
+      return choose(text);
+    }
+    const matches = await search(rpc, world, text);
+    const best = matches.find(({ id }) => String(id).length === text.trim().length) ?? matches[0];
+    setFound({ text, agents: matches });
+    return best && choose(String(best.id));
+  };
   return (
     <form
       className="finder"
       onSubmit={(event) => {
         event.preventDefault();
-        choose(agents?.length === 1 ? String(agents[0]?.id) : text);
+        void act(submit());
       }}
     >
       <input

@@ -3,17 +3,19 @@ import './watch.css';
 import { useCallback, useState } from 'react';
 import { usePoll } from '../rpc/hooks';
 import type { WorldSummary } from '../rpc/methods';
-import { Section } from '../shared/controls';
 import { Charts } from './Charts';
-import { FactList } from './FactList';
 import { Filters } from './Filters';
 import { Finder } from './Finder';
 import { Legend } from './Legend';
+import { Spawner } from './Spawner';
 import { Splitter } from './Splitter';
 import { AgentPanel } from './agent/AgentPanel';
 import { useFollowed } from './agent/followed';
+import { useBrainNames } from './brains';
+import { WorldFacts } from './facts/WorldFacts';
 import { MapView } from './map/MapView';
 import type { Sample, Selection } from './map/feed';
+import type { Placing } from './placing';
 import { useSession } from './session';
 
 const WORLD_MS = 1000;
@@ -25,22 +27,20 @@ interface Props {
 }
 
 export function Watch({ summary, agent, visible }: Props) {
-  const { rpc, world, act } = useSession();
+  const { rpc, world, readOnly } = useSession();
   const [selection, setSelection] = useState<Selection>({ by: 'action' });
   const [sample, setSample] = useState<Sample>({});
   const [width, setWidth] = useState<number>();
+  const [placing, askPlace] = useState<Placing>();
   const followed = useFollowed(visible ? agent : null);
   const getWorld = useCallback(() => rpc.call('world.get', { world, hash: false }), [rpc, world]);
-  const { facts = {}, brains = {} } = usePoll(rpc, visible ? getWorld : null, WORLD_MS).value ?? {};
-  const worldFacts = Object.keys(facts).length > 0 && (
-    <Section title="World facts">
-      <FactList facts={facts} onChange={(facts) => act(rpc.call('world.set', { world, facts }))} />
-    </Section>
-  );
+  const { brains = {} } = usePoll(rpc, visible ? getWorld : null, WORLD_MS).value ?? {};
+  const brainNames = useBrainNames(Object.keys(brains), visible);
   return (
     <div className="watch">
       <aside className="side">
         <Finder />
+        {!readOnly && <Spawner brains={brainNames} askPlace={askPlace} />}
         <Legend sample={sample} selection={selection} onChange={setSelection} />
         <Filters brains={brains} sample={sample} selection={selection} onChange={setSelection} />
       </aside>
@@ -49,6 +49,8 @@ export function Watch({ summary, agent, visible }: Props) {
         view={sample.view}
         followed={followed.error ? undefined : followed.value}
         visible={visible}
+        placing={placing}
+        askPlace={askPlace}
         onSample={setSample}
       />
       <Charts visible={visible} />
@@ -60,10 +62,16 @@ export function Watch({ summary, agent, visible }: Props) {
               <h2>Follow an agent</h2>
               <p className="muted">Click one on the map, or find it by its id, to see what it thinks and why.</p>
             </div>
-            {worldFacts}
+            {visible && <WorldFacts />}
           </div>
         ) : (
-          <AgentPanel id={agent} followed={followed} tickRate={summary.tick_rate} worldFacts={worldFacts} />
+          <AgentPanel
+            id={agent}
+            followed={followed}
+            tickRate={summary.tick_rate}
+            brains={brainNames}
+            askPlace={askPlace}
+          />
         )}
       </aside>
     </div>

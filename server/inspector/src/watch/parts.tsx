@@ -1,6 +1,7 @@
 // Small pieces that several of the Watch tab's views show.
-import type { Id } from '../rpc/methods';
+import type { Clause, Id } from '../rpc/methods';
 import { Badge, type Tone } from '../shared/controls';
+import { valueText } from './format';
 import { useSession } from './session';
 
 export function AgentLink({ id }: { id: Id }) {
@@ -30,6 +31,10 @@ const VERDICTS = new Map<string, [Tone, string]>([
   ['searching', ['warn', 'The planner is at work on it']],
   ['outranked', ['warn', 'It holds, but another transition comes first']],
   ['resting', ['warn', 'It failed, and waits for its retry_after']],
+  ['would_fail', ['warn', 'It could start, but its effects would take an int out of its range']],
+  ['when_false', ['plain', 'Its "when" does not hold']],
+  ['while_false', ['plain', 'Its "while" does not hold']],
+  ['requires_false', ['plain', 'Its "requires" does not hold']],
   ['no_plan', ['bad', 'No chain of actions reaches it']],
   ['banned', ['bad', 'Banned by an override']],
   ['disabled', ['bad', 'Disabled by an override']],
@@ -52,6 +57,28 @@ export function Verdict({ verdict }: { verdict: string }) {
     <Badge tone={tone} title={meaning}>
       {verdict.replace('_', ' ')}
     </Badge>
+  );
+}
+
+function sidesOf({ left, right }: Clause): string {
+  const sides = [left, right].filter((side) => side !== undefined).map((side) => valueText(side) || 'nobody');
+  return sides.length ? ` (${sides.length === 1 ? 'it is ' : ''}${sides.join(' against ')})` : '';
+}
+
+/** The parts of a condition that fail. */
+export function Unmet({ clauses }: { clauses: Clause[] }) {
+  return (
+    <p className="note unmet clip">
+      {clauses.map((clause, index) => (
+        <span key={index}>
+          <span className="error" role="img" aria-label="false:">
+            ✗
+          </span>{' '}
+          <code>{clause.text}</code>
+          {sidesOf(clause)}{' '}
+        </span>
+      ))}
+    </p>
   );
 }
 

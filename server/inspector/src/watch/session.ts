@@ -2,6 +2,7 @@
 import { createContext, useContext } from 'react';
 import type { Rpc } from '../rpc/client';
 import type { Id } from '../rpc/methods';
+import type { Ask } from '../shared/Question';
 
 export interface Session {
   rpc: Rpc;
@@ -9,6 +10,7 @@ export interface Session {
   readOnly: boolean;
   /** Waits for a change, shows its refusal if any, and refreshes the page. Gives whether it was made. */
   act: (change: Promise<unknown>) => Promise<boolean>;
+  ask: Ask;
   follow: (id: Id | null) => void;
 }
 

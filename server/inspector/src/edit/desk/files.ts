@@ -1,52 +1,54 @@
 // Brain files, into the editor and out of it, byte for byte.
+import { changeLines } from '../model/differences';
 import { formatFile } from '../model/format';
 import { lostComments, parse } from '../model/parse';
-import { freshName, members, textAt } from '../model/value';
-import type { Ask } from '../Question';
+import { compact, freshName, members, textAt } from '../model/value';
+import type { Ask } from '../../shared/Question';
 import { includesOf, type Desk } from './desk';
-import { isEdited, nameOf, type Draft } from './draft';
+import { isHeld, nameOf, type Draft } from './draft';
+import { decode, encode } from './encoding';
 
 const MOST_BYTES = 4 << 20;
 
 // The drafts whose authors know that the daemon's copy had no comments.
 const told = new Set<string>();
 
-async function readText(file: File): Promise<string> {
-  if (file.size > MOST_BYTES) {
-    throw new Error(`${file.name} is over 4 MiB, too large to edit here.`);
-  }
-  const bytes = await file.arrayBuffer();
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new Error(`${file.name} is not UTF-8 text.`);
-  }
-}
-
-/** Whether the author is content to lose what the draft has and `text` lacks. */
-export async function mayReplace(draft: Draft | undefined, text: string, title: string, ask: Ask): Promise<boolean> {
+/** Whether the author is content to lose what the draft has, and neither `text` nor the daemon now has. */
+export async function mayReplace(desk: Desk, id: string, text: string, title: string, ask: Ask): Promise<boolean> {
+  const named = desk.state.drafts.get(id);
+  const held = named && (await desk.fetch(nameOf(named)).catch(() => null));
+  const draft = desk.state.drafts.get(id);
   if (!draft || draft.history.text === text) {
     return true;
   }
+  const next = parse(text);
+  const kept = isHeld(draft, held) || (!next.flaw && isHeld(draft, { text: compact(next.value) }));
   const comments = lostComments(draft.history.text, text);
-  const losses = [isEdited(draft) && 'changes that are not applied', comments.length > 0 && 'these comments'].filter(
-    Boolean,
-  );
-  return (
-    losses.length === 0 ||
-    ask({ title, text: `The draft loses ${losses.join(', and ')}.`, comments, confirm: 'Discard' })
-  );
+  const sentences = [
+    !kept &&
+      (held
+        ? `The draft has changes that the daemon's version ${held.version} lacks.`
+        : 'The daemon has no copy of it.'),
+    comments.length > 0 && 'It loses these comments.',
+  ].filter(Boolean);
+  const lines = [...(held && !kept ? changeLines(held.brain, draft.value) : []), ...comments];
+  return sentences.length === 0 || ask({ title, text: sentences.join(' '), lines, confirm: 'Discard' });
 }
 
 async function openFile(desk: Desk, file: File, ask: Ask): Promise<string | undefined> {
-  const text = await readText(file);
+  if (file.size > MOST_BYTES) {
+    throw new Error(`${file.name} is over 4 MiB, too large to edit here.`);
+  }
+  const { text, encoding } = decode(new Uint8Array(await file.arrayBuffer()), file.name);
   const parsed = parse(text);
   const id = (parsed.flaw ? undefined : textAt(parsed.value, 'name')) ?? file.name.replace(/\.jsonc?$/i, '');
-  if (!(await mayReplace(desk.state.drafts.get(id), text, `Replace the draft of '${id}' with ${file.name}?`, ask))) {
+  if (!(await mayReplace(desk, id, text, `Replace the draft of '${id}' with ${file.name}?`, ask))) {
     return undefined;
   }
+  // A file that differs from the daemon's copy did not start from it, so Apply will ask.
   const held = await desk.fetch(id).catch(() => null);
-  desk.load(id, { text, base: held?.text ?? null, file: file.name, copied: false });
+  const base = !parsed.flaw && compact(parsed.value) === held?.text ? held.text : null;
+  desk.load(id, { text, base, file: file.name, copied: false, encoding });
   return id;
 }
 
@@ -86,7 +88,9 @@ export async function download(draft: Draft, ask: Ask): Promise<void> {
     told.add(draft.id);
   }
   const link = document.createElement('a');
-  link.href = URL.createObjectURL(new Blob([draft.history.text], { type: 'application/json' }));
+  link.href = URL.createObjectURL(
+    new Blob([encode(draft.history.text, draft.encoding ?? 'utf-8')], { type: 'application/json' }),
+  );
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

@@ -1,7 +1,7 @@
 // What the editor asks the daemon as the draft changes.
 import { useCallback, useEffect, useRef, useState } from 'react';
 import { findAgents } from '../../rpc/agents';
-import { DISCONNECTED, messageOf, RpcError, type Rpc } from '../../rpc/client';
+import { isDisconnection, messageOf, type Rpc } from '../../rpc/client';
 import { usePoll, useStatus } from '../../rpc/hooks';
 import type { Explanation, Id } from '../../rpc/methods';
 import { compact, members, type Value } from '../model/value';
@@ -22,11 +22,11 @@ export interface Answer<Result> {
 
 /** Calls again, once typing pauses, whenever the parameters change. Null asks nothing. */
 export function useAnswer<Result>(rpc: Rpc, method: string, params: Record<string, Value> | null): Answer<Result> {
-  const status = useStatus(rpc);
+  const open = useStatus(rpc).state === 'open';
   const json = params && compact(members(params));
   const [answer, setAnswer] = useState<{ json?: string; result?: Result; error?: string }>({});
   useEffect(() => {
-    if (json === null || status.state !== 'open') {
+    if (json === null || !open) {
       return;
     }
     let wanted = true;
@@ -34,8 +34,7 @@ export function useAnswer<Result>(rpc: Rpc, method: string, params: Record<strin
       rpc.callText(method, json).then(
         (reply) => wanted && setAnswer({ json, result: (JSON.parse(reply) as { result: Result }).result }),
         (error: unknown) => {
-          const lost = error instanceof RpcError && error.code === DISCONNECTED;
-          if (wanted && !lost) {
+          if (wanted && !isDisconnection(error)) {
             setAnswer({ json, error: messageOf(error) });
           }
         },
@@ -45,7 +44,7 @@ export function useAnswer<Result>(rpc: Rpc, method: string, params: Record<strin
       wanted = false;
       clearTimeout(timer);
     };
-  }, [rpc, method, json, status]);
+  }, [rpc, method, json, open]);
   return { result: answer.result, error: answer.error, current: answer.json === json };
 }
 

@@ -1,5 +1,5 @@
 // The daemon's library of brains. Brains travel as text, in which their keys keep their order.
-import { NOT_FOUND, RpcError, type Problem, type Rpc } from '../../rpc/client';
+import { isNotFound, type Problem, type Rpc } from '../../rpc/client';
 import { parse } from '../model/parse';
 import { compact, listAt, members, valueAt, type Members, type Value } from '../model/value';
 
@@ -9,6 +9,13 @@ export interface Held {
   /** The brain, compact: two are the same if these are. */
   text: string;
   worlds: Value[];
+}
+
+/** What putting a version did. */
+export interface Upgrade {
+  version: number;
+  outdated: string[];
+  dropped?: { kind: string; name: string }[];
 }
 
 export interface Link {
@@ -23,30 +30,12 @@ export interface Verdict {
   errors: Problem[];
   warnings: Problem[];
   links: Link[];
+  clashes?: { world: string; message: string }[];
   truncated?: boolean;
-}
-
-declare module '../../rpc/methods' {
-  interface Methods {
-    'brain.list': [{ cursor?: string }, { brains: { name: string; version: number }[]; cursor: string | null }];
-    'brain.patch': [{ name: string; patch: []; worlds: string[] }, object];
-  }
 }
 
 export async function callWith<Result>(rpc: Rpc, method: string, params: Record<string, Value>): Promise<Result> {
   return (JSON.parse(await rpc.callText(method, compact(members(params)))) as { result: Result }).result;
-}
-
-/** Each brain's version, by name. */
-export async function listBrains(rpc: Rpc): Promise<Map<string, number>> {
-  const versions = new Map<string, number>();
-  let cursor: string | undefined;
-  do {
-    const page = await rpc.call('brain.list', { cursor });
-    page.brains.forEach(({ name, version }) => versions.set(name, version));
-    cursor = page.cursor ?? undefined;
-  } while (cursor !== undefined);
-  return versions;
 }
 
 /** Null if the daemon has none of that name. */
@@ -65,7 +54,7 @@ export async function fetchBrain(rpc: Rpc, name: string): Promise<Held | null> {
       worlds: listAt(result, 'worlds'),
     };
   } catch (error) {
-    if (error instanceof RpcError && error.code === NOT_FOUND) {
+    if (isNotFound(error)) {
       return null;
     }
     throw error;

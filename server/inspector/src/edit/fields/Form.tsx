@@ -1,8 +1,8 @@
 // A form for any part of a brain, made from the daemon's description of the format.
 import { useState, type ReactNode } from 'react';
 import { nameField, useEditing } from '../editing';
-import { taskNames } from '../model/rename';
-import { freshName, lastStep, listAt, namesAt, valueAt, type Members, type Path } from '../model/value';
+import { iterableNames, taskNames } from '../model/rename';
+import { freshName, lastStep, listAt, namesAt, textAt, valueAt, type Members, type Path } from '../model/value';
 import { AddButton, MoveButtons, RemoveButton } from './buttons';
 import { Findings } from './Findings';
 import { ChoiceInput, NameInput, TextInput } from './inputs';
@@ -19,7 +19,10 @@ function namesFor(brain: Members, path: Path): string[] | undefined {
   if (path[0] === 'planners' && (key === 'goals' || key === 'actions')) {
     return namesAt(brain, key);
   }
-  if (path[4] === 'for' || (path[0] === 'senses' && key === 'query')) {
+  if (path.length > 3 && path.at(-2) === 'for') {
+    return iterableNames(brain);
+  }
+  if (path[0] === 'senses' && key === 'query') {
     return namesAt(brain, 'queries');
   }
   return key === 'run' && (path.length === 5 || (path[0] === 'run' && path.length === 2))
@@ -27,10 +30,17 @@ function namesFor(brain: Members, path: Path): string[] | undefined {
     : undefined;
 }
 
-/** For keys that take one name, or a list of them typed as JSON. */
+/** For keys that take any name, or a list of them typed as JSON. */
 function suggestionsFor(brain: Members, path: Path): string[] | undefined {
   if (path[0] === 'run') {
     return taskNames(brain);
+  }
+  if (path[0] === 'actions' && path.length === 3 && path[2] === 'channel') {
+    const named = namesAt(brain, 'actions').flatMap((name) => textAt(brain, 'actions', name, 'channel') ?? []);
+    return [...new Set(['main', ...named])];
+  }
+  if (path[0] === 'trees' && (lastStep(path) === 'wait_for' || lastStep(path) === 'repeat')) {
+    return lastStep(path) === 'repeat' ? ['forever'] : namesAt(brain, 'events');
   }
   return path[0] === 'machines' && lastStep(path) === 'on'
     ? ['done', 'failed', ...namesAt(brain, 'events')]
@@ -136,10 +146,12 @@ interface FormProps {
   first?: readonly string[];
   /** The keys that something else edits. */
   except?: readonly string[];
+  /** Fields of the caller's own, which come first. */
+  children?: ReactNode;
 }
 
 /** An object with fixed keys. The absent ones wait in a menu. */
-export function Form({ path, first = [], except = [] }: FormProps) {
+export function Form({ path, first = [], except = [], children }: FormProps) {
   const editing = useEditing();
   const [added, setAdded] = useState<string[]>([]);
   const schema = schemaAt(editing.schema, path);
@@ -156,6 +168,7 @@ export function Form({ path, first = [], except = [] }: FormProps) {
   return (
     <div className="form">
       {path.length > 0 && <Findings path={path} />}
+      {children}
       {shown.map((key) => (
         <Labelled key={key} path={[...path, key]}>
           <Field path={[...path, key]} label={key} />

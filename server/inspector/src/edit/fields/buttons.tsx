@@ -1,4 +1,5 @@
 // The buttons beside an entry or an item.
+import { firstClick } from '../../shared/controls';
 import { useEditing } from '../editing';
 import type { Change } from '../model/change';
 import { removeState, swapStates } from '../model/machines';
@@ -34,7 +35,7 @@ export function RemoveButton({ path, what }: { path: Path; what: string }) {
       aria-label={`Remove ${what}`}
       title={title}
       disabled={keeper !== undefined}
-      onClick={() => edit((change) => (overrides ? change.remove(path) : removeAt(change, path)))}
+      onClick={firstClick(() => edit((change) => (overrides ? change.remove(path) : removeAt(change, path))))}
     >
       ✕
     </button>

@@ -3,6 +3,8 @@ import { parse } from '../model/parse';
 import { members, type Path, type Value } from '../model/value';
 
 export interface Schema {
+  $ref?: string;
+  definitions?: Record<string, Schema>;
   title?: string;
   description?: string;
   type?: string | string[];
@@ -19,19 +21,24 @@ export function allows(schema: Schema, type: string): boolean {
   return [schema.type].flat().includes(type);
 }
 
+function stepInto(schema: Schema, step: string | number): Schema {
+  if (typeof step === 'number') {
+    return schema.items ?? {};
+  }
+  const known = schema.properties && Object.hasOwn(schema.properties, step) ? schema.properties[step] : undefined;
+  return (known !== true && known) || schema.additionalProperties || {};
+}
+
 export function schemaAt(root: Schema, path: Path): Schema {
-  return path.reduce<Schema>((schema, step) => {
-    if (typeof step === 'number') {
-      return schema.items ?? {};
-    }
-    const known = schema.properties && Object.hasOwn(schema.properties, step) ? schema.properties[step] : undefined;
-    return (known !== true && known) || schema.additionalProperties || {};
+  return path.reduce<Schema>((outer, step) => {
+    const { $ref, ...schema } = stepInto(outer, step);
+    return { ...($ref && root.definitions?.[$ref.slice($ref.lastIndexOf('/') + 1)]), ...schema };
   }, root);
 }
 
 /** All that it may be, if that is a short list. */
 export function choicesOf(schema: Schema): Value[] | undefined {
-  const words = schema.enum ?? schema.then?.enum;
+  const words = schema.enum ?? (allows(schema, 'integer') ? undefined : schema.then?.enum);
   const flags = allows(schema, 'boolean') ? [true, false] : [];
   return words || schema.type === 'boolean' ? [...flags, ...(words ?? [])] : undefined;
 }
@@ -53,6 +60,9 @@ export function valueOfText(schema: Schema, text: string): Value {
     return value;
   }
   if (Array.isArray(value) && (unknown || allows(schema, 'array'))) {
+    return value;
+  }
+  if (value instanceof Map && unknown) {
     return value;
   }
   return value === null && allows(schema, 'null') ? null : text;

@@ -2,12 +2,22 @@
 // something inherited first copies as much of it as an override needs.
 import { oneLine } from './format';
 import { merge, overrideDepth } from './includes';
-import { patched, type Patch } from './lines';
-import { nodeAt, parse } from './parse';
+import { indentAt, newlineOf, patched, startsLine, type Patch } from './lines';
+import { isNode, nodeAround } from './nodes';
+import { commentsOf, nodeAt, parse, spanOf } from './parse';
+import type { Rename } from './renameLog';
 import { fitsOnLine, removal, renaming, setting, swapping, type Source } from './splice';
-import { listAt, valueAt, type Members, type Path, type Value } from './value';
+import { lastStep, listAt, members, valueAt, type Members, type Path, type Value } from './value';
+
+/** A value, with its text if that holds comments. The text's later lines have lost their common indent. */
+export interface Copy {
+  value: Value;
+  text?: string;
+}
 
 export class Change {
+  /** Those that it has made. */
+  readonly renames: Rename[] = [];
   private source: Source & { value: Members };
 
   constructor(
@@ -49,9 +59,19 @@ export class Change {
     }
   }
 
+  /** A node that is only a task's name needs its long form to take a key. */
+  private expandNode(path: Path): void {
+    const node = nodeAround(path);
+    const run = node && node.length < path.length ? valueAt(this.own, node) : undefined;
+    if (node && typeof run === 'string') {
+      this.set(node, members({ run }));
+    }
+  }
+
   /** Returns the path. */
   set(path: Path, value: Value): Path {
     this.override(path);
+    this.expandNode(path);
     const nests = value instanceof Object || valueAt(this.own, path.slice(0, -1)) === undefined;
     const line = nests ? this.lineAround(path) : undefined;
     this.patch(setting(this.source, path, value));
@@ -82,6 +102,50 @@ export class Change {
     return this.set([...list, listAt(this.brain, ...list).length], value);
   }
 
+  /** Returns the path of the new item. */
+  insert(list: Path, index: number, value: Value): Path {
+    return this.shift(this.append(list, value), index);
+  }
+
+  /** Moves an item within its list, with its comments. Returns its new path. */
+  shift(item: Path, to: number): Path {
+    const list = item.slice(0, -1);
+    for (let index = Number(lastStep(item)); index !== to; index += Math.sign(to - index)) {
+      this.swap([...list, index], index + Math.sign(to - index));
+    }
+    return [...list, to];
+  }
+
+  copy(path: Path): Copy {
+    const value = valueAt(this.brain, path) ?? null;
+    const node = nodeAt(this.source.tree, path);
+    const text = node ? this.text.slice(node.offset, node.offset + node.length) : '';
+    return node && commentsOf(text).length
+      ? { value, text: text.replaceAll(`\n${indentAt(this.text, node.offset)}`, '\n') }
+      : { value };
+  }
+
+  /** Replaces the value that is at the path. */
+  paste(path: Path, { value, text }: Copy): void {
+    this.set(path, text === undefined ? value : null);
+    const node = nodeAt(this.source.tree, path);
+    if (node && text !== undefined) {
+      this.patch([{ ...spanOf(node), text: text.replaceAll('\n', `\n${indentAt(this.text, node.offset)}`) }]);
+    }
+  }
+
+  /** Writes comments on lines of their own, above the value at the path. */
+  annotate(path: Path, comments: string[]): void {
+    const node = nodeAt(this.source.tree, path);
+    if (node && comments.length) {
+      const { offset } = node.parent?.type === 'property' ? node.parent : node;
+      const alone = startsLine(this.text, offset);
+      const newline = newlineOf(this.text) + indentAt(this.text, offset) + (alone ? '' : '  ');
+      const text = (alone ? '' : newline) + comments.join(newline) + newline;
+      this.patch([{ start: offset, end: offset, text }]);
+    }
+  }
+
   /** A list goes with its last item, unless an inherited one would then show through. */
   remove(path: Path): void {
     this.override(path);
@@ -94,6 +158,7 @@ export class Change {
       list.length > 2 &&
       typeof list.at(-1) === 'string' &&
       list.at(-1) !== 'do' &&
+      !isNode(path) &&
       valueAt(this.inherited, list) === undefined;
     this.patch(removal(this.source, emptied ? list : path));
   }

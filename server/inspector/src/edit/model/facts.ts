@@ -1,6 +1,6 @@
 // Facts in their short and long forms.
 import type { Change } from './change';
-import { members, spell, textAt, valueAt, type Members, type Path, type Value } from './value';
+import { listAt, members, spell, textAt, valueAt, type Members, type Path, type Value } from './value';
 
 /** `prefix` is how a what-if names them, if it can suppose them. */
 export const FACT_SECTIONS = [
@@ -24,10 +24,19 @@ export function typeOf(fact: Value | undefined): string {
   return textAt(longForm(fact), 'type') ?? '';
 }
 
+export function isCollection(type: string): boolean {
+  return type === 'list' || type === 'map';
+}
+
 /** The value that it starts with. */
 export function initialValue(fact: Value | undefined): Value {
   const long = longForm(fact);
   const type = typeOf(fact);
+  if (isCollection(type)) {
+    const entries = listAt(long, 'keys').map((key): [string, Value] => [spell(key), initialValue(long.get('of'))]);
+    const given = long.get('default');
+    return type === 'list' ? (given ?? []) : new Map([...entries, ...(given instanceof Map ? given : [])]);
+  }
   const nearestZero = Math.min(Math.max(0, Number(long.get('min') ?? 0)), Number(long.get('max') ?? Infinity));
   const zero = type === 'int' || type === 'number' ? nearestZero : valueAt(long, ['values', 0]);
   return long.get('default') ?? zero ?? (Object.hasOwn(SHORT_FORMS, type) ? SHORT_FORMS[type] : null) ?? null;
@@ -62,12 +71,18 @@ export function setFactKey(change: Change, path: Path, key: string, value: Value
 
 /** Drops the keys that the new type has no use for. */
 export function setFactType(change: Change, path: Path, type: string): void {
-  const numeric = [type, typeOf(valueAt(change.brain, path))].every((each) => each === 'int' || each === 'number');
+  const types = [type, typeOf(valueAt(change.brain, path))];
+  const numeric = types.every((each) => each === 'int' || each === 'number');
   setFactKey(change, path, 'type', type);
-  for (const key of numeric ? [] : ['default', 'min', 'max', 'values']) {
+  for (const key of numeric ? [] : ['default', 'min', 'max', 'values', 'keys']) {
     change.remove([...path, key]);
   }
-  if (type === 'enum') {
-    change.set([...path, 'values'], ['first', 'second']);
+  if (!isCollection(type)) {
+    change.remove([...path, 'of']);
+  } else if (!types.every(isCollection)) {
+    change.set([...path, 'of'], members({ type: types[1] === 'enum' || !types[1] ? 'int' : types[1] }));
+  }
+  if (type === 'enum' || type === 'map') {
+    change.set([...path, type === 'enum' ? 'values' : 'keys'], ['first', 'second']);
   }
 }

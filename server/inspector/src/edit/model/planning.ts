@@ -2,7 +2,7 @@
 import type { Change } from './change';
 import { listAt, spell, textAt, valueAt, type Members, type Path } from './value';
 
-const PLACE = String.raw`([A-Za-z_][\w.]*)`;
+const PLACE = String.raw`([A-Za-z_](?:[\w.]|\[[\w']+\])*)`;
 const LITERAL = String.raw`(-?\d+(?:\.\d+)?|'[^']*'|true|false|null)`;
 
 export function conditionKey(task: Path): string {

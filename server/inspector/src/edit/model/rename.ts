@@ -1,15 +1,39 @@
 // Renames something that a brain names, and every mention of it.
 import type { Change } from './change';
+import { isCollection, typeOf } from './facts';
+import { isNode, nodeAround } from './nodes';
+import { bindingsOf, isIdentifier, Shapes, TOKEN } from './tokens';
 import { entriesAt, lastStep, namesAt, valueAt, type Members, type Path, type Value } from './value';
 
-export const TASK_SECTIONS = ['machines', 'utilities', 'planners', 'goals', 'actions'] as const;
+function words(text: string): string[] {
+  return text.split(/\s+/);
+}
+
+export const TASK_SECTIONS = ['machines', 'trees', 'utilities', 'planners', 'goals', 'actions'] as const;
+export const TASK_KINDS: Record<string, string> = {
+  machines: 'machine',
+  trees: 'tree',
+  utilities: 'utility',
+  planners: 'planner',
+  goals: 'goal',
+  actions: 'action',
+};
+const VALUE_SECTIONS = ['facts', 'other_facts', 'define', 'queries'];
 const CODE_SECTIONS = ['define', 'routines', 'sensors'];
 const CODE_KEYS = new Set(
-  `around claim cost duration effects input list max min on_end on_enter on_leave on_start on_think
-   params priority range requires target then timeout until wants weight when where while within`.split(/\s+/),
+  words(`around claim cooldown cost do duration effects for if input list max min on_end on_enter on_leave on_start
+   on_think order_by params priority range requires slots target then timeout until wait wants weight when where while
+   within`),
 );
-const NOT_AGENTS = ['world', 'params', 'event', 'transition', 'position', 'facing', 'perceived()', undefined];
-const TOKEN = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\d[\w.]*|[A-Za-z_]\w*|[=!<>+*-]=|\S/g;
+const BUILT_IN_FACTS = ['position', 'facing', 'speed'];
+// A brain's own name would hide these, or could not be told from them.
+const BUILT_IN_VALUES = [
+  ...BUILT_IN_FACTS,
+  ...words('action_time and dt event false if it not null or params self state_time target time transition true world'),
+];
+const BUILT_IN_STATEMENTS = words('add_tag append clear emit forget goto if next perceive remove_at remove_tag send');
+const BUILT_IN_PERCEPTS = ['age', 'position', 'sense'];
+const AXES = ['x', 'y', 'z'];
 
 /** A token of an expression or a statement, among its neighbours. */
 interface Mention {
@@ -19,6 +43,8 @@ interface Mention {
   /** What stands before the bracket that it is in, and before the last one that was closed. */
   call: string | undefined;
   closed: string | undefined;
+  /** Whether it follows an agent and a dot. Undefined where the brain does not say. */
+  ofAgent: () => boolean | undefined;
 }
 
 interface Rules {
@@ -29,6 +55,13 @@ interface Rules {
 
 export function taskNames(brain: Members, sections: readonly string[] = TASK_SECTIONS): string[] {
   return sections.flatMap((section) => namesAt(brain, section));
+}
+
+/** What a `for` can go through: the queries, and the lists and maps. */
+export function iterableNames(brain: Members): string[] {
+  const collections = (section: string): string[] =>
+    entriesAt(brain, section).flatMap(([name, fact]) => (isCollection(typeOf(fact)) ? name : []));
+  return [...namesAt(brain, 'queries'), ...collections('facts')];
 }
 
 export function taskPath(brain: Members, name: string): Path | undefined {
@@ -51,23 +84,30 @@ function* strings(value: Value, path: Path = []): Generator<[Path, string]> {
 /** The key of the format that a string is under, as against a name that the brain chose. */
 function keyOf(path: Path): string {
   const inPart = path.length > 4 && (path[2] === 'states' || path[2] === 'options');
-  const keys = path.slice(path[0] === 'run' ? 0 : inPart ? 4 : 2).filter((step) => typeof step === 'string');
+  const start = nodeAround(path)?.length ?? (path[0] === 'run' ? 0 : inPart ? 4 : 2);
+  const keys = isNode(path) ? ['run'] : path.slice(start).filter((step) => typeof step === 'string');
   return (keys[0] === 'params' || keys[0] === 'for' ? keys[0] : keys.at(-1)) ?? '';
 }
 
 function isCode(path: Path): boolean {
-  return CODE_SECTIONS.includes(String(path[0])) || CODE_KEYS.has(keyOf(path));
+  const isWord = path[0] === 'trees' && keyOf(path) === 'until';
+  return CODE_SECTIONS.includes(String(path[0])) || (CODE_KEYS.has(keyOf(path)) && !isWord);
 }
 
 function isBare({ token, near, call }: Mention): boolean {
   const argumentName = call !== undefined && near(1) === '=';
-  return /^\w/.test(token) && near(1) !== '(' && near(-1) !== '.' && !argumentName;
+  return isIdentifier(token) && near(1) !== '(' && near(-1) !== '.' && !argumentName;
 }
 
 /** Such as `world`, or `nearest()` for the result of a call. */
 function isMemberOf({ token, near, closed }: Mention): string | undefined {
   const owner = near(-2) === ')' ? `${closed}()` : near(-2);
-  return /^\w/.test(token) && near(-1) === '.' ? owner : undefined;
+  return isIdentifier(token) && near(-1) === '.' ? owner : undefined;
+}
+
+/** As against an axis of a vec3, a key of a map, or a member of `world` and its like. */
+function isFactOfAgent(mention: Mention): boolean {
+  return isMemberOf(mention) !== undefined && (mention.ofAgent() ?? !AXES.includes(mention.token));
 }
 
 function stateRules(brain: Members, machine: string, state: string): Rules {
@@ -107,7 +147,7 @@ function rulesFor(brain: Members, path: Path): Rules | undefined {
     case 'other_facts':
       return {
         names: never,
-        mentions: (mention) => isValue(mention) || !NOT_AGENTS.includes(isMemberOf(mention)),
+        mentions: (mention) => isValue(mention) || isFactOfAgent(mention),
       };
     case 'world_facts':
       return { names: never, mentions: (mention) => isMemberOf(mention) === 'world' };
@@ -127,7 +167,7 @@ function rulesFor(brain: Members, path: Path): Rules | undefined {
     case 'define':
       return { names: never, mentions: isValue };
     case 'queries':
-      return { names: (at) => ['for', 'query'].includes(keyOf(at)), mentions: isValue };
+      return { names: (at) => keyOf(at) === 'query', mentions: isValue };
     case 'routines':
       return { names: never, mentions: ({ near }) => near(1) === '(' && near(2) === ')' };
     default:
@@ -137,7 +177,13 @@ function rulesFor(brain: Members, path: Path): Rules | undefined {
   }
 }
 
-function renameInCode(code: string, from: string, to: string, applies: (mention: Mention) => boolean): string {
+function renameInCode(
+  code: string,
+  shapes: Shapes,
+  from: string,
+  to: string,
+  applies: (mention: Mention) => boolean,
+): string {
   const tokens = code.match(TOKEN) ?? [];
   let index = -1;
   const calls: string[] = [];
@@ -152,22 +198,57 @@ function renameInCode(code: string, from: string, to: string, applies: (mention:
     const quoted = /^['"]./.test(token);
     const word = quoted ? token.slice(1, -1).replace(/\\(.)/g, '$1') : token;
     const near = (places: number): string => tokens[index + places] ?? '';
-    if (word !== from || !applies({ token, near, call: calls.at(-1), closed })) {
+    const ofAgent = (): boolean | undefined => {
+      const owner = shapes.at(tokens, index - 2);
+      return owner && owner === 'agent';
+    };
+    if (word !== from || !applies({ token, near, call: calls.at(-1), closed, ofAgent })) {
       return token;
     }
     return quoted || !isIdentifier(to) ? `'${to.replace(/['\\]/g, '\\$&')}'` : to;
   });
 }
 
-function isIdentifier(name: string): boolean {
-  return /^[A-Za-z_]\w*$/.test(name);
+/** The strings of `own` that mention the entry at `path`, as they would be with its new name. */
+function rewritten(brain: Members, own: Members, path: Path, to: string): [Path, Value][] {
+  const from = String(lastStep(path));
+  const rules = rulesFor(brain, path);
+  const changed: [Path, Value][] = [];
+  for (const [at, text] of rules ? strings(own) : []) {
+    let renamed = text === from && rules?.names(at) ? to : text;
+    if (rules && isCode(at)) {
+      renamed = renameInCode(text, new Shapes(brain, at), from, to, (mention) => rules.mentions(mention, at));
+    }
+    if (renamed !== text) {
+      changed.push([at, renamed]);
+    }
+  }
+  return changed;
+}
+
+/** Why expressions could not tell the entry from something else of that name, if they could not. */
+function clash(brain: Members, path: Path, name: string): string | undefined {
+  const section = path.length === 2 ? String(path[0]) : '';
+  const isValue = VALUE_SECTIONS.includes(section);
+  // Declaring a built-in fact is how a brain changes its default.
+  if (section === 'facts' && BUILT_IN_FACTS.includes(name) && rewritten(brain, brain, path, name).length === 0) {
+    return undefined;
+  }
+  if (
+    (isValue && BUILT_IN_VALUES.includes(name)) ||
+    (section === 'routines' && BUILT_IN_STATEMENTS.includes(name)) ||
+    (section === 'pair_facts' && BUILT_IN_PERCEPTS.includes(name))
+  ) {
+    return `'${name}' is built in, and already has a meaning in expressions.`;
+  }
+  const bound = isValue && bindingsOf(brain, 'for').some(([each]) => each === name);
+  return bound ? `The name '${name}' is bound by a 'for'.` : undefined;
 }
 
 /** Why the entry at `path` cannot take that name, if it cannot. */
 export function nameProblem(brain: Members, path: Path, name: string): string | undefined {
   const section = path.length === 2 ? String(path[0]) : '';
-  const values = ['facts', 'other_facts', 'define', 'queries'];
-  const namespace = [TASK_SECTIONS, values].find((sections) => sections.some((each) => each === section));
+  const namespace = [TASK_SECTIONS, VALUE_SECTIONS].find((sections) => sections.some((each) => each === section));
   const siblings = valueAt(brain, path.slice(0, -1));
   const taken =
     (siblings instanceof Map && siblings.has(name)) || (namespace && taskNames(brain, namespace).includes(name));
@@ -183,25 +264,14 @@ export function nameProblem(brain: Members, path: Path, name: string): string | 
   if (path[2] === 'states' && name === 'remain') {
     return "'remain' means staying in a state.";
   }
-  if ([...values, 'world_facts', 'pair_facts', 'routines'].includes(section) && !isIdentifier(name)) {
+  if ([...VALUE_SECTIONS, 'world_facts', 'pair_facts', 'routines'].includes(section) && !isIdentifier(name)) {
     return 'Use letters, digits and underscores, and no digit first.';
   }
-  return undefined;
+  return clash(brain, path, name);
 }
 
 export function renameEverywhere(change: Change, path: Path, to: string): void {
-  const from = String(lastStep(path));
-  const rules = rulesFor(change.brain, path);
-  const changed: [Path, Value][] = [];
-  for (const [at, text] of rules ? strings(change.own) : []) {
-    let renamed = text === from && rules?.names(at) ? to : text;
-    if (rules && isCode(at)) {
-      renamed = renameInCode(text, from, to, (mention) => rules.mentions(mention, at));
-    }
-    if (renamed !== text) {
-      changed.push([at, renamed]);
-    }
-  }
-  change.replace(changed);
+  change.replace(rewritten(change.brain, change.own, path, to));
   change.rename(path, to);
+  change.renames.push({ path, to });
 }

@@ -5,9 +5,14 @@ import { AddButton } from '../fields/buttons';
 import { Findings } from '../fields/Findings';
 import { Form } from '../fields/Form';
 import { addTransition, initialState } from '../model/machines';
-import { listAt, namesAt, pathKey, textAt, valueAt, type Path } from '../model/value';
+import { listAt, namesAt, pathKey, textAt, valueAt, type Path, type Value } from '../model/value';
 import { formKey, LinkRow, Title } from './Details';
 import { addState, triggerOf } from './MachineGraph';
+
+function endsOf(transition: Value): string {
+  const ends = [textAt(transition, 'to') ?? 'remain', textAt(transition, 'else') ?? []].flat();
+  return valueAt(transition, ['internal']) === true ? 'internal' : `→ ${ends.join(' / ')}`;
+}
 
 function Transitions({ list, title }: { list: Path; title: string }) {
   const { brain, editAndSelect } = useEditing();
@@ -23,9 +28,7 @@ function Transitions({ list, title }: { list: Path; title: string }) {
         {listAt(brain, ...list).map((transition, index) => (
           <LinkRow key={index} path={[...list, index]} what={`transition ${index + 1}`}>
             <code className="clip grow">{triggerOf(transition).join(' ')}</code>
-            <span className="muted clip">
-              → {[textAt(transition, 'to') ?? 'remain', textAt(transition, 'else') ?? []].flat().join(' / ')}
-            </span>
+            <span className="muted clip">{endsOf(transition)}</span>
           </LinkRow>
         ))}
       </div>

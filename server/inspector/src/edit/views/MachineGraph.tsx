@@ -42,11 +42,14 @@ function transitionArrows(brain: Members, list: Path): Arrow[] {
     const number = all.length > 1 ? `${index + 1}. ` : '';
     const trigger = triggerOf(transition);
     return ['to', 'else'].flatMap((key) => {
-      const to = textAt(transition, key);
+      const internal = key === 'to' && valueAt(transition, ['internal']) === true && list[2] !== 'any';
+      const to = internal ? String(list[3]) : textAt(transition, key);
       const lines =
         key === 'to' ? trigger : trigger.map((line, at) => (at === trigger.length - 1 ? `unless ${line}` : line));
-      const label = [textAt(transition, 'name') ?? [], lines].flat().map((line, at) => (at ? line : number + line));
-      const className = valueAt(transition, ['when']) === false ? 'faint' : '';
+      const label = [textAt(transition, 'name') ?? [], lines, internal ? '(internal)' : []]
+        .flat()
+        .map((line, at) => (at ? line : number + line));
+      const className = valueAt(transition, ['when']) === false || internal ? 'faint' : '';
       return to === undefined ? [] : [{ path: [...list, index], from, to: [...states, to], label, className }];
     });
   });
@@ -73,11 +76,13 @@ function jumpArrows(brain: Members, state: Path): Arrow[] {
 function stateBox(brain: Members, path: Path, current: boolean): Box {
   const name = String(path[3]);
   const initial = initialState(brain, path.slice(0, 2)) === name;
-  const run = textAt(brain, ...path, 'run');
+  const [run, final] = [textAt(brain, ...path, 'run'), textAt(brain, ...path, 'final')];
   const hooks = HOOKS.filter((hook) => listAt(brain, ...path, hook).length).map((hook) => hook.slice(3));
-  const rows = [run !== undefined && `▸ ${run}`, hooks.length > 0 && `on ${hooks.join(', ')}`].filter(
-    (row) => row !== false,
-  );
+  const rows = [
+    run !== undefined && `▸ ${run}`,
+    hooks.length > 0 && `on ${hooks.join(', ')}`,
+    final !== undefined && `■ ends as ${final}`,
+  ].filter((row) => row !== false);
   return {
     path,
     name: `state ${name}`,

@@ -9,7 +9,18 @@ import { HEAD_HEIGHT, ROW_HEIGHT, widthFor, type Arrow, type Box } from '../grap
 import { Head, Port, Row } from '../graph/parts';
 import { conditionKey, requireEffect, serveCondition } from '../model/planning';
 import { taskNames, taskPath } from '../model/rename';
-import { freshName, listAt, members, namesAt, samePath, spell, valueAt, type Members, type Path } from '../model/value';
+import {
+  freshName,
+  listAt,
+  members,
+  namesAt,
+  samePath,
+  spell,
+  textAt,
+  valueAt,
+  type Members,
+  type Path,
+} from '../model/value';
 import { formKey, LinkRow, Title } from './Details';
 
 function conditionOf(brain: Members, task: Path): string | undefined {
@@ -28,15 +39,17 @@ function taskBox(brain: Members, path: Path, steps: number[] | undefined): Box {
   const condition = conditionOf(brain, path);
   const effects = kind === 'action' ? listAt(brain, ...path, 'effects').map(spell) : [];
   const rows = [condition ?? [], effects].flat();
+  const channel = textAt(brain, ...path, 'channel');
   return {
     path,
     name: `${kind} ${name}`,
     className: `${kind} ${steps ? 'planned' : ''}`,
-    width: widthFor([`${name}     `, ...rows], 128, 240, 22),
+    width: widthFor([`${name}     ${channel ?? ''}`, ...rows], 128, 240, 22),
     height: HEAD_HEIGHT + rows.length * ROW_HEIGHT + 4,
     content: (
       <>
         <Head name={name}>
+          {channel !== undefined && <Badge title="Its channel">{channel}</Badge>}
           {steps?.length ? (
             <Badge tone="accent" title="Its steps in the what-if plan">
               {steps.slice(0, 3).join(', ') + (steps.length > 3 ? '…' : '')}
@@ -147,7 +160,9 @@ export function PlanningDetails() {
         <Title path={path} kind={goal ? 'goal' : 'action'} />
         <Form
           path={path}
-          first={goal ? ['wants', 'priority', 'when'] : ['requires', 'effects', 'cost', 'target', 'duration']}
+          first={
+            goal ? ['wants', 'priority', 'when'] : ['requires', 'effects', 'cost', 'target', 'duration', 'channel']
+          }
         />
       </div>
     );

@@ -9,7 +9,7 @@ import { addOption } from './Utility';
 /** The path that stands for the view in which `path` is edited. */
 export function viewOf(brain: Members, path: Path): Path {
   const [section, name] = [String(path[0]), String(path[1])];
-  if (section === 'machines' || section === 'utilities') {
+  if (['machines', 'trees', 'utilities'].includes(section)) {
     const names = namesAt(brain, section);
     const shown = names.includes(name) ? name : names[0];
     return shown === undefined ? [] : [section, shown];
@@ -21,13 +21,20 @@ export function viewOf(brain: Members, path: Path): Path {
 }
 
 export function firstView(brain: Members): Path {
-  const section = ['machines', 'utilities', 'goals', 'actions', 'facts'].find((each) => namesAt(brain, each).length);
+  const section = ['machines', 'trees', 'utilities', 'goals', 'actions', 'facts'].find(
+    (each) => namesAt(brain, each).length,
+  );
   return viewOf(brain, [section ?? '']);
 }
 
 function addMachine(change: Change): Path {
   const path = ['machines', freshName('machine', taskNames(change.brain))];
   return nameField(change.set(path, members({ states: members({ idle: members() }) })));
+}
+
+function addTree(change: Change): Path {
+  const path = ['trees', freshName('tree', taskNames(change.brain))];
+  return nameField(change.set(path, members({ sequence: [members({ wait: 1 })] })));
 }
 
 function addUtility(change: Change): Path {
@@ -42,6 +49,7 @@ export function Tabs({ view, locked }: { view: Path; locked: boolean }) {
     namesAt(brain, section).map((name) => ({ path: [section, name], name, kind }));
   const tabs = [
     ...named('machines', 'machine'),
+    ...named('trees', 'tree'),
     ...named('utilities', 'utility'),
     { path: ['actions'], name: 'Goals and actions', kind: '' },
     { path: ['facts'], name: 'Facts', kind: '' },
@@ -63,6 +71,9 @@ export function Tabs({ view, locked }: { view: Path; locked: boolean }) {
       </div>
       <button className="quiet small" disabled={locked} onClick={() => editAndSelect(addMachine)}>
         + Machine
+      </button>
+      <button className="quiet small" disabled={locked} onClick={() => editAndSelect(addTree)}>
+        + Tree
       </button>
       <button className="quiet small" disabled={locked} onClick={() => editAndSelect(addUtility)}>
         + Utility

@@ -1,6 +1,7 @@
 // A utility: its options with their curves, and the tasks that they run.
 import { Badge, Section } from '../../shared/controls';
 import { Curve, curve } from '../../shared/Curve';
+import { scoreText } from '../../shared/numbers';
 import type { Explanation } from '../../rpc/methods';
 import { nameField, useEditing } from '../editing';
 import { AddButton, MoveButtons, RemoveButton } from '../fields/buttons';
@@ -12,7 +13,7 @@ import { HEAD_HEIGHT, widthFor, type Arrow, type Box } from '../graph/drawing';
 import { Head, Port } from '../graph/parts';
 import type { Change } from '../model/change';
 import { typeOf } from '../model/facts';
-import { taskNames, taskPath } from '../model/rename';
+import { TASK_KINDS, taskPath } from '../model/rename';
 import {
   entriesAt,
   freshName,
@@ -27,16 +28,10 @@ import {
   type Path,
   type Value,
 } from '../model/value';
+import { someTask } from '../tree/blanks';
 import { formKey, LinkRow, Title } from './Details';
 
 const CONSIDERATION_HEIGHT = 42;
-const KINDS: Record<string, string> = {
-  actions: 'action',
-  goals: 'goal',
-  planners: 'planner',
-  utilities: 'utility',
-  machines: 'machine',
-};
 
 type Report = Explanation['options'][number];
 
@@ -59,19 +54,14 @@ function Score({ report }: { report: Report | undefined }) {
   return (
     report && (
       <Badge tone={report.running ? 'accent' : 'plain'} title={`Live score: ${report.verdict.replaceAll('_', ' ')}`}>
-        {report.score.toFixed(2)}
+        {scoreText(report.score)}
       </Badge>
     )
   );
 }
 
-/** Makes an action for it to run if the brain has nothing else. */
 export function addOption(change: Change, utility: Path): Path {
-  let [run] = taskNames(change.brain, ['actions', 'goals']);
-  if (run === undefined) {
-    run = freshName('wait', taskNames(change.brain));
-    change.set(['actions', run], members({ duration: 1 }));
-  }
+  const run = someTask(change);
   const path = [...utility, 'options', freshName('option', namesAt(change.brain, ...utility, 'options'))];
   return change.set(path, members({ run }));
 }
@@ -115,7 +105,7 @@ function optionBox(brain: Members, path: Path, report: Report | undefined): Box 
 }
 
 function plainBox(path: Path, port?: string): Box {
-  const [name, kind] = [String(path[1]), KINDS[String(path[0])] ?? ''];
+  const [name, kind] = [String(path[1]), TASK_KINDS[String(path[0])] ?? ''];
   return {
     path,
     name: `${kind} ${name}`,

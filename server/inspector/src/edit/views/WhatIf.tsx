@@ -2,15 +2,17 @@
 import { useState, type ReactNode } from 'react';
 import { Badge } from '../../shared/controls';
 import { messageOf, type Rpc } from '../../rpc/client';
-import type { Id, Plan } from '../../rpc/methods';
+import type { Id, Plan, Value as Fact } from '../../rpc/methods';
+import { brief, precise, scoreText } from '../../shared/numbers';
 import { useAnswer } from '../desk/hooks';
 import { useEditing } from '../editing';
 import { valueOfText } from '../fields/schema';
 import { FACT_SECTIONS, initialValue, typeOf } from '../model/facts';
-import { entriesAt, listAt, namesAt, spell, type Members, type Value } from '../model/value';
+import { entriesAt, listAt, namesAt, spell, textAt, type Members, type Value } from '../model/value';
 
 export interface Supposing {
-  goal: string;
+  /** A goal, or a utility that chooses one. Empty leaves it to the goals' priorities; undefined, to the brain. */
+  goal: string | undefined;
   /** As they were typed, by name. */
   facts: ReadonlyMap<string, string>;
 }
@@ -29,6 +31,21 @@ function factsOf(brain: Members): [string, Value][] {
   );
 }
 
+function typed(value: Fact): string {
+  if (typeof value === 'object') {
+    return value === null ? '' : JSON.stringify(value).replaceAll(',', ', ');
+  }
+  return typeof value === 'number' ? precise(value) : String(value);
+}
+
+/** The utilities with an option that runs a goal. */
+function choosers(brain: Members): string[] {
+  const goals = namesAt(brain, 'goals');
+  return namesAt(brain, 'utilities').filter((name) =>
+    entriesAt(brain, 'utilities', name, 'options').some(([, option]) => goals.includes(textAt(option, 'run') ?? '')),
+  );
+}
+
 /** A live agent's own facts and its world's, as one would type them. */
 export async function factsOfAgent(rpc: Rpc, world: string, id: Id): Promise<Map<string, string>> {
   const own = (await rpc.call('agent.get', { world, id })).facts;
@@ -37,27 +54,25 @@ export async function factsOfAgent(rpc: Rpc, world: string, id: Id): Promise<Map
     ...Object.entries(own),
     ...Object.entries(shared).map(([name, value]) => [`world.${name}`, value] as const),
   ];
-  return new Map(
-    facts.map(([name, value]) => [
-      name,
-      typeof value === 'number' ? String(Number(value.toFixed(3))) : spell(value ?? undefined),
-    ]),
-  );
+  return new Map(facts.map(([name, value]) => [name, typed(value)]));
 }
 
 /** `draft` holds the parameters that give the brain; it is null while that has errors. */
 export function useWhatIf(rpc: Rpc, brain: Members, draft: Record<string, Value> | null): WhatIf {
-  const [chosen, suppose] = useState<Supposing>({ goal: '', facts: new Map() });
+  const [chosen, suppose] = useState<Supposing>({ goal: undefined, facts: new Map() });
   const goals = namesAt(brain, 'goals');
-  const supposing = { ...chosen, goal: goals.includes(chosen.goal) ? chosen.goal : '' };
+  const utilities = choosers(brain);
+  const goal = ['', ...goals, ...utilities].find((name) => name === chosen.goal) ?? utilities[0] ?? '';
+  const supposing = { ...chosen, goal };
   const facts: Members = new Map();
   for (const [name, fact] of factsOf(brain)) {
     const text = supposing.facts.get(name)?.trim();
     if (text) {
-      facts.set(name, typeOf(fact) === 'enum' ? text : valueOfText({}, text));
+      facts.set(name, typeOf(fact) === 'enum' || typeOf(fact) === 'agent' ? text : valueOfText({}, text));
     }
   }
-  const params = draft && goals.length ? { ...draft, facts, goal: supposing.goal || null } : null;
+  const params =
+    draft && goals.length ? { ...draft, facts, [utilities.includes(goal) ? 'utility' : 'goal']: goal || null } : null;
   const { result, error } = useAnswer<Plan>(rpc, 'plan.solve', params);
   const obstacle = goals.length === 0 ? 'Add a goal to plan for.' : !draft ? 'Mend the errors to see a plan.' : error;
   return { supposing, suppose, plan: obstacle === undefined ? result : undefined, obstacle };
@@ -74,7 +89,7 @@ interface FactProps {
 
 function FactInput({ name, fact, text, blocks, onChange }: FactProps) {
   const initial = spell(initialValue(fact));
-  const set = (typed: string): void => onChange(typed === initial ? '' : typed);
+  const set = (chosen: string): void => onChange(chosen === initial ? '' : chosen);
   let control: ReactNode = (
     <input className="mono" value={text} placeholder={initial} onChange={({ target }) => onChange(target.value)} />
   );
@@ -97,16 +112,37 @@ function FactInput({ name, fact, text, blocks, onChange }: FactProps) {
   }
   return (
     <label className={`row ${blocks ? 'blocks' : text && text !== initial ? 'supposed' : ''}`}>
-      <span className="clip grow" title={name}>
-        {name}
-      </span>
       {control}
+      <span className="clip grow">{name}</span>
     </label>
   );
 }
 
-function rounded(cost: number | null): number {
-  return Number((cost ?? 0).toFixed(2));
+/** The option that the utility would choose: the best that runs no goal, or runs the one with a plan. */
+function chosenOption(brain: Members, plan: Plan) {
+  const goals = namesAt(brain, 'goals');
+  return plan.options?.find(({ run }) => !goals.includes(run) || (run === plan.goal && plan.status === 'found'));
+}
+
+/** The plan, unless the utility would run something else. */
+export function pursued(brain: Members, plan: Plan | undefined): Plan | undefined {
+  return !plan?.options || chosenOption(brain, plan)?.run === plan.goal ? plan : undefined;
+}
+
+function Choice({ plan }: { plan: Plan }) {
+  const chosen = chosenOption(useEditing().brain, plan);
+  const passed = plan.options?.slice(0, chosen && plan.options.indexOf(chosen)).map(({ name }) => name) ?? [];
+  return (
+    <>
+      <p className="muted">
+        {chosen
+          ? `It chooses ${chosen.name} (${scoreText(chosen.score)}), which runs ${chosen.run}.`
+          : 'It has no option to choose.'}
+        {passed.length > 0 && ` It passes over ${passed.join(', ')}, for want of a plan.`}
+      </p>
+      {(chosen ? chosen.run === plan.goal : passed.length > 0) && <Outcome plan={plan} />}
+    </>
+  );
 }
 
 function Outcome({ plan }: { plan: Plan }) {
@@ -127,7 +163,7 @@ function Outcome({ plan }: { plan: Plan }) {
   return (
     <>
       <p>
-        <Badge tone="good">{plan.steps.length ? `cost ${rounded(plan.cost)}` : 'reached'}</Badge> {plan.goal}
+        <Badge tone="good">{plan.steps.length ? `cost ${brief(plan.cost)}` : 'reached'}</Badge> {plan.goal}
         {plan.steps.length === 0 && (
           <span className="muted"> holds already. Choose another goal, or change a fact.</span>
         )}
@@ -135,7 +171,7 @@ function Outcome({ plan }: { plan: Plan }) {
       <ol aria-label="Steps">
         {plan.steps.map(({ action, cost }, index) => (
           <li key={index}>
-            <button className="small" title={`cost ${rounded(cost)}`} onClick={() => select(['actions', action])}>
+            <button className="small" title={`cost ${brief(cost)}`} onClick={() => select(['actions', action])}>
               {action}
             </button>
           </li>
@@ -197,7 +233,12 @@ export function WhatIfPanel({ supposing, suppose, plan, obstacle, copy, onError 
             value={supposing.goal}
             onChange={({ target }) => suppose({ ...supposing, goal: target.value })}
           >
-            <option value="">the goal it would pursue</option>
+            {choosers(brain).map((name) => (
+              <option key={name} value={name}>
+                the goal that {name} chooses
+              </option>
+            ))}
+            <option value="">the goal of highest priority</option>
             {namesAt(brain, 'goals').map((goal) => (
               <option key={goal} value={goal}>
                 {goal}
@@ -205,7 +246,10 @@ export function WhatIfPanel({ supposing, suppose, plan, obstacle, copy, onError 
             ))}
           </select>
         </header>
-        <div className="outcome">{plan ? <Outcome plan={plan} /> : <p className="muted">{obstacle}</p>}</div>
+        <div className="outcome">
+          {plan && (plan.options ? <Choice plan={plan} /> : <Outcome plan={plan} />)}
+          {!plan && <p className="muted">{obstacle}</p>}
+        </div>
       </div>
     </section>
   );

@@ -1,18 +1,22 @@
 // The followed agent: what it is doing, above tabs that say why.
 import './agent.css';
-import { Fragment, useState, type ReactNode } from 'react';
+import { Fragment, useState } from 'react';
 import type { Polled } from '../../rpc/hooks';
 import type { Agent } from '../../rpc/methods';
 import { Badge, Empty, Section, Segmented } from '../../shared/controls';
-import { FactList } from '../FactList';
+import { FactList } from '../facts/FactList';
+import { WorldFacts } from '../facts/WorldFacts';
 import { AgentLink } from '../parts';
+import type { AskPlace } from '../placing';
 import { useSession } from '../session';
+import { AgentTools } from './AgentTools';
 import { EventForm } from './EventForm';
 import { History } from './History';
 import { MachineView } from './MachineView';
 import { Perceptions } from './Perceptions';
 import { PlanView } from './PlanView';
 import { SearchTree } from './SearchTree';
+import { TreeView } from './TreeView';
 import { UtilityView } from './UtilityView';
 import type { Followed } from './followed';
 
@@ -20,7 +24,7 @@ type Tab = 'Mind' | 'Plan' | 'Actions' | 'Search' | 'Senses' | 'Facts' | 'Histor
 
 function tabsFor({ agent, why }: Followed): Tab[] {
   const applies: Record<Tab, boolean> = {
-    Mind: why.machines.length + why.utilities.length > 0,
+    Mind: why.machines.length + why.trees.length + why.utilities.length > 0,
     Plan: why.goals.length > 0,
     Actions: why.goals.length === 0 && why.actions.length > 0,
     Search: why.goals.length > 0,
@@ -31,12 +35,14 @@ function tabsFor({ agent, why }: Followed): Tab[] {
   return (Object.keys(applies) as Tab[]).filter((tab) => applies[tab]);
 }
 
-function Doing({ agent: { states, choices, goal, action } }: { agent: Agent }) {
+function Doing({ agent: { states, trees = {}, choices, goal, action, actions = [] } }: { agent: Agent }) {
   const chain = [
     ...Object.entries(states).map(([machine, state]) => [`The state of ${machine}`, state]),
+    ...Object.keys(trees).map((tree) => [`The running tree ${tree}`, tree]),
     ...Object.entries(choices).map(([utility, option]) => [`The choice of ${utility}`, option]),
     ...(goal === null ? [] : [['Its goal', goal]]),
   ];
+  const others = actions.filter(({ channel = 'main' }) => channel !== 'main');
   return (
     <p className="doing row" role="group" aria-label="Doing">
       {chain.map(([title, name]) => (
@@ -47,8 +53,20 @@ function Doing({ agent: { states, choices, goal, action } }: { agent: Agent }) {
           <span className="muted">›</span>
         </Fragment>
       ))}
-      {action ? <Badge tone="accent">{action.name}</Badge> : <span className="muted">no action</span>}
+      {action ? (
+        <Badge tone="accent">{action.name}</Badge>
+      ) : (
+        others.length === 0 && <span className="muted">no action</span>
+      )}
       {action?.target !== undefined && <AgentLink id={action.target} />}
+      {others.map(({ channel, name, target }) => (
+        <Fragment key={channel}>
+          <Badge tone="accent" title={`On the channel ${channel}`}>
+            {channel}: {name}
+          </Badge>
+          {target !== undefined && <AgentLink id={target} />}
+        </Fragment>
+      ))}
     </p>
   );
 }
@@ -64,10 +82,11 @@ interface Props {
   id: string;
   followed: Polled<Followed>;
   tickRate: number;
-  worldFacts: ReactNode;
+  brains: string[];
+  askPlace: AskPlace;
 }
 
-export function AgentPanel({ id, followed: { value, error }, tickRate, worldFacts }: Props) {
+export function AgentPanel({ id, followed: { value, error }, tickRate, brains, askPlace }: Props) {
   const { rpc, world, act, follow } = useSession();
   const [chosen, setChosen] = useState<Tab>('Mind');
   const followed = error ? undefined : value;
@@ -78,11 +97,16 @@ export function AgentPanel({ id, followed: { value, error }, tickRate, worldFact
       <header className="subject">
         <div className="row">
           <h2 className="clip">{id}</h2>
-          <span className="muted clip">{followed?.agent.brain}</span>
           <Pace think={followed?.agent.think} />
           <span className="grow" />
-          <button className="quiet small" onClick={() => follow(null)}>
-            Stop following
+          {followed && <AgentTools agent={followed.agent} brains={brains} askPlace={askPlace} />}
+          <button
+            className="quiet small"
+            aria-label="Stop following"
+            title="Stop following"
+            onClick={() => follow(null)}
+          >
+            ✕
           </button>
         </div>
         {followed && <Doing agent={followed.agent} />}
@@ -100,6 +124,9 @@ export function AgentPanel({ id, followed: { value, error }, tickRate, worldFact
                   report={report}
                   machine={followed.brain.machines?.[report.name]}
                 />
+              ))}
+              {followed.why.trees.map((report) => (
+                <TreeView key={report.name} report={report} written={followed.brain.trees?.[report.name]} />
               ))}
               <EventForm id={id} brain={followed.brain} />
               {followed.why.utilities.map(({ name, active }) => (
@@ -128,7 +155,7 @@ export function AgentPanel({ id, followed: { value, error }, tickRate, worldFact
                   </p>
                 </Section>
               )}
-              {worldFacts}
+              <WorldFacts />
             </>
           )}
           {tab === 'History' && <History id={id} now={followed.why.tick} tickRate={tickRate} />}

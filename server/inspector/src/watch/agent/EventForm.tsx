@@ -1,21 +1,12 @@
 // Sends one of the brain's events, with its data, to the agent or to everyone.
 import { useState } from 'react';
-import type { Facts, Id, Value } from '../../rpc/methods';
+import type { Facts, Id } from '../../rpc/methods';
 import { Section } from '../../shared/controls';
-import { FactList } from '../FactList';
+import { FactList } from '../facts/FactList';
+import { factShape, initialValue } from '../facts/shape';
 import { count } from '../format';
 import { useSession } from '../session';
-import { eventsOf, factShape, named, type Brain } from './brain';
-
-function initialValue(declared: unknown): Value {
-  if (typeof declared !== 'object' || Array.isArray(declared)) {
-    return declared as Value;
-  }
-  const shape = factShape(declared, null);
-  const zeros: Facts = { bool: false, vec3: [0, 0, 0], agent: null, enum: shape.values?.[0] ?? null };
-  const zero = zeros[shape.type];
-  return shape.default ?? (zero === undefined ? Math.min(Math.max(0, shape.min ?? 0), shape.max ?? Infinity) : zero);
-}
+import { eventsOf, named, type Brain } from './brain';
 
 export function EventForm({ id, brain }: { id: string; brain: Brain }) {
   const { rpc, world, readOnly, act } = useSession();
@@ -28,7 +19,7 @@ export function EventForm({ id, brain }: { id: string; brain: Brain }) {
     return null;
   }
   const declared = brain.events?.[event];
-  const initial = Object.fromEntries(named(declared).map(([name, field]) => [name, initialValue(field)]));
+  const initial = Object.fromEntries(named(declared).map(([name, field]) => [name, initialValue(factShape(field))]));
   const send = (ids?: Id[]) =>
     void act(rpc.call('agent.event', { world, event, ids, data }).then(({ delivered }) => setDelivered(delivered)));
   const receipt = delivered !== undefined && <span className="muted">delivered to {count(delivered)}</span>;
@@ -53,6 +44,7 @@ export function EventForm({ id, brain }: { id: string; brain: Brain }) {
         <button onClick={() => send()}>To everyone</button>
       </div>
       <FactList
+        key={event}
         facts={{ ...initial, ...data }}
         declared={declared}
         onChange={(changed) => setData({ ...data, ...changed })}

@@ -44,7 +44,7 @@ function arrange(machine: Machine) {
   }));
   const edges = edgesOf(machine).map((edge) => ({
     ...edge,
-    label: { width: 6 * Math.min(edge.text.length, LONGEST_LABEL), height: 14 },
+    label: { width: 7 * Math.min(edge.text.length, LONGEST_LABEL) + 6, height: 16 },
   }));
   const across = layOut(nodes, edges, { direction: 'LR', nodeGap: 14, rankGap: 26 });
   const down = across.width * LEAST_SCALE > ROOM && layOut(nodes, edges, { direction: 'TB', nodeGap: 12, rankGap: 28 });
@@ -112,6 +112,7 @@ export function MachineGraph({ machine, report, chosen, onChoose }: Props) {
               transform={`translate(${x},${y})`}
               onClick={() => id !== ANY && onChoose(id)}
             >
+              <title>{run ? `${id}, which runs ${run}` : id}</title>
               <rect width={width} height={height} rx={7} />
               <text x={width / 2} y={14}>
                 {clipped(id, 20)}

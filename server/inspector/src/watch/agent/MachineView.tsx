@@ -2,7 +2,7 @@
 import { useState } from 'react';
 import type { MachineReport } from '../../rpc/methods';
 import { Section } from '../../shared/controls';
-import { Verdict } from '../parts';
+import { Unmet, Verdict } from '../parts';
 import { useSession } from '../session';
 import { MachineGraph } from './MachineGraph';
 import { named, triggerText, type Machine } from './brain';
@@ -23,13 +23,19 @@ export function MachineView({ id, report, machine }: { id: string; report: Machi
       {report.transitions.map((transition, index) => {
         const trigger = triggerText(written[index] ?? {});
         return (
-          <div className="line" key={index}>
-            <span className="grow clip" title={trigger}>
-              {transition.any && <span className="muted">any: </span>}
-              <code>{trigger}</code> <span className="muted">→</span> {transition.to ?? 'remain'}
-              {transition.else !== null && <span className="muted">, else {transition.else}</span>}
-            </span>
-            <Verdict verdict={transition.verdict} />
+          <div key={index}>
+            <div className="line">
+              <span className="grow clip">
+                {transition.any && <span className="muted">any: </span>}
+                <code>{trigger}</code> <span className="muted">→</span>{' '}
+                {written[index]?.internal ? 'internal' : (transition.to ?? 'remain')}
+                {transition.else !== null && <span className="muted">, else {transition.else}</span>}
+              </span>
+              <Verdict verdict={transition.verdict} />
+            </div>
+            {transition.on.length === 0 && written[index]?.when !== undefined && (
+              <Unmet clauses={transition.unmet ?? []} />
+            )}
           </div>
         );
       })}

@@ -1,11 +1,13 @@
 // The plan that the agent follows, its goals and its actions, with the overrides that steer them.
-import type { Overrides, Plan } from '../../rpc/methods';
+import { useEffect, useRef, useState } from 'react';
+import type { ActionReport, GoalReport, Plan } from '../../rpc/methods';
 import { Section } from '../../shared/controls';
 import { brief, count } from '../format';
-import { AgentLink, Bar, Toggle, Verdict } from '../parts';
+import { AgentLink, Bar, Toggle, Unmet, Verdict } from '../parts';
 import { useSession } from '../session';
 import { conditionText } from './brain';
 import type { Followed } from './followed';
+import { setOverride } from './overrides';
 
 function blockers(facts: string[] = []): string {
   return facts.length ? `No available action supplies ${facts.join(', ')}.` : 'No chain of actions reaches it.';
@@ -29,31 +31,39 @@ export function outcomeText({ status, goal, steps, cost, expanded, blocked_by }:
   }
 }
 
+/** Its height is fixed, so that the buttons beneath it hold still. */
 function Steps({ plan }: { plan: Followed['plan'] }) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const step = box.current?.querySelector<HTMLElement>('[aria-current=true]');
+    box.current?.scrollTo({ top: step && plan.step ? step.offsetTop - 2 * step.offsetHeight : 0 });
+  }, [plan.step, plan.goal]);
   const dearest = Math.max(...plan.steps.map(({ cost }) => cost));
   return (
     <Section title="Plan">
-      <p className={plan.status === 'impossible' || plan.status === 'budget' ? 'error' : 'muted'}>
-        {outcomeText(plan)}
-      </p>
-      <ol className="steps">
-        {plan.steps.map(({ action, cost, target }, index) => (
-          <li key={index} className={index < (plan.step ?? 0) ? 'done' : undefined} aria-current={index === plan.step}>
-            <span className="row">
-              <b className="clip">{action}</b>
-              {target !== undefined && <AgentLink id={target} />}
-            </span>
-            <Bar share={cost / dearest} lit={index === plan.step} />
-            <span>{brief(cost)}</span>
-          </li>
-        ))}
-      </ol>
+      <div className="plan" ref={box}>
+        <p className={plan.status === 'impossible' || plan.status === 'budget' ? 'error' : 'muted'}>
+          {outcomeText(plan)}
+        </p>
+        <ol className="steps">
+          {plan.steps.map(({ action, cost, target }, index) => (
+            <li
+              key={index}
+              className={index < (plan.step ?? 0) ? 'done' : undefined}
+              aria-current={index === plan.step}
+            >
+              <span className="row">
+                <b className="clip">{action}</b>
+                {target !== undefined && <AgentLink id={target} />}
+              </span>
+              <Bar share={cost / dearest} lit={index === plan.step} />
+              <span>{brief(cost)}</span>
+            </li>
+          ))}
+        </ol>
+      </div>
     </Section>
   );
-}
-
-function toggled<T extends { name: string }>(all: T[], name: string, isOn: (item: T) => boolean): string[] {
-  return all.filter((item) => isOn(item) !== (item.name === name)).map((item) => item.name);
 }
 
 /** Why a forced goal that may be pursued is not. */
@@ -72,68 +82,117 @@ function hindrance({ why, brain }: Followed, goal: string): string {
     : `It waits, as the option ${first.name} is ruled out: see Mind.`;
 }
 
-export function PlanView({ followed }: { followed: Followed }) {
-  const { agent, why, plan, brain } = followed;
-  const { rpc, world, act } = useSession();
-  const override = (overrides: Overrides) =>
-    void act(rpc.call('agent.override', { world, ids: [agent.id], ...overrides }));
-  const goals = [...why.goals].sort((a, b) => b.priority - a.priority);
+function GoalNote({ goal, followed }: { goal: GoalReport; followed: Followed }) {
+  const { name, verdict, forced, blocked_by, unmet } = goal;
+  if (unmet) {
+    return <Unmet clauses={unmet} />;
+  }
+  if (verdict === 'no_plan') {
+    return <p className="note clip error">{blockers(blocked_by)}</p>;
+  }
+  if (forced && (verdict === 'eligible' || verdict === 'reached')) {
+    const note =
+      verdict === 'reached' ? 'Forced, but what it wants already holds.' : `Forced. ${hindrance(followed, name)}`;
+    return <p className="note clip">{note}</p>;
+  }
   return (
-    <>
-      {goals.length > 0 && <Steps plan={plan} />}
-      {goals.length > 0 && (
-        <Section title="Goals" aside={<span className="note">by priority</span>}>
-          {goals.map(({ name, priority, verdict, forced, banned, blocked_by }) => (
-            <div className="goal" key={name} role="group" aria-label={name}>
-              <div className="line">
-                <span className="priority muted">{brief(priority)}</span>
-                <span className="grow clip">
-                  <b>{name}</b> <code className="muted">{conditionText(brain.goals?.[name]?.wants)}</code>
-                </span>
-                <Verdict verdict={verdict} />
-                <Toggle
-                  label="Force"
-                  subject={name}
-                  title="Pursue this goal first"
-                  on={forced}
-                  onClick={() => override({ force_goal: forced ? null : name })}
-                />
-                <Toggle
-                  label="Ban"
-                  subject={name}
-                  title="Never pursue this goal"
-                  on={banned}
-                  onClick={() => override({ ban_goals: toggled(goals, name, (goal) => goal.banned) })}
-                />
-              </div>
-              {forced && verdict === 'eligible' && <p className="note">Forced. {hindrance(followed, name)}</p>}
-              {forced && verdict === 'reached' && <p className="note">Forced, but what it wants already holds.</p>}
-              {verdict === 'no_plan' && <p className="note error">{blockers(blocked_by)}</p>}
+    <p className="note clip">
+      wants <code>{conditionText(followed.brain.goals?.[name]?.wants)}</code>
+    </p>
+  );
+}
+
+/** Each row keeps its height, and their order holds while the pointer is on them, so a click hits what it was aimed at. */
+function Goals({ followed }: { followed: Followed }) {
+  const { rpc, world, act } = useSession();
+  const { id } = followed.agent;
+  const [held, hold] = useState<string[]>();
+  const goals = [...followed.why.goals].sort((a, b) =>
+    held ? held.indexOf(a.name) - held.indexOf(b.name) : b.priority - a.priority,
+  );
+  return (
+    <Section title="Goals" aside={<span className="note">by priority</span>}>
+      <div onPointerEnter={() => hold(goals.map(({ name }) => name))} onPointerLeave={() => hold(undefined)}>
+        {goals.map((goal) => (
+          <div className="goal" key={goal.name} role="group" aria-label={goal.name}>
+            <span className="priority muted clip">{brief(goal.priority)}</span>
+            <div className="grow">
+              <b className="clip">{goal.name}</b>
+              <GoalNote goal={goal} followed={followed} />
             </div>
-          ))}
-        </Section>
-      )}
-      <Section title="Actions">
-        {why.actions.map(({ name, cost, verdict, waived, distance }) => (
-          <div className="line" key={name} role="group" aria-label={name}>
-            <span className="grow clip">
-              {name}{' '}
-              <span className="note">
-                costs {brief(cost)}
-                {distance !== undefined && `, ${brief(distance)} away`}
-              </span>
-            </span>
+            <Verdict verdict={goal.verdict} />
+            <Toggle
+              label="Force"
+              subject={goal.name}
+              title="Pursue this goal first"
+              on={goal.forced}
+              onClick={() =>
+                void act(rpc.call('agent.override', { world, ids: [id], force_goal: goal.forced ? null : goal.name }))
+              }
+            />
+            <Toggle
+              label="Ban"
+              subject={goal.name}
+              title="Never pursue this goal"
+              on={goal.banned}
+              onClick={() => void act(setOverride(rpc, { world, id }, 'ban_goals', goal.name, !goal.banned))}
+            />
+          </div>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function ActionNote({ action: { cost, distance, unmet, out_of_range } }: { action: ActionReport }) {
+  if (unmet) {
+    return <Unmet clauses={unmet} />;
+  }
+  return (
+    <p className="note clip">
+      {out_of_range === undefined ? `costs ${brief(cost)}` : `${out_of_range} would leave its range`}
+      {distance !== undefined && `, ${brief(distance)} away`}
+    </p>
+  );
+}
+
+function Actions({ followed: { agent, why, brain } }: { followed: Followed }) {
+  const { rpc, world, act } = useSession();
+  return (
+    <Section title="Actions">
+      {why.actions.map((action) => {
+        const { name, verdict, waived } = action;
+        const channel = brain.actions?.[name]?.channel;
+        return (
+          <div className="action" key={name} role="group" aria-label={name}>
+            <div className="grow">
+              <p className="clip">
+                {name} {channel !== undefined && <span className="note">on {channel}</span>}
+              </p>
+              <ActionNote action={action} />
+            </div>
             <Verdict verdict={verdict} />
             <Toggle
               label="Waive"
               subject={name}
               title="Treat its conditions as met"
               on={waived}
-              onClick={() => override({ waive_requires: toggled(why.actions, name, (action) => action.waived) })}
+              onClick={() => void act(setOverride(rpc, { world, id: agent.id }, 'waive_requires', name, !waived))}
             />
           </div>
-        ))}
-      </Section>
+        );
+      })}
+    </Section>
+  );
+}
+
+export function PlanView({ followed }: { followed: Followed }) {
+  const plans = followed.why.goals.length > 0;
+  return (
+    <>
+      {plans && <Steps plan={followed.plan} />}
+      {plans && <Goals followed={followed} />}
+      <Actions followed={followed} />
     </>
   );
 }

@@ -1,10 +1,11 @@
 // One utility: each option's score as a bar, and each consideration's point on its curve.
 import { useState } from 'react';
-import type { OptionReport } from '../../rpc/methods';
+import type { GoalReport, OptionReport } from '../../rpc/methods';
 import { Curve, type CurveSpec } from '../../shared/Curve';
-import { Section } from '../../shared/controls';
+import { Badge, Section } from '../../shared/controls';
+import { scoreText } from '../../shared/numbers';
 import { brief, valueText } from '../format';
-import { Bar, Verdict } from '../parts';
+import { Bar, Unmet, Verdict } from '../parts';
 import type { Followed } from './followed';
 
 const MOST_CONTEXTS = 30;
@@ -31,10 +32,13 @@ interface OptionProps {
   reports: OptionReport[];
   curves: { curve?: CurveSpec }[];
   best: number;
+  /** The task that it runs, and the report on that if it is a goal. */
+  run: string | undefined;
+  goal: GoalReport | undefined;
 }
 
 // It shows the running context or else the best, unless another is picked.
-function Option({ reports, curves, best }: OptionProps) {
+function Option({ reports, curves, best, run, goal }: OptionProps) {
   const [picked, setPicked] = useState(0);
   const ranked = [...reports].sort((a, b) => Number(b.running) - Number(a.running) || b.score - a.score);
   const report = ranked[picked] ?? ranked[0];
@@ -46,14 +50,26 @@ function Option({ reports, curves, best }: OptionProps) {
       <div className="score">
         <b className="clip">{report.name}</b>
         <Bar share={report.score / best} lit={report.running} />
-        <span>{report.score.toFixed(2)}</span>
+        <span>{scoreText(report.score)}</span>
         <Verdict verdict={report.verdict} />
+      </div>
+      <div className="runs row note">
+        <span className="clip">runs {run}</span>
+        {goal?.forced && (
+          <Badge tone="warn" title="Its goal is forced by an override: see Plan">
+            forced
+          </Badge>
+        )}
+        {goal && (report.verdict === 'cannot_start' || goal.banned) && (
+          <Verdict verdict={goal.banned ? 'banned' : goal.verdict} />
+        )}
+        <Unmet clauses={report.unmet ?? (report.verdict === 'cannot_start' ? goal?.unmet : undefined) ?? []} />
       </div>
       {ranked.length > 1 ? (
         <select aria-label="Context" value={picked} onChange={(event) => setPicked(Number(event.target.value))}>
           {ranked.slice(0, MOST_CONTEXTS).map((each, index) => (
             <option key={index} value={index}>
-              {index + 1} of {ranked.length}: {contextText(each)} ({each.score.toFixed(2)})
+              {index + 1} of {ranked.length}: {contextText(each)} ({scoreText(each.score)})
             </option>
           ))}
         </select>
@@ -68,7 +84,7 @@ function Option({ reports, curves, best }: OptionProps) {
               <code>{input}</code> <span className="muted">=</span> {brief(value)}
             </p>
             <p className="note clip">
-              {brief(min)} to {brief(max)} · scores {score.toFixed(2)}
+              {brief(min)} to {brief(max)} · scores {scoreText(score)}
             </p>
           </div>
         </div>
@@ -91,7 +107,14 @@ export function UtilityView({ name, active, followed }: { name: string; active: 
   return (
     <Section title={`Utility · ${name}`} aside={!active && <span className="muted">not running</span>}>
       {[...options].map(([option, reports]) => (
-        <Option key={option} reports={reports} curves={written?.[option]?.considerations ?? []} best={best} />
+        <Option
+          key={option}
+          reports={reports}
+          curves={written?.[option]?.considerations ?? []}
+          best={best}
+          run={written?.[option]?.run}
+          goal={followed.why.goals.find((goal) => goal.name === written?.[option]?.run)}
+        />
       ))}
       {followed.why.truncated && <p className="note">The daemon left out some options, for the size of its reply.</p>}
     </Section>

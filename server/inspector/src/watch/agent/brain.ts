@@ -1,5 +1,4 @@
 // The parts of a brain's JSON that the Watch tab draws from. The daemon has checked them.
-import type { Value } from '../../rpc/methods';
 import type { CurveSpec } from '../../shared/Curve';
 
 export interface Transition {
@@ -8,6 +7,7 @@ export interface Transition {
   when?: unknown;
   to?: string;
   else?: string;
+  internal?: boolean;
 }
 
 export interface Machine {
@@ -19,26 +19,10 @@ export interface Brain {
   facts?: Record<string, unknown>;
   events?: Record<string, Record<string, unknown>>;
   goals?: Record<string, { wants?: unknown }>;
+  actions?: Record<string, { channel?: string }>;
+  trees?: Record<string, unknown>;
   machines?: Record<string, Machine>;
   utilities?: Record<string, { options: Record<string, { run: string; considerations?: { curve?: CurveSpec }[] }> }>;
-}
-
-export interface FactShape {
-  type: string;
-  min?: number;
-  max?: number;
-  values?: string[];
-  default?: Value;
-  description?: string;
-}
-
-/** From a fact's long declaration, or else from a value of it. */
-export function factShape(declared: unknown, value: unknown): FactShape {
-  if (typeof declared === 'object' && declared !== null && 'type' in declared) {
-    return declared as FactShape;
-  }
-  const types: Record<string, string> = { boolean: 'bool', number: 'number' };
-  return { type: Array.isArray(value) ? 'vec3' : (types[typeof value] ?? 'agent') };
 }
 
 /** The entries of a table of named things, without its note. */
@@ -58,11 +42,23 @@ export function triggerText({ on, when }: Transition): string {
   return [event, conditionText(when)].filter(Boolean).join(' if ') || 'always';
 }
 
-/** Those that the game can send: the declared ones, and those that a transition waits for. */
+function awaitedInTree(part: unknown): string[] {
+  if (typeof part !== 'object' || part === null) {
+    return [];
+  }
+  const { wait_for = [], sequence, selector, parallel, each } = part as Record<string, string[] | undefined>;
+  return [wait_for, [sequence, selector, parallel, each].flat().flatMap(awaitedInTree)].flat();
+}
+
+/** Those that the game can send: the declared ones, and those that a transition or a node waits for. */
 export function eventsOf(brain: Brain): string[] {
   const awaited = named(brain.machines)
     .flatMap(([, { any = [], states }]) => [...any, ...named(states).flatMap(([, state]) => state.transitions ?? [])])
     .flatMap(({ on = [] }) => on);
-  const all = new Set([...named(brain.events).map(([name]) => name), ...awaited]);
+  const all = new Set([
+    ...named(brain.events).map(([name]) => name),
+    ...awaited,
+    ...Object.values(brain.trees ?? {}).flatMap(awaitedInTree),
+  ]);
   return [...all].filter((name) => name !== 'done' && name !== 'failed');
 }

@@ -12,7 +12,9 @@ import { usePoll } from '../../rpc/hooks';
 import type { Vector, View } from '../../rpc/methods';
 import type { Followed } from '../agent/followed';
 import { count } from '../format';
+import type { AskPlace, Placing } from '../placing';
 import { useSession } from '../session';
+import type { Place } from './camera';
 import { labelOf } from './colours';
 import { feed, fitWorld, type Sample, type Selection } from './feed';
 import { Scene, type Subject } from './scene';
@@ -33,6 +35,8 @@ interface Props {
   view?: View;
   followed?: Followed;
   visible: boolean;
+  placing: Placing | undefined;
+  askPlace: AskPlace;
   onSample: (sample: Sample) => void;
 }
 
@@ -41,8 +45,14 @@ function subjectOf({ agent: { id, facts, perceptions = [] }, route }: Followed):
   return { id, ...onGround(facts.position), route, perceived: perceptions.map(({ position }) => onGround(position)) };
 }
 
-function useGestures(scene: Scene | undefined) {
+function useGestures(scene: Scene | undefined, placing: Placing | undefined, askPlace: AskPlace) {
   const { follow } = useSession();
+  const place = (at: Place | undefined): void => {
+    askPlace(undefined);
+    if (at) {
+      placing?.onPlace({ x: Number(at.x.toFixed(2)), z: Number(at.z.toFixed(2)) });
+    }
+  };
   const drag = useRef<{ x: number; y: number; panning: boolean }>(null);
   const [hover, setHover] = useState<{ left: number; top: number; text: string }>();
   const pick = ({ nativeEvent: { offsetX, offsetY } }: MouseEvent) =>
@@ -63,9 +73,12 @@ function useGestures(scene: Scene | undefined) {
       }
     },
     onPointerUp(event: PointerEvent) {
-      const dot = drag.current?.panning === false ? pick(event) : undefined;
+      const clicked = drag.current?.panning === false;
+      const dot = clicked ? pick(event) : undefined;
       drag.current = null;
-      if (dot) {
+      if (clicked && placing) {
+        place(scene?.camera.placeAt(event.nativeEvent.offsetX, event.nativeEvent.offsetY));
+      } else if (dot) {
         follow(dot.id);
       }
     },
@@ -75,6 +88,8 @@ function useGestures(scene: Scene | undefined) {
       const pan = PANS[key];
       if (pan) {
         scene?.pan(...pan);
+      } else if (placing && (key === 'Enter' || key === 'Escape')) {
+        place(key === 'Enter' ? scene?.camera : undefined);
       } else if (key === '+' || key === '=' || key === '-') {
         scene?.zoom(key === '-' ? 1 / ZOOM_STEP : ZOOM_STEP);
       }
@@ -83,12 +98,14 @@ function useGestures(scene: Scene | undefined) {
   return { handlers, hover };
 }
 
-export function MapView({ selection, view, followed, visible, onSample }: Props) {
+export function MapView({ selection, view, followed, visible, placing, askPlace, onSample }: Props) {
   const { rpc, world, act } = useSession();
   const [scene, setScene] = useState<Scene>();
   const [tracking, setTracking] = useState(false);
   const [fitted, setFitted] = useState(false);
-  const { handlers, hover } = useGestures(scene);
+  const { handlers, hover } = useGestures(scene, placing, askPlace);
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => placing && frame.current?.querySelector('canvas')?.focus(), [placing]);
 
   const attach = useCallback((canvas: HTMLCanvasElement) => {
     const made = new Scene(canvas, setTracking);
@@ -124,7 +141,7 @@ export function MapView({ selection, view, followed, visible, onSample }: Props)
   }, [scene, fitted, visible, followed]);
 
   return (
-    <div className="map">
+    <div className={placing ? 'map placing' : 'map'} ref={frame}>
       <canvas ref={attach} role="img" aria-label="Map" tabIndex={0} className={hover && 'pointing'} {...handlers} />
       {hover && (
         <span className="tip clip" style={{ left: hover.left + 12, top: hover.top + 14 }}>
@@ -136,6 +153,14 @@ export function MapView({ selection, view, followed, visible, onSample }: Props)
           {view.ids.length < view.total && `${count(view.ids.length)} drawn of `}
           {count(view.total)} in view
           {view.untested > 0 && `, and ${count(view.untested)} untested`}
+        </p>
+      )}
+      {placing && (
+        <p className="prompt row" role="status" title="Enter takes the middle of the map, and Escape gives up">
+          <span className="clip">{placing.prompt}</span>
+          <button className="small" onClick={() => askPlace(undefined)}>
+            Cancel
+          </button>
         </p>
       )}
       <div className="tools row">

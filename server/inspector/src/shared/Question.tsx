@@ -1,17 +1,18 @@
-// A question that must be answered before the editor goes on.
+// A question that must be answered before the page goes on.
 import { useCallback, useState, type ReactNode } from 'react';
+import { firstClick } from './controls';
 
 export interface Question {
   title: string;
   text: string;
-  /** The comments that are at stake. */
-  comments?: string[];
+  /** The comments or the changes that are at stake. */
+  lines?: string[];
   confirm: string;
 }
 
 export type Ask = (question: Question) => Promise<boolean>;
 
-function showModal(dialog: HTMLDialogElement | null): void {
+export function showModal(dialog: HTMLDialogElement | null): void {
   if (dialog && !dialog.open) {
     dialog.showModal();
   }
@@ -39,10 +40,10 @@ export function useQuestion(): [Ask, ReactNode] {
     >
       <h2>{first.title}</h2>
       <p>{first.text}</p>
-      {first.comments?.length ? <pre className="mono">{first.comments.join('\n')}</pre> : null}
+      {first.lines?.length ? <pre className="mono">{first.lines.join('\n')}</pre> : null}
       <footer className="row">
-        <button onClick={() => answer(false)}>Cancel</button>
-        <button className="primary" onClick={() => answer(true)}>
+        <button onClick={firstClick(() => answer(false))}>Cancel</button>
+        <button className="primary" onClick={firstClick(() => answer(true))}>
           {first.confirm}
         </button>
       </footer>
