@@ -11,15 +11,27 @@ static const float VEER = 0.6F, WIDEST_VEER = 0.85F;
 static const float OWN_WEIGHT = 0.2F;
 // How much a walker keeps to the side that it has taken, against 1 for the way to its goal.
 static const float PERSISTENCE = 1.5F, CROWDED_PERSISTENCE = 0.2F;
-// Below the first share of its speed a walker swings wider of corners, by the second for each
-// radius that it loses. The last is the sine of its widest turn away from one.
-static const float BRISK = 0.95F, SWING_RATE = 0.6F, SWING_SINE = 0.95F;
+// Below this share of its speed a walker swings wider of corners. The sine of its widest turn away
+// from one is the second number.
+static const float BRISK = 0.95F, SWING_SINE = 0.95F;
+// A swing widens by the first for each radius that a walker loses, and by the second for each that
+// it walks beside a neighbour on the inside. Both are fitted to RiMEA's test 15.
+static const float SWING_RATE = 0.15F, SPREAD_RATE = 0.5F;
 static const float FACE_TO_FACE = 0.6F; // a cosine
 
 // Every shortest path touches the corner that it rounds. A walker that is slowed keeps ever wider
 // of its waypoint, so that a crowd turns many abreast and does not queue for the corner itself.
-STAGE void update_swing(batch *self, floats progress) {
-    floats change = SWING_RATE * (BRISK * self->stride - progress);
+// It also leans towards its emptier side, or all would gather on the widest arc.
+STAGE void update_swing(batch *self, vectors way, floats progress) {
+    floats crowding = {0};
+    if (any(self->turn != 0)) {
+        EACH_NEIGHBOUR (other, self) {
+            floats nearness = at_least(1 - other->gap * (1.0F / CW_BODY_VIEW), 0);
+            crowding += only(other->same_way, nearness * cross(way, other->towards));
+        }
+    }
+    floats change = SWING_RATE * (BRISK * self->stride - progress) +
+                    SPREAD_RATE * self->stride * self->turn * crowding;
     self->swing = self->turn * clamp(magnitude(self->swing) + change, 0, CW_WIDEST_SWING) + 0.0F;
 }
 

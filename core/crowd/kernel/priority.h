@@ -61,8 +61,10 @@ CW_PACKED mask is_pushing(const contact *other) {
 // A walker comes before those who queue behind it, and stays so. It can then make them back off.
 STAGE void take_priority_of_followers(batch *self, vectors free_way) {
     ints lead = ((self->random >> 28 & 15) + 1) * (HOPS + 1);
+    // A waypoint within its own disc may lie in any direction, and does not say who is behind.
+    mask queues = (self->remaining > NEARLY_THERE) & (~self->turns | (self->leg > 1));
     EACH_NEIGHBOUR(other, self) {
-        mask follows = (self->remaining > NEARLY_THERE) & is_pushing(other) &
+        mask follows = queues & is_pushing(other) &
                        ((other->priority & HOPS) == HOPS) &
                        (dot(free_way, other->towards) <= BEHIND) &
                        (dot(self->heading, other->heading) > 0);

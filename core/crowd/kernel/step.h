@@ -74,7 +74,7 @@ STAGE decision decide(batch *self, bool new_second) {
     made.move = confine(self, added(keep_distance(self), self->push, length));
     floats progress = dot(made.move, free_way);
     update_priority(self, &pushed, progress, new_second);
-    update_swing(self, progress);
+    update_swing(self, free_way, progress);
     mask rests = ~self->walks & ~pushed.backs_off & (made.move.x == 0) & (made.move.z == 0);
     made.unhindered = arrives | rests;
     return made;

@@ -32,20 +32,22 @@ void cw_body_route_aim(const cw_body_router *router, uint32_t lane, cw_body *bod
     const cw_block *block = router->block;
     const cw_route_columns *routes = block->routes;
     bool in_crowd = cw_has_lane(block->steering->in_crowd, lane);
+    thorough &= in_crowd;
     if (in_crowd) {
         review(router, lane, body, false);
     }
-    if (in_crowd && thorough) {
+    if (thorough) {
         review(router, lane, body, true);
         if (!is_on_its_way(block, lane)) {
             return;
         }
+        review(router, lane, body, false); // a new route may begin where the body stands
     }
     bool turns = cw_has_lane(routes->turning, lane);
     cw_nav_point next = cw_waypoint_point(routes->next[lane]);
     cw_nav_point after = cw_waypoint_point(routes->after[lane]);
     double leg = cw_waypoint_aim(body, next, turns ? &after : NULL, !turns);
-    if (in_crowd && thorough && turns) {
+    if (thorough && turns) {
         cw_waypoint_limit_swing(&router->walls, body, next, after);
     }
     double left = leg + routes->next[lane].beyond - cw_route_stop(block, lane);
