@@ -45,6 +45,7 @@ typedef struct {
     float leg;             // how far off its next waypoint is; 0 if its goal is straight ahead
     float turn; // the side to which its path turns there: 1 is from x towards z, -1 back, 0 neither
     cw_steering_state state;
+    uint32_t slot; // the crowd sets it
 } cw_body;
 
 typedef enum {

@@ -12,9 +12,8 @@ void cw_crowd_free(cw_crowd *crowd) {
     for (size_t worker = 0; worker < crowd->workers.count; worker++) {
         CW_FREE_VECTOR(crowd->workers.items[worker].contacts);
         cw_nav_scratch_destroy(crowd->workers.items[worker].walls.scratch);
-        for (size_t lane = 0; lane < CW_WIDEST_SIMD; lane++) {
-            CW_FREE_VECTOR(crowd->workers.items[worker].neighbours[lane]);
-        }
+        CW_FREE_VECTOR(crowd->workers.items[worker].runs);
+        CW_FREE_VECTOR(crowd->workers.items[worker].neighbours);
     }
     CW_FREE_VECTOR(crowd->workers);
     CW_FREE_VECTOR(crowd->sizes);
@@ -57,6 +56,7 @@ static size_t lay_out(cw_crowd *crowd) {
     crowd->ys = take(crowd, &used, padded, sizeof *crowd->ys);
     crowd->zs = take(crowd, &used, padded, sizeof *crowd->zs);
     crowd->radii = take(crowd, &used, padded, sizeof *crowd->radii);
+    crowd->stirs = take(crowd, &used, padded, sizeof *crowd->stirs);
     return used;
 }
 
@@ -114,7 +114,9 @@ static size_t end_of_job(const cw_crowd *crowd, size_t job) {
 
 static cw_body_summary summary_of(const cw_body *body) {
     const cw_steering_state *state = &body->state;
-    bool pushes = state->push_x != 0 || state->push_z != 0;
+    // Whether it pushes is a coin toss, so this picks without a branch.
+    bool pushes = (state->push_x != 0) | (state->push_z != 0);
+    const float ways[2][2] = {{body->heading_x, body->heading_z}, {state->push_x, state->push_z}};
     float x = (float)body->x;
     float z = (float)body->z;
     return (cw_body_summary){.x = x,
@@ -125,12 +127,12 @@ static cw_body_summary summary_of(const cw_body *body) {
                              .stride = body->stride,
                              .heading_x = body->heading_x,
                              .heading_z = body->heading_z,
-                             .push_x = pushes ? state->push_x : body->heading_x,
-                             .push_z = pushes ? state->push_z : body->heading_z,
+                             .push_x = ways[pushes][0],
+                             .push_z = ways[pushes][1],
                              .priority = body->stride > 0 ? state->priority : 0,
                              .name = body->name,
                              .urgency = state->urgency,
-                             .view = state->view > 0 ? state->view : CW_BODY_VIEW,
+                             .view = state->view + (float)(CW_BODY_VIEW * (state->view == 0)),
                              .veer = state->veer,
                              .remaining = body->remaining};
 }
@@ -149,27 +151,39 @@ static size_t next_slot_start(const cw_crowd *crowd, size_t place) {
     return crowd->starts[low];
 }
 
-// Sorts each slot's bodies by rank. That fixes the order in which a body sums over its neighbours,
-// however they are stored. They are nearly sorted already, and a heap is not worth sorting.
-static void sort_by_rank(cw_crowd *crowd, size_t first, size_t end) {
-    const cw_body *bodies = crowd->bodies;
+static bool is_misplaced(const cw_body *body, const cw_body *before) {
+    return (before->slot == body->slot) & (before->rank > body->rank);
+}
+
+static void describe(cw_crowd *crowd, size_t place) {
+    const cw_body *body = &crowd->bodies[crowd->order[place]];
+    cw_body_summary *summary = &crowd->summaries[place];
+    *summary = summary_of(body);
+    crowd->xs[place] = summary->x;
+    crowd->ys[place] = body->y;
+    crowd->zs[place] = summary->z;
+    crowd->radii[place] = body->stride > 0 ? body->radius : -body->radius;
+    crowd->stirs[place] = -((summary->remaining > 0) | (summary->priority > 0));
+}
+
+// Sorts a slot's bodies by rank, and returns its end. That fixes the order in which a body sums
+// over its neighbours, however they are stored. A heap is not worth sorting.
+static size_t sort_by_rank(cw_crowd *crowd, uint32_t slot) {
     uint32_t *order = crowd->order;
-    for (size_t place = first; place < end; place++) {
-        if (place + LOOK_AHEAD < end) {
-            cw_prefetch_body(&bodies[order[place + LOOK_AHEAD]]);
-        }
+    size_t start = crowd->starts[slot];
+    size_t end = crowd->starts[slot + 1];
+    for (size_t place = start + 1; place < end && place - start < MOST_SORTED; place++) {
         uint32_t index = order[place];
         size_t at = place;
-        if (place > first && bodies[order[place - 1]].rank > bodies[index].rank) {
-            size_t start = crowd->starts[crowd->slots[index]];
-            for (; at > start && place - start < MOST_SORTED &&
-                   bodies[order[at - 1]].rank > bodies[index].rank;
-                 at--) {
-                order[at] = order[at - 1];
-            }
+        for (; at > start && crowd->bodies[order[at - 1]].rank > crowd->bodies[index].rank; at--) {
+            order[at] = order[at - 1];
         }
         order[at] = index;
     }
+    for (size_t place = start; place < end; place++) {
+        describe(crowd, place);
+    }
+    return end;
 }
 
 // A job takes whole slots.
@@ -178,15 +192,19 @@ static void place_bodies(void *context, size_t job, uint32_t worker) {
     bool fixtures = false;
     size_t first = next_slot_start(crowd, job * BODIES_PER_JOB);
     size_t end = next_slot_start(crowd, end_of_job(crowd, job));
-    sort_by_rank(crowd, first, end);
-    for (size_t place = first; place < end; place++) {
+    for (size_t place = first; place < end;) {
+        if (place + LOOK_AHEAD < end) {
+            cw_prefetch_body(&crowd->bodies[crowd->order[place + LOOK_AHEAD]]);
+        }
         const cw_body *body = &crowd->bodies[crowd->order[place]];
-        crowd->summaries[place] = summary_of(body);
-        crowd->xs[place] = (float)body->x;
-        crowd->ys[place] = body->y;
-        crowd->zs[place] = (float)body->z;
-        crowd->radii[place] = body->stride > 0 ? body->radius : -body->radius;
-        fixtures |= body->stride == 0;
+        if (place > first && is_misplaced(body, &crowd->bodies[crowd->order[place - 1]])) {
+            place = sort_by_rank(crowd, body->slot);
+        } else {
+            describe(crowd, place++);
+        }
+    }
+    for (size_t place = first; place < end; place++) {
+        fixtures |= crowd->radii[place] < 0;
     }
     crowd->workers.items[worker].placed_fixture |= fixtures;
 }

@@ -16,8 +16,8 @@ void cw_crowd_allocate(cw_crowd *crowd);
 
 // Call it once `bodies` has the body at that index. Threads may put different indexes at once.
 static inline void cw_crowd_put(cw_crowd *crowd, const cw_tiles *tiles, size_t index) {
-    const cw_body *body = &crowd->bodies[index];
-    crowd->slots[index] = cw_tile_slot(tiles, (float)body->x, (float)body->z);
+    cw_body *body = &crowd->bodies[index];
+    crowd->slots[index] = body->slot = cw_tile_slot(tiles, (float)body->x, (float)body->z);
     crowd->outcomes[index] = CW_UNHINDERED;
 }
 

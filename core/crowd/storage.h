@@ -21,10 +21,22 @@ typedef struct {
     float urgency, view, veer, remaining;
 } cw_body_summary;
 
+// Two runs of places in which a body may have neighbours. Either may be empty.
 typedef struct {
-    CW_VECTOR(uint32_t) neighbours[CW_WIDEST_SIMD]; // the places that each body of a batch sees
-    CW_VECTOR(unsigned char) contacts;              // see kernel/batch.h
-    cw_walls walls;                                 // it owns the scratch
+    uint32_t first[2], end[2];
+} cw_run_pair;
+
+// A body that has neighbours to steer by. Their places, and then its own, are in its worker's list.
+typedef struct {
+    uint32_t place, first, count;
+    uint32_t kind; // bodies of one kind take about the same work
+} cw_neighbourhood;
+
+typedef struct {
+    CW_VECTOR(cw_run_pair) runs;
+    CW_VECTOR(uint32_t) neighbours;
+    CW_VECTOR(unsigned char) contacts; // see kernel/batch.h
+    cw_walls walls;                    // it owns the scratch
     size_t displaced;
     bool placed_fixture;
     char apart[64]; // from the next worker's cache line
@@ -58,6 +70,7 @@ typedef struct {
     // By place, which is the order of slots. A fixture's radius is negated in `radii`.
     cw_body_summary *summaries;
     float *xs, *ys, *zs, *radii;
+    int32_t *stirs;  // -1 if it walks or is backing off, which alone disturbs one that stands
     uint32_t *order; // the body's index
 
     CW_VECTOR(cw_crowd_worker) workers;

@@ -68,3 +68,16 @@ static inline bool cw_tiles_next(cw_tile_walk *walk, uint32_t *from, uint32_t *t
     *to = tiles->first_slot + end;
     return end != 0;
 }
+
+// Gives a whole walk as two runs, of which the second may be empty. That fails only for a wide
+// square, or at the end of the ring.
+static inline bool cw_tiles_in_two_runs(const cw_tile_walk *walk, uint32_t from[2],
+                                        uint32_t to[2]) {
+    const cw_tiles *tiles = walk->tiles;
+    uint32_t start = walk->row_start & tiles->mask;
+    from[0] = tiles->first_slot + start;
+    from[1] = from[0] + tiles->pitch;
+    to[0] = from[0] + walk->width;
+    to[1] = from[1] + walk->width * (walk->rows - 1);
+    return walk->rows <= 2 && start + tiles->pitch + walk->width <= tiles->mask;
+}

@@ -83,11 +83,11 @@ STAGE void load_state(batch *self, const float *const states[WIDTH]) {
     self->view = pick(columns[7] > 0, columns[7], all(CW_BODY_VIEW));
 }
 
-STAGE void load_bodies(batch *self, const cw_crowd *crowd) {
+STAGE void load_bodies(batch *self, const cw_crowd *crowd, const cw_neighbourhood *members) {
     const float *summaries[WIDTH];
     const float *states[WIDTH];
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
-        uint32_t place = self->places[lane] = self->places[lane < self->count ? lane : 0];
+        uint32_t place = self->places[lane] = members[lane < self->count ? lane : 0].place;
         const cw_body *body = &crowd->bodies[crowd->order[place]];
         summaries[lane] = (const float *)&crowd->summaries[place];
         states[lane] = (const float *)&body->state;
@@ -175,24 +175,16 @@ CW_PACKED void load_neighbour(batch *self, contact *other, const float *const su
 }
 
 // Returns how many neighbours each body has.
-STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *worker) {
+STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *worker,
+                           const cw_neighbourhood *members) {
     ints counts = {0};
     size_t most = 0;
-    for (uint32_t lane = 0; lane < self->count; lane++) {
-        size_t count = worker->neighbours[lane].count;
-        counts[lane] = (int32_t)count;
-        most = count > most ? count : most;
-    }
-    // A lane that has run out of neighbours reads its own body.
-    const uint32_t *places[WIDTH];
+    const uint32_t *next[WIDTH];
     for (uint32_t lane = 0; lane < WIDTH; lane++) {
-        CW_RESERVE(worker->neighbours[lane], most + WIDTH);
-        uint32_t *list = worker->neighbours[lane].items;
-        ints own = (ints){0} + (int32_t)self->places[lane];
-        for (size_t row = (size_t)counts[lane]; row <= most; row += WIDTH) {
-            *(unaligned_ints *)(list + row) = own;
-        }
-        places[lane] = list;
+        const cw_neighbourhood *member = &members[lane < self->count ? lane : 0];
+        counts[lane] = (int32_t)member->count;
+        most = member->count > most ? member->count : most;
+        next[lane] = worker->neighbours.items + member->first;
     }
     CW_RESERVE(worker->contacts, (most + CW_MOST_WALLS) * sizeof(contact));
     self->contacts = (contact *)worker->contacts.items;
@@ -203,7 +195,9 @@ STAGE ints load_neighbours(batch *self, const cw_crowd *crowd, cw_crowd_worker *
         const float *summaries[WIDTH];
 #pragma GCC unroll 8
         for (uint32_t lane = 0; lane < WIDTH; lane++) {
-            summaries[lane] = (const float *)&crowd->summaries[places[lane][row]];
+            // A lane that has run out of neighbours reads its own body.
+            summaries[lane] = (const float *)&crowd->summaries[*next[lane]];
+            next[lane] += *next[lane] != self->places[lane];
         }
         load_neighbour(self, &self->contacts[row], summaries, counts > (int32_t)row, scale);
     }

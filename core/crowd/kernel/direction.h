@@ -25,7 +25,7 @@ static const float FACE_TO_FACE = 0.6F; // a cosine
 STAGE void update_swing(batch *self, vectors way, floats progress) {
     floats crowding = {0};
     if (any(self->turn != 0)) {
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             floats nearness = at_least(1 - other->gap * (1.0F / CW_BODY_VIEW), 0);
             crowding += only(other->same_way, nearness * cross(way, other->towards));
         }

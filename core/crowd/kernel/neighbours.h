@@ -13,14 +13,15 @@ static const double TOLERATED_OVERLAP = 0.05;
 // In radii: a walker ignores those ahead if it would pass them all by this gap.
 static const float CLEAR_PATH = 1.5F;
 
-typedef enum { FOUND_CLEAR_PATH, FOUND_NEIGHBOURS, FOUND_OVERLAP } finding;
+// Bodies with at least so many neighbours are of one kind. Walkers' kinds follow the others'.
+enum { MANY_NEIGHBOURS = 31, KINDS = 2 * (MANY_NEIGHBOURS + 1) };
 
 typedef struct {
     floats x, y, z, radius;
     vectors heading;
     floats contact_range, view, fixture_view; // gaps
     int32_t place;
-    mask hindered, overlapping;
+    mask walks, hindered, overlapping;
 } searcher;
 
 // Tests the bodies from `first` on, ignoring any from `end` on. It has no branches, since in a thin
@@ -40,7 +41,8 @@ CW_PACKED uint32_t test_candidates(const cw_crowd *crowd, searcher *self, uint32
     mask always = counted & (squared < near * near);
     mask ahead = counted & (squared < far * far) & (dot(offset, self->heading) > -self->radius);
     mask in_path = magnitude(cross(offset, self->heading)) < touching + CLEAR_PATH * self->radius;
-    self->hindered |= always | (ahead & in_path);
+    mask disturbs = self->walks | *(const unaligned_ints *)(crowd->stirs + first);
+    self->hindered |= disturbs & (always | (ahead & in_path));
     self->overlapping |= counted & (squared < touching * touching);
     return bits_of(always | ahead);
 }
@@ -64,7 +66,7 @@ CW_PACKED bool gives_up_its_place(const cw_crowd *crowd, uint32_t place, uint32_
 // In a heap nearly every body lies on one of the first few of its own tile. Finding that one spares
 // it the thousands of others.
 STAGE bool is_buried(const cw_crowd *crowd, uint32_t place) {
-    uint32_t slot = crowd->slots[crowd->order[place]];
+    uint32_t slot = crowd->bodies[crowd->order[place]].slot;
     for (uint32_t at = crowd->starts[slot]; at < crowd->starts[slot + 1]; at++) {
         if (gives_up_its_place(crowd, place, at)) {
             return true;
@@ -75,22 +77,26 @@ STAGE bool is_buried(const cw_crowd *crowd, uint32_t place) {
 
 CW_PACKED searcher searcher_at(const cw_crowd *crowd, uint32_t place) {
     const cw_body_summary *body = &crowd->summaries[place];
-    float unit_of_view = body->remaining > 0 ? body->radius : 0;
+    mask walks = all(body->remaining) > 0;
+    floats unit_of_view = only(walks, all(body->radius));
     // The search compares rounded positions, so it looks further by what rounding can hide.
     float rounding = (fabsf(body->x) * FLT_EPSILON) + (fabsf(body->z) * FLT_EPSILON);
     // Two can close a gap by a stride each. A standing body shuffles by half a radius at most.
-    float closing = body->remaining > 0 ? 2 * body->stride : 0;
+    floats closing = only(walks, all(2 * body->stride));
     floats contact_range =
-        greater(all(closing), all(body->radius)) + at_most(all(rounding), body->radius);
+        greater(closing, all(body->radius)) + at_most(all(rounding), body->radius);
     return (searcher){.x = all(body->x),
                       .y = all(crowd->ys[place]),
                       .z = all(body->z),
                       .radius = all(body->radius),
                       .heading = {all(body->heading_x), all(body->heading_z)},
                       .contact_range = contact_range,
-                      .view = greater(all(body->view * unit_of_view), contact_range),
-                      .fixture_view = greater(all(CW_BODY_VIEW * unit_of_view), contact_range),
-                      .place = (int32_t)place};
+                      .view = greater(body->view * unit_of_view, contact_range),
+                      .fixture_view = greater((float)CW_BODY_VIEW * unit_of_view, contact_range),
+                      .place = (int32_t)place,
+                      .walks = walks,
+                      // A shortened view needs a step of steering to grow again.
+                      .hindered = walks & (all(body->view) != CW_BODY_VIEW)};
 }
 
 // Appends `first` plus the number of each set bit. It writes a whole register's worth.
@@ -110,51 +116,78 @@ CW_PACKED size_t append_places(uint32_t *places, uint32_t first, uint32_t bits) 
     return count;
 }
 
-// A body that stands is disturbed only by one that walks or is backing off.
-CW_PACKED bool any_moves(const cw_crowd *crowd, const uint32_t *places, size_t count) {
-    bool moves = false;
-    for (size_t index = 0; index < count; index++) {
-        const cw_body_summary *other = &crowd->summaries[places[index]];
-        moves |= (other->remaining > 0) | (other->priority > 0);
-    }
-    return moves;
-}
-
-// Lists the neighbours of the body at `place` as those of one lane of the worker's batch.
-CW_PACKED finding find_neighbours(const cw_crowd *crowd, uint32_t place, cw_crowd_worker *worker,
-                                  uint32_t lane) {
+// Lists where the body at `place` may have neighbours. It is done for many bodies before any is
+// searched, so that the branches of the search do not wait for these loads.
+CW_PACKED void list_runs(const cw_crowd *crowd, uint32_t place, cw_crowd_worker *worker) {
     searcher self = searcher_at(crowd, place);
-    size_t count = 0;
+    float gap = crowd->has_fixtures ? self.fixture_view[0] : self.view[0];
+    const uint32_t *starts = crowd->starts;
     for (size_t size = 0; size < crowd->sizes.count; size++) {
         const cw_tiles *tiles = &crowd->sizes.items[size];
-        float gap = crowd->has_fixtures ? self.fixture_view[0] : self.view[0];
         double reach = (double)self.radius[0] + gap + tiles->largest;
         cw_tile_walk walk = cw_tiles_around(tiles, self.x[0], self.z[0], reach);
-        for (uint32_t from = 0, to = 0; cw_tiles_next(&walk, &from, &to);) {
-            uint32_t first = crowd->starts[from];
-            uint32_t end = crowd->starts[to];
-            if (end - first > HEAP && is_buried(crowd, place)) {
-                return FOUND_OVERLAP;
-            }
-            CW_RESERVE(worker->neighbours[lane], count + (end - first) + WIDTH);
-            uint32_t *places = worker->neighbours[lane].items;
-            do {
-                count +=
-                    append_places(places + count, first, test_candidates(crowd, &self, first, end));
-                first += WIDTH;
-            } while (first < end);
+        uint32_t from[2];
+        uint32_t to[2];
+        if (cw_tiles_in_two_runs(&walk, from, to)) {
+            CW_PUSH(worker->runs, (cw_run_pair){{starts[from[0]], starts[from[1]]},
+                                                {starts[to[0]], starts[to[1]]}});
+            continue;
+        }
+        while (cw_tiles_next(&walk, from, to)) {
+            CW_PUSH(worker->runs, (cw_run_pair){{starts[*from]}, {starts[*to]}});
         }
     }
-    worker->neighbours[lane].count = count;
-    for (size_t index = 0; any(self.overlapping) && index < count; index++) {
-        if (gives_up_its_place(crowd, place, worker->neighbours[lane].items[index])) {
-            return FOUND_OVERLAP;
+}
+
+// Tests both runs in one loop, whose end is then the only branch to be mispredicted. Returns how
+// many places it has written.
+CW_PACKED size_t search_runs(const cw_crowd *crowd, searcher *self, const cw_run_pair *runs,
+                             uint32_t *places) {
+    uint32_t in_first = (runs->end[0] - runs->first[0] + WIDTH - 1) / WIDTH * WIDTH;
+    uint32_t total = in_first + (runs->end[1] - runs->first[1]);
+    size_t count = 0;
+    for (uint32_t at = 0; at < total; at += WIDTH) {
+        uint32_t run = at >= in_first;
+        uint32_t first = runs->first[run] + at - run * in_first;
+        count += append_places(places + count, first,
+                               test_candidates(crowd, self, first, runs->end[run]));
+    }
+    return count;
+}
+
+CW_PACKED bool displace(cw_crowd *crowd, uint32_t place, cw_crowd_worker *worker) {
+    crowd->outcomes[crowd->order[place]] = CW_DISPLACED;
+    worker->displaced++;
+    return false;
+}
+
+// Returns whether the body at `place` must be steered, and if so keeps its neighbours in the
+// worker's list. One that lies on another is displaced instead.
+CW_PACKED bool find_neighbours(cw_crowd *crowd, uint32_t place, const cw_run_pair *runs,
+                               const cw_run_pair *end, cw_crowd_worker *worker,
+                               cw_neighbourhood *found) {
+    searcher self = searcher_at(crowd, place);
+    size_t first = worker->neighbours.count;
+    size_t used = first;
+    for (; runs < end; runs++) {
+        size_t candidates = (runs->end[0] - runs->first[0]) + (runs->end[1] - runs->first[1]);
+        if (candidates > HEAP && is_buried(crowd, place)) {
+            return displace(crowd, place, worker);
+        }
+        CW_RESERVE(worker->neighbours, used + candidates + WIDTH);
+        used += search_runs(crowd, &self, runs, worker->neighbours.items + used);
+    }
+    for (size_t at = first; any(self.overlapping) && at < used; at++) {
+        if (gives_up_its_place(crowd, place, worker->neighbours.items[at])) {
+            return displace(crowd, place, worker);
         }
     }
-    if (crowd->summaries[place].remaining == 0) {
-        return any_moves(crowd, worker->neighbours[lane].items, count) ? FOUND_NEIGHBOURS
-                                                                       : FOUND_CLEAR_PATH;
-    }
-    bool sees_fully = crowd->summaries[place].view == CW_BODY_VIEW;
-    return any(self.hindered) || !sees_fully ? FOUND_NEIGHBOURS : FOUND_CLEAR_PATH;
+    worker->neighbours.items[used] = place;
+    uint32_t count = (uint32_t)(used - first);
+    uint32_t kind =
+        (count < MANY_NEIGHBOURS ? count : MANY_NEIGHBOURS) + (self.walks[0] & KINDS / 2);
+    *found = (cw_neighbourhood){place, (uint32_t)first, count, kind};
+    bool steers = any(self.hindered);
+    worker->neighbours.count += steers * (size_t)(count + 1);
+    return steers;
 }

@@ -64,8 +64,7 @@ STAGE void take_priority_of_followers(batch *self, vectors free_way) {
     // A waypoint within its own disc may lie in any direction, and does not say who is behind.
     mask queues = (self->remaining > NEARLY_THERE) & (~self->turns | (self->leg > 1));
     EACH_NEIGHBOUR(other, self) {
-        mask follows = queues & is_pushing(other) &
-                       ((other->priority & HOPS) == HOPS) &
+        mask follows = queues & is_pushing(other) & ((other->priority & HOPS) == HOPS) &
                        (dot(free_way, other->towards) <= BEHIND) &
                        (dot(self->heading, other->heading) > 0);
         mask raised =

@@ -13,6 +13,9 @@
 static const float TOO_MANY = 9, TOO_FEW = 7;
 static const float AGAINST_WALL = 0.3F, CLEAR_OF_WALL = 0.002F; // gaps
 
+// So many bodies are searched before any is steered, unless they have so many neighbours in all.
+enum { MOST_AT_ONCE = 512, MOST_LISTED = 1 << 14 };
+
 typedef struct {
     vectors move, facing;
     mask unhindered, reached;
@@ -120,40 +123,78 @@ STAGE void store_moves(cw_crowd *crowd, const cw_walls *walls, const batch *self
     }
 }
 
-CW_PACK_TARGET __attribute__((noinline)) static void
-steer_batch(cw_crowd *crowd, cw_crowd_worker *worker, batch *self) {
-    load_bodies(self, crowd);
-    ints neighbours = load_neighbours(self, crowd, worker);
+CW_PACK_TARGET __attribute__((noinline)) static void steer_batch(cw_crowd *crowd,
+                                                                 cw_crowd_worker *worker,
+                                                                 batch *self,
+                                                                 const cw_neighbourhood *members) {
+    load_bodies(self, crowd, members);
+    ints neighbours = load_neighbours(self, crowd, worker, members);
     if (worker->walls.level) {
         load_walls(self, crowd, &worker->walls);
     }
     update_view(self, neighbours);
     decision made = decide(self, crowd->settings.new_second);
     store_moves(crowd, &worker->walls, self, &made);
-    self->count = 0;
+}
+
+// A counting sort.
+STAGE void sort_by_kind(const cw_neighbourhood *found, uint32_t count, cw_neighbourhood *sorted) {
+    uint32_t starts[KINDS + 1] = {0};
+    for (uint32_t index = 0; index < count; index++) {
+        starts[found[index].kind + 1]++;
+    }
+    for (uint32_t kind = 1; kind < KINDS; kind++) {
+        starts[kind] += starts[kind - 1];
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        sorted[starts[found[index].kind]++] = found[index];
+    }
+}
+
+// A batch takes as long as its body with the most neighbours, so like is batched with like.
+STAGE void steer_found(cw_crowd *crowd, cw_crowd_worker *worker, const cw_neighbourhood *found,
+                       uint32_t count) {
+    cw_neighbourhood sorted[MOST_AT_ONCE];
+    sort_by_kind(found, count, sorted);
+    batch self = {0};
+    for (uint32_t at = 0; at < count; at += WIDTH) {
+        for (uint32_t next = at + WIDTH; next < at + 2 * WIDTH && next < count; next++) {
+            cw_prefetch_body(&crowd->bodies[crowd->order[sorted[next].place]]);
+        }
+        self.count = count - at < WIDTH ? count - at : WIDTH;
+        steer_batch(crowd, worker, &self, sorted + at);
+    }
+    worker->neighbours.count = 0;
+}
+
+// For at most MOST_AT_ONCE places.
+STAGE void steer_some(cw_crowd *crowd, cw_crowd_worker *worker, uint32_t first, uint32_t end) {
+    size_t run_starts[MOST_AT_ONCE + 1] = {0};
+    worker->runs.count = 0;
+    for (uint32_t place = first; place < end; place++) {
+        if (crowd->radii[place] > 0) {
+            list_runs(crowd, place, worker);
+        }
+        run_starts[place - first + 1] = worker->runs.count;
+    }
+    cw_neighbourhood found[MOST_AT_ONCE];
+    uint32_t count = 0;
+    for (uint32_t place = first; place < end; place++) {
+        if (crowd->radii[place] > 0) {
+            const size_t *runs = &run_starts[place - first];
+            count += find_neighbours(crowd, place, worker->runs.items + runs[0],
+                                     worker->runs.items + runs[1], worker, &found[count]);
+        }
+        if (worker->neighbours.count > MOST_LISTED || place + 1 == end) {
+            steer_found(crowd, worker, found, count);
+            count = 0;
+        }
+    }
 }
 
 CW_PACKED void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, uint32_t end) {
-    cw_crowd_worker *worker = &crowd->workers.items[number];
-    batch self = {0};
-    for (uint32_t place = first; place < end; place++) {
-        if (crowd->radii[place] < 0) {
-            continue;
-        }
-        uint32_t index = crowd->order[place];
-        finding found = find_neighbours(crowd, place, worker, self.count);
-        if (found == FOUND_OVERLAP) {
-            crowd->outcomes[index] = CW_DISPLACED;
-            worker->displaced++;
-        } else if (found == FOUND_NEIGHBOURS) {
-            cw_prefetch_body(&crowd->bodies[index]);
-            self.places[self.count++] = place;
-            if (self.count == WIDTH) {
-                steer_batch(crowd, worker, &self);
-            }
-        }
-    }
-    if (self.count) {
-        steer_batch(crowd, worker, &self);
+    for (; first < end; first += MOST_AT_ONCE) {
+        steer_some(crowd, &crowd->workers.items[number], first,
+                   end - first < MOST_AT_ONCE ? end : first + MOST_AT_ONCE);
     }
 }

@@ -109,7 +109,8 @@ static void prefetch_columns(const cw_block *block) {
     }
 }
 
-static void put_block(cw_bodies *bodies, cw_body_block at) {
+// Puts every body as one that stands alone.
+static void put_standing(cw_bodies *bodies, cw_body_block at, cw_body *by_lane[CW_LANES]) {
     const cw_block *block = at.block;
     const cw_brain *brain = block->table->brain;
     const cw_vec3 *positions = vectors_of(block, CW_POSITION);
@@ -119,9 +120,6 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
     const cw_tiles *tiles = cw_crowd_tiles(&bodies->crowd, radius);
     // A brain that can never walk makes fixtures.
     cw_step_limits limits = block->aims ? limits_of(bodies, block->table) : (cw_step_limits){0, 0};
-    static const cw_steering_state alone = {0};
-    cw_lanes in_crowd = block->steering ? block->steering->in_crowd : 0;
-    cw_lanes direct = block->aims && !block->table->world->navigation ? block->walking : 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, block->alive) {
         cw_body *body = &bodies->crowd.bodies[index];
@@ -140,27 +138,41 @@ static void put_block(cw_bodies *bodies, cw_body_block at) {
         body->name = (uint32_t)(block->handle[lane] & CW_SLOT_MASK);
         body->target = CW_NONE;
         body->leg = body->turn = 0;
-        body->state = *(cw_has_lane(in_crowd, lane) ? &block->steering->states[lane] : &alone);
-        if (cw_has_lane(direct, lane)) {
-            aim(body, block, lane, positions[lane]);
-        }
+        body->state = (cw_steering_state){0};
+        by_lane[lane] = body;
         cw_crowd_put(&bodies->crowd, tiles, index++);
     }
 }
 
-static cw_body *body_of(const cw_bodies *bodies, cw_body_block at, uint32_t lane) {
-    cw_lanes before = at.block->alive & (cw_lane_bit(lane) - 1);
-    return &bodies->crowd.bodies[at.first + (size_t)__builtin_popcountll(before)];
-}
-
-static void aim_along_routes(const cw_bodies *bodies, cw_body_block at, cw_worker *worker) {
-    cw_body_router router = cw_body_router_of(worker, at.block);
-    CW_EACH_LANE (lane, cw_on_their_way(at.block)) {
-        cw_body *body = body_of(bodies, at, lane);
+static void aim_along_routes(const cw_bodies *bodies, cw_block *block, cw_body *const *by_lane,
+                             cw_worker *worker) {
+    cw_body_router router = cw_body_router_of(worker, block);
+    CW_EACH_LANE (lane, cw_on_their_way(block)) {
+        cw_body *body = by_lane[lane];
         if (body->stride > 0) {
             bool thorough = (uint32_t)(bodies->step + body->rank) % bodies->review_steps == 0;
             cw_body_route_aim(&router, lane, body, thorough);
         }
+    }
+}
+
+// Each set of lanes has a loop of its own, since no CPU could predict a branch on them.
+static void put_block(cw_bodies *bodies, cw_body_block at, cw_worker *worker) {
+    cw_block *block = at.block;
+    cw_body *by_lane[CW_LANES];
+    put_standing(bodies, at, by_lane);
+    if (!block->steering) {
+        return;
+    }
+    CW_EACH_LANE (lane, block->steering->in_crowd & block->alive) {
+        by_lane[lane]->state = block->steering->states[lane];
+    }
+    if (worker->world->navigation) {
+        aim_along_routes(bodies, block, by_lane, worker);
+        return;
+    }
+    CW_EACH_LANE (lane, block->walking) {
+        aim(by_lane[lane], block, lane, vectors_of(block, CW_POSITION)[lane]);
     }
 }
 
@@ -229,32 +241,37 @@ static void move_steered(const cw_bodies *bodies, size_t index, cw_block *block,
     }
 }
 
-// What move_block reads and writes for the bodies that were steered.
-static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
+// Returns the lanes that were not CW_UNHINDERED, and gives each living lane's index in the crowd.
+static cw_lanes steered_lanes(const cw_crowd *crowd, cw_body_block at, size_t indexes[CW_LANES]) {
+    cw_lanes steered = 0;
     size_t index = at.first;
     CW_EACH_LANE (lane, at.block->alive) {
-        if (crowd->outcomes[index] != CW_UNHINDERED) {
-            cw_prefetch_body(&crowd->bodies[index]);
-            cw_prefetch(&at.block->steering->states[lane]);
-        }
-        index++;
+        steered |= (cw_lanes)(crowd->outcomes[index] != CW_UNHINDERED) << lane;
+        indexes[lane] = index++;
+    }
+    return steered;
+}
+
+// What move_block reads and writes for the bodies that were steered.
+static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
+    size_t indexes[CW_LANES];
+    CW_EACH_LANE (lane, steered_lanes(crowd, at, indexes)) {
+        cw_prefetch_body(&crowd->bodies[indexes[lane]]);
+        cw_prefetch(&at.block->steering->states[lane]);
+    }
+    if (at.block->residues) {
+        cw_prefetch_bytes(at.block->residues, CW_LANES * sizeof(cw_vec3));
     }
 }
 
 static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batch) {
     cw_block *block = at.block;
-    cw_lanes steered = 0;
-    size_t index = at.first;
-    CW_EACH_LANE (lane, block->alive) {
-        if (bodies->crowd.outcomes[index] != CW_UNHINDERED) {
-            steered |= cw_lane_bit(lane);
-            move_steered(bodies, index, block, lane);
-        }
-        index++;
+    size_t indexes[CW_LANES];
+    cw_lanes steered = steered_lanes(&bodies->crowd, at, indexes);
+    CW_EACH_LANE (lane, steered) {
+        move_steered(bodies, indexes[lane], block, lane);
     }
-    if (block->steering) {
-        block->steering->in_crowd = steered;
-    }
+    block->steering->in_crowd = steered;
     cw_lanes straight = block->walking & ~steered;
     if (straight) {
         cw_movement_walk(block, straight, limits_of(bodies, block->table), batch);
@@ -265,18 +282,14 @@ static void move_block_on_level(const cw_bodies *bodies, cw_body_block at, cw_wo
     cw_block *block = at.block;
     const cw_crowd *crowd = &bodies->crowd;
     cw_body_router router = cw_body_router_of(worker, block);
-    cw_lanes steered = 0;
-    size_t index = at.first;
-    CW_EACH_LANE (lane, block->alive) {
-        cw_body_outcome outcome = crowd->outcomes[index];
-        if (outcome != CW_UNHINDERED) {
-            steered |= cw_lane_bit(lane);
-            cw_body_route_move(&router, lane, &crowd->bodies[index], outcome);
-        }
-        index++;
+    size_t indexes[CW_LANES];
+    cw_lanes steered = steered_lanes(crowd, at, indexes);
+    CW_EACH_LANE (lane, steered) {
+        size_t index = indexes[lane];
+        cw_body_route_move(&router, lane, &crowd->bodies[index], crowd->outcomes[index]);
     }
     CW_EACH_LANE (lane, block->steering->in_crowd & ~steered & cw_on_their_way(block)) {
-        cw_body_route_rejoin(&router, lane, body_of(bodies, at, lane));
+        cw_body_route_rejoin(&router, lane, &crowd->bodies[indexes[lane]]);
     }
     block->steering->in_crowd = steered;
     cw_routes_walk(worker, block, ~steered, limits_of(bodies, block->table));
@@ -295,10 +308,7 @@ static void put_blocks(void *context, size_t job, uint32_t thread) {
         if (at + 1 < end) {
             prefetch_columns(bodies->blocks.items[at + 1].block);
         }
-        put_block(bodies, bodies->blocks.items[at]);
-        if (world->navigation) {
-            aim_along_routes(bodies, bodies->blocks.items[at], world->workers.items[thread]);
-        }
+        put_block(bodies, bodies->blocks.items[at], world->workers.items[thread]);
     }
 }
 
@@ -312,10 +322,14 @@ static void move_blocks(void *context, size_t job, uint32_t thread) {
         if (at + 1 < end) {
             prefetch_moves(&bodies->crowd, bodies->blocks.items[at + 1]);
         }
-        if (!world->navigation) {
-            move_block(bodies, bodies->blocks.items[at], batch);
-        } else if (bodies->blocks.items[at].block->steering) {
-            move_block_on_level(bodies, bodies->blocks.items[at], world->workers.items[thread]);
+        cw_body_block block = bodies->blocks.items[at];
+        if (!block.block->steering) {
+            continue; // fixtures
+        }
+        if (world->navigation) {
+            move_block_on_level(bodies, block, world->workers.items[thread]);
+        } else {
+            move_block(bodies, block, batch);
         }
     }
 }
