@@ -35,12 +35,13 @@ def bodies(runner: Runner) -> Iterator[Row]:
     """100,000 walkers with bodies: spread out, in village-100k's queues, and on one spot"""
     walkers = runner.workload("walkers-100k")
     village = with_bodies(runner, runner.workload("village-100k"), "villager")
-    for name, scenario in (("walkers-100k", walkers), ("village-100k with bodies", village)):
+    for name, scenario, share in (("walkers-100k", walkers, 1),
+                                  ("village-100k with bodies", village, 0.5)):
         one, two = runner.run(scenario, 1), runner.run(scenario, 2)
         yield Row(f"{name}: mean tick, 2 workers, against the period", two.mean, "ms", PERIOD,
                   at_most=1)
         yield Row(f"{name}: p99 tick, 2 workers, against the period", two.p99, "ms", PERIOD,
-                  at_most=1)
+                  at_most=share)
         yield speed_up(name, [one], [two])
     count = runner.size(100_000)
     spot = {**walkers, "spawn": [{"brain": "stroller", "count": count}]}

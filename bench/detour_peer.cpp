@@ -1,5 +1,6 @@
 #include "detour_peer.h"
 
+#include <recastnavigation/DetourCrowd.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
 
@@ -192,10 +193,6 @@ void detour_destroy(detour_peer *peer) {
     delete peer;
 }
 
-void *detour_mesh(detour_peer *peer) {
-    return &peer->mesh;
-}
-
 double detour_path_length(detour_peer *peer, const float from[3], const float to[3]) {
     const float extents[3] = {0.05f, 1, 0.05f};
     dtPolyRef first = 0;
@@ -218,4 +215,59 @@ double detour_path_length(detour_peer *peer, const float from[3], const float to
         length += std::sqrt((p[3] - p[0]) * (p[3] - p[0]) + (p[5] - p[2]) * (p[5] - p[2]));
     }
     return length;
+}
+
+struct detour_crowd {
+    detour_peer *peer;
+    dtCrowd agents;
+    dtCrowdAgentParams params;
+};
+
+detour_crowd *detour_crowd_create(detour_peer *peer, int agents, float radius, float speed) {
+    auto *crowd = new detour_crowd{peer, {}, {}};
+    crowd->agents.init(agents, radius, &peer->mesh);
+    dtObstacleAvoidanceParams avoidance = *crowd->agents.getObstacleAvoidanceParams(0);
+    avoidance.velBias = 0.5f;
+    avoidance.adaptiveDivs = 5;
+    avoidance.adaptiveRings = 2;
+    avoidance.adaptiveDepth = 2;
+    crowd->agents.setObstacleAvoidanceParams(0, &avoidance);
+    crowd->params.radius = radius;
+    crowd->params.height = 2;
+    crowd->params.maxAcceleration = 8;
+    crowd->params.maxSpeed = speed;
+    crowd->params.collisionQueryRange = 12 * radius;
+    crowd->params.pathOptimizationRange = 30 * radius;
+    crowd->params.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OPTIMIZE_VIS |
+                                DT_CROWD_OPTIMIZE_TOPO | DT_CROWD_OBSTACLE_AVOIDANCE;
+    return crowd;
+}
+
+void detour_crowd_destroy(detour_crowd *crowd) {
+    delete crowd;
+}
+
+void detour_crowd_add(detour_crowd *crowd, const float from[3], const float to[3]) {
+    constexpr int LONGEST_CORRIDOR = 255; // it finds the rest as it nears the end of that
+    const float extents[3] = {0.05f, 1, 0.05f};
+    detour_peer *peer = crowd->peer;
+    dtCrowdAgent *agent =
+        crowd->agents.getEditableAgent(crowd->agents.addAgent(from, &crowd->params));
+    peer->query.findNearestPoly(to, extents, &peer->filter, &agent->targetRef, agent->targetPos);
+    int polygons = 0;
+    peer->query.findPath(agent->corridor.getFirstPoly(), agent->targetRef, agent->npos,
+                         agent->targetPos, &peer->filter, peer->corridor.data(), &polygons,
+                         std::min<int>(peer->corridor.size(), LONGEST_CORRIDOR));
+    float end[3];
+    peer->query.closestPointOnPoly(peer->corridor.at(polygons - 1), agent->targetPos, end, nullptr);
+    agent->corridor.setCorridor(end, peer->corridor.data(), polygons);
+    agent->targetState = DT_CROWDAGENT_TARGET_VALID;
+}
+
+void detour_crowd_update(detour_crowd *crowd, float seconds) {
+    crowd->agents.update(seconds, nullptr);
+}
+
+const float *detour_crowd_position(detour_crowd *crowd, int agent) {
+    return crowd->agents.getAgent(agent)->npos;
 }
