@@ -55,6 +55,16 @@ class Examples(Case):
         self.assertEqual([emit["data"] for emit in of_type(world.events, "emit")],
                          [{"foe": "thief"}])
 
+    def test_evacuation_empties_the_floor_although_an_exit_closes(self):
+        report = json.loads(clockwork("run", CONFIG / "scenarios" / "evacuation.json",
+                                      "--seconds", 180, "--json").stdout)
+        self.assertEqual(report["timeline"]["removed"], 400)
+        lines = report["lines"]
+        self.assertEqual(sum(line["forwards"] - line["backwards"] for line in lines.values()), 400)
+        self.assertGreater(min(line["first"] for line in lines.values()), 5)
+        self.assertLess(lines["east"]["last"], 27)
+        self.assertGreater(min(line["forwards"] for line in lines.values()), 5)
+
     def test_mover_keeps_wandering_near_its_post(self):
         world = self.example("mover")
         events = world.step(900)
