@@ -1,12 +1,14 @@
 // One run of a scenario. Results are collected between ticks, outside their times.
 #include "run.h"
 
+#include "command/world_facts.h"
 #include "server/os/system.h"
 #include "server/report/interrupt.h"
 #include "server/report/progress.h"
 #include "server/report/trajectories.h"
 #include "wire/values.h"
 #include "world/api/save.h"
+#include "json/read.h"
 
 #include <inttypes.h>
 
@@ -106,6 +108,20 @@ static int status_of(const cw_run_job *job, const cw_run_summary *summary) {
     return summary->end == CW_ENDED_BY_INTERRUPT ? CW_EXIT_NEGATIVE : CW_EXIT_SUCCESS;
 }
 
+static const cJSON *world_facts_of(cw_run_job *job) {
+    cw_command_context context = {
+        .service = job->service, .world = job->world->world, .arena = &job->arena};
+    cw_writer json = {0};
+    cw_world_facts_write(context, &json);
+    cw_error error;
+    const char *text = cw_arena_text(&job->arena, json.bytes, json.length);
+    const cJSON *facts =
+        cw_json_parse(&job->arena, text, json.length, (cw_json_options){0}, &error);
+    assert(facts);
+    cw_writer_free(&json);
+    return facts;
+}
+
 int cw_run_once(cw_run_job *job) {
     cw_run_options *options = job->options;
     simulation_run run = {
@@ -129,6 +145,7 @@ int cw_run_once(cw_run_job *job) {
                               .flows = &run.flows,
                               .before = cw_world_get_stats(run.world).total};
     time_ticks(&run, &timings, options->report.open ? &time_series : NULL);
+    summary.world_facts = world_facts_of(job);
     summary.peak_resident_bytes = cw_peak_resident_bytes();
     summary.hash = cw_world_hash(run.world);
     summary.end = end_of(&run);

@@ -72,7 +72,7 @@ void cw_write_run_json(cw_writer *writer, const cw_run_job *job, const cw_run_su
     cw_put_integer(writer, "peak_resident_bytes", (int64_t)run->peak_resident_bytes);
     cw_put_timeline(writer, run->world->timeline);
     cw_put_line_flows(writer, run->flows);
-    cw_put_outcomes(writer, world, run->emits);
+    cw_put_outcomes(writer, run->world_facts, run->emits);
     cw_put_bool(writer, "interrupted", run->end == CW_ENDED_BY_INTERRUPT);
     cw_write_end_object(writer);
 }
@@ -114,7 +114,7 @@ void cw_print_run(const cw_run_job *job, const cw_run_summary *run) {
         CW_WRITE_LITERAL(&text, "\n");
     } else {
         print_text(run);
-        cw_write_outcomes_text(&text, run->world->world, run->emits);
+        cw_write_outcomes_text(&text, run->world_facts, run->emits);
     }
     (void)fputs(cw_writer_text(&text), stdout);
     cw_writer_free(&text);

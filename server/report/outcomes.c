@@ -3,7 +3,8 @@
 #include "server/os/files.h"
 #include "server/os/log.h"
 #include "server/page/page.h"
-#include "wire/values.h"
+#include "json/read.h"
+#include "json/tree.h"
 
 #include <inttypes.h>
 
@@ -37,14 +38,9 @@ static void put_event(cw_writer *writer, const cw_emitted_event *event) {
     cw_write_end_object(writer);
 }
 
-void cw_put_outcomes(cw_writer *writer, const cw_world *world, const cw_emit_stats *emits) {
-    cw_put_object(writer, "world_facts");
-    for (size_t index = 0; index < cw_world_fact_count(world); index++) {
-        cw_field fact = cw_world_fact_at(world, index);
-        cw_write_key(writer, fact.name);
-        cw_write_external(writer, fact.value);
-    }
-    cw_write_end_object(writer);
+void cw_put_outcomes(cw_writer *writer, const cJSON *facts, const cw_emit_stats *emits) {
+    cw_write_key(writer, "world_facts");
+    cw_write_tree(writer, facts);
     cw_put_object(writer, "emits");
     for (size_t index = 0; index < emits->events.count; index++) {
         cw_put_object(writer, emits->names.items[index]);
@@ -54,9 +50,9 @@ void cw_put_outcomes(cw_writer *writer, const cw_world *world, const cw_emit_sta
     cw_write_end_object(writer);
 }
 
-static const char *value_text(cw_arena *arena, cw_external_value value) {
+static const char *value_text(cw_arena *arena, const cJSON *value) {
     cw_writer json = {0};
-    cw_write_external(&json, value);
+    cw_write_tree(&json, value);
     const char *text = cw_arena_text(arena, json.bytes, json.length);
     cw_writer_free(&json);
     return text;
@@ -77,12 +73,11 @@ static void write_event_text(cw_writer *text, const char *name, const cw_emitted
     }
 }
 
-void cw_write_outcomes_text(cw_writer *text, const cw_world *world, const cw_emit_stats *emits) {
+void cw_write_outcomes_text(cw_writer *text, const cJSON *facts, const cw_emit_stats *emits) {
     cw_arena arena = {0};
-    for (size_t index = 0; index < cw_world_fact_count(world); index++) {
-        cw_field fact = cw_world_fact_at(world, index);
-        cw_write_printable(text, cw_arena_format(&arena, "world     %s = %s", fact.name,
-                                                 value_text(&arena, fact.value)));
+    for (const cJSON *fact = facts->child; fact; fact = fact->next) {
+        cw_write_printable(text, cw_arena_format(&arena, "world     %s = %s", fact->string,
+                                                 value_text(&arena, fact)));
         CW_WRITE_LITERAL(text, "\n");
     }
     for (size_t index = 0; index < emits->events.count; index++) {
@@ -91,15 +86,15 @@ void cw_write_outcomes_text(cw_writer *text, const cw_world *world, const cw_emi
     cw_arena_free(&arena);
 }
 
-static void write_facts_section(cw_writer *page, const cw_world *world, cw_arena *arena) {
-    size_t count = cw_world_fact_count(world);
+static void write_facts_section(cw_writer *page, const cJSON *facts, cw_arena *arena) {
+    size_t count = cw_json_count(facts);
     const char **cells = CW_NEW(arena, const char *, 2 * (count + 1));
     cells[0] = "Fact";
     cells[1] = "At the end";
-    for (size_t index = 0; index < count; index++) {
-        cw_field fact = cw_world_fact_at(world, index);
-        cells[2 * index + 2] = fact.name;
-        cells[2 * index + 3] = value_text(arena, fact.value);
+    const char **row = cells + 2;
+    for (const cJSON *fact = facts->child; fact; fact = fact->next, row += 2) {
+        row[0] = fact->string;
+        row[1] = value_text(arena, fact);
     }
     cw_page_begin_section(page, "World facts", NULL);
     cw_page_table(page, cells, count + 1, 2, 1);
@@ -143,11 +138,10 @@ static void write_emits_section(cw_writer *page, const cw_emit_stats *emits, cw_
     CW_FREE_VECTOR(cells);
 }
 
-void cw_write_outcomes_sections(cw_writer *page, const cw_world *world,
-                                const cw_emit_stats *emits) {
+void cw_write_outcomes_sections(cw_writer *page, const cJSON *facts, const cw_emit_stats *emits) {
     cw_arena arena = {0};
-    if (cw_world_fact_count(world)) {
-        write_facts_section(page, world, &arena);
+    if (facts->child) {
+        write_facts_section(page, facts, &arena);
     }
     if (emits->events.count) {
         write_emits_section(page, emits, &arena);

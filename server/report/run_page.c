@@ -264,7 +264,7 @@ void cw_write_run_page(cw_writer *page, const cw_run_summary *run,
     write_heading(&history, run);
     if (time_series->span_count) {
         write_tiles(&history, run);
-        cw_write_outcomes_sections(page, run->world->world, run->emits);
+        cw_write_outcomes_sections(page, run->world_facts, run->emits);
         write_tick_times(&history, run);
         write_brains(&history, run);
         cw_history_population(&history);

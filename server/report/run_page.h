@@ -22,6 +22,7 @@ typedef struct {
     const cw_line_flows *flows;
     cw_world_counters before; // the timed ticks
     uint64_t hash, peak_resident_bytes;
+    const cJSON *world_facts;
     const cw_emit_stats *emits;
     cw_run_end end;
     bool has_stop_rule; // --until or --until-empty

@@ -74,6 +74,17 @@ class Measuring(Experiment):
         self.assertIn('served</td><td class="text">wait</td><td>30</td>', page)
         self.assertIn("served</td><td>30</td>", page)
 
+    def test_lists_and_maps_are_whole_facts(self):
+        self.write("client.json", {**CLIENT, "world_facts": {
+            **CLIENT["world_facts"], "queue": {"type": "list", "of": 0, "default": [4, 5]},
+            "till": {"type": "map", "keys": ["coin"], "of": 7}}}, self.out)
+        [run] = self.lines("--ticks", 1)
+        facts = run["world_facts"]
+        self.assertEqual((facts["queue"], facts["till"], len(facts)), ([4, 5], {"coin": 7}, 4))
+        self.assertIn("queue = [4,5]", clockwork("run", self.shop, "--ticks", 1).stdout)
+        self.lines("--ticks", 1, "--seeds", "1..2", "--report", self.out / "r.html")
+        self.assertIn("till.coin", (self.out / "r.html").read_text())
+
     def test_thresholds_set_the_status(self):
         self.lines("--ticks", 5, "--max-p99", 1e9)
         self.assertIn("over --max-p99",
