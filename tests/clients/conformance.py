@@ -622,12 +622,13 @@ class Conformance:
             "queries": {"ahead": {"ring": {"radius": 2, "count": 1}, "around": "ward"}},
             "actions": {"go": {"target": "ahead"}}, "trees": {"t": {"run": "go"}}})
         self.tool.call("agent.spawn", brain="escort", ids=["jo"], facts={"ward": "ada"})
+        game.do("roster", ids=["ada", 7, "jo"])
         self.assertEqual(started(game.frame()), ["go"])
         self.go_down()
         self.tool.call("agent.set", agents=[{"id": "ada", "facts": {"position": [1.5, 0, 0]}}])
         self.tool.call("world.step", ticks=10)
         self.proxy.down = False
-        self.assertEqual([(event["type"], event["position"]) for event in game.frame()
+        self.assertEqual([(event["type"], event.get("position")) for event in game.frame()
                           if event["agent"] == "jo"], [("action.update", [1.5, 0, 2])])
 
     def test_several_open_actions_of_one_agent(self):
@@ -639,6 +640,7 @@ class Conformance:
             "trees": {"all": {"parallel": ["walk", "wave", {"reactive": True, "selector": [
                 {"run": "hum", "when": "tired"}, "sing"]}]}}})
         self.tool.call("agent.spawn", brain="juggler", ids=["jo"])
+        game.do("roster", ids=["ada", 7, "jo"])
         self.assertEqual(started(game.frame()), ["walk", "wave", "sing"])
         self.go_down()
         game.do("report", agent="jo", run=game.open["jo", "arms"]["run"], result="done", json=None)

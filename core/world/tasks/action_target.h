@@ -15,7 +15,7 @@ typedef struct {
 cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer *offer);
 // The same for one variant, with the target that a plan chose from its query, unless `planned` is
 // NULL.
-cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t action,
+cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
                                            const cw_value *planned, cw_offer *offer);
 // What fails of its `requires`, at the first of its targets.
 cw_false_clauses cw_action_unmet(cw_worker *worker, uint32_t action, cw_arena *arena);
