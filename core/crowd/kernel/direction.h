@@ -36,7 +36,9 @@ STAGE void update_swing(batch *self, vectors way, floats progress) {
 }
 
 STAGE vectors swung(const batch *self) {
-    floats sine = clamp(-self->swing / at_least(self->leg, 1), -SWING_SINE, SWING_SINE);
+    // One that has just passed its last corner still has a swing, whoever shares its batch.
+    floats swing = only(self->turns, self->swing);
+    floats sine = clamp(-swing / at_least(self->leg, 1), -SWING_SINE, SWING_SINE);
     return turned(self->heading, root(1 - sine * sine), sine);
 }
 
