@@ -36,11 +36,23 @@ typedef struct {
 typedef CW_VECTOR(uint32_t) cw_words;
 
 typedef struct {
+    cw_vec3 centre;
+    uint32_t limit; // 0 for none
+} cw_anchor;
+
+typedef struct {
     cw_tree tree;
     cw_words entry_of;          // by ticket
     cw_words by_entry, by_node; // a node has the least load beneath it
     bool current;               // no member has come, moved or gone since it was built
+    cw_anchor anchor, latest;
+    uint64_t repeats;          // of the latest walk
+    CW_VECTOR(double) nearest; // by node: the squared distance from the anchor to a lighter member
 } cw_loads;
+
+static inline bool cw_anchor_is(cw_anchor anchor, cw_vec3 centre, uint32_t limit) {
+    return anchor.limit == limit && cw_distance_squared(anchor.centre, centre) == 0;
+}
 
 struct cw_grid {
     cw_layout layout;

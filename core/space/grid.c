@@ -54,6 +54,7 @@ void cw_grid_destroy(cw_grid *grid) {
     CW_FREE_VECTOR(grid->loads.entry_of);
     CW_FREE_VECTOR(grid->loads.by_entry);
     CW_FREE_VECTOR(grid->loads.by_node);
+    CW_FREE_VECTOR(grid->loads.nearest);
     free(grid);
 }
 

@@ -37,6 +37,7 @@ struct cw_grid_walk {
     uint32_t next_edge;    // twice the side, plus 1 for its high end; CW_NONE when all is seen
     double unseen_squared; // nothing in an unseen cell is nearer
     uint32_t load_limit;   // of a narrowed walk
+    bool at_anchor;        // likewise
     CW_VECTOR(lead) heap;
 };
 
@@ -112,9 +113,11 @@ static void offer_if_light(cw_grid_walk *walk, uint32_t index) {
     const cw_loads *loads = &walk->grid->loads;
     if (loads->by_node.items[index] < walk->load_limit) {
         const cw_tree_node *node = &loads->tree.nodes.items[index];
-        cw_vec3 nearest = cw_box_nearest(&node->box, walk->centre);
-        offer(walk, (lead){cw_distance_squared(walk->centre, nearest), node->least_rank, index,
-                           ALL_MEMBERS});
+        double squared =
+            walk->at_anchor
+                ? loads->nearest.items[index]
+                : cw_distance_squared(walk->centre, cw_box_nearest(&node->box, walk->centre));
+        offer(walk, (lead){squared, node->least_rank, index, ALL_MEMBERS});
     }
 }
 
@@ -234,6 +237,7 @@ void cw_grid_walk_begin(cw_grid_walk *walk, const cw_grid *grid, cw_vec3 centre,
 void cw_grid_walk_narrow(cw_grid_walk *walk, uint32_t limit) {
     assert(walk->grid->loads.current);
     walk->load_limit = limit;
+    walk->at_anchor = limit && cw_anchor_is(walk->grid->loads.anchor, walk->centre, limit);
     walk->next_edge = CW_NONE;
     walk->heap.count = 0;
     offer_if_light(walk, 0);

@@ -1,5 +1,6 @@
 #include "world/store/claims.h"
 
+#include "space/anchor.h"
 #include "world/store/agent/plan_record.h"
 #include "world/store/channels.h"
 #include "world/store/indexes/spatial_index.h"
@@ -242,6 +243,11 @@ void cw_claims_narrow_walk(const cw_worker *worker, uint32_t index, cw_grid_walk
     const cw_world *world = worker->world;
     if (!cw_grid_has_loads(world->spatial.indexes.items[index].grid)) {
         return;
+    }
+    if (world->claims.racing) {
+        const cw_vec3 *positions =
+            cw_block_vectors(worker->block, &worker->brain->facts[CW_POSITION]);
+        cw_grid_note_walk(world->spatial.indexes.items[index].grid, positions[worker->lane], limit);
     }
     cw_grid_walk_narrow(walk, limit);
     for (const cw_claim *claim = cw_first_claim(world, worker->scope.self); claim;
