@@ -11,6 +11,7 @@
 #include "world/tasks/plan.h"
 #include "world/tick/commit.h"
 #include "world/tick/long_searches.h"
+#include "world/tick/search_queue.h"
 
 #include <assert.h>
 
@@ -87,9 +88,7 @@ static void retire(cw_table *old, cw_table *table) {
     cw_links_refresh(world);
     cw_spatial_sync(world);
     cw_long_searches_drop(world, old);
-    for (size_t thread = 0; thread < world->workers.count; thread++) {
-        cw_plan_cache_clear(world->workers.items[thread]->cache);
-    }
+    cw_plan_caches_clear(world);
     CW_PUSH(world->published.retiring, cw_brain_retain(old->brain));
     cw_table_destroy(old);
 }

@@ -9,6 +9,7 @@
 #include "world/tasks/search_request.h"
 #include "world/tick/commit.h"
 #include "world/tick/long_searches.h"
+#include "world/tick/search_queue.h"
 
 // When more doors than this change at once, it is not worth asking whom they concern.
 enum { FEW_DOORS = 32 };
@@ -190,9 +191,7 @@ void cw_level_changed(cw_world *world) {
     cw_doors_read(world);
     world->navigation->heeded = world->navigation->closed;
     cw_long_searches_drop(world, NULL);
-    for (size_t thread = 0; thread < world->workers.count; thread++) {
-        cw_plan_cache_clear(world->workers.items[thread]->cache);
-    }
+    cw_plan_caches_clear(world);
     for (size_t number = 0; number < world->tables.count; number++) {
         join_new_level(world->tables.items[number]);
     }

@@ -208,3 +208,10 @@ void cw_searches_run(cw_world *world) {
     take_requests(world);
     drop_served(world);
 }
+
+void cw_plan_caches_clear(cw_world *world) {
+    cw_plan_cache_clear(world->request_worker->cache);
+    for (size_t thread = 0; thread < world->workers.count; thread++) {
+        cw_plan_cache_clear(world->workers.items[thread]->cache);
+    }
+}

@@ -11,3 +11,5 @@ void cw_searches_run(cw_world *world);
 void cw_search_at_once(cw_worker *worker, size_t earlier_requests);
 // After the commit phase: queues what such agents still wait for.
 void cw_searches_enqueue(cw_world *world);
+// Before a domain is destroyed.
+void cw_plan_caches_clear(cw_world *world);

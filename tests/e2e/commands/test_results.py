@@ -284,8 +284,8 @@ class Capacity(Results):
                                         "--report", self.out / "r.html"))
         self.assertEqual(result["limited_by"], "agents")
         self.assertTrue(2800 < result["capacity"] <= 3000, result)
-        self.assertEqual([trial["agents"] for trial in result["trials"]][:2], [121, 968])
-        self.assertEqual(Page(self.out / "r.html").row("holds")[1], "121")
+        self.assertEqual([trial["agents"] for trial in result["trials"]][:2], [128, 1024])
+        self.assertEqual(Page(self.out / "r.html").row("holds")[1], "128")
         self.assertRegex(self.search(scenario, {"agents": 3000}),
                          r"(?s)99% of 5 ticks.* holds\nThis machine holds at least [23],\d{3} ")
 
@@ -301,7 +301,7 @@ class Capacity(Results):
                                         "--warmup", 0, status=None))
         for trial in result["trials"]:
             self.assertEqual(trial["held"], trial["tick_ms"]["p99"] <= 0.1)
-        self.assertEqual(result["trials"][0]["agents"], 121)
+        self.assertEqual(result["trials"][0]["agents"], 128)
         self.assertEqual(result["capacity"], max(
             trial["agents"] * trial["held"] for trial in result["trials"]))
 

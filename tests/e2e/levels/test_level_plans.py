@@ -4,7 +4,7 @@ import itertools
 import math
 import random
 
-from harness import ended, of_type, started
+from harness import World, ended, of_type, started
 from levels import EAST, KEEP, ROUND_THE_WALL, WEST, LevelCase
 
 MODES = "simulated", "external"
@@ -231,3 +231,31 @@ class Changes(PlanCase):
         self.client.call("level.put", level={**KEEP, "doors": {}}, worlds=[world.name])
         self.client.call("world.load", world="copy", save=world.call("world.save")["save"])
         self.assertEqual(world.step_until("plan", limit=2)["steps"], ["take_gold"])
+
+
+class LongSearches(PlanCase):
+    def looting(self):
+        """The thief wants three of many chests, which takes more than a tick to plan."""
+        brain = thief(goal="loot == 3", take_gold={
+            "requires": "target.full", "effects": ["loot += 1", "target.full = false"]})
+        brain["facts"] = {**THIEF["facts"], "loot": {"type": "int", "min": 0, "max": 3}}
+        brain["other_facts"] = {"full": True}
+        self.client.call("brain.put", brain={"name": "chest", "facts": {"full": True}})
+        world = self.heist(DETOUR, brain, gold=[], plan_budget=500, actions="external")
+        world.spawn("chest", count=12, tags=["gold"], zone="east")
+        self.assertEqual(of_type(world.step(2), "plan"), [])
+        return world
+
+    def test_a_late_plan_keeps_the_steps_that_open_its_short_cut(self):
+        world = self.looting()
+        copy = World(self.client, "copy")
+        copy.call("world.load", save=world.call("world.save")["save"])
+        plan = world.step_until("plan")
+        self.assertEqual(plan["steps"], HEIST + ["take_gold"] * 2)
+        self.assertEqual(copy.step_until("plan"), plan)
+        self.assertEqual(copy.hash(), world.hash())
+
+    def test_one_begins_again_on_a_new_level(self):
+        world = self.looting()
+        self.client.call("level.put", level={**DETOUR, "doors": {}}, worlds=[world.name])
+        self.assertEqual(world.step_until("plan")["steps"], ["take_gold"] * 3)
