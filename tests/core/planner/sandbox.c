@@ -121,8 +121,11 @@ sandbox *sandbox_create_with(const char *json, uint32_t agents) {
     box->scope = (cw_scope){.host = &host, .lane = 5, .self = SELF};
     box->scope.columns = CW_NEW(&box->arena, unsigned char, brain->column_bytes);
     box->scope.locals = CW_NEW(&box->arena, cw_value, brain->local_count);
-    box->situation =
-        (cw_situation){&box->scope, &surroundings, &box->scratch, false, 1, CW_DEFAULT_MAX_NODES};
+    box->situation = (cw_situation){.scope = &box->scope,
+                                    .surroundings = &surroundings,
+                                    .scratch = &box->scratch,
+                                    .distance_cost = 1,
+                                    .max_nodes = CW_DEFAULT_MAX_NODES};
     box->fact_count = agents * brain->all_fact_count + brain->world_fact_count;
     box->facts = CW_NEW(&box->arena, cw_value, box->fact_count);
     box->disabled = CW_NEW(&box->arena, bool, brain->action_count);

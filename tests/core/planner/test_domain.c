@@ -66,7 +66,7 @@ Test(domain, keeps_only_the_actions_that_can_help) {
     cr_expect_arr_eq(actions.items, ((uint32_t[]){TAKE_AXE, CHOP, DELIVER}), 3 * sizeof(uint32_t));
 
     cw_domain *limited =
-        cw_domain_create(box->brain, 0, &(cw_indexes){(uint32_t[]){0, DELIVER}, 2});
+        cw_domain_create(box->brain, NULL, 0, &(cw_indexes){(uint32_t[]){0, DELIVER}, 2});
     cr_expect_eq(cw_domain_actions(limited).count, 1);
     cw_domain_destroy(limited);
 }
