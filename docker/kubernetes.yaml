@@ -41,7 +41,7 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
-          # It starts a worker for each CPU of the limit.
+          # It starts a worker for each CPU of the limit, and refuses requests beyond 80% of the memory.
           resources:
             requests: { cpu: "2", memory: 512Mi }
             limits: { cpu: "2", memory: 512Mi }

@@ -2,7 +2,9 @@
 
 #include "command/names.h"
 #include "command/world_facts.h"
+#include "service/levels.h"
 #include "wire/values.h"
+#include "world/api/costs.h"
 #include "world/api/level.h"
 
 #include <assert.h>
@@ -58,6 +60,20 @@ const cw_brain *cw_find_usable_brain(cw_command_context context, const char *nam
         cw_fail_within(error, "brain");
     }
     return brain;
+}
+
+bool cw_reserve_agents(cw_command_context context, const cw_brain *brain, size_t count,
+                       cw_error *error) {
+    uint64_t bytes = cw_world_bytes_for_agents(context.world, brain, count);
+    if (!cw_world_brain(context.world, brain->name)) {
+        bytes += cw_bytes_to_index_for(cw_world_level(context.world), brain);
+    }
+    if (cw_service_reserve_memory(context.service, CW_MEMORY_LASTING, bytes, "these agents",
+                                  error)) {
+        return true;
+    }
+    cw_brain_release(brain);
+    return false;
 }
 
 void cw_ensure_brain(cw_world *world, const cw_brain *brain) {

@@ -49,3 +49,8 @@ void cw_ensure_brain(cw_world *world, const cw_brain *brain);
 
 // None may be given twice, nor exist in the world unless that is NULL. An error's path is "ids[N]".
 bool cw_read_distinct_ids(const cJSON *list, const cw_world *world, cw_id *ids, cw_error *error);
+
+// For a request, never for a timeline: reserves the memory of so many agents, or else releases the
+// brain and fails.
+bool cw_reserve_agents(cw_command_context context, const cw_brain *brain, size_t count,
+                       cw_error *error);

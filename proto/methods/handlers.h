@@ -9,8 +9,8 @@ extern const cw_rpc_method cw_method_server_info, cw_method_server_stats, cw_met
 // server/discover.c
 extern const cw_rpc_method cw_method_rpc_discover;
 // brains/brains.c, brains/check.c
-extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_get,
-    cw_method_brain_list, cw_method_brain_delete, cw_method_brain_check;
+extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method_brain_apply,
+    cw_method_brain_get, cw_method_brain_list, cw_method_brain_delete, cw_method_brain_check;
 // levels/levels.c, levels/questions.c
 extern const cw_rpc_method cw_method_level_put, cw_method_level_get, cw_method_level_list,
     cw_method_level_delete, cw_method_level_path, cw_method_level_trace, cw_method_level_nearest;

@@ -9,6 +9,7 @@
 #include "scenario/references.h"
 #include "scenario/timeline_reader.h"
 #include "service/levels.h"
+#include "service/library.h"
 #include "json/tree.h"
 
 #include <stdio.h>
@@ -365,7 +366,9 @@ static void finish(starter *start) {
         const displaced_brain *before = &start->displaced.items[index];
         const cw_library_entry *entry = &before->entry;
         if (start->failed && entry->brain) {
+            uint64_t added = cw_service_brain(start->service, before->name, NULL)->version;
             cw_service_put_brain(start->service, entry->brain, entry->definition, entry->version);
+            cw_service_drop_version(start->service, before->name, added);
         } else if (start->failed) {
             cw_service_remove_brain(start->service, before->name);
         }

@@ -1,13 +1,24 @@
 #include "service/copies.h"
 
+#include "world/api/costs.h"
+
 // It is encoded in about a millisecond.
 enum { SMALL_WORLD_AGENTS = 1000 };
+
+bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world) {
+    cw_memory_budget *memory = service->options.memory;
+    uint64_t bytes = cw_world_bytes_of_agents(world->world);
+    cw_error error;
+    bool room = cw_memory_reserve(memory, CW_MEMORY_BRIEF, bytes, "a copy", &error);
+    cw_memory_release(memory, room ? bytes : 0);
+    return room;
+}
 
 cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted *world,
                                      cw_copy_purpose purpose) {
     const cw_service_options *options = &service->options;
     bool small = cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS;
-    if (small && !options->world_options.validate) {
+    if ((small && !options->world_options.validate) || !cw_has_room_to_copy(service, world)) {
         return NULL;
     }
     if (++service->root->copies > CW_MOST_COPIES) {

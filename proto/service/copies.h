@@ -7,7 +7,10 @@
 // Each has a thread to itself. Further requests encode their worlds in place, which bounds memory.
 enum { CW_MOST_COPIES = 4 };
 
-// NULL if the world should be encoded in place: it is small, or too many copies exist.
+// Whether limits.memory_bytes leaves room for a copy and its encoding.
+bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world);
+// NULL if the world should be encoded in place: it is small, or there are too many copies or too
+// little memory.
 cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted *world,
                                      cw_copy_purpose purpose);
 // On any thread. `copy` may be NULL.

@@ -1,8 +1,10 @@
 #include "service/dispatch.h"
 
+#include "world/api/costs.h"
 #include "json/tree.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 enum { KEPT_SCRATCH = 8 << 20 };
 
@@ -54,18 +56,56 @@ const cw_rpc_method *cw_find_method(const cw_service *service, const char *name,
     return service->options.methods[index];
 }
 
+cw_rights cw_rights_needed(const cw_rpc_method *method) {
+    if (method->access == CW_OPEN || method->access == CW_READS) {
+        return method->access == CW_OPEN ? CW_RIGHTS_NONE : CW_RIGHTS_READ;
+    }
+    return cw_holds_library(method) && !method->for_games ? CW_RIGHTS_FULL : CW_RIGHTS_GAME;
+}
+
 static bool check_access(const cw_call *call, cw_error *error) {
-    cw_rights rights = call->rights;
-    cw_access access = call->method->access;
-    if (access == CW_OPEN || rights == CW_RIGHTS_FULL) {
+    if (call->rights >= cw_rights_needed(call->method)) {
         return true;
     }
-    if (rights == CW_RIGHTS_NONE) {
+    if (call->rights == CW_RIGHTS_NONE) {
         return cw_fail(error, CW_FORBIDDEN, "this daemon needs a token: call server.auth first");
     }
-    return access == CW_READS ||
-           cw_fail(error, CW_FORBIDDEN, "%s changes things, and this token may only read",
+    return cw_fail(error, CW_FORBIDDEN,
+                   call->rights == CW_RIGHTS_READ
+                       ? "%s changes things, and this token may only read"
+                       : "%s changes the library, and this token may change only worlds",
                    call->method->name);
+}
+
+static bool check_held_worlds(const cw_call *call, const cw_grant *grant, cw_error *error) {
+    cw_hold_set holds = {0};
+    bool allowed = true;
+    call->method->holds(call->params, &holds);
+    for (size_t i = 0; allowed && i < holds.worlds.count; i++) {
+        allowed = cw_grant_check_world(grant, holds.worlds.items[i], error);
+    }
+    CW_FREE_VECTOR(holds.worlds);
+    return allowed;
+}
+
+// Before anything else is looked at, so that no other error tells of a foreign world.
+static bool check_worlds(const cw_call *call, cw_error *error) {
+    const cw_grant *grant = cw_service_grant(call->service);
+    if (cw_grant_has_all_worlds(grant) || call->method->access == CW_OPEN) {
+        return true;
+    }
+    const char *name = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+    if (name && !cw_grant_check_world(grant, name, error)) {
+        return cw_fail_within(error, "world");
+    }
+    const cJSON *list = cw_json_member(call->params, "worlds");
+    size_t index = 0;
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next, index++) {
+        if (cJSON_IsString(item) && !cw_grant_check_world(grant, item->valuestring, error)) {
+            return cw_fail_within(error, "worlds[%zu]", index);
+        }
+    }
+    return !call->method->holds || check_held_worlds(call, grant, error);
 }
 
 static bool check_fence(const cw_call *call, const cw_hosted *world, cw_error *error) {
@@ -87,6 +127,11 @@ static bool find_world(cw_call *call, cw_error *error) {
         }
     }
     const cJSON *others = guarded ? cw_json_member(call->params, "worlds") : NULL;
+    for (size_t i = 0; cJSON_IsString(others) && i < call->service->worlds.count; i++) {
+        if (!check_fence(call, call->service->worlds.items[i], error)) {
+            return cw_fail_within(error, "worlds");
+        }
+    }
     size_t index = 0;
     for (const cJSON *item = others ? others->child : NULL; item; item = item->next, index++) {
         if (cJSON_IsString(item) &&
@@ -122,6 +167,57 @@ static bool run_in_sequence(cw_call *call, cw_error *error) {
     return true;
 }
 
+void cw_begin_read(const cw_service *service, cw_world *world) {
+    cw_world_begin_query_budget(world, service->options.limits.read_candidates);
+}
+
+bool cw_end_read(const cw_service *service, cw_world *world, cw_error *error) {
+    bool skipped = cw_world_skipped_query(world);
+    cw_world_end_query_budget(world);
+    return !skipped || cw_fail(error, CW_OVER_LIMIT,
+                               "one agent's queries test more than %" PRIu64
+                               " candidates (limits.read_candidates)",
+                               service->options.limits.read_candidates);
+}
+
+static bool handle_read(cw_call *call, cw_error *error) {
+    cw_world *world = call->world->world;
+    cw_error unwanted;
+    cw_begin_read(call->service, world);
+    bool succeeded = call->method->handler(call, error);
+    bool must_be_whole = succeeded && !call->method->partial;
+    bool whole = cw_end_read(call->service, world, must_be_whole ? error : &unwanted);
+    return must_be_whole ? whole : succeeded;
+}
+
+static void audit(const cw_call *call) {
+    const cw_rpc_method *method = call->method;
+    const char *world = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+    if (cw_holds_library(method)) {
+        const char *name = cJSON_GetStringValue(cw_json_member(call->params, "name"));
+        cw_audit(&call->service->options.host, call->caller, method->name, NULL,
+                 call->audit_detail ? call->audit_detail : name);
+    } else if (method->creates_world || method->deletes_world || method->audited) {
+        cw_audit(&call->service->options.host, call->caller, method->name,
+                 world ? world : "default", call->audit_detail);
+    }
+}
+
+static bool handle(cw_call *call, cw_error *error) {
+    const cw_rpc_method *method = call->method;
+    if (call->world && method->access == CW_READS) {
+        return handle_read(call, error);
+    }
+    if (call->world && method->access == CW_WRITES) {
+        call->world->usage.used_at = cw_service_now(call->service);
+    }
+    bool succeeded = run_in_sequence(call, error);
+    if (succeeded && call->caller) {
+        audit(call);
+    }
+    return succeeded;
+}
+
 static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     if (call->method->prepare && call->may_wait && host->start_background) {
@@ -137,7 +233,7 @@ static bool run_handler(cw_call *call, const char *text, size_t length, cw_error
     cw_arena scratch = call->service->scratch;
     call->service->scratch = (cw_arena){0};
     call->arena = &scratch;
-    bool succeeded = run_in_sequence(call, error);
+    bool succeeded = handle(call, error);
     call->arena = NULL;
     cw_arena_reset(&scratch);
     if (cw_arena_size(&scratch) > KEPT_SCRATCH) {
@@ -164,8 +260,17 @@ bool cw_dispatch(cw_call *call, cJSON *params, const char *text, size_t length, 
     cJSON none = {.type = cJSON_Object};
     params = params && params->child ? params : &none;
     call->params = params;
-    bool succeeded = cw_check_params(call->method->params, params, error) &&
+    cw_service *service = call->service;
+    cw_caller *outer = service->caller;
+    service->caller = call->caller ? call->caller : outer;
+    bool succeeded = check_worlds(call, error) &&
+                     cw_check_params(call->method->params, params, error) &&
                      find_world(call, error) && run_handler(call, text, length, error);
+    service->caller = outer;
+    if (call->caller) {
+        cw_memory_release(service->options.memory, call->caller->reserved_memory);
+        call->caller->reserved_memory = 0;
+    }
     call->params = NULL;
     return succeeded;
 }

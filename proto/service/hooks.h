@@ -29,6 +29,8 @@ typedef struct {
 
     // Called up to `log_level`. The text may hold anything that a client sent, line breaks too.
     void (*log)(void *user, cw_log_level level, const char *text);
+    // The same with members for a log of JSON: names and values by turns, up to a NULL name.
+    void (*log_fields)(cw_log_level level, const char *text, const char *const *fields);
     cw_log_level log_level;
     // A monotonic clock, for statistics alone.
     uint64_t (*nanoseconds)(void);
@@ -73,7 +75,7 @@ typedef struct {
     void (*world_added)(void *user, cw_hosted *world);
 
     // Named saves. The host checks the name; a read appends to `bytes`. Unlike the other hooks,
-    // `write_save` may be called from a background job.
+    // these may be called from a background job, with the root's `user`.
     bool (*write_save)(void *user, const char *name, const void *bytes, size_t size,
                        cw_error *error);
     bool (*read_save)(void *user, const char *name, cw_writer *bytes, cw_error *error);

@@ -1,6 +1,7 @@
 #include "service/levels.h"
 
 #include "level/reader.h"
+#include "nav/path.h"
 #include "service/library.h"
 #include "service/sorted.h"
 #include "service/summary.h"
@@ -58,6 +59,37 @@ void cw_service_remove_level(cw_service *service, const char *name) {
     }
 }
 
+// A grid costs by the corners of its walls, and each of those needs a change along a row.
+uint64_t cw_bytes_to_compile_level(const char *text) {
+    enum { BYTES_PER_CHARACTER = 48, BYTES_PER_CELL = 16, BYTES_PER_CORNER = 1024 };
+    const char *grid = strstr(text, "\"grid\":");
+    uint64_t changes = 0;
+    for (const char *at = grid; at && *at && changes < CW_LEVEL_MAX_VERTICES; at++) {
+        changes += at[0] != at[1];
+    }
+    return strlen(text) * (grid ? BYTES_PER_CELL : BYTES_PER_CHARACTER) +
+           changes * BYTES_PER_CORNER;
+}
+
+// Labels take most of it, up to their own limit. A body has more nodes than a point.
+uint64_t cw_bytes_to_index(const cw_level *level, double radius) {
+    enum { GRAPH_PER_TRIANGLE = 1024, LABELS_PER_TRIANGLE = 5120, MOST_LABELS = 640 << 20 };
+    const cw_nav_index *index = cw_nav_index_find(level, radius);
+    if (index) {
+        cw_nav_index_release(index);
+        return 0;
+    }
+    uint64_t triangles = (uint64_t)cw_level_triangle_count(level, false) * (radius > 0 ? 2 : 1);
+    uint64_t labels = triangles * LABELS_PER_TRIANGLE;
+    return triangles * GRAPH_PER_TRIANGLE + (labels < MOST_LABELS ? labels : MOST_LABELS);
+}
+
+uint64_t cw_bytes_to_index_for(const cw_level *level, const cw_brain *brain) {
+    return level && cw_brain_finds_paths(brain)
+               ? cw_bytes_to_index(level, fmin(brain->body_radius, CW_NAV_MAX_RADIUS))
+               : 0;
+}
+
 static bool has_source(const cw_level *level, const char *source) {
     return level && strcmp(level->source, source) == 0;
 }
@@ -84,9 +116,4 @@ const cw_level *cw_service_share_level(const cw_service *service, const cw_level
     }
     cw_level_release(level);
     return held;
-}
-
-const cw_level *cw_service_compile_level(void *service, const char *source, cw_error *error) {
-    const cw_level *held = cw_service_find_level(service, source);
-    return held ? held : cw_level_compile_text(source, error);
 }

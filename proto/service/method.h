@@ -59,7 +59,8 @@ bool cw_check_declared_keys(const cJSON *object, const cw_rpc_param *keys, cw_er
 bool cw_check_declared_types(const cJSON *object, const cw_rpc_param *keys, cw_error *error);
 
 typedef enum {
-    CW_WRITES, // needs the full token; fenced; passes the host's before_write
+    CW_WRITES, // needs `game` access, or `full` for the library; fenced; passes the host's
+               // before_write
     CW_READS,  // changes nothing, so the read token will do
     CW_ACTS,   // as CW_WRITES, but is not itself replayed: world.step, a named world.save
     CW_OPEN,   // needs no token
@@ -69,6 +70,7 @@ typedef enum {
 typedef struct {
     cw_service *service;
     cw_session *session; // NULL under cw_service_apply
+    cw_caller *caller;   // the same
     cw_rights rights;
     // Whether another game has taken the world from the session. NULL when there is no session.
     bool (*is_fenced)(const cw_session *session, const cw_hosted *world);
@@ -81,10 +83,11 @@ typedef struct {
     cw_writer *result;
     // On failure, members put here join the error's `data`.
     cw_writer *error_data;
-    cw_arena *arena; // scratch, until the handler returns
-    bool journaled;  // it passes the host's before_write, if it writes
-    bool may_wait;   // ticks may pass before it runs, as no part of its batch has yet
-    void *prepared;  // the state of the work that the method's `prepare` deferred, or NULL
+    cw_arena *arena;          // scratch, until the handler returns
+    const char *audit_detail; // what a change to the library did; the handler may set it
+    bool journaled;           // it passes the host's before_write, if it writes
+    bool may_wait;            // ticks may pass before it runs, as no part of its batch has yet
+    void *prepared;           // the state of the work that the method's `prepare` deferred, or NULL
 } cw_call;
 
 // A handler that fails has changed nothing. An error's path starts at the params.
@@ -105,8 +108,11 @@ struct cw_rpc_method {
     void (*holds)(const cJSON *params, cw_hold_set *holds);
     // Its time is in proportion to its params, so the network thread may run a short request.
     bool quick;
-    bool unfenced; // a fenced session may call it all the same
-    bool secret;   // its params hold a token, so its errors are never logged
+    bool for_games; // `game` access will do although it holds the library: the handler checks
+    bool audited;   // as are all that make or delete a world or change the library
+    bool partial;   // a read that gives a part of its result when it reaches limits.read_candidates
+    bool unfenced;  // a fenced session may call it all the same
+    bool secret;    // its params hold a token, so its errors are never logged
     // Slow work that a change needs first. It changes nothing, and ends with cw_call_defer of work
     // that has no `finish`; the request is then dispatched again. The handler must manage without.
     cw_handler *prepare;
@@ -144,6 +150,18 @@ bool cw_service_submit(cw_service *service, const char *request, size_t length, 
 // cw_service_apply from a method's name and its params, which may be NULL.
 bool cw_service_call(cw_service *service, const char *method, const cJSON *params,
                      cw_writer *result, cw_error *error);
+
+static inline bool cw_holds_library(const cw_rpc_method *method) {
+    return method->access == CW_WRITES && !method->in_world && !method->creates_world;
+}
+
+// The least that a caller needs.
+cw_rights cw_rights_needed(const cw_rpc_method *method);
+
+// Bounds what the queries of a read test in that world, by limits.read_candidates. The dispatcher
+// does this for a method with `in_world`. The second fails if the bound was reached.
+void cw_begin_read(const cw_service *service, cw_world *world);
+bool cw_end_read(const cw_service *service, cw_world *world, cw_error *error);
 
 // For a method's `holds`: adds the world of the param `world`, or the default one.
 void cw_hold_named_world(const cJSON *params, cw_hold_set *holds);

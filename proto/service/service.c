@@ -37,6 +37,7 @@ cw_service *cw_service_create(const cw_service_options *options) {
 static void free_world(cw_hosted *world, const char *reason) {
     cw_feed_destroy(world->feed, reason, world->ticket);
     cw_summary_destroy(world);
+    cw_presence_assign(&world->usage.game, NULL);
     if (world->timeline) {
         world->timeline_hooks->destroy(world->timeline);
     }
@@ -96,13 +97,25 @@ cw_histogram cw_service_request_times(const cw_service *service) {
     return times;
 }
 
+bool cw_service_reserve_memory(const cw_service *service, cw_memory_use use, uint64_t bytes,
+                               const char *what, cw_error *error) {
+    if (!service->caller) {
+        return true;
+    }
+    bool reserved = cw_memory_reserve(service->options.memory, use, bytes, what, error);
+    service->caller->reserved_memory += reserved ? bytes : 0;
+    return reserved;
+}
+
 static void fail_unknown_world(const cw_service *service, const char *name, cw_error *error) {
     cw_service *root = service->root;
     cw_nearest nearest = {.wanted = name};
     pthread_rwlock_rdlock(&root->directory);
     for (size_t i = 0; i < root->worlds.count; i++) {
-        if (strcmp(root->worlds.items[i]->name, name) != 0) { // made since the turn was planned
-            cw_nearest_offer(&nearest, root->worlds.items[i]->name);
+        const char *other = root->worlds.items[i]->name;
+        // One of that very name was made since the turn was planned.
+        if (strcmp(other, name) != 0 && cw_grant_allows_world(cw_service_grant(service), other)) {
+            cw_nearest_offer(&nearest, other);
         }
     }
     cw_fail_unknown(error, CW_NOT_FOUND, "world", name, nearest.best);
@@ -111,6 +124,9 @@ static void fail_unknown_world(const cw_service *service, const char *name, cw_e
 
 cw_hosted *cw_service_world(const cw_service *service, const char *name, cw_error *error) {
     size_t index = 0;
+    if (error && !cw_grant_check_world(cw_service_grant(service), name, error)) {
+        return NULL;
+    }
     if (CW_SEARCH(service->worlds, world_name, name, &index)) {
         return service->worlds.items[index];
     }
@@ -147,6 +163,9 @@ bool cw_service_check_new_world(cw_service *service, const char *name, cw_error 
     if (length > CW_LONGEST_ID) {
         return cw_fail(error, CW_OVER_LIMIT, "a world's name may be at most %d bytes long",
                        CW_LONGEST_ID);
+    }
+    if (!cw_grant_check_world(cw_service_grant(service), name, error)) {
+        return false;
     }
     if (cw_service_world(service, name, NULL)) {
         return cw_fail(error, CW_EXISTS, "world '%s' already exists", name);
@@ -207,6 +226,7 @@ static void change_lists(cw_service *service, void (*change)(cw_service *, cw_ho
 static void enter(cw_service *service, cw_hosted *world) {
     service->root->places += !service->has_place;
     service->has_place = false;
+    world->usage.used_at = cw_service_now(service);
     cw_summary_publish(world);
     change_lists(service, list_world, world);
 }
@@ -248,6 +268,7 @@ void cw_service_move_world(cw_service *from, cw_service *to, cw_hosted *world) {
     leave(from, world);
     world->serial = ++to->root->last_serial;
     world->game = 0;
+    cw_presence_assign(&world->usage.game, NULL);
     cw_feed_set_limits(world->feed, &to->root->options.limits);
     enter(to, world);
 }

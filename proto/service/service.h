@@ -3,7 +3,11 @@
 // through these functions.
 #pragma once
 
+#include "service/caller.h"
 #include "service/hooks.h"
+#include "service/memory_budget.h"
+#include "service/overruns.h"
+#include "service/presence.h"
 #include "wire/histogram.h"
 #include "wire/limits.h"
 #include "world/api/level.h"
@@ -34,6 +38,8 @@ struct cw_hosted {
     int64_t lease;         // the game's, or 0; a later game has a larger one
     int64_t sequence;      // of the game's last write that had one, or 0
     bool has_plain_leases; // from a journal of format 1, whose leases have no check bits
+    cw_usage usage;
+    cw_overrun_watch overrun_watch;
     cw_feed *feed;         // its subscriptions and recent events
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach
     const cw_timeline_hooks *timeline_hooks;
@@ -61,18 +67,12 @@ typedef struct {
 typedef CW_VECTOR(cw_library_entry) cw_library_entries;
 typedef CW_VECTOR(cw_level_entry) cw_level_entries;
 
-// NULL for none. With either, every connection must give one. Borrowed for the life of the service.
-typedef struct {
-    const char *full, *read;
-} cw_tokens;
-
-typedef enum { CW_RIGHTS_NONE, CW_RIGHTS_READ, CW_RIGHTS_FULL } cw_rights;
-
 typedef struct {
     const cw_rpc_method *const *methods; // ends with NULL
     cw_service_host host;
-    cw_limits limits; // start from cw_default_limits()
-    cw_tokens tokens;
+    cw_limits limits;               // start from cw_default_limits()
+    cw_keyring *keyring;            // borrowed; with one, every connection must give a token
+    cw_memory_budget *memory;       // borrowed, or NULL
     cw_world_options world_options; // for every world; the epoch is ignored
     uint64_t instance;              // a random number: cursors of another instance are refused
 } cw_service_options;
@@ -93,6 +93,9 @@ struct cw_service {
     uint64_t started;
     int64_t started_date; // by the host's `date`, or 0
     cw_arena scratch;     // a request's
+
+    // Of the request that is running.
+    cw_caller *caller; // NULL unless a connection sent it
 
     // Of a view's turn.
     bool holds_library, library_edited;
@@ -126,16 +129,23 @@ cw_histogram cw_service_request_times(const cw_service *service);
 // Valid until the library changes. `error` may be NULL; else a miss offers the nearest name.
 const cw_library_entry *cw_service_brain(const cw_service *service, const char *name,
                                          cw_error *error);
-// Retains the brain, copies the definition and replaces the entry of that name. `version` 0 takes
-// the next one. The caller has checked limits.brains.
+// Retains the brain, copies the definition and makes it the default; the last default is kept as
+// another version. `version` 0 takes the next one. The caller has checked limits.brains.
 const cw_library_entry *cw_service_put_brain(cw_service *service, const cw_brain *brain,
                                              const char *definition, uint64_t version);
+// With all its versions.
 void cw_service_remove_brain(cw_service *service, const char *name);
 
-// Among those that it holds. `error` may be NULL; else a miss offers the nearest name.
+// Reserves memory until the request ends, as cw_memory_reserve does. Only a connection's request is
+// ever refused, so a replay is not. A tick must not call it.
+bool cw_service_reserve_memory(const cw_service *service, cw_memory_use use, uint64_t bytes,
+                               const char *what, cw_error *error);
+
+// Among those that it holds. For a name from a request, give `error`: a world that the caller may
+// not use is then refused, and a miss offers the nearest name.
 cw_hosted *cw_service_world(const cw_service *service, const char *name, cw_error *error);
-// Whether the name is well-formed and free, and limits.worlds leaves room. The room is then kept
-// until the request ends.
+// Whether the name is well-formed, allowed and free, and limits.worlds leaves room. The room is
+// then kept until the request ends.
 bool cw_service_check_new_world(cw_service *service, const char *name, cw_error *error);
 // The default settings, under the service's limits.
 cw_world_settings cw_service_world_settings(const cw_service *service);

@@ -61,6 +61,10 @@ static void publish(const cw_hosted *hosted, bool machines) {
     summary->agents = cw_world_agent_count(world);
     summary->stats = cw_world_get_stats(world);
     summary->overruns = hosted->overruns;
+    summary->overrun_report = hosted->overrun_watch.report;
+    summary->overrun_report.overrunning &= !hosted->paused;
+    cw_presence_assign(&summary->usage.game, hosted->usage.game);
+    summary->usage = hosted->usage;
     if (summary->level != cw_world_level(world)) {
         replaced = summary->level;
         summary->level = cw_level_retain(cw_world_level(world));
@@ -108,6 +112,7 @@ void cw_summary_destroy(cw_hosted *world) {
     }
     CW_FREE_VECTOR(summary->brains);
     cw_level_release(summary->level);
+    cw_presence_assign(&summary->usage.game, NULL);
     pthread_mutex_destroy(&world->shared->lock);
     free(world->shared);
 }
@@ -119,7 +124,7 @@ cw_summaries cw_summaries_open(const cw_service *service) {
         publish(service->worlds.items[i], true);
     }
     pthread_rwlock_rdlock(&root->directory);
-    return (cw_summaries){.root = root};
+    return (cw_summaries){.root = root, .grant = cw_service_grant(service)};
 }
 
 static void unlock_last(cw_summaries *summaries) {
@@ -131,12 +136,15 @@ static void unlock_last(cw_summaries *summaries) {
 
 const cw_world_summary *cw_summaries_next(cw_summaries *summaries) {
     unlock_last(summaries);
-    if (summaries->next == summaries->root->worlds.count) {
-        return NULL;
+    while (summaries->next < summaries->root->worlds.count) {
+        const cw_hosted *world = summaries->root->worlds.items[summaries->next++];
+        if (cw_grant_allows_world(summaries->grant, world->name)) {
+            summaries->locked = world->shared;
+            pthread_mutex_lock(&summaries->locked->lock);
+            return &summaries->locked->summary;
+        }
     }
-    summaries->locked = summaries->root->worlds.items[summaries->next++]->shared;
-    pthread_mutex_lock(&summaries->locked->lock);
-    return &summaries->locked->summary;
+    return NULL;
 }
 
 void cw_summaries_close(cw_summaries *summaries) {

@@ -20,7 +20,9 @@ typedef struct {
     const cw_level *level; // or NULL
     CW_VECTOR(cw_brain_summary) brains;
     cw_world_stats stats;
+    cw_usage usage;
     uint64_t overruns;
+    cw_overrun_report overrun_report;
     const cw_histogram *tick_time;
 } cw_world_summary;
 
@@ -29,10 +31,12 @@ const cw_brain *cw_summary_brain(const cw_world_summary *world, const char *name
 // Of a world that the caller holds, as it is now.
 const cw_world_summary *cw_summary_of(const cw_hosted *world);
 
-// Goes through every world, by name. Until it is closed no world can be added or removed, and the
-// last one given cannot end a tick, so do little meanwhile and open no other.
+// Goes through every world that the caller, if there is one, may use, by name. Until it is closed
+// no world can be added or removed, and the last one given cannot end a tick, so do little
+// meanwhile and open no other.
 typedef struct {
     cw_service *root;
+    const cw_grant *grant;
     size_t next;
     cw_shared_summary *locked;
 } cw_summaries;

@@ -35,6 +35,7 @@ void cw_hold_set_add_all(cw_hold_set *holds, const cw_service *service, cw_arena
 
 void cw_service_begin_sharing(cw_service *root) {
     for (size_t i = 0; i < root->worlds.count; i++) {
+        root->worlds.items[i]->usage.used_at = cw_service_now(root); // no game could use it before
         cw_summary_publish(root->worlds.items[i]);
     }
     root->has_views = true;

@@ -8,6 +8,8 @@
 enum { KEPT_BUFFER = 1 << 18, HTTP_PREFIX = 16 };
 // Longer lines are not parsed on the thread that every connection shares.
 enum { SHORT_LINE = 2048 };
+// A line that needs less is never refused for lack of memory, so worlds can always be deleted.
+enum { ALWAYS_GRANTED = 1 << 20 };
 
 struct cw_framer {
     const cw_service_options *options;
@@ -30,10 +32,25 @@ static cw_message *failed_message(const cw_error *error) {
     return message;
 }
 
-void cw_message_parse(cw_message *message, const cw_limits *limits) {
+// A node for each value, a quarter more for what a handler makes of it, and a copy of the text.
+static uint64_t bytes_to_parse(const cw_message *message) {
+    uint64_t values = 1;
+    for (const char *at = message->text; at < message->text + message->length; at++) {
+        values += (*at == ',') | (*at == '[') | (*at == '{');
+    }
+    return values * sizeof(cJSON) * 5 / 4 + message->length;
+}
+
+void cw_message_parse(cw_message *message, const cw_service_options *options) {
     cw_error error;
-    cw_json_options options = {.max_depth = (uint32_t)limits->json_depth};
-    message->json = cw_json_parse(&message->arena, message->text, message->length, options, &error);
+    uint64_t bytes = message->length * sizeof(cJSON) < ALWAYS_GRANTED ? 0 : bytes_to_parse(message);
+    cw_memory_budget *memory = bytes < ALWAYS_GRANTED ? NULL : options->memory;
+    if (cw_memory_reserve(memory, CW_MEMORY_BRIEF, bytes, "parsing this line", &error)) {
+        cw_json_options rules = {.max_depth = (uint32_t)options->limits.json_depth};
+        message->json =
+            cw_json_parse(&message->arena, message->text, message->length, rules, &error);
+        cw_memory_release(memory, bytes);
+    }
     message->error = message->json ? NULL : cw_arena_copy(&message->arena, &error, sizeof error);
     message->unparsed = false;
 }
@@ -45,7 +62,7 @@ static cw_message *read_line(const cw_framer *framer, const char *line, size_t l
     message->length = length;
     message->unparsed = true;
     if (length <= SHORT_LINE || !framer->trusted) {
-        cw_message_parse(message, &framer->options->limits);
+        cw_message_parse(message, framer->options);
     }
     message->size = cw_arena_size(&message->arena);
     return message;
@@ -62,57 +79,24 @@ void cw_message_free(cw_message *message) {
     }
 }
 
-// A token that comes from a file often has a line break after it, or a byte-order mark before it.
-// Moves `*token` past those and past white space, and returns the length that is left.
-static size_t trim_token(const char **token) {
-    static const char mark[] = "\xEF\xBB\xBF";
-    *token += strncmp(*token, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    *token += strspn(*token, " \t\r\n");
-    size_t length = strlen(*token);
-    while (length && strchr(" \t\r\n", (*token)[length - 1])) {
-        length--;
-    }
-    return length;
-}
-
-// The time taken depends only on the guess, so it reveals nothing about the token.
-static bool is_token(const char *secret, const char *guess) {
-    size_t secret_length = secret ? trim_token(&secret) : 0;
-    if (!secret_length) {
-        return false;
-    }
-    size_t length = trim_token(&guess);
-    volatile size_t difference = length ^ secret_length;
-    for (size_t i = 0; i < length; i++) {
-        difference |= (unsigned char)(guess[i] ^ secret[i % secret_length]);
-    }
-    return !difference;
-}
-
-cw_rights cw_tokens_check(cw_tokens tokens, const char *token) {
-    bool full = is_token(tokens.full, token);
-    bool read = is_token(tokens.read, token);
-    if (full || (!tokens.full && !tokens.read)) {
-        return CW_RIGHTS_FULL;
-    }
-    return read ? CW_RIGHTS_READ : CW_RIGHTS_NONE;
-}
-
-static bool gives_token(const cJSON *request, cw_tokens tokens) {
+static bool gives_token(const cJSON *request, cw_keyring *keyring) {
     const char *method = cJSON_GetStringValue(cw_json_member(request, "method"));
     const cJSON *params = cw_json_member(request, "params");
     const char *token = cJSON_GetStringValue(cw_json_member(params, "token"));
-    return method && token && !strcmp(method, "server.auth") &&
-           cw_tokens_check(tokens, token) != CW_RIGHTS_NONE;
+    bool given = method && token && !strcmp(method, "server.auth");
+    cw_grant *grant = given ? cw_keyring_find(keyring, token) : NULL;
+    bool known = grant != NULL;
+    cw_grant_release(grant);
+    return known;
 }
 
-static bool authenticates(const cJSON *json, cw_tokens tokens) {
+static bool authenticates(const cJSON *json, cw_keyring *keyring) {
     for (const cJSON *item = cJSON_IsArray(json) ? json->child : NULL; item; item = item->next) {
-        if (gives_token(item, tokens)) {
+        if (gives_token(item, keyring)) {
             return true;
         }
     }
-    return gives_token(json, tokens);
+    return gives_token(json, keyring);
 }
 
 // A request line, or the header that every browser sends before a body.
@@ -133,7 +117,7 @@ static bool looks_like_http(const char *line, size_t length) {
 cw_framer *cw_framer_create(const cw_service_options *options) {
     cw_framer *framer = cw_allocate(1, sizeof *framer);
     framer->options = options;
-    framer->trusted = cw_tokens_check(options->tokens, "") != CW_RIGHTS_NONE;
+    framer->trusted = !options->keyring;
     return framer;
 }
 
@@ -183,6 +167,25 @@ static cw_message *refuse_long_line(cw_framer *framer, const char *piece, size_t
     return http ? refuse_http(framer) : failed_message(&error);
 }
 
+// Each time that the buffer doubles, there must be room for that and for the message's copy.
+static cw_message *refuse_if_too_long(cw_framer *framer, const char *piece, size_t length) {
+    const cw_service_options *options = framer->options;
+    size_t total = framer->partial.length + length;
+    if (total > options->limits.line_bytes) {
+        return refuse_long_line(framer, piece, length);
+    }
+    if (total <= framer->partial.capacity || 4 * total < ALWAYS_GRANTED) {
+        return NULL;
+    }
+    cw_error error;
+    if (cw_memory_reserve(options->memory, CW_MEMORY_BRIEF, 4 * total, "this line", &error)) {
+        cw_memory_release(options->memory, 4 * total);
+        return NULL;
+    }
+    forget_partial(framer);
+    return failed_message(&error);
+}
+
 static cw_message *take_line(cw_framer *framer, const char *line, size_t length) {
     if (length >= 3 && !memcmp(line, "\xEF\xBB\xBF", 3)) { // .NET's stream writers start with one
         line += 3;
@@ -199,7 +202,7 @@ static cw_message *take_line(cw_framer *framer, const char *line, size_t length)
         return refuse_http(framer);
     }
     cw_message *message = read_line(framer, line, length);
-    framer->trusted = framer->trusted || authenticates(message->json, framer->options->tokens);
+    framer->trusted = framer->trusted || authenticates(message->json, framer->options->keyring);
     return message;
 }
 
@@ -217,8 +220,8 @@ static cw_message *take_piece(cw_framer *framer, const char *piece, size_t lengt
             return refuse_stranger(framer);
         }
     }
-    if (framer->skipping || framer->partial.length + length > limits->line_bytes) {
-        cw_message *message = framer->skipping ? NULL : refuse_long_line(framer, piece, length);
+    cw_message *message = framer->skipping ? NULL : refuse_if_too_long(framer, piece, length);
+    if (framer->skipping || message) {
         framer->skipping = !ends_line;
         return message;
     }

@@ -14,7 +14,7 @@ void cw_message_free(cw_message *message);
 
 typedef struct cw_framer cw_framer;
 
-// The options are borrowed; only their limits and tokens are read, which never change.
+// The options are borrowed; only their limits, keyring and memory budget are used.
 cw_framer *cw_framer_create(const cw_service_options *options);
 void cw_framer_destroy(cw_framer *framer);
 // Consumes `*bytes` up to the end of the next message, advancing it and `*length`. NULL when they
@@ -30,6 +30,3 @@ cw_message *cw_framer_finish(cw_framer *framer);
 // Whether no token is needed or one was given. The host closes a connection that is not trusted
 // after limits.auth_seconds.
 bool cw_framer_is_trusted(const cw_framer *framer);
-
-// What that token allows. Its time does not depend on where the token differs.
-cw_rights cw_tokens_check(cw_tokens tokens, const char *token);

@@ -16,4 +16,4 @@ struct cw_message {
 };
 
 // Sets its `json` or its `error`.
-void cw_message_parse(cw_message *message, const cw_limits *limits);
+void cw_message_parse(cw_message *message, const cw_service_options *options);

@@ -54,13 +54,14 @@ static bool is_open(const void *user) {
 static const cw_subscriber_hooks subscriber_hooks = {
     .is_open = is_open, .backlog = backlog, .send = send_lines, .drop = drop};
 
-cw_session *cw_session_open(cw_service *service, void *connection) {
+cw_session *cw_session_open(cw_service *service, void *connection, const char *peer) {
     cw_session *session = cw_allocate(1, sizeof *session);
     assert(service == service->root);
     session->root = service;
     session->connection = connection;
     session->serial = ++service->last_serial;
-    session->rights = cw_tokens_check(service->options.tokens, "");
+    session->caller.peer = cw_copy_text(peer);
+    session->presence = cw_presence_create();
     session->subscriber = (cw_subscriber){
         .hooks = &subscriber_hooks,
         .user = session,
@@ -89,6 +90,7 @@ void cw_session_end(cw_session *session) {
     while (session->first) {
         pop_message(session);
     }
+    cw_presence_end(session->presence, cw_service_now(session->root));
     session->ended = session->closing = true;
 }
 
@@ -113,6 +115,11 @@ void cw_session_close(cw_session *session) {
     CW_FREE_VECTOR(session->turn.holds.worlds);
     cw_arena_free(&session->turn_names);
     CW_FREE_VECTOR(session->attached);
+    cw_presence_assign(&session->presence, NULL);
+    cw_session_forget_planned_grants(session);
+    CW_FREE_VECTOR(session->planned_grants);
+    cw_grant_release(session->caller.grant);
+    free((void *)session->caller.peer);
     cw_writer_free(&session->reply);
     cw_writer_free(&session->output);
     cw_writer_free(&session->error_data);
@@ -149,6 +156,7 @@ cw_session_state cw_session_get_state(cw_session *session) {
     if (session->ended && cw_subscriber_count(&session->subscriber)) {
         return CW_SESSION_READY;
     }
+    cw_session_notice_revocation(session);
     if (session->dropped || session->closing) {
         return session->dropped ? CW_SESSION_DROPPED : CW_SESSION_CLOSING;
     }
@@ -254,7 +262,8 @@ static void run_request(cw_session *session, cJSON *json, void *prepared) {
     }
     cw_call call = {.service = service,
                     .session = session,
-                    .rights = session->rights,
+                    .caller = &session->caller,
+                    .rights = cw_rights_of(session, session->caller.grant),
                     .journaled = true,
                     .is_fenced = cw_session_is_fenced,
                     .may_wait = !prepared && opens_message(session, json),
@@ -397,7 +406,7 @@ cw_session_state cw_session_run_in(cw_session *session, cw_service *view) {
     if (session->ended) {
         end_subscriptions(session, view);
     } else if (session->first->unparsed) {
-        cw_message_parse(session->first, &view->options.limits);
+        cw_message_parse(session->first, &view->options);
     } else {
         run_message(session);
     }

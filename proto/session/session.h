@@ -14,8 +14,8 @@ typedef enum {
     CW_SESSION_DROPPED, // it fell too far behind its subscriptions: close it at once
 } cw_session_state;
 
-// `connection` is handed back to the host's hooks.
-cw_session *cw_session_open(cw_service *root, void *connection);
+// `connection` is handed back to the host's hooks. `peer`, its address for the log, is copied.
+cw_session *cw_session_open(cw_service *root, void *connection, const char *peer);
 // Drops what is queued and cancels its background job. Its remaining turns end its subscriptions;
 // when it is no longer READY, it can be closed.
 void cw_session_end(cw_session *session);

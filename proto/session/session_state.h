@@ -34,14 +34,17 @@ struct cw_session {
     cw_service *service; // the view of the current turn
     void *connection;
     uint64_t serial;
-    cw_rights rights;
+    cw_caller caller;      // it owns the grant and the address
+    uint32_t wrong_tokens; // that it has given
+    cw_presence *presence;
     bool ticked;                  // in this turn
     atomic_bool closing, dropped; // feeds read them, and set the second
     bool ended;
     uint64_t ticket; // the store's, for all that the message's turns have seen
     cw_turn turn;
-    bool planned;        // the turn is that of the first message
-    cw_arena turn_names; // those that the message does not hold
+    bool planned;                         // the turn is that of the first message
+    CW_VECTOR(cw_grant *) planned_grants; // of the tokens that the message gives
+    cw_arena turn_names;                  // those that the message does not hold
 
     cw_message *first, *last; // the first is the one being run
     size_t queued;
@@ -59,6 +62,21 @@ struct cw_session {
 };
 
 void cw_session_wake(cw_session *session);
+
+// In authentication.c.
+
+// What a session with that grant, which may be NULL, may do.
+cw_rights cw_rights_of(const cw_session *session, const cw_grant *grant);
+// For server.auth. A failure changes nothing.
+bool cw_session_authenticate(cw_session *session, const char *token, cw_error *error);
+// While a turn is planned: adds the grant of a token that the message gives, unless it is wrong.
+void cw_session_plan_grant(cw_session *session, const char *token);
+void cw_session_forget_planned_grants(cw_session *session);
+// Between messages: takes up what a reload has added to its token.
+void cw_session_renew_grant(cw_session *session);
+// Starts to close it if its token is revoked.
+void cw_session_notice_revocation(cw_session *session);
+
 // Whether it was this world's game and another has attached since. A NULL session never is.
 bool cw_session_is_fenced(const cw_session *session, const cw_hosted *world);
 

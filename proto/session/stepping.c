@@ -38,6 +38,7 @@ bool cw_step_advance(cw_service *service, cw_session *session, cw_stepping *step
         end_step(step, result); // the ticks so far have happened, so they are reported
         return step->stepped > 0;
     }
+    world->usage.used_at = cw_service_now(service);
     step->stepped += step->wanted > 0;
     step->tick = cw_world_tick(world->world);
     if (step->events && step->wanted) {

@@ -21,11 +21,12 @@ static const cw_rpc_param *declared(const cw_rpc_method *method, const char *nam
     return param && param->name ? param : NULL;
 }
 
-// The list may be as long as its line, so only the worlds that exist are held.
-static void hold_listed(cw_session *session, const cJSON *list, bool *holds_all) {
+// The list may be as long as its line, so only the worlds that exist are held. `*holds_all` is
+// the number of tokens for which every world has been added already.
+static void hold_listed(cw_session *session, const cJSON *list, size_t *holds_all) {
     cw_hold_set *holds = &session->turn.holds;
-    if (cJSON_IsString(list) && !*holds_all) {
-        *holds_all = true;
+    if (cJSON_IsString(list) && *holds_all != session->planned_grants.count + 1) {
+        *holds_all = session->planned_grants.count + 1;
         cw_hold_set_add_all(holds, session->root, &session->turn_names);
     }
     for (const cJSON *item = cJSON_IsArray(list) ? list->child : NULL; item; item = item->next) {
@@ -36,7 +37,7 @@ static void hold_listed(cw_session *session, const cJSON *list, bool *holds_all)
 }
 
 static void hold_declared(cw_session *session, const cw_rpc_method *method, const cJSON *params,
-                          bool *holds_all) {
+                          size_t *holds_all) {
     cw_hold_set *holds = &session->turn.holds;
     const cw_rpc_param *world = declared(method, "world");
     const char *name = world ? cJSON_GetStringValue(cw_json_member(params, "world")) : NULL;
@@ -56,7 +57,30 @@ static void hold_declared(cw_session *session, const cw_rpc_method *method, cons
     }
 }
 
-static void plan_request(cw_session *session, const cJSON *request, bool *holds_all) {
+// With its own token, or with one that the batch has given so far. `world` may be NULL.
+static bool may_call(const cw_session *session, const cw_rpc_method *method, const char *world) {
+    bool allowed = false;
+    for (size_t i = 0; !allowed && i <= session->planned_grants.count; i++) {
+        const cw_grant *grant = i ? session->planned_grants.items[i - 1] : session->caller.grant;
+        allowed = cw_rights_of(session, grant) >= cw_rights_needed(method) &&
+                  (!world || cw_grant_allows_world(grant, world));
+    }
+    return allowed;
+}
+
+// Or else naming a foreign world would be a way to stall it.
+static void drop_foreign(cw_session *session, const cw_rpc_method *method, size_t first) {
+    cw_hold_set *holds = &session->turn.holds;
+    size_t kept = first;
+    for (size_t i = first; i < holds->worlds.count; i++) {
+        if (may_call(session, method, holds->worlds.items[i])) {
+            holds->worlds.items[kept++] = holds->worlds.items[i];
+        }
+    }
+    holds->worlds.count = kept;
+}
+
+static void plan_request(cw_session *session, const cJSON *request, size_t *holds_all) {
     const cw_service *root = session->root;
     cw_turn *turn = &session->turn;
     const char *name = cJSON_GetStringValue(cw_json_member(request, "method"));
@@ -66,20 +90,31 @@ static void plan_request(cw_session *session, const cJSON *request, bool *holds_
     }
     const cw_rpc_method *method = root->options.methods[index];
     const cJSON *params = cw_json_member(request, "params");
+    const char *token =
+        method->secret ? cJSON_GetStringValue(cw_json_member(params, "token")) : NULL;
+    if (token && root->options.keyring) {
+        cw_session_plan_grant(session, token);
+    }
+    if (!may_call(session, method, NULL)) {
+        return;
+    }
+    size_t first = turn->holds.worlds.count;
     if (method->holds) {
         method->holds(params, &turn->holds);
     } else {
         hold_declared(session, method, params, holds_all);
     }
-    turn->holds.library |=
-        method->access == CW_WRITES && !method->in_world && !method->creates_world;
+    drop_foreign(session, method, first);
+    turn->holds.library |= cw_holds_library(method);
     turn->steps |= method == &cw_method_world_step;
     turn->quick &= method->quick || method == &cw_method_world_step;
 }
 
 static void plan_message(cw_session *session, const cw_message *message) {
     const cJSON *json = message->json;
-    bool holds_all = false;
+    cw_session_forget_planned_grants(session);
+    cw_session_renew_grant(session);
+    size_t holds_all = 0;
     session->turn.quick = message->length <= QUICK_BYTES;
     if (!cJSON_IsArray(json)) {
         plan_request(session, json, &holds_all);

@@ -11,10 +11,10 @@ typedef struct {
     uint64_t unauthenticated_bytes, subscriptions, watched_facts, backlog_ticks, backlog_bytes;
     uint64_t step_ticks;
     // Enforced by the host.
-    uint64_t connections, input_bytes, auth_seconds;
+    uint64_t connections, input_bytes, auth_seconds, memory_bytes;
     // Enforced by methods.
     uint64_t worlds, agents, brains, levels, brain_bytes, page_items, save_bytes, tick_rate;
-    uint64_t plan_budget;
+    uint64_t plan_budget, brain_versions, read_candidates;
     // Handed to worlds.
     uint64_t search_nodes, contexts, sends, chain, tags, history;
     // Handed to the brain reader.

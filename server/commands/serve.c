@@ -50,6 +50,8 @@ int cw_command_serve(char **arguments) {
         {"tls-cert", "FILE", "Speak only TLS, with this PEM certificate; SIGHUP reloads it",
          .text = &config->tls_cert},
         {"tls-key", "FILE", "The certificate's PEM key", .text = &config->tls_key},
+        {"token-file", "FILE", "A JSON list of {name, token, access, worlds}; SIGHUP reloads it",
+         .text = &config->tokens.file},
         cw_workers_flag(&invocation),
         cw_config_flag(&invocation),
         {"data", "DIR", "Keep brains, worlds and saves in DIR, and recover them from it",

@@ -1,6 +1,7 @@
 #include "server/config/config.h"
 
 #include "server/config/settings.h"
+#include "server/config/tokens.h"
 #include "server/os/address.h"
 #include "server/os/files.h"
 #include "server/os/log.h"
@@ -15,12 +16,14 @@ cw_config cw_default_config(void) {
                        .checkpoint_seconds = 4,
                        .checkpoint_bytes = 256 << 20,
                        .record_every = 100,
+                       .metrics_worlds = 50,
                        .limits = cw_default_limits()};
 }
 
 void cw_config_free(cw_config *config) {
     CW_FREE_VECTOR(config->scenarios);
     CW_FREE_VECTOR(config->http_hosts);
+    CW_FREE_VECTOR(config->tokens.list);
 }
 
 bool cw_is_config(const cJSON *json) {
@@ -105,12 +108,23 @@ static bool get_serving(cw_config *config, const cJSON *json, cw_error *error) {
            cw_json_get_choice(json, "log_format", cw_log_format_names, &config->log_format,
                               error) &&
            cw_json_get_number(json, "status", 0, CW_MOST_SECONDS, &config->status_seconds, error) &&
-           get_optional(json, "token", &config->tokens.full, error) &&
-           get_optional(json, "read_token", &config->tokens.read, error) &&
+           cw_json_get_integer(json, "metrics_worlds", 0, INT32_MAX, &config->metrics_worlds,
+                               error) &&
            cw_json_get_bool(json, "watch", &config->watch, error) &&
            cw_json_get_object(json, "limits", &limits, error) &&
            (!limits || cw_limits_read(&config->limits, limits, error) ||
             cw_fail_within(error, "limits"));
+}
+
+static bool get_tokens(cw_token_settings *tokens, cw_arena *arena, const cw_source_file *document,
+                       cw_error *error) {
+    const cJSON *list = cw_json_member(document->json, "tokens");
+    tokens->has_list = list && !cJSON_IsNull(list);
+    return get_optional(document->json, "token", &tokens->full, error) &&
+           get_optional(document->json, "read_token", &tokens->read, error) &&
+           get_path(arena, document, "token_file", &tokens->file, error) &&
+           (!tokens->has_list || cw_tokens_read(list, arena, &tokens->list, error) ||
+            cw_fail_within(error, "tokens"));
 }
 
 static bool get_storage(cw_config *config, cw_arena *arena, const cw_source_file *document,
@@ -136,6 +150,7 @@ bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file
         get_serving(config, document->json, &error) && get_http(config, document->json, &error) &&
         get_path(&sources->arena, document, "tls_cert", &config->tls_cert, &error) &&
         get_path(&sources->arena, document, "tls_key", &config->tls_key, &error) &&
+        get_tokens(&config->tokens, &sources->arena, document, &error) &&
         get_storage(config, &sources->arena, document, &error) &&
         get_scenarios(&sources->arena, document, &config->scenarios, &error);
     return valid || cw_sources_fail(sources, document, &error);

@@ -8,6 +8,14 @@
 #define CW_MOST_SECONDS 86400.0
 #define CW_MOST_TICKS 1e15
 
+// See tokens.h.
+typedef struct {
+    const char *full, *read; // for all worlds; each may be NULL
+    cw_token_list list;
+    bool has_list;    // though it may be empty
+    const char *file; // or NULL
+} cw_token_settings;
+
 typedef struct {
     const char *listen;
     const char *http; // NULL for no HTTP port
@@ -16,8 +24,8 @@ typedef struct {
     int64_t workers;                // 0 for the CPUs that it may use
     uint32_t log_level, log_format;
     double status_seconds; // 0 for no status line
-    cw_tokens tokens;
-    const char *token_file;
+    cw_token_settings tokens;
+    int64_t metrics_worlds; // beyond so many, their metrics are summed
     cw_texts scenarios;
     bool watch;
 

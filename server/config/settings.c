@@ -1,6 +1,7 @@
 #include "server/config/settings.h"
 
 #include "server/config/config.h"
+#include "server/config/tokens.h"
 #include "server/os/address.h"
 #include "server/os/log.h"
 #include "server/os/thread_pool.h"
@@ -36,6 +37,13 @@ const cw_rpc_param cw_settings[] = {
     {"read_token", OPTIONAL_TEXT,
      "Allows only methods that change nothing. CLOCKWORK_READ_TOKEN overrides it.",
      .fallback = "null"},
+    {"tokens", CW_IS_ARRAY | CW_IS_NULL,
+     "Further tokens, each with a name, its access and its worlds.", .items = CW_IS_OBJECT,
+     .fields = cw_token_keys, .fallback = "null"},
+    {"token_file", OPTIONAL_TEXT, "A file with such a list, which SIGHUP reads again.",
+     .fallback = "null"},
+    {"metrics_worlds", CW_IS_INTEGER, "With more worlds than this, /metrics sums them.",
+     .fallback = "50", .max = INT32_MAX},
     {"scenarios", CW_IS_ARRAY, "Files to start, unless the command line names some.",
      .items = CW_IS_TEXT, .fallback = "[]"},
     {"watch", CW_IS_BOOL, "Upgrade live agents when a scenario's brain file is saved.",
@@ -44,7 +52,7 @@ const cw_rpc_param cw_settings[] = {
      .fallback = "null"},
     {"fsync", CW_IS_BOOL, "Answer only once the journal is on the disk.", .fallback = "false"},
     {"checkpoint_seconds", CW_IS_NUMBER,
-     "Simulation work after which a checkpoint replaces the journal.", .fallback = "30",
+     "Simulation work after which a checkpoint replaces the journal.", .fallback = "4",
      .min = 0.001, .max = CW_MOST_SECONDS},
     {"checkpoint_bytes", CW_IS_INTEGER, "Inputs after which a checkpoint replaces the journal.",
      .fallback = "268435456", .min = 1, .max = CW_JSON_MAX_INTEGER},

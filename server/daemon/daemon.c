@@ -1,14 +1,16 @@
 #include "server/daemon/daemon.h"
 
+#include "server/config/tokens.h"
+#include "server/daemon/expiry.h"
 #include "server/daemon/hooks.h"
 #include "server/daemon/periodic.h"
 #include "server/http/http.h"
 #include "server/os/files.h"
 #include "server/os/log.h"
+#include "server/os/memory_use.h"
 #include "server/os/system.h"
 #include "server/storage/file_store.h"
 #include "server/storage/recovery.h"
-#include "session/framing.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -27,6 +29,7 @@ static uint64_t do_periodic_work(void *user, uint64_t now) {
     if (daemon->logs) {
         cw_logs_sweep(daemon->logs);
     }
+    cw_expire_worlds(daemon->simulation, daemon->service);
     uint64_t interval = (uint64_t)(daemon->config->status_seconds * (double)CW_SECOND);
     if (interval && now >= daemon->status.time + interval) {
         cw_status_log(&daemon->status, daemon->service);
@@ -36,24 +39,33 @@ static uint64_t do_periodic_work(void *user, uint64_t now) {
 }
 
 static bool check_config(const cw_config *config, cw_error *error) {
-    cw_tokens tokens = config->tokens;
-    if ((tokens.full && cw_tokens_check(tokens, tokens.full) == CW_RIGHTS_NONE) ||
-        (tokens.read && cw_tokens_check(tokens, tokens.read) == CW_RIGHTS_NONE)) {
-        return cw_fail(error, CW_INVALID, "a token must be more than white space");
-    }
-    if (tokens.read && cw_tokens_check(tokens, tokens.read) == CW_RIGHTS_FULL) {
-        return cw_fail(error, CW_INVALID, "the read token must differ from the full one");
-    }
     if (!config->tls_cert != !config->tls_key) {
         return cw_fail(error, CW_INVALID, "--tls-cert and --tls-key go together");
     }
     return !config->fsync || config->data || cw_fail(error, CW_INVALID, "--fsync needs --data");
 }
 
+static bool load_tokens(const cw_daemon *daemon, cw_error *error) {
+    if (!cw_needs_token(daemon->config)) {
+        return true;
+    }
+    daemon->service->options.keyring = cw_keyring_create();
+    return cw_tokens_load(daemon->config, daemon->service->options.keyring, error);
+}
+
+static void limit_memory(cw_service_options *options) {
+    if (!options->limits.memory_bytes) {
+        options->limits.memory_bytes = cw_default_memory_limit();
+    }
+    options->memory =
+        cw_memory_budget_create(options->limits.memory_bytes, cw_measure_memory, cw_now);
+}
+
 static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     const cw_config *config = daemon->config;
     cw_network_options options = {.simulation = daemon->simulation,
                                   .service = &daemon->service->options,
+                                  .config = config,
                                   .other_sockets = (config->http ? CW_HTTP_SOCKETS : 0) +
                                                    (config->data ? config->limits.worlds : 0),
                                   .tls_cert = config->tls_cert,
@@ -190,8 +202,8 @@ static void post_turn(void *simulation, const cw_hold_set *holds,
 
 static bool start(cw_daemon *daemon, cw_http **http) {
     cw_error error;
-    if (!check_config(daemon->config, &error) || !open_ports(daemon, http, &error) ||
-        !recover(daemon, &error)) {
+    if (!check_config(daemon->config, &error) || !load_tokens(daemon, &error) ||
+        !open_ports(daemon, http, &error) || !recover(daemon, &error)) {
         return fail(&error);
     }
     if (!start_scenarios(daemon)) {
@@ -207,6 +219,7 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
                 workers == 1 ? "" : "s");
     daemon->started = true;
+    limit_memory(&daemon->service->options);
     if (daemon->logs) {
         daemon->logs->post = post_turn;
         daemon->logs->post_user = daemon->simulation;
@@ -276,6 +289,10 @@ int cw_serve(cw_service *service, const cw_config *config) {
     cw_simulation_destroy(daemon.simulation);
     cw_brain_files_free(&daemon.brain_files);
     cw_file_digests_free(&daemon.digests);
+    cw_keyring_destroy(service->options.keyring);
+    cw_memory_budget_destroy(service->options.memory);
+    service->options.keyring = NULL;
+    service->options.memory = NULL;
     service->options.host = own_host;
     cw_log_stop_thread();
     if (!started) {

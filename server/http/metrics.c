@@ -1,17 +1,16 @@
 #include "server/http/metrics.h"
 
 #include "server/net/connection.h"
+#include "server/os/memory_use.h"
 #include "server/os/system.h"
 #include "service/summary.h"
 #include "wire/values.h"
 
-// jemalloc's, or NULL in a program that is not linked with it.
-__attribute__((weak)) int mallctl(const char *name, void *value, size_t *size, void *change,
-                                  size_t change_size);
-
 static void take_world(cw_world_metrics *metrics, const cw_world_summary *hosted) {
     cw_world_stats stats = hosted->stats;
-    *metrics = (cw_world_metrics){.agents = hosted->agents,
+    *metrics = (cw_world_metrics){.serial = hosted->serial,
+                                  .overrun_report = hosted->overrun_report,
+                                  .agents = hosted->agents,
                                   .overruns = hosted->overruns,
                                   .searches_waiting = stats.searches_waiting,
                                   .searches_long = stats.searches_long,
@@ -25,6 +24,7 @@ void cw_metrics_take(cw_metrics *metrics, const cw_service *service) {
     const cw_service_stats *stats = &service->root->stats;
     cw_histogram request_times = cw_service_request_times(service);
     metrics->uptime = cw_service_now(service) - service->started;
+    metrics->memory_limit = service->options.limits.memory_bytes;
     metrics->errors = stats->errors;
     metrics->notifications = stats->notifications;
     metrics->brains = stats->brains;
@@ -71,6 +71,8 @@ static void write_process(cw_writer *text, const cw_metrics *metrics) {
     cw_metric_seconds(&metric, cw_cpu_nanoseconds());
     write_count(text, "clockwork_peak_resident_bytes", cw_peak_resident_bytes(),
                 "The largest resident memory so far.");
+    write_count(text, "clockwork_memory_limit_bytes", metrics->memory_limit,
+                "limits.memory_bytes.");
 }
 
 static void write_allocator(cw_writer *text) {
@@ -80,16 +82,9 @@ static void write_allocator(cw_writer *text) {
         {"stats.resident", "clockwork_jemalloc_resident_bytes", "At most this is resident."},
         {"stats.mapped", "clockwork_jemalloc_mapped_bytes", "Memory that is mapped."},
     };
-    uint64_t epoch = 1; // writing it refreshes the figures
-    if (!mallctl || mallctl("epoch", NULL, NULL, &epoch, sizeof epoch) != 0) {
-        return;
-    }
-    for (size_t i = 0; i < CW_COUNT_OF(figures); i++) {
-        size_t bytes = 0;
-        size_t size = sizeof bytes;
-        if (mallctl(figures[i][0], &bytes, &size, NULL, 0) == 0) {
-            write_count(text, figures[i][1], bytes, figures[i][2]);
-        }
+    bool linked = cw_allocator_refresh();
+    for (size_t i = 0; linked && i < CW_COUNT_OF(figures); i++) {
+        write_count(text, figures[i][1], cw_allocator_figure(figures[i][0]), figures[i][2]);
     }
 }
 
@@ -105,7 +100,6 @@ static void write_service(cw_writer *text, const cw_metrics *metrics) {
     write_count(text, "clockwork_background_jobs", metrics->background_jobs,
                 "Requested searches and saves that are waiting or running.");
     write_count(text, "clockwork_brains", metrics->brains, "Brains in the library.");
-    write_count(text, "clockwork_worlds", metrics->worlds.count, "Worlds.");
     write_count(text, "clockwork_connections", metrics->sessions,
                 "Open JSON-RPC connections, over TCP or WebSocket.");
     write_count(text, "clockwork_connections_opened_total", metrics->sessions_opened,
@@ -193,10 +187,15 @@ static const world_figure world_figures[] = {
            "Events between agents that limits.sends dropped."),
 };
 
+// A sum has no name.
+static const char *label_of(const cw_world_metrics *world) {
+    return world->name[0] ? world->name : NULL;
+}
+
 static void write_figure(cw_metric metric, const world_figure *figure,
                          const cw_world_metrics *world) {
     const uint64_t *values = (const uint64_t *)((const char *)world + figure->offset);
-    metric.world = world->name;
+    metric.world = label_of(world);
     metric.label = figure->label;
     for (int index = figure->first; index <= figure->last; index++) {
         metric.value = figure->label ? figure->value(index) : NULL;
@@ -208,7 +207,7 @@ static void write_worlds(cw_writer *text, const cw_world_metrics *worlds, size_t
     cw_metric metric =
         cw_metric_begin(text, "clockwork_tick_duration_seconds", "histogram", "Time of a tick.");
     for (size_t i = 0; i < count; i++) {
-        metric.world = worlds[i].name;
+        metric.world = label_of(&worlds[i]);
         cw_metric_histogram(&metric, &worlds[i].tick_time);
     }
     for (size_t figure = 0; figure < CW_COUNT_OF(world_figures); figure++) {
@@ -219,7 +218,24 @@ static void write_worlds(cw_writer *text, const cw_world_metrics *worlds, size_t
     }
 }
 
-void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_network *network) {
+static void write_overrunning(cw_writer *text, const cw_world_metrics_list *worlds) {
+    cw_metric metric = begin(text, "clockwork_world_overrunning",
+                             "1 for a world that keeps overrunning, with what costs most in it.");
+    metric.label = "brain";
+    metric.second_label = "query";
+    for (size_t i = 0; i < worlds->count; i++) {
+        const cw_overrun_report *report = &worlds->items[i].overrun_report;
+        if (report->overrunning) {
+            metric.world = worlds->items[i].name;
+            metric.value = report->brain;
+            metric.second_value = report->query;
+            cw_metric_count(&metric, 1);
+        }
+    }
+}
+
+void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_network *network,
+                      const cw_world_metrics_list *worlds, const cw_world_metrics *sum) {
     write_process(text, metrics);
     write_allocator(text);
     write_service(text, metrics);
@@ -227,5 +243,7 @@ void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_netwo
         write_journal(text, metrics);
     }
     write_network(text, network);
-    write_worlds(text, metrics->worlds.items, metrics->worlds.count);
+    write_count(text, "clockwork_worlds", worlds->count, "Worlds.");
+    write_overrunning(text, worlds);
+    write_worlds(text, sum ? sum : worlds->items, sum ? 1 : worlds->count);
 }

@@ -1,6 +1,6 @@
 #include "server/http/metrics_request.h"
 
-#include "server/http/metrics.h"
+#include "server/http/scrapers.h"
 
 // Within Prometheus's default timeout of 10 s.
 enum { TIMEOUT_SECONDS = 5 };
@@ -8,6 +8,7 @@ enum { TIMEOUT_SECONDS = 5 };
 struct cw_metrics_request {
     cw_http *http;
     cw_http_options options;
+    cw_scrapers scrapers;
     uv_async_t returned;
     uint64_t round; // the last that was sent
     bool in_flight; // until it has finished, the simulation thread owns the rest
@@ -45,14 +46,14 @@ static void send_if_wanted(cw_metrics_request *query) {
     }
 }
 
-static void answer(const cw_metrics_request *query, cw_http_request *request, cw_writer *text) {
+static void answer(cw_metrics_request *query, cw_http_request *request, cw_writer *text) {
     if (request->state == CW_REQUEST_AWAITING_HEALTH) {
         cw_http_request_respond_line(request, "200 OK", NULL, "ok");
         return;
     }
-    if (!text->length) {
-        cw_metrics_write(text, &query->metrics, query->http->network);
-    }
+    text->length = 0;
+    cw_scrapers_answer(&query->scrapers, request->grant, &query->metrics, query->http->network,
+                       text);
     cw_http_request_respond(request,
                             &(cw_response){.status = "200 OK",
                                            .type = "text/plain; version=0.0.4; charset=utf-8",
@@ -100,6 +101,7 @@ cw_metrics_request *cw_metrics_request_create(cw_http *http, const cw_http_optio
 static void on_closed(uv_handle_t *handle) {
     cw_metrics_request *query = handle->data;
     cw_metrics_free(&query->metrics);
+    cw_scrapers_free(&query->scrapers);
     free(query);
 }
 

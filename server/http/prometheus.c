@@ -45,6 +45,9 @@ static void begin_sample(const cw_metric *metric, const char *suffix) {
     if (metric->label) {
         write_label(metric->text, metric->world ? "," : "{", metric->label, metric->value);
     }
+    if (metric->second_label) {
+        write_label(metric->text, ",", metric->second_label, metric->second_value);
+    }
     write_text(metric->text, metric->world || metric->label ? "} " : " ");
 }
 

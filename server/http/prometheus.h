@@ -14,13 +14,14 @@ cw_bands cw_bands_of(const cw_histogram *histogram);
 typedef struct {
     cw_writer *text;
     const char *name;
-    const char *world;         // a label, unless NULL
-    const char *label, *value; // another, unless NULL
+    const char *world;                       // a label, unless NULL
+    const char *label, *value;               // another, unless NULL
+    const char *second_label, *second_value; // a third, only with that one
 } cw_metric;
 
 // Writes its HELP and TYPE.
 cw_metric cw_metric_begin(cw_writer *text, const char *name, const char *type, const char *help);
 void cw_metric_count(const cw_metric *metric, uint64_t count);
 void cw_metric_seconds(const cw_metric *metric, uint64_t nanoseconds);
-// Takes the second label for its bounds.
+// Takes `label` for its bounds.
 void cw_metric_histogram(const cw_metric *metric, const cw_bands *bands);

@@ -34,6 +34,7 @@ static void on_closed(uv_handle_t *handle) {
     if (!--request->open_handles) {
         cw_writer_free(&request->head);
         cw_writer_free(&request->response);
+        cw_grant_release(request->grant);
         free(request);
     }
 }

@@ -32,7 +32,8 @@ typedef struct cw_http_request {
     uv_shutdown_t shutdown;
     uint32_t open_handles;
     cw_http_request_state state;
-    uint64_t round; // of the metrics request that it awaits
+    uint64_t round;  // of the metrics request that it awaits
+    cw_grant *grant; // of its bearer token, or NULL
     bool head_only;
     cw_writer head, response;
     char peer[CW_ADDRESS_TEXT_BYTES];

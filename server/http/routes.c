@@ -54,9 +54,13 @@ static bool check_bearer(cw_http_request *request) {
     char value[CW_HTTP_HEADER_BYTES] = "";
     lws_hdr_copy(request->parser, value, sizeof value, WSI_TOKEN_HTTP_AUTHORIZATION);
     const char *token = strncasecmp(value, scheme, strlen(scheme)) ? "" : value + strlen(scheme);
-    if (cw_tokens_check(request->http->config->tokens, token + strspn(token, " ")) !=
-        CW_RIGHTS_NONE) {
+    request->grant = cw_keyring_find(request->http->network->options.service->keyring, token);
+    if (request->grant) {
         return true;
+    }
+    if (*token) {
+        cw_audit_wrong_token(&request->http->network->options.service->host,
+                             &(cw_caller){.peer = request->peer}, "/metrics");
     }
     cw_http_request_respond_line(
         request, "401 Unauthorized", "WWW-Authenticate: Bearer realm=\"clockwork\"\r\n",
@@ -66,7 +70,7 @@ static bool check_bearer(cw_http_request *request) {
 
 // A page that rebinds a name has no token, so with one the name does not matter.
 static void serve_metrics(cw_http_request *request) {
-    bool open = cw_tokens_check(request->http->config->tokens, "") != CW_RIGHTS_NONE;
+    bool open = !request->http->network->options.service->keyring;
     if (check_origin(request) && (open ? check_host(request) : check_bearer(request))) {
         cw_metrics_request_await(request, CW_REQUEST_AWAITING_METRICS);
     }

@@ -145,7 +145,8 @@ bool cw_connection_admit(cw_connection *connection) {
     }
     cw_log_line(CW_LOG_DEBUG, "connection from %s", connection->peer);
     connection->framer = cw_framer_create(service);
-    connection->mailbox = cw_mailbox_open(network->options.simulation, connection);
+    connection->mailbox =
+        cw_mailbox_open(network->options.simulation, connection, connection->peer);
     network->admitted++;
     connection->trusted = cw_framer_is_trusted(connection->framer);
     if (!connection->trusted) {
@@ -161,6 +162,15 @@ void cw_connections_drain(cw_network *network) {
          next = LIST_NEXT(next, entry)) {
         if (!next->closed) {
             cw_connection_end_input(next);
+        }
+    }
+}
+
+void cw_connections_wake(cw_network *network) {
+    for (cw_connection *next = LIST_FIRST(&network->connections); next;
+         next = LIST_NEXT(next, entry)) {
+        if (!next->closed && next->mailbox) {
+            cw_mailbox_wake(next->mailbox);
         }
     }
 }

@@ -91,3 +91,5 @@ void cw_connections_close(cw_network *network);
 void cw_network_count_refusal(cw_network *network, const char *reason);
 // Makes the loop safe to run without a simulation, so that handles can close.
 void cw_network_quiesce(cw_network *network);
+// Has each session look whether its token has been revoked.
+void cw_connections_wake(cw_network *network);

@@ -19,8 +19,7 @@ static void on_connection(uv_stream_t *socket, int status) {
 
 static bool bind_socket(cw_listener *listener, const struct sockaddr *address, cw_error *error) {
     cw_address_format(address, listener->address);
-    cw_tokens tokens = listener->network->options.service->tokens;
-    if (!cw_address_is_loopback(address) && !tokens.full && !tokens.read) {
+    if (!cw_address_is_loopback(address) && !listener->network->options.service->keyring) {
         return cw_fail(error, CW_FORBIDDEN,
                        "will not listen on %s without a token, since it is not a loopback "
                        "address: set CLOCKWORK_TOKEN",

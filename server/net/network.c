@@ -1,5 +1,6 @@
 #include "server/net/connection.h"
 
+#include "server/config/tokens.h"
 #include "server/net/tcp.h"
 #include "server/net/tls.h"
 #include "server/net/tls_tunnel.h"
@@ -73,10 +74,24 @@ static bool load_certificate(cw_network *network, cw_error *error) {
     return tls != NULL;
 }
 
+static void reload_tokens(cw_network *network) {
+    const cw_config *config = network->options.config;
+    cw_error error;
+    if (cw_tokens_load(config, network->options.service->keyring, &error)) {
+        cw_connections_wake(network);
+        cw_log_line(CW_LOG_INFO, "%s: reloaded the tokens", config->tokens.file);
+    } else {
+        cw_log_line(CW_LOG_ERROR, "%s; the last tokens stay in use", error.message);
+    }
+}
+
 static void on_hang_up(uv_signal_t *handle, int number) {
     (void)number;
     cw_network *network = handle->data;
     cw_error error;
+    if (network->options.config->tokens.file) {
+        reload_tokens(network);
+    }
     if (network->tls && load_certificate(network, &error)) {
         cw_log_line(CW_LOG_INFO, "%s: reloaded the certificate", network->options.tls_cert);
     } else if (network->tls) {

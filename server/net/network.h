@@ -2,14 +2,16 @@
 // and writes their output. It also takes the signals that stop the daemon, and SIGHUP.
 #pragma once
 
+#include "server/config/config.h"
 #include "server/sim/mailbox.h"
 
 typedef struct cw_network cw_network;
 
 typedef struct {
     cw_simulation *simulation;
-    const cw_service_options *service; // borrowed; for its limits and tokens
+    const cw_service_options *service; // borrowed; for its limits and keyring
     uint64_t other_sockets;            // and files that may be open besides the connections
+    const cw_config *config;           // borrowed; for its tokens
     const char *tls_cert, *tls_key;    // paths, for both ports; NULL without TLS
 } cw_network_options;
 

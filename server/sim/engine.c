@@ -23,11 +23,11 @@ cw_engine cw_engine_create(const cw_config *config, cw_world_options options) {
     cw_service_options service = {.methods = cw_methods,
                                   .host = {.parallel = cw_thread_pool_parallel(pool),
                                            .log = log_text,
+                                           .log_fields = cw_log_fields,
                                            .log_level = config->log_level,
                                            .nanoseconds = cw_now,
                                            .date = read_date},
                                   .limits = config->limits,
-                                  .tokens = config->tokens,
                                   .world_options = options,
                                   .instance = cw_entropy()};
     return (cw_engine){.pool = pool, .service = cw_service_create(&service)};

@@ -9,6 +9,6 @@ typedef struct {
     cw_service *service;
 } cw_engine;
 
-// Also sets the log's level. The config's tokens are borrowed.
+// Also sets the log's level.
 cw_engine cw_engine_create(const cw_config *config, cw_world_options options);
 void cw_engine_destroy(cw_engine *engine);

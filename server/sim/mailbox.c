@@ -357,12 +357,12 @@ void cw_mailbox_start_background(cw_mailbox *mailbox, cw_background *job) {
                               run_job, mailbox);
 }
 
-cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection) {
+cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection, const char *peer) {
     cw_mailbox *mailbox = cw_allocate(1, sizeof *mailbox);
     mailbox->task.run = take_turn;
     mailbox->simulation = simulation;
     mailbox->connection = connection;
-    mailbox->session = cw_session_open(simulation->service, mailbox);
+    mailbox->session = cw_session_open(simulation->service, mailbox, peer);
     pthread_mutex_init(&mailbox->lock, NULL);
     cw_monitor_enter(&simulation->monitor);
     simulation->mailboxes++;

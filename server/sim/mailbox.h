@@ -16,7 +16,7 @@ typedef enum {
 
 // These are for the network thread.
 
-cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection);
+cw_mailbox *cw_mailbox_open(cw_simulation *simulation, void *connection, const char *peer);
 // Drops whatever is queued. The mailbox must not be used again.
 void cw_mailbox_close(cw_mailbox *mailbox);
 // Takes over the messages and empties the list. After the `last`, the mailbox finishes once they

@@ -189,8 +189,9 @@ static void tick(cw_runner *runner) {
     if (!cw_service_tick(view, world, false, &error)) {
         cw_service_log(view, CW_LOG_ERROR, "world '%s' cannot tick: %s", name, error.message);
     }
-    world->overruns +=
-        !cw_advance_deadline(&runner->deadline, cw_period_of(world), runner->started, cw_now());
+    uint64_t now = cw_now();
+    bool met = cw_advance_deadline(&runner->deadline, cw_period_of(world), runner->started, now);
+    cw_service_note_deadline(view, world, met, runner->started, now);
 }
 
 // Outside the monitor.

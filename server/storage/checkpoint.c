@@ -15,7 +15,8 @@ typedef struct {
     char *name;
     cw_world_copy *state;
     cw_writer fields, timeline;
-    cw_writer lease; // a whole record
+    cw_writer stream; // instead of a `state`
+    cw_writer lease;  // a whole record
     cw_writer feed;
 } world_copy;
 
@@ -39,13 +40,12 @@ static void append(void *writer, const void *bytes, size_t size) {
     cw_write_bytes(writer, bytes, size);
 }
 
-static world_copy copy_world(const cw_hosted *hosted, const cw_parallel *parallel) {
+static world_copy copy_world(const cw_hosted *hosted) {
     world_copy copy = {.name = cw_copy_text(hosted->name)};
     cw_write_terminated(&copy.fields, hosted->name);
     cw_write_word(&copy.fields, hosted->manual);
     cw_write_word(&copy.fields, hosted->paused);
     cw_write_word(&copy.fields, hosted->epoch);
-    copy.state = cw_world_copy_take(hosted->world, CW_COPY_TO_SAVE, parallel);
     if (hosted->timeline) {
         cw_write_terminated(&copy.timeline, hosted->timeline->text);
     }
@@ -54,6 +54,7 @@ static world_copy copy_world(const cw_hosted *hosted, const cw_parallel *paralle
     cw_write_word(&copy.lease, (uint64_t)hosted->lease);
     cw_write_word(&copy.lease, hosted->has_plain_leases);
     cw_write_word(&copy.lease, (uint64_t)hosted->sequence);
+    cw_write_word(&copy.lease, (uint64_t)llround(hosted->usage.expire_after * 1e6));
     cw_record_end(&copy.lease, mark, CW_RECORD_LEASE);
     cw_feed_save(hosted->feed, &copy.feed);
     return copy;
@@ -81,7 +82,15 @@ void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *serv
 
 void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
                              const cw_parallel *parallel) {
-    CW_PUSH(checkpoint->worlds, copy_world(world, parallel));
+    world_copy copy = copy_world(world);
+    copy.state = cw_world_copy_take(world->world, CW_COPY_TO_SAVE, parallel);
+    CW_PUSH(checkpoint->worlds, copy);
+}
+
+void cw_checkpoint_add_encoded_world(cw_checkpoint *checkpoint, const cw_hosted *world) {
+    world_copy copy = copy_world(world);
+    cw_world_save(world->world, (cw_sink){.user = &copy.stream, .write = append});
+    CW_PUSH(checkpoint->worlds, copy);
 }
 
 static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error) {
@@ -96,12 +105,13 @@ static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error)
 }
 
 static bool write_stream(cw_writer *writer, world_copy *copy, cw_error *error) {
-    cw_writer stream = {0};
-    cw_world_copy_save(copy->state, (cw_sink){.user = &stream, .write = append});
-    cw_world_copy_free(copy->state);
-    copy->state = NULL;
-    bool done = compress(writer, &stream, error);
-    cw_writer_free(&stream);
+    if (copy->state) {
+        cw_world_copy_save(copy->state, (cw_sink){.user = &copy->stream, .write = append});
+        cw_world_copy_free(copy->state);
+        copy->state = NULL;
+    }
+    bool done = compress(writer, &copy->stream, error);
+    cw_writer_free(&copy->stream);
     return done;
 }
 
@@ -128,6 +138,7 @@ static void free_copy(world_copy *copy) {
     cw_writer_free(&copy->fields);
     cw_world_copy_free(copy->state);
     cw_writer_free(&copy->timeline);
+    cw_writer_free(&copy->stream);
     cw_writer_free(&copy->lease);
     cw_writer_free(&copy->feed);
 }
@@ -228,12 +239,14 @@ static bool restore_lease(cw_cursor *fields, cw_service *service, cw_error *erro
     uint64_t lease = cw_cursor_word(fields);
     bool plain = cw_cursor_word(fields);
     uint64_t sequence = cw_cursor_word(fields);
+    uint64_t expiry_microseconds = cw_cursor_word(fields);
     if (!world || fields->overrun || (lease | sequence) > (uint64_t)CW_JSON_MAX_INTEGER) {
         return fail_corrupt(error);
     }
     world->lease = (int64_t)lease;
     world->has_plain_leases = plain;
     world->sequence = (int64_t)sequence;
+    world->usage.expire_after = (double)expiry_microseconds / 1e6;
     return true;
 }
 
@@ -250,6 +263,7 @@ static bool restore_record(cw_record_kind kind, cw_cursor *fields, cw_service *s
                            cw_source_cache *cache, cw_file_digests *digests, cw_error *error) {
     switch (kind) {
     case CW_RECORD_BRAIN:
+    case CW_RECORD_VERSION:
     case CW_RECORD_LEVEL:
         return cw_play_library_record(kind, fields, service, cache, error);
     case CW_RECORD_FILES:

@@ -16,6 +16,8 @@ void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *serv
 // With its lease, its timeline and its recent events.
 void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
                              const cw_parallel *parallel);
+// The same with less memory, but it stops the world for longer.
+void cw_checkpoint_add_encoded_world(cw_checkpoint *checkpoint, const cw_hosted *world);
 // Gives the start of a file, which the caller frees even after a failure. Frees the checkpoint.
 bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error);
 // Appends a whole FILES record.

@@ -1,15 +1,16 @@
 #include "server/storage/library_records.h"
 
+#include "command/world_facts.h"
 #include "service/levels.h"
 #include "service/library.h"
 #include "world/api/upgrade.h"
 
-static void write_brain(cw_writer *writer, const cw_library_entry *entry) {
+static void write_brain(cw_writer *writer, const cw_library_entry *entry, cw_record_kind kind) {
     size_t mark = cw_record_begin(writer);
     cw_write_word(writer, entry->version);
     cw_write_terminated(writer, entry->brain->source);
     cw_write_terminated(writer, entry->definition);
-    cw_record_end(writer, mark, CW_RECORD_BRAIN);
+    cw_record_end(writer, mark, kind);
 }
 
 static void write_level(cw_writer *writer, const cw_level_entry *entry) {
@@ -40,6 +41,34 @@ static void write_removals(cw_writer *records, const cw_library *before, const c
     }
 }
 
+static void write_dropped_versions(cw_writer *records, const cw_library_entries *old,
+                                   const cw_library *after) {
+    for (size_t i = 0; i < old->count; i++) {
+        const char *name = old->items[i].brain->name;
+        if (cw_library_brain(after, name) &&
+            !cw_library_version(after, name, old->items[i].version)) {
+            size_t mark = cw_record_begin(records);
+            cw_write_terminated(records, name);
+            cw_write_word(records, old->items[i].version);
+            cw_record_end(records, mark, CW_RECORD_VERSION_GONE);
+        }
+    }
+}
+
+// A default that is replaced stays as another version without a record.
+static void write_versions(cw_writer *records, const cw_library *before, const cw_library *after) {
+    for (size_t i = 0; i < after->others.count; i++) {
+        const cw_library_entry *entry = &after->others.items[i];
+        const cw_library_entry *old =
+            cw_library_version(before, entry->brain->name, entry->version);
+        if (!old || !cw_library_entries_equal(old, entry)) {
+            write_brain(records, entry, CW_RECORD_VERSION);
+        }
+    }
+    write_dropped_versions(records, &before->brains, after);
+    write_dropped_versions(records, &before->others, after);
+}
+
 void cw_write_library_difference(cw_writer *records, const cw_library *before,
                                  const cw_library *after) {
     static const cw_library empty;
@@ -49,9 +78,10 @@ void cw_write_library_difference(cw_writer *records, const cw_library *before,
         const cw_library_entry *entry = &after->brains.items[i];
         const cw_library_entry *old = cw_library_brain(before, entry->brain->name);
         if (!old || !cw_library_entries_equal(old, entry)) {
-            write_brain(records, entry);
+            write_brain(records, entry, CW_RECORD_BRAIN);
         }
     }
+    write_versions(records, before, after);
     for (size_t i = 0; i < after->levels.count; i++) {
         const cw_level_entry *entry = &after->levels.items[i];
         const cw_level_entry *old = cw_library_level(before, entry->level->name);
@@ -109,17 +139,27 @@ static const cw_level *read_level(cw_cursor *fields, cw_source_cache *cache, cw_
     return level;
 }
 
-static bool play_brain(cw_cursor *fields, cw_service *service, cw_source_cache *cache,
-                       cw_error *error) {
+static bool play_brain(cw_record_kind kind, cw_cursor *fields, cw_service *service,
+                       cw_source_cache *cache, cw_error *error) {
     uint64_t version = cw_cursor_word(fields);
     const cw_brain *brain = read_brain(fields, cache, error);
     const char *definition = cw_cursor_text(fields);
     bool valid = fields->overrun ? fail_corrupt(error) : brain != NULL;
-    if (valid) {
+    if (valid && kind == CW_RECORD_BRAIN) {
         cw_service_put_brain(service, brain, definition, version);
+    } else if (valid && cw_service_brain(service, brain->name, NULL)) {
+        cw_service_keep_version(service, brain, definition, version);
+    } else if (valid) {
+        valid = fail_corrupt(error);
     }
     cw_brain_release(brain);
     return valid;
+}
+
+static bool play_dropped_version(cw_cursor *fields, cw_service *service) {
+    const char *name = cw_cursor_text(fields);
+    cw_service_drop_version(service, name, cw_cursor_word(fields));
+    return true;
 }
 
 static bool play_level(cw_cursor *fields, cw_service *service, cw_source_cache *cache,
@@ -155,7 +195,10 @@ static bool play_upgrade(cw_cursor *fields, cw_service *service, cw_source_cache
     bool valid = brain && (!fields->overrun || fail_corrupt(error)) &&
                  cw_world_check_brain(world->world, brain, error);
     if (valid) {
+        cw_command_context context = {.service = service, .world = world->world, .arena = &arena};
+        const cJSON *references = cw_world_references_for(context, brain);
         cw_world_upgrade(world->world, brain, &renames, &dropped);
+        cw_world_references_resolve(context, references);
     }
     CW_FREE_VECTOR(dropped);
     cw_names_free(&renames.facts.old_names);
@@ -180,8 +223,11 @@ static bool play_new_level(cw_cursor *fields, cw_service *service, cw_source_cac
 bool cw_play_library_record(cw_record_kind kind, cw_cursor *fields, cw_service *service,
                             cw_source_cache *cache, cw_error *error) {
     switch (kind) {
+    case CW_RECORD_VERSION_GONE:
+        return play_dropped_version(fields, service);
     case CW_RECORD_BRAIN:
-        return play_brain(fields, service, cache, error);
+    case CW_RECORD_VERSION:
+        return play_brain(kind, fields, service, cache, error);
     case CW_RECORD_LEVEL:
         return play_level(fields, service, cache, error);
     case CW_RECORD_BRAIN_GONE:

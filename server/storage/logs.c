@@ -2,6 +2,7 @@
 
 #include "server/os/log.h"
 #include "server/storage/checkpoint.h"
+#include "service/copies.h"
 
 enum {
     // Room for the rest of a record: a tick's world, or a request's counts and draws.
@@ -100,7 +101,9 @@ void cw_log_close(cw_log *log) {
 static checkpoint_job take_checkpoint(cw_log *log, const cw_service *service) {
     cw_checkpoint *checkpoint = cw_checkpoint_begin(&service->options.limits);
     const cw_hosted *world = log->world ? cw_service_world(service, log->world, NULL) : NULL;
-    if (world) {
+    if (world && !cw_has_room_to_copy(service, world)) {
+        cw_checkpoint_add_encoded_world(checkpoint, world);
+    } else if (world) {
         cw_checkpoint_add_world(checkpoint, world, service->options.host.parallel);
     } else if (!log->world) {
         cw_checkpoint_add_library(checkpoint, service, log->logs->digests);

@@ -27,7 +27,7 @@ typedef enum {
     CW_RECORD_END,  // of a recording that was closed in good order
 
     // Format 2 adds these.
-    CW_RECORD_LEASE,    // a world's name, its lease, whether it has plain leases, its sequence
+    CW_RECORD_LEASE,    // a world's name, lease, whether leases are plain, sequence, expiry in µs
     CW_RECORD_FEED,     // a world's name, its feed under zstd
     CW_RECORD_FILES,    // the digests of brain files; also among the inputs, when they change
     CW_RECORD_INTEREST, // a world's name, its feed without the events
@@ -38,10 +38,12 @@ typedef enum {
     CW_RECORD_INPUT,
     // What a request to the library did: whole records, of BRAIN, LEVEL and the kinds below.
     CW_RECORD_CHANGE,
-    CW_RECORD_BRAIN_GONE, // its name
-    CW_RECORD_LEVEL_GONE, // its name
-    CW_RECORD_UPGRADE,    // a world's name, a brain's source, the renames of facts and of states
-    CW_RECORD_NEW_LEVEL,  // a world's name, a level's source
+    CW_RECORD_BRAIN_GONE,   // its name
+    CW_RECORD_LEVEL_GONE,   // its name
+    CW_RECORD_UPGRADE,      // a world's name, a brain's source, the renames of facts and of states
+    CW_RECORD_NEW_LEVEL,    // a world's name, a level's source
+    CW_RECORD_VERSION,      // as BRAIN, which it follows, but it is not the default
+    CW_RECORD_VERSION_GONE, // a brain's name, a version
 } cw_record_kind;
 
 void cw_record_write_preamble(cw_writer *writer);

@@ -58,7 +58,7 @@ static void run(const cw_service *service, cw_session *session, cw_message *mess
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     cw_service_options options = {.methods = cw_methods, .limits = small_limits()};
     cw_service *service = cw_service_create(&options);
-    cw_session *session = cw_session_open(service, NULL);
+    cw_session *session = cw_session_open(service, NULL, "a test");
     cw_framer *framer = cw_framer_create(&options);
     const char *bytes = (const char *)data;
     size_t piece_size = size % 509 + 1;

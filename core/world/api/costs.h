@@ -25,5 +25,9 @@ uint64_t cw_world_query_work(const cw_world *world);
 bool cw_world_skipped_query(const cw_world *world);
 void cw_world_end_query_budget(cw_world *world);
 
+// About what its agents take.
+uint64_t cw_world_bytes_of_agents(const cw_world *world);
 // About what so many more agents of a brain take, which the world need not hold yet.
 uint64_t cw_world_bytes_for_agents(const cw_world *world, const cw_brain *brain, uint64_t count);
+// What the rows of so many would take in a new table.
+uint64_t cw_world_bytes_of_rows(const cw_world *world, const cw_brain *brain, uint64_t count);

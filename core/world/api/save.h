@@ -37,6 +37,8 @@ typedef struct {
     bool (*admit)(void *user, const cw_world_settings *settings, cw_error *error);
     // The same as `compile`, for a level's `source`. If it is NULL, a save with a level is refused.
     const cw_level *(*compile_level)(void *user, const char *source, cw_error *error);
+    // May refuse the memory that a brain's agents are about to take. May be NULL.
+    bool (*reserve)(void *user, uint64_t bytes, cw_error *error);
 } cw_brain_compiler;
 
 // Checks everything that it reads: the bytes may be hostile.

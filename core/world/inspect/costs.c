@@ -3,9 +3,6 @@
 #include "world/parts/row.h"
 #include "world/store/worker.h"
 
-// An agent's slot, id, place in a spatial index or two, and first plan or events.
-enum { BYTES_OUTSIDE_ROW = 256 };
-
 void cw_world_profile(cw_world *world, bool on) {
     world->profiling = on;
     for (size_t index = 0; on && index < world->tables.count; index++) {
@@ -53,14 +50,25 @@ void cw_world_end_query_budget(cw_world *world) {
     cw_world_begin_query_budget(world, 0);
 }
 
-uint64_t cw_world_bytes_for_agents(const cw_world *world, const cw_brain *brain, uint64_t count) {
-    const cw_table *table = cw_world_table(world, brain->name);
-    if (table && table->brain == brain) {
-        return cw_table_bytes_for(table, count) + count * BYTES_OUTSIDE_ROW;
+uint64_t cw_world_bytes_of_agents(const cw_world *world) {
+    uint64_t bytes = (uint64_t)world->directory.agent_count * CW_BYTES_OUTSIDE_ROW;
+    for (size_t index = 0; index < world->tables.count; index++) {
+        bytes += cw_arena_size(&world->tables.items[index]->block_memory);
     }
+    return bytes;
+}
+
+uint64_t cw_world_bytes_of_rows(const cw_world *world, const cw_brain *brain, uint64_t count) {
     cw_world *trial = cw_world_create(&world->settings, &world->options);
     cw_world_put_brain(trial, brain);
     uint64_t bytes = cw_table_bytes_for(cw_world_table(trial, brain->name), count);
     cw_world_destroy(trial);
-    return bytes + count * BYTES_OUTSIDE_ROW;
+    return bytes;
+}
+
+uint64_t cw_world_bytes_for_agents(const cw_world *world, const cw_brain *brain, uint64_t count) {
+    const cw_table *table = cw_world_table(world, brain->name);
+    uint64_t rows = table && table->brain == brain ? cw_table_bytes_for(table, count)
+                                                   : cw_world_bytes_of_rows(world, brain, count);
+    return rows + count * CW_BYTES_OUTSIDE_ROW;
 }

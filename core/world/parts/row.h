@@ -7,6 +7,8 @@
 void cw_table_choose_parts(cw_table *table);
 // Appends an empty block.
 cw_block *cw_table_grow(cw_table *table);
+// For an agent's slot, id, place in a spatial index or two, and first plan or events.
+enum { CW_BYTES_OUTSIDE_ROW = 256 };
 // The bytes of the blocks that so many more agents need.
 uint64_t cw_table_bytes_for(const cw_table *table, uint64_t count);
 // Frees what the blocks and their agents hold outside the table's arenas.

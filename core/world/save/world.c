@@ -289,11 +289,29 @@ void cw_code_tail(cw_codec *codec) {
     cw_code_id_lists(codec);
 }
 
+// For the list that comes next in the stream: the table's blocks or, without a table, the slots.
+static void reserve_memory(stream *both, const cw_table *table) {
+    cw_codec *codec = both->codec;
+    if (!both->compiler.reserve || codec->failed) {
+        return;
+    }
+    const unsigned char *at = codec->at;
+    uint64_t count = cw_code_count(codec, 0);
+    codec->at = codec->failed ? codec->at : at;
+    uint64_t bytes =
+        table ? cw_table_bytes_for(table, count * CW_LANES) : count * CW_BYTES_OUTSIDE_ROW;
+    both->explained = !both->compiler.reserve(both->compiler.user, bytes, both->error);
+    cw_codec_require(codec, !both->explained);
+}
+
 // All that follows the head.
-static void code_rest(cw_codec *codec) {
+static void code_rest(stream *both) {
+    cw_codec *codec = both->codec;
     cw_world *world = codec->world;
+    reserve_memory(both, NULL);
     cw_code_slots(codec);
     for (size_t index = 0; index < world->tables.count; index++) {
+        reserve_memory(both, world->tables.items[index]);
         cw_code_blocks(codec, world->tables.items[index]);
         cw_code_rounds(codec, world->tables.items[index]);
     }
@@ -312,7 +330,7 @@ cw_codec cw_writing_codec(const cw_world *world, cw_sink sink, bool hashing) {
 static void write_world(const cw_world *world, cw_sink sink, bool hashing) {
     cw_codec codec = cw_writing_codec(world, sink, hashing);
     cw_write_head(&codec);
-    code_rest(&codec);
+    code_rest(&(stream){.codec = &codec});
     cw_codec_flush(&codec);
 }
 
@@ -347,7 +365,7 @@ cw_world *cw_world_load(const void *bytes, size_t size, cw_brain_compiler compil
     codec.version = (uint32_t)version;
     if (cw_codec_require(&codec, version >= 1 && version <= CW_STREAM_VERSION)) {
         code_head(&in);
-        code_rest(&codec);
+        code_rest(&in);
     }
     if (!cw_codec_require(&codec, codec.at == codec.end)) {
         if (!in.explained) {

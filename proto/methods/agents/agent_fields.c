@@ -4,6 +4,7 @@
 #include "methods/agents/perceive.h"
 #include "methods/agents/tree_json.h"
 #include "methods/common/lookup.h"
+#include "methods/planning/plans.h"
 #include "wire/collections.h"
 #include "wire/values.h"
 #include "world/api/fact_scan.h"
@@ -137,6 +138,13 @@ static void write_path(cw_call *call, const cw_brain *brain, cw_handle agent) {
     cw_write_end_array(call->result);
 }
 
+static void write_plan(cw_call *call, const cw_brain *brain, cw_handle agent) {
+    (void)brain;
+    cw_write_begin_object(call->result);
+    cw_put_agent_plan(call, agent);
+    cw_write_end_object(call->result);
+}
+
 // An agent's members, after `id`.
 static const struct {
     const char *name;
@@ -147,6 +155,7 @@ static const struct {
 } members[] = {
     {"brain", write_brain},
     {"facts", write_facts},
+    {"plan", write_plan, .shares_name = true},
     {"tags", write_tags},
     {"states", write_states},
     {"goal", write_goal},
@@ -159,7 +168,7 @@ static const struct {
     {"path", write_path, .shares_name = true, .needs_level = true},
 };
 
-enum { ALL_FACTS = 1 << 1 }; // the bit of `facts`
+enum { ALL_FACTS = 1 << 1, PLAN = 1 << 2 }; // the bits of `facts` and `plan`
 
 cw_selection cw_select_members(const char *const *names) {
     cw_selection selected = {0};
@@ -226,7 +235,7 @@ static bool select_field(const cw_world *world, const char *name, cw_selection *
 bool cw_read_selection(cw_call *call, cw_selection *selected, cw_error *error) {
     const cJSON *fields = cw_param_of(call, "fields");
     if (!fields) {
-        *selected = (cw_selection){.members = UINT32_MAX};
+        *selected = (cw_selection){.members = ~(uint32_t)PLAN};
         return true;
     }
     *selected = (cw_selection){.facts = CW_NEW(call->arena, const char *, cw_json_count(fields))};

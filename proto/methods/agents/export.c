@@ -100,6 +100,9 @@ static bool agent_import(cw_call *call, cw_error *error) {
         cw_brain_release(brain);
         return cw_fail_within(error, "agent");
     }
+    if (!cw_reserve_agents(context, brain, 1, error)) {
+        return false;
+    }
     command.ids = &id;
     command.count = 1;
     cw_handle *agents = cw_spawn_apply(context, &command);

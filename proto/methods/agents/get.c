@@ -5,7 +5,9 @@
 #include "methods/common/lookup.h"
 #include "methods/common/page.h"
 #include "methods/handlers.h"
+#include "methods/planning/plans.h"
 #include "wire/values.h"
+#include "world/api/costs.h"
 #include "world/api/inspect.h"
 #include "json/decimal.h"
 
@@ -14,8 +16,9 @@
 #include <stdio.h>
 #include <strings.h>
 
-// A page ends after so many agents have been looked at, so that a rare filter holds up no tick.
-enum { MOST_EXAMINED = 1 << 18 };
+// A page ends after so many agents have been looked at, or nodes of `where` evaluated, so that a
+// rare or expensive filter holds up no tick.
+enum { MOST_EXAMINED = 1 << 18, MOST_NODES = 1 << 22 };
 
 static bool agent_get(cw_call *call, cw_error *error) {
     cw_handle agent = cw_named_agent(call, call->world->world, error);
@@ -47,14 +50,28 @@ static bool read_cursor(const char *text, uint64_t *cursor, cw_error *error) {
     return true;
 }
 
-// Returns whether agents are left, in which case `*cursor` is before the first of them.
+static size_t most_examined(const cw_filter *filter) {
+    size_t most = MOST_EXAMINED;
+    for (size_t index = 0; index < filter->brain_count; index++) {
+        const cw_expr *where = filter->brains[index].where;
+        size_t fitting = where ? MOST_NODES / (where->size + 1) + 1 : most;
+        most = fitting < most ? fitting : most;
+    }
+    return most;
+}
+
+// Returns whether agents are left, in which case `*cursor` is before the first of them. It stops
+// well short of limits.read_candidates, so only a very expensive agent reaches that.
 static bool write_page(cw_call *call, cw_page *page, const cw_filter *wanted,
                        const cw_selection *selected, uint64_t *cursor) {
     cw_world *world = call->world->world;
     const char *prefix = cw_text_param(call, "id_prefix");
     bool any_case = cJSON_IsTrue(cw_param_of(call, "ignore_case"));
-    for (size_t examined = 0; examined < MOST_EXAMINED; examined++) {
+    uint64_t most_work = call->service->options.limits.read_candidates / 4;
+    for (size_t left = most_examined(wanted); left && cw_world_query_work(world) <= most_work;
+         left--) {
         uint64_t after = *cursor;
+        size_t length = call->result->length;
         cw_handle agent = cw_agents_next(world, &after);
         if (!agent) {
             return false;
@@ -67,6 +84,10 @@ static bool write_page(cw_call *call, cw_page *page, const cw_filter *wanted,
             cw_write_begin_object(call->result);
             cw_put_agent(call, agent, selected);
             cw_write_end_object(call->result);
+        }
+        if (cw_world_skipped_query(world)) {
+            call->result->length = length;
+            return true;
         }
         *cursor = after;
     }
@@ -84,7 +105,11 @@ static bool agent_list(cw_call *call, cw_error *error) {
         return false;
     }
     cw_put_array(call->result, "agents");
+    uint64_t first = cursor;
     bool more = write_page(call, &page, &wanted, &selected, &cursor);
+    if (cursor == first && cw_world_skipped_query(call->world->world)) {
+        return cw_end_read(call->service, call->world->world, error);
+    }
     cw_write_end_array(call->result);
     char digits[24];
     (void)snprintf(digits, sizeof digits, "%" PRIu64, cursor);
@@ -95,7 +120,7 @@ static bool agent_list(cw_call *call, cw_error *error) {
 #define FIELDS_PARAM                                                                               \
     {                                                                                              \
         "fields", CW_IS_ARRAY,                                                                     \
-            "The members or single facts to give besides `id`; by default all.",                   \
+            "The members or single facts to give besides `id`; by default all but `plan`.",        \
             .items = CW_IS_TEXT                                                                    \
     }
 
@@ -121,6 +146,8 @@ static const cw_rpc_param agent_result[] = {
     {"path", CW_IS_ARRAY,
      "Its position, the turns ahead and the end, or none if it is going nowhere; only on a level.",
      .items = CW_IS_ARRAY},
+    {"plan", CW_IS_OBJECT, "As agent.plan gives it; only if `fields` names it.",
+     .fields = cw_agent_plan_fields},
     {"think", CW_IS_OBJECT, "Whether it thinks; only if its brain has tiers or `unless_tags`.",
      .fields = cw_pace_fields},
     {"perceptions", CW_IS_ARRAY,
@@ -144,6 +171,7 @@ const cw_rpc_method cw_method_agent_list = {
     .name = "agent.list",
     .description = "Lists agents, in spawn order.",
     .handler = agent_list,
+    .partial = true,
     .access = CW_READS,
     .in_world = true,
     .params =

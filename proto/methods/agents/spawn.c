@@ -10,7 +10,8 @@ static bool agent_spawn(cw_call *call, cw_error *error) {
     cw_missing missing = {0};
     cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
     cw_spawn_command command;
-    if (!cw_spawn_read(context, call->params, &command, error)) {
+    if (!cw_spawn_read(context, call->params, &command, error) ||
+        !cw_reserve_agents(context, command.brain, command.count, error)) {
         return false;
     }
     cw_handle *agents = cw_spawn_apply(context, &command);
@@ -42,7 +43,7 @@ static bool agent_set_brain(cw_call *call, cw_error *error) {
         return false;
     }
     const cw_brain *brain = cw_find_usable_brain(context, cw_text_param(call, "brain"), error);
-    if (!brain) {
+    if (!brain || !cw_reserve_agents(context, brain, crowd.count, error)) {
         return false;
     }
     if (crowd.missing < crowd.count) {

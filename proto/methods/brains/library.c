@@ -76,7 +76,10 @@ bool cw_compile_brain(cw_call *call, const cJSON *json, cw_compiled *compiled, c
                          error)) {
         return cw_fail_within(error, "brain");
     }
-    if (!check_includes(call, error)) {
+    if (!check_includes(call, error) ||
+        !cw_service_reserve_memory(call->service, CW_MEMORY_BRIEF,
+                                   compiled->definition.length * CW_COMPILED_BYTES_PER_BYTE,
+                                   "compiling this brain", error)) {
         return false;
     }
     cw_brain_limits brain_limits = cw_limits_for_brains(limits);

@@ -3,6 +3,9 @@
 
 #include "service/method.h"
 
+// About the most memory that compiling takes for each byte of a brain.
+enum { CW_COMPILED_BYTES_PER_BYTE = 64 };
+
 // A brain's JSON as it was put, or a built-in brain's, in `arena`.
 const cJSON *cw_library_definition(const cw_service *service, const char *name, cw_arena *arena,
                                    cw_error *error);

@@ -1,8 +1,11 @@
 #include "methods/brains/upgrades.h"
 
 #include "command/changes.h"
+#include "command/world_facts.h"
 #include "methods/common/lookup.h"
+#include "service/library.h"
 #include "service/summary.h"
+#include "world/api/costs.h"
 
 // In the order of cw_dropped_kind.
 static const char *const dropped_kinds[] = {"fact",  "world_fact", "pair_fact",
@@ -24,8 +27,47 @@ const cw_rpc_param cw_dropped_fields[] = {
     {0},
 };
 
-static bool check_worlds(const cw_call *call, const cw_brain *brain, cw_error *error) {
+static bool choose_world(const cw_call *call, cw_upgrades *upgrades, cw_hosted *hosted, bool named,
+                         cw_error *error) {
+    const cw_world *world = hosted->world;
+    const cw_brain *held = cw_world_brain(world, upgrades->brain->name);
+    const cw_renames *renames = &upgrades->renames;
+    bool moves_values = renames->facts.old_names.count || renames->states.old_names.count;
+    bool chosen = held ? moves_values || !cw_brains_equal(held, upgrades->brain)
+                       : named && upgrades->introduces;
+    for (size_t index = 0; chosen && named && index < upgrades->worlds.count; index++) {
+        chosen = upgrades->worlds.items[index] != hosted;
+    }
+    if ((named || chosen) && !cw_world_check_brain(world, upgrades->brain, error)) {
+        return false;
+    }
+    if (chosen) {
+        CW_PUSH(upgrades->worlds, hosted);
+    }
+    return held || !chosen ||
+           CW_WITHIN_LIMIT(&call->service->options.limits, brains, cw_world_brain_count(world) + 1,
+                           "brains in the world", error);
+}
+
+static bool choose_all(const cw_call *call, cw_upgrades *upgrades, cw_error *error) {
+    const cw_service *service = call->service;
+    for (size_t index = 0; index < service->worlds.count; index++) {
+        cw_hosted *hosted = service->worlds.items[index];
+        if (cw_grant_allows_world(cw_service_grant(service), hosted->name) &&
+            !choose_world(call, upgrades, hosted, false, error)) {
+            cw_fail(error, error->code, "world '%s': %s", hosted->name, error->message);
+            error->path[0] = '\0';
+            return cw_fail_within(error, "worlds");
+        }
+    }
+    return true;
+}
+
+static bool choose_worlds(const cw_call *call, cw_upgrades *upgrades, cw_error *error) {
     const cJSON *worlds = cw_param_of(call, "worlds");
+    if (cJSON_IsString(worlds)) {
+        return choose_all(call, upgrades, error);
+    }
     if (!CW_WITHIN_LIMIT(&call->service->options.limits, worlds, cw_json_count(worlds), "worlds",
                          error)) {
         return cw_fail_within(error, "worlds");
@@ -33,14 +75,42 @@ static bool check_worlds(const cw_call *call, const cw_brain *brain, cw_error *e
     size_t index = 0;
     const cJSON *name = NULL;
     cJSON_ArrayForEach (name, worlds) {
-        const cw_hosted *hosted = cw_service_world(call->service, name->valuestring, error);
-        if (!hosted || !cw_world_check_brain(hosted->world, brain, error)) {
+        cw_hosted *hosted = cw_service_world(call->service, name->valuestring, error);
+        if (hosted ? !choose_world(call, upgrades, hosted, true, error)
+                   : !upgrades->skips_missing) {
             error->path[0] = '\0';
             return cw_fail_within(error, "worlds[%zu]", index);
         }
         index++;
     }
     return true;
+}
+
+static size_t agents_of(const cw_world *world, const cw_brain *brain) {
+    size_t agents = 0;
+    for (size_t index = 0; index < cw_world_brain_count(world); index++) {
+        if (cw_world_brain_at(world, index, &agents) == brain) {
+            return agents;
+        }
+    }
+    return 0;
+}
+
+// One world at a time has its agents in both versions. A version that is larger stays so in all.
+static bool reserve_memory(const cw_call *call, const cw_upgrades *upgrades, cw_error *error) {
+    uint64_t growth = 0;
+    uint64_t largest = 0;
+    for (size_t index = 0; index < upgrades->worlds.count; index++) {
+        const cw_world *world = upgrades->worlds.items[index]->world;
+        const cw_brain *held = cw_world_brain(world, upgrades->brain->name);
+        size_t agents = agents_of(world, held);
+        uint64_t after = cw_world_bytes_of_rows(world, upgrades->brain, agents);
+        uint64_t before = held ? cw_world_bytes_of_rows(world, held, agents) : 0;
+        growth += after > before ? after - before : 0;
+        largest = before > largest ? before : largest;
+    }
+    return cw_service_reserve_memory(call->service, growth ? CW_MEMORY_LASTING : CW_MEMORY_BRIEF,
+                                     growth + largest, "this upgrade", error);
 }
 
 typedef struct {
@@ -54,6 +124,10 @@ static bool check_old_name(const cw_service *service, const char *brain, rename_
     const cw_library_entry *entry = cw_service_brain(service, brain, NULL);
     cw_nearest nearest = {.wanted = name};
     bool found = entry && kind.has(entry->brain, name, &nearest);
+    cw_library_entries others = cw_library_others(service->snapshot, brain);
+    for (size_t index = 0; !found && index < others.count; index++) {
+        found = kind.has(others.items[index].brain, name, &nearest);
+    }
     CW_VECTOR(const cw_brain *) versions = {0};
     cw_summaries worlds = cw_summaries_open(service);
     for (const cw_world_summary *world = NULL; !found && (world = cw_summaries_next(&worlds));) {
@@ -124,8 +198,9 @@ static bool check_distinct(const cw_rename_list *facts, cw_error *error) {
     return cw_fail_within(error, "facts.%s", facts->old_names.items[index]);
 }
 
-bool cw_check_upgrades(const cw_call *call, const cw_brain *brain, cw_renames *renames,
-                       cw_error *error) {
+bool cw_check_upgrades(const cw_call *call, cw_upgrades *upgrades, cw_error *error) {
+    const cw_brain *brain = upgrades->brain;
+    cw_renames *renames = &upgrades->renames;
     static const rename_kind facts = {"facts", "fact", cw_has_named_fact};
     static const rename_kind states = {"states", "state", cw_has_named_state};
     const cJSON *json = cw_param_of(call, "renames");
@@ -135,7 +210,7 @@ bool cw_check_upgrades(const cw_call *call, const cw_brain *brain, cw_renames *r
                   read_renames(call, brain, states, &renames->states, error))) {
         return cw_fail_within(error, "renames");
     }
-    return check_worlds(call, brain, error);
+    return choose_worlds(call, upgrades, error) && reserve_memory(call, upgrades, error);
 }
 
 static void write_dropped(cw_writer *writer, const char *world, const cw_dropped *loss) {
@@ -167,29 +242,30 @@ static void log_dropped(const cw_service *service, const char *world, const char
     cw_writer_free(&what);
 }
 
-void cw_apply_upgrades(const cw_call *call, const cw_brain *brain, const cw_renames *renames) {
-    const cJSON *worlds = cw_param_of(call, "worlds");
-    if (!worlds) {
+void cw_apply_upgrades(cw_call *call, const cw_upgrades *upgrades) {
+    const cw_brain *brain = upgrades->brain;
+    if (!cw_param_of(call, "worlds")) {
         return;
     }
     cw_put_array(call->result, "dropped");
-    const cJSON *name = NULL;
-    cJSON_ArrayForEach (name, worlds) {
-        cw_hosted *world = cw_service_world(call->service, name->valuestring, NULL);
+    for (size_t number = 0; number < upgrades->worlds.count; number++) {
+        cw_hosted *world = upgrades->worlds.items[number];
+        cw_command_context context = {call->service, world->world, call->arena};
+        const cJSON *references = cw_world_references_for(context, brain);
         cw_dropped_list dropped = {0};
-        if (cw_world_brain(world->world, brain->name)) {
-            cw_service_upgrade_world(call->service, world, brain, renames, &dropped);
-        }
+        cw_service_upgrade_world(call->service, world, brain, &upgrades->renames, &dropped);
+        cw_world_references_resolve(context, references);
         for (size_t index = 0; index < dropped.count; index++) {
-            write_dropped(call->result, name->valuestring, &dropped.items[index]);
-            log_dropped(call->service, name->valuestring, brain->name, &dropped.items[index]);
+            write_dropped(call->result, world->name, &dropped.items[index]);
+            log_dropped(call->service, world->name, brain->name, &dropped.items[index]);
         }
         CW_FREE_VECTOR(dropped);
     }
     cw_write_end_array(call->result);
 }
 
-void cw_renames_free(cw_renames *renames) {
-    cw_names_free(&renames->facts.old_names);
-    cw_names_free(&renames->states.old_names);
+void cw_upgrades_free(cw_upgrades *upgrades) {
+    cw_names_free(&upgrades->renames.facts.old_names);
+    cw_names_free(&upgrades->renames.states.old_names);
+    CW_FREE_VECTOR(upgrades->worlds);
 }

@@ -6,6 +6,8 @@
 #include "methods/handlers.h"
 #include "service/summary.h"
 
+#include <inttypes.h>
+
 // The worlds that hold a level of that name, unless it is `except`.
 static void put_holders(const cw_call *call, const char *key, const char *name,
                         const cw_level *except) {
@@ -24,6 +26,7 @@ static void put_holders(const cw_call *call, const char *key, const char *name,
 // A level with its indexes, built while the worlds go on ticking.
 typedef struct {
     cw_writer text;
+    cw_memory_budget *memory;
     CW_VECTOR(double) radii;
     CW_VECTOR(const cw_nav_index *) indexes;
     const cw_level *level; // NULL if it has an error
@@ -61,12 +64,31 @@ static void choose_radii(const cw_call *call, level_build *build) {
     }
 }
 
+static bool build_index(level_build *build, double radius) {
+    uint64_t bytes = cw_bytes_to_index(build->level, radius);
+    if (!cw_memory_reserve(build->memory, CW_MEMORY_LASTING, bytes, "this level's paths",
+                           &build->error)) {
+        return false;
+    }
+    CW_PUSH(build->indexes, cw_nav_index_acquire(build->level, radius, CW_NAV_FULL));
+    cw_memory_release(build->memory, bytes);
+    return true;
+}
+
 static void run_build(void *state, const atomic_bool *cancelled) {
     level_build *build = state;
-    build->level = cw_level_compile_text(cw_writer_text(&build->text), &build->error);
+    const char *text = cw_writer_text(&build->text);
+    uint64_t bytes = cw_bytes_to_compile_level(text);
+    if (!cw_memory_reserve(build->memory, CW_MEMORY_LASTING, bytes, "this level", &build->error)) {
+        return;
+    }
+    build->level = cw_level_compile_text(text, &build->error);
+    cw_memory_release(build->memory, bytes);
     for (size_t index = 0; build->level && index < build->radii.count && !*cancelled; index++) {
-        CW_PUSH(build->indexes,
-                cw_nav_index_acquire(build->level, build->radii.items[index], CW_NAV_FULL));
+        if (!build_index(build, build->radii.items[index])) {
+            cw_level_release(build->level);
+            build->level = NULL;
+        }
     }
 }
 
@@ -85,8 +107,17 @@ static void destroy_build(void *state) {
 static bool prepare_put(cw_call *call, cw_error *error) {
     level_build *build = cw_allocate(1, sizeof *build);
     cw_write_tree(&build->text, cw_param_of(call, "level"));
+    build->memory = call->service->options.memory;
     choose_radii(call, build);
     return cw_call_defer(call, (cw_work){build, run_build, .destroy = destroy_build}, error);
+}
+
+static bool reserve_to_compile(const cw_call *call, cw_error *error) {
+    cw_writer text = {0};
+    cw_write_tree(&text, cw_param_of(call, "level"));
+    uint64_t bytes = cw_bytes_to_compile_level(cw_writer_text(&text));
+    cw_writer_free(&text);
+    return cw_service_reserve_memory(call->service, CW_MEMORY_LASTING, bytes, "this level", error);
 }
 
 static const cw_level *compile(const cw_call *call, cw_error *error) {
@@ -96,7 +127,7 @@ static const cw_level *compile(const cw_call *call, cw_error *error) {
         level = cw_level_retain(build->level);
         *error = build->error;
         error->line = error->column = 0;
-    } else {
+    } else if (reserve_to_compile(call, error)) {
         level = cw_level_compile(cw_param_of(call, "level"), error);
     }
     return level ? cw_service_share_level(call->service, level) : NULL;
@@ -106,14 +137,21 @@ static bool check_swaps(const cw_call *call, const cw_level *level, cw_error *er
     const cJSON *names = cw_param_of(call, "worlds");
     const cJSON *name = NULL;
     size_t index = 0;
+    uint64_t bytes = 0; // of the largest index that is still to be built
     cJSON_ArrayForEach (name, names) {
         const cw_hosted *hosted = cw_service_world(call->service, name->valuestring, error);
         if (!hosted || !cw_world_check_level(hosted->world, level, error)) {
             return cw_fail_within(error, "worlds[%zu]", index);
         }
+        for (size_t brain = 0; brain < cw_world_brain_count(hosted->world); brain++) {
+            uint64_t more =
+                cw_bytes_to_index_for(level, cw_world_brain_at(hosted->world, brain, NULL));
+            bytes = more > bytes ? more : bytes;
+        }
         index++;
     }
-    return true;
+    return cw_service_reserve_memory(call->service, CW_MEMORY_LASTING, bytes, "this level's paths",
+                                     error);
 }
 
 static void put_entry(cw_writer *writer, const cw_level_entry *entry) {
@@ -124,7 +162,12 @@ static void put_entry(cw_writer *writer, const cw_level_entry *entry) {
 static void install(cw_call *call, const cw_level *level) {
     const cJSON *names = cw_param_of(call, "worlds");
     const cJSON *name = NULL;
-    put_entry(call->result, cw_service_put_level(call->service, level, 0));
+    const cw_level_entry *entry = cw_service_put_level(call->service, level, 0);
+    cw_writer detail = {0};
+    cw_write_format(&detail, "level '%s', version %" PRIu64, level->name, entry->version);
+    call->audit_detail = cw_arena_text(call->arena, detail.bytes, detail.length);
+    cw_writer_free(&detail);
+    put_entry(call->result, entry);
     cJSON_ArrayForEach (name, names) {
         cw_service_set_world_level(call->service,
                                    cw_service_world(call->service, name->valuestring, NULL), level);

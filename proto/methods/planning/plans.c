@@ -1,4 +1,6 @@
 // plan.solve, which searches on a background thread, and agent.plan.
+#include "methods/planning/plans.h"
+
 #include "command/changes.h"
 #include "methods/brains/library.h"
 #include "methods/common/lookup.h"
@@ -64,8 +66,14 @@ static cw_solver *ask_agent(cw_call *call, const cw_question *question, cw_missi
             return NULL;
         }
     }
-    return cw_solver_adopt(
-        cw_agent_what_if(hosted->world, agent, goal, facts, count, question->max_nodes));
+    cw_begin_read(call->service, hosted->world);
+    cw_what_if *what_if =
+        cw_agent_what_if(hosted->world, agent, goal, facts, count, question->max_nodes);
+    if (!cw_end_read(call->service, hosted->world, error)) {
+        cw_what_if_destroy(what_if);
+        return NULL;
+    }
+    return cw_solver_adopt(what_if);
 }
 
 static bool read_question(const cw_call *call, cw_question *question, cw_error *error) {
@@ -97,8 +105,10 @@ static void run_solver(void *state, const atomic_bool *cancelled) {
 }
 
 static bool finish_solver(void *state, cw_writer *result, cw_error *error) {
-    (void)error;
     const solving *work = state;
+    if (!cw_solver_had_memory(work->solver, error)) {
+        return false;
+    }
     cw_solver_put_result(work->solver, result);
     if (work->missing.length) {
         cw_write_raw(result, work->missing.bytes, work->missing.length);
@@ -141,6 +151,7 @@ static bool plan_solve(cw_call *call, cw_error *error) {
     }
     solving *work = cw_allocate(1, sizeof *work);
     work->solver = solver;
+    cw_solver_set_budget(solver, call->service->options.memory);
     if (missing.first) {
         cw_put_missing_ids(&work->missing, &missing);
     }
@@ -157,11 +168,7 @@ static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *
     return targets;
 }
 
-static bool agent_plan(cw_call *call, cw_error *error) {
-    cw_handle agent = cw_named_agent(call, call->world->world, error);
-    if (!agent) {
-        return false;
-    }
+void cw_put_agent_plan(cw_call *call, cw_handle agent) {
     const cw_brain *brain = cw_agent_brain(call->world->world, agent);
     cw_plan_view plan = cw_agent_plan(call->world->world, agent, call->arena);
     bool settled = !plan.none && !plan.searching;
@@ -179,7 +186,14 @@ static bool agent_plan(cw_call *call, cw_error *error) {
     } else {
         cw_write_null(call->result);
     }
-    return true;
+}
+
+static bool agent_plan(cw_call *call, cw_error *error) {
+    cw_handle agent = cw_named_agent(call, call->world->world, error);
+    if (agent) {
+        cw_put_agent_plan(call, agent);
+    }
+    return agent != 0;
 }
 
 static const cw_rpc_param step_fields[] = {
@@ -233,6 +247,12 @@ const cw_rpc_method cw_method_plan_solve = {
                          "The ids in a what-if's `facts` that name no agent.", .items = CW_IS_ID}),
 };
 
+const cw_rpc_param cw_agent_plan_fields[] = {
+    PLAN_RESULTS("budget", "none", "searching"),
+    {"step", CW_IS_INTEGER | CW_IS_NULL, "The index of the running step.", .required = true},
+    {0},
+};
+
 const cw_rpc_method cw_method_agent_plan = {
     .name = "agent.plan",
     .description = "Reads the plan that an agent follows, or why it has none.",
@@ -240,7 +260,5 @@ const cw_rpc_method cw_method_agent_plan = {
     .access = CW_READS,
     .in_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, CW_ID_PARAM),
-    .result = CW_PARAMS(
-        PLAN_RESULTS("budget", "none", "searching"),
-        {"step", CW_IS_INTEGER | CW_IS_NULL, "The index of the running step.", .required = true}),
+    .result = cw_agent_plan_fields,
 };

@@ -28,6 +28,9 @@ struct cw_solver {
     const cw_outcome *outcome;
     uint32_t goal;
     cw_what_if *what_if;
+    cw_memory_budget *budget;
+    uint64_t reserved;
+    cw_error *refusal; // of the budget, or NULL
 
     // Without a world.
     cw_standalone *agent;
@@ -217,6 +220,7 @@ void cw_solver_destroy(cw_solver *solver) {
         cw_standalone_destroy(solver->agent);
     }
     free(solver->candidates);
+    free(solver->refusal);
     cw_arena_free(&solver->scratch);
     cw_arena_free(&solver->kept);
     cw_brain_release(solver->brain);
@@ -238,12 +242,49 @@ static void begin(cw_solver *solver, uint32_t index) {
     cw_search_begin(solver->search, frozen.domain, frozen.input);
 }
 
+void cw_solver_set_budget(cw_solver *solver, cw_memory_budget *budget) {
+    solver->budget = budget;
+}
+
+bool cw_solver_had_memory(const cw_solver *solver, cw_error *error) {
+    if (solver->refusal) {
+        *error = *solver->refusal;
+    }
+    return !solver->refusal;
+}
+
+static void release_memory(cw_solver *solver) {
+    cw_memory_release(solver->budget, solver->reserved);
+    solver->reserved = 0;
+}
+
+// In the next slice its arrays may move to ones of twice the size.
+static bool reserve_growth(cw_solver *solver) {
+    uint64_t wanted = 2 * cw_search_growing_bytes(solver->search);
+    if (wanted == solver->reserved) {
+        return true;
+    }
+    cw_error error;
+    release_memory(solver);
+    if (!cw_memory_reserve(solver->budget, CW_MEMORY_LASTING, wanted, "this search", &error)) {
+        solver->refusal = cw_allocate(1, sizeof error);
+        *solver->refusal = error;
+        return false;
+    }
+    solver->reserved = wanted;
+    return true;
+}
+
 static const cw_outcome *search(cw_solver *solver, uint32_t index, const atomic_bool *cancelled) {
     begin(solver, index);
     solver->outcome = NULL;
     for (uint64_t work = SLICE; !solver->outcome && !(cancelled && *cancelled); work += SLICE) {
+        if (work > SLICE && !reserve_growth(solver)) {
+            break;
+        }
         solver->outcome = cw_search_run(solver->search, work);
     }
+    release_memory(solver);
     return solver->outcome;
 }
 

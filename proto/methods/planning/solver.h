@@ -2,6 +2,7 @@
 // brain and needs no world or service, so any one thread may run it.
 #pragma once
 
+#include "service/memory_budget.h"
 #include "world/api/inspect.h"
 #include "json/writer.h"
 
@@ -27,8 +28,14 @@ cw_solver *cw_solver_create(const cw_brain *brain, const cw_question *question, 
 cw_solver *cw_solver_adopt(cw_what_if *what_if);
 void cw_solver_destroy(cw_solver *solver);
 
+// A run then gives up when its search would pass the budget.
+void cw_solver_set_budget(cw_solver *solver, cw_memory_budget *budget);
+// Fails if the last run did.
+bool cw_solver_had_memory(const cw_solver *solver, cw_error *error);
+
 // The whole search, from the facts to the steps; a second run remembers nothing of the first. The
-// outcome is valid until the next. NULL only if `cancelled`, which may be NULL, was set.
+// outcome is valid until the next. NULL only if it gave up, or if `cancelled`, which may be NULL,
+// was set.
 const cw_outcome *cw_solver_run(cw_solver *solver, const atomic_bool *cancelled);
 // The same, but it gives up after so much work, and its result's status is then `searching`.
 void cw_solver_glance(cw_solver *solver, uint64_t work);

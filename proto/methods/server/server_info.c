@@ -85,6 +85,15 @@ static void put_counters(cw_writer *result, const cw_world_counters *total) {
     put_count(result, "sends_dropped", total->sends_dropped);
 }
 
+static void put_overrun_report(cw_writer *result, const cw_overrun_report *report) {
+    if (report->overrunning) {
+        cw_put_object(result, "overrunning");
+        cw_put_text(result, "brain", report->brain[0] ? report->brain : NULL);
+        cw_put_text(result, "query", report->query[0] ? report->query : NULL);
+        cw_write_end_object(result);
+    }
+}
+
 static void write_world(cw_writer *result, const cw_world_summary *world) {
     cw_world_stats stats = world->stats;
     cw_write_begin_object(result);
@@ -92,6 +101,7 @@ static void write_world(cw_writer *result, const cw_world_summary *world) {
     cw_put_integer(result, "tick", world->tick);
     put_count(result, "agents", world->agents);
     put_count(result, "overruns", world->overruns);
+    put_overrun_report(result, &world->overrun_report);
     cw_put_histogram(result, "tick_ms", world->tick_time);
     cw_put_object(result, "last_tick_ms");
     for (int phase = 0; phase < CW_PHASES; phase++) {
@@ -147,16 +157,20 @@ static bool stats(cw_call *call, cw_error *error) {
 
 static bool auth(cw_call *call, cw_error *error) {
     const char *token = cw_json_member(call->params, "token")->valuestring;
-    cw_rights rights = cw_tokens_check(call->service->options.tokens, token);
-    if (rights == CW_RIGHTS_NONE) {
-        cw_service_log(call->service, CW_LOG_DEBUG, "a connection gave a wrong token");
-        cw_fail(error, CW_FORBIDDEN, "wrong token");
+    cw_session *session = call->session;
+    if (session && !cw_session_authenticate(session, token, error)) {
         return cw_fail_within(error, "token");
     }
-    if (call->session) {
-        call->session->rights = rights;
+    const cw_grant *grant = session ? session->caller.grant : NULL;
+    cw_rights rights = grant ? grant->token.rights : CW_RIGHTS_FULL;
+    cw_put_text(call->result, "access", cw_access_names[rights - CW_RIGHTS_READ]);
+    if (!cw_grant_has_all_worlds(grant)) {
+        cw_put_array(call->result, "worlds");
+        for (size_t i = 0; i < grant->token.world_count; i++) {
+            cw_write_text(call->result, grant->token.worlds[i]);
+        }
+        cw_write_end_array(call->result);
     }
-    cw_put_text(call->result, "access", rights == CW_RIGHTS_FULL ? "full" : "read");
     return true;
 }
 
@@ -220,7 +234,10 @@ const cw_rpc_method cw_method_server_auth = {
     .quick = true,
     .access = CW_OPEN,
     .secret = true,
-    .params = CW_PARAMS(MEMBER("token", CW_IS_TEXT, "The full token or the read token.")),
-    .result = CW_PARAMS({"access", CW_IS_TEXT, "What the connection may now do.", .required = true,
-                         .choices = CW_KEYS("full", "read")}),
+    .params = CW_PARAMS(MEMBER("token", CW_IS_TEXT, "One of the daemon's tokens.")),
+    .result =
+        CW_PARAMS({"access", CW_IS_TEXT, "What the connection may now do.", .required = true,
+                   .choices = cw_access_names},
+                  {"worlds", CW_IS_ARRAY, "The names and prefixes that it is limited to, if it is.",
+                   .items = CW_IS_TEXT}),
 };

@@ -21,7 +21,9 @@ static void become_game(cw_call *call) {
     cw_session *session = call->session;
     CW_VECTOR(uint64_t) serials = {0};
     call->world->game = session->serial;
+    cw_presence_assign(&call->world->usage.game, session->presence);
     cw_summaries worlds = cw_summaries_open(call->service);
+    worlds.grant = NULL; // it may have had another token
     for (const cw_world_summary *world = NULL; (world = cw_summaries_next(&worlds));) {
         if (world->serial == call->world->serial ||
             place_of(session, world->serial) < session->attached.count) {
@@ -117,6 +119,8 @@ static bool detach(cw_call *call, cw_error *error) {
     bool was_game = session && call->world->game == session->serial;
     if (was_game) {
         call->world->game = 0;
+        call->world->usage.used_at = cw_service_now(call->service);
+        cw_presence_assign(&call->world->usage.game, NULL);
         size_t index = place_of(session, call->world->serial);
         session->attached.items[index] = session->attached.items[--session->attached.count];
     }
@@ -129,6 +133,7 @@ const cw_rpc_method cw_method_world_detach = {
     .description =
         "Ends this connection's turn as the world's game. The world and its agents stay.",
     .handler = detach,
+    .audited = true,
     .access = CW_ACTS,
     .in_world = true,
     .unfenced = true,
@@ -144,6 +149,7 @@ const cw_rpc_method cw_method_world_attach = {
     .access = CW_WRITES,
     .in_world = true,
     .unfenced = true,
+    .audited = true,
     .params = CW_PARAMS(
         CW_WORLD_PARAM,
         {"roster", CW_IS_ARRAY, "The game's agents. All others are removed.", .items = CW_IS_ID},

@@ -1,5 +1,7 @@
 #include "methods/worlds/save_file.h"
 
+#include "level/reader.h"
+#include "methods/brains/library.h"
 #include "methods/worlds/worlds.h"
 #include "scenario/timeline_reader.h"
 #include "service/levels.h"
@@ -9,7 +11,8 @@
 #include <zstd.h>
 
 // The header's integers are little-endian. The checksum covers everything after itself; then comes
-// one zstd frame. With HAS_TIMELINE, the timeline's text and a zero byte precede the world in it.
+// one zstd frame, after a skippable frame with the world's name if the save is kept under a name.
+// With HAS_TIMELINE, the timeline's text and a zero byte precede the world in it.
 enum {
     FORMAT_AT = 8,
     CHECKSUM_AT = 12,
@@ -19,6 +22,7 @@ enum {
     HEADER_SIZE = 40,
 };
 
+enum { SKIPPABLE_HEADER = 8, LONGEST_OWNER_FRAME = SKIPPABLE_HEADER + CW_LONGEST_ID + 1 };
 enum { MANUAL = 1, PAUSED = 2, HAS_TIMELINE = 4 };
 
 // The fastest level, because a client waits for it.
@@ -62,6 +66,27 @@ cw_save_draft cw_save_begin(const cw_hosted *hosted, cw_world_copy *copy) {
     return draft;
 }
 
+// Returns the frame's size.
+static size_t write_owner(unsigned char *frame, const char *owner) {
+    if (!owner) {
+        return 0;
+    }
+    size_t size = strlen(owner) + 1;
+    store(frame, 4, ZSTD_MAGIC_SKIPPABLE_START);
+    store(frame + 4, 4, size);
+    memcpy(frame + SKIPPABLE_HEADER, owner, size);
+    return SKIPPABLE_HEADER + size;
+}
+
+bool cw_save_is_for(const cw_grant *grant, const void *bytes, size_t size) {
+    enum { OWNER_AT = HEADER_SIZE + SKIPPABLE_HEADER };
+    const unsigned char *save = bytes;
+    bool has_owner = size > OWNER_AT && load(save + HEADER_SIZE, 4) == ZSTD_MAGIC_SKIPPABLE_START &&
+                     memchr(save + OWNER_AT, 0, size - OWNER_AT);
+    return has_owner ? cw_grant_allows_world(grant, (const char *)save + OWNER_AT)
+                     : cw_grant_has_all_worlds(grant);
+}
+
 size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes) {
     cw_writer plain = draft->plain;
     if (draft->copy) {
@@ -69,12 +94,15 @@ size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes) {
     }
     size_t plain_size = plain.length;
     size_t bound = ZSTD_compressBound(plain_size);
-    unsigned char *save = (unsigned char *)cw_writer_reserve(bytes, HEADER_SIZE + bound);
-    size_t packed =
-        ZSTD_compress(save + HEADER_SIZE, bound, plain.bytes, plain_size, COMPRESSION_LEVEL);
+    unsigned char *save =
+        (unsigned char *)cw_writer_reserve(bytes, HEADER_SIZE + LONGEST_OWNER_FRAME + bound);
+    size_t skipped = write_owner(save + HEADER_SIZE, draft->owner);
+    size_t packed = ZSTD_compress(save + HEADER_SIZE + skipped, bound, plain.bytes, plain_size,
+                                  COMPRESSION_LEVEL);
     if (ZSTD_isError(packed)) {
         abort(); // with room for the bound, it can only have run out of memory
     }
+    packed += skipped;
     cw_writer_free(&plain);
     memcpy(save, magic, sizeof magic);
     store(save + FORMAT_AT, 4, CW_SAVE_FORMAT);
@@ -110,9 +138,30 @@ static bool check_header(const unsigned char *save, size_t size, cw_error *error
     return true;
 }
 
+static bool reserve(void *service, uint64_t bytes, cw_error *error) {
+    return cw_service_reserve_memory(service, CW_MEMORY_LASTING, bytes, "this save", error);
+}
+
+// A new level also gets an index, whose radius is not known yet.
+static const cw_level *compile_level(void *service, const char *source, cw_error *error) {
+    const cw_level *level = cw_service_find_level(service, source);
+    if (level || !reserve(service, cw_bytes_to_compile_level(source), error)) {
+        return level;
+    }
+    level = cw_level_compile_text(source, error);
+    if (level && !reserve(service, cw_bytes_to_index(level, 1), error)) {
+        cw_level_release(level);
+        return NULL;
+    }
+    return level;
+}
+
 static const cw_brain *compile(void *user, const char *source, cw_error *error) {
     const cw_service *service = user;
     cw_brain_limits limits = cw_limits_for_brains(&service->options.limits);
+    if (!reserve(user, strlen(source) * CW_COMPILED_BYTES_PER_BYTE, error)) {
+        return NULL;
+    }
     return cw_brain_compile_text(source, &(cw_brain_options){.limits = &limits}, error);
 }
 
@@ -136,7 +185,7 @@ static bool read_plain(cw_service *service, const char *plain, size_t size, bool
     cw_world_options options = cw_service_world_options(service);
     cw_world *world = cw_world_load(
         plain + start, size - start,
-        (cw_brain_compiler){service, compile, admit, cw_service_compile_level}, &options, error);
+        (cw_brain_compiler){service, compile, admit, compile_level, reserve}, &options, error);
     if (!world) {
         return false;
     }
@@ -160,7 +209,8 @@ bool cw_save_unpack(cw_service *service, const void *bytes, size_t size, cw_save
     }
     uint64_t plain_size = load(save + PLAIN_SIZE_AT, 8);
     if (!CW_WITHIN_LIMIT(&service->options.limits, save_bytes, plain_size, "bytes in the save",
-                         error)) {
+                         error) ||
+        !reserve(service, plain_size, error)) {
         return false;
     }
     uint64_t flags = load(save + FLAGS_AT, 4);

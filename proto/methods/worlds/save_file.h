@@ -10,6 +10,7 @@ enum { CW_SAVE_FORMAT = 1 };
 // A save that no longer needs its world, and that any thread may pack.
 typedef struct {
     uint32_t flags;
+    const char *owner; // borrowed: the name of the world, for a save that is kept; or NULL
     cw_writer plain;
     cw_world_copy *copy; // borrowed; NULL when `plain` has the world's stream already
 } cw_save_draft;
@@ -19,6 +20,10 @@ cw_save_draft cw_save_begin(const cw_hosted *hosted, cw_world_copy *copy);
 // Appends the save to `bytes`, and frees the draft. Returns its size before compression, which
 // limits.save_bytes caps.
 size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes);
+
+// Whether the grant allows the world that the save was made of. One that does not say, as those
+// that were sent or are damaged do not, is only for a grant of all worlds.
+bool cw_save_is_for(const cw_grant *grant, const void *bytes, size_t size);
 
 typedef struct {
     cw_world *world;       // the caller's

@@ -18,6 +18,8 @@ static bool fail_without_storage(cw_error *error) {
 typedef struct {
     cw_service *root;
     char *name; // NULL for a save that is sent
+    char *world;
+    cw_grant *grant; // of the caller
     cw_save_draft draft;
     size_t bytes;
     cw_writer text; // the save in base 64, quoted
@@ -37,9 +39,30 @@ static bool write_text(save_job *job, const cw_writer *save) {
     return true;
 }
 
+static bool check_owner(const cw_grant *grant, const char *name, const cw_writer *save,
+                        cw_error *error) {
+    return cw_save_is_for(grant, save->bytes, save->length) ||
+           cw_fail(error, CW_FORBIDDEN, "the save '%s' is not of a world that this token may use",
+                   name);
+}
+
+static bool may_replace(save_job *job) {
+    if (cw_grant_has_all_worlds(job->grant)) {
+        return true;
+    }
+    const cw_service_host *host = &job->root->options.host;
+    cw_writer old = {0};
+    bool may = host->read_save(host->user, job->name, &old, &job->error)
+                   ? check_owner(job->grant, job->name, &old, &job->error)
+                   : job->error.code == CW_NOT_FOUND;
+    cw_writer_free(&old);
+    return may;
+}
+
 static bool write_named(save_job *job, const cw_writer *save) {
     const cw_service_host *host = &job->root->options.host;
-    if (host->write_save(host->user, job->name, save->bytes, save->length, &job->error)) {
+    if (may_replace(job) &&
+        host->write_save(host->user, job->name, save->bytes, save->length, &job->error)) {
         return true;
     }
     job->error.path[0] = '\0';
@@ -78,6 +101,8 @@ static bool finish_save(void *state, cw_writer *result, cw_error *error) {
 static void destroy_save(void *state) {
     save_job *job = state;
     cw_writer_free(&job->text);
+    cw_grant_release(job->grant);
+    free(job->world);
     free(job->name);
     free(job);
 }
@@ -93,7 +118,10 @@ static bool world_save(cw_call *call, cw_error *error) {
     save_job *job = cw_allocate(1, sizeof *job);
     job->root = service->root;
     job->name = name ? cw_copy_text(name) : NULL;
+    job->world = cw_copy_text(call->world->name);
+    job->grant = call->caller ? cw_grant_retain(call->caller->grant) : NULL;
     job->draft = cw_save_begin(call->world, copy);
+    job->draft.owner = name ? job->world : NULL;
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
     cw_work work = {job, run_save, finish_save, destroy_save, .encodes_copy = copy != NULL};
     return copy || name ? cw_call_defer_last(call, work, error) : cw_call_run(call, work, error);
@@ -119,6 +147,7 @@ static bool unpack_named(cw_service *service, const char *name, cw_saved *saved,
     }
     cw_writer save = {0};
     bool unpacked = host->read_save(host->user, name, &save, error) &&
+                    check_owner(cw_service_grant(service), name, &save, error) &&
                     (cw_save_unpack(service, save.bytes, save.length, saved, error) ||
                      cw_fail(error, error->code, "cannot load '%s': %s", name, error->message));
     cw_writer_free(&save);
@@ -140,6 +169,10 @@ static bool world_load(cw_call *call, cw_error *error) {
         error->path[0] = '\0';
         return cw_fail_within(error, "world");
     }
+    double expire_after = 0;
+    if (!cw_read_expire_after(call, &expire_after, error)) {
+        return false;
+    }
     cw_saved saved = {0};
     if (text ? !unpack_text(call->service, text, &saved, error)
              : !unpack_named(call->service, name, &saved, error)) {
@@ -148,7 +181,8 @@ static bool world_load(cw_call *call, cw_error *error) {
     cw_hosted *hosted =
         cw_service_add_world(call->service, world, saved.world, saved.manual, saved.paused);
     cw_timeline_attach(hosted, saved.timeline);
-    cw_put_world(call->result, hosted);
+    hosted->usage.expire_after = expire_after;
+    cw_put_world(call, hosted);
     return true;
 }
 
@@ -174,6 +208,7 @@ const cw_rpc_method cw_method_world_load = {
     .access = CW_WRITES,
     .creates_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, {"save", CW_IS_TEXT, "From world.save."},
-                        {"name", CW_IS_TEXT, "Instead: that of a save under --data."}),
+                        {"name", CW_IS_TEXT, "Instead: that of a save under --data."},
+                        CW_EXPIRE_AFTER_PARAM),
     .result = CW_PARAMS(CW_WORLD_RESULTS),
 };

@@ -112,6 +112,7 @@ const cw_rpc_method cw_method_world_view = {
     .handler = world_view,
     .access = CW_READS,
     .in_world = true,
+    .partial = true,
     .params = CW_PARAMS(
         CW_WORLD_PARAM,
         {"area", CW_IS_OBJECT, "The box; by default the least that holds every agent.",

@@ -13,7 +13,8 @@
 #include "world/api/save.h"
 #include "json/parse.h"
 
-static void put_summary(cw_writer *writer, const cw_world_summary *world) {
+static void put_summary(const cw_call *call, const cw_world_summary *world) {
+    cw_writer *writer = call->result;
     const cw_world_settings *settings = &world->settings;
     cw_put_text(writer, "world", world->name);
     cw_put_integer(writer, "tick", world->tick);
@@ -28,17 +29,35 @@ static void put_summary(cw_writer *writer, const cw_world_summary *world) {
     if (world->level) {
         cw_put_text(writer, "level", world->level->name);
     }
+    double idle = cw_idle_seconds(&world->usage, cw_service_now(call->service));
+    cw_put_bool(writer, "attached", cw_is_attached(&world->usage));
+    cw_put_integer(writer, "idle_seconds", (int64_t)idle);
+    if (world->usage.expire_after > 0) {
+        cw_put_number(writer, "expire_after", world->usage.expire_after);
+    }
 }
 
-void cw_put_world(cw_writer *writer, const cw_hosted *hosted) {
-    put_summary(writer, cw_summary_of(hosted));
+void cw_put_world(const cw_call *call, const cw_hosted *hosted) {
+    put_summary(call, cw_summary_of(hosted));
+}
+
+bool cw_read_expire_after(const cw_call *call, double *seconds, cw_error *error) {
+    *seconds = 0;
+    return cw_json_get_number(call->params, "expire_after", 0.001, 1e9, seconds, error);
 }
 
 static bool world_create(cw_call *call, cw_error *error) {
-    const cw_hosted *hosted =
-        cw_create_world(call->service, call->params, NULL, call->arena, error);
+    enum { EMPTY_WORLD_BYTES = 256 << 10 };
+    double expire_after = 0;
+    if (!cw_read_expire_after(call, &expire_after, error) ||
+        !cw_service_reserve_memory(call->service, CW_MEMORY_LASTING, EMPTY_WORLD_BYTES, "a world",
+                                   error)) {
+        return false;
+    }
+    cw_hosted *hosted = cw_create_world(call->service, call->params, NULL, call->arena, error);
     if (hosted) {
-        cw_put_world(call->result, hosted);
+        hosted->usage.expire_after = expire_after;
+        cw_put_world(call, hosted);
     }
     return hosted != NULL;
 }
@@ -124,7 +143,7 @@ static bool put_hash(cw_call *call, cw_error *error) {
 
 static bool world_get(cw_call *call, cw_error *error) {
     const cw_world *world = call->world->world;
-    cw_put_world(call->result, call->world);
+    cw_put_world(call, call->world);
     put_brains(call->result, world);
     cw_write_key(call->result, "facts");
     cw_world_facts_write(cw_call_context(call), call->result);
@@ -182,7 +201,7 @@ static bool world_list(cw_call *call, cw_error *error) {
             break;
         }
         cw_write_begin_object(call->result);
-        put_summary(call->result, world);
+        put_summary(call, world);
         cw_write_end_object(call->result);
     }
     cw_summaries_close(&worlds);
@@ -220,7 +239,7 @@ const cw_rpc_method cw_method_world_create = {
     .handler = world_create,
     .access = CW_WRITES,
     .creates_world = true,
-    .params = CW_PARAMS(CW_WORLD_CREATE_PARAMS),
+    .params = CW_PARAMS(CW_WORLD_CREATE_PARAMS, CW_EXPIRE_AFTER_PARAM),
     .result = world_result,
 };
 

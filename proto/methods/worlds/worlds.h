@@ -12,9 +12,18 @@
         {"clock", CW_IS_TEXT, "Who ticks it.", .required = true, .choices = cw_clock_names},       \
         {"actions", CW_IS_TEXT, "Who performs them.", .required = true, .choices = cw_mode_names}, \
         {"level", CW_IS_TEXT, "The name of its level, if it has one."},                            \
+        {"attached", CW_IS_BOOL, "Whether its game's connection is open.", .required = true},      \
+        {"idle_seconds", CW_IS_INTEGER, "Since a game last used it; 0 while one is attached.",     \
+         .required = true},                                                                        \
+        {"expire_after", CW_IS_NUMBER, "The idle seconds after which it is deleted, if any."},     \
         {"plan_budget", CW_IS_INTEGER, "Search work in one tick.", .required = true},              \
         {"history", CW_IS_INTEGER, "Entries kept for each agent.", .required = true}, {            \
         "paused", CW_IS_BOOL, "Whether its clock is stopped.", .required = true                    \
     }
 
-void cw_put_world(cw_writer *writer, const cw_hosted *hosted);
+#define CW_EXPIRE_AFTER_PARAM                                                                      \
+    { "expire_after", CW_IS_NUMBER, "Deletes it once no game has used it for so many seconds." }
+
+// Gives 0 without that parameter.
+bool cw_read_expire_after(const cw_call *call, double *seconds, cw_error *error);
+void cw_put_world(const cw_call *call, const cw_hosted *hosted);

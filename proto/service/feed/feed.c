@@ -240,6 +240,17 @@ const char *cw_subscriber_world(cw_subscriber *subscriber, int64_t number, cw_ar
     return name;
 }
 
+bool cw_subscriber_all_worlds(cw_subscriber *subscriber, bool (*test)(const void *, const char *),
+                              const void *context) {
+    bool holds = true;
+    pthread_mutex_lock(&subscriber->lock);
+    for (size_t i = 0; holds && i < subscriber->subscriptions.count; i++) {
+        holds = test(context, subscriber->subscriptions.items[i]->feed->name);
+    }
+    pthread_mutex_unlock(&subscriber->lock);
+    return holds;
+}
+
 void cw_subscriber_catch_up(cw_subscriber *subscriber, cw_feed *feed, uint64_t ticket) {
     for (size_t i = 0; i < feed->subscriptions.count; i++) {
         if (feed->subscriptions.items[i]->subscriber == subscriber) {

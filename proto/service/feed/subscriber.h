@@ -33,6 +33,9 @@ typedef struct {
 size_t cw_subscriber_count(cw_subscriber *subscriber);
 // A copy of the name of that subscription's world; with number 0, of any. NULL if there is none.
 const char *cw_subscriber_world(cw_subscriber *subscriber, int64_t number, cw_arena *arena);
+// Whether `test` holds for the world of each subscription.
+bool cw_subscriber_all_worlds(cw_subscriber *subscriber, bool (*test)(const void *, const char *),
+                              const void *context);
 
 // The caller of these holds the feed's world.
 

@@ -20,9 +20,9 @@ class Library(MethodCase):
     def test_put_get_and_delete(self):
         put = self.client.call("brain.put", brain=BAKER)
         self.assertEqual(put, {"name": "baker", "version": 1, "warnings": [], "outdated": []})
-        self.assertEqual(self.client.call("brain.put", brain=BAKER)["version"], 2)
+        self.assertEqual(self.client.call("brain.put", brain=BAKER), put)
         got = self.client.call("brain.get", name="baker")
-        self.assertEqual((got["brain"], got["version"]), (BAKER, 2))
+        self.assertEqual((got["brain"], got["version"]), (BAKER, 1))
         self.refused(None, "brain.get", {"name": "bakr"}, NOT_FOUND, "name", "'baker'")
         self.client.call("brain.delete", name="baker")
         self.refused(None, "brain.get", {"name": "baker"}, NOT_FOUND, "name")

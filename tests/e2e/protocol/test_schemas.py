@@ -206,6 +206,7 @@ class Traffic(MethodCase):
         for name in "agent.activate", "agent.update_goals", "agent.replan", "agent.remove":
             call(name, ids=[1, "gone"])
         call("brain.patch", name="cat", patch=[], worlds=["default"])
+        call("brain.apply", name="cat", version=1, worlds=["default", "ended"])
         call("brain.get", name="cat")
         call("brain.check", brain=worker(), includes=[])
         call("brain.delete", name="cat")

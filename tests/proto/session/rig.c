@@ -62,6 +62,7 @@ void rig_stop(void) {
         rig_disconnect(&rig.peers[i]);
     }
     cw_service_destroy(rig.service);
+    cw_keyring_destroy(rig.options.keyring);
     cw_writer_free(&rig.journal);
     cw_arena_free(&rig.arena);
 }
@@ -70,7 +71,7 @@ peer *rig_connect(void) {
     rig.service = rig.service ? rig.service : cw_service_create(&rig.options);
     cr_assert_lt(rig.peer_count, CW_COUNT_OF(rig.peers));
     peer *client = &rig.peers[rig.peer_count++];
-    client->session = cw_session_open(rig.service, client);
+    client->session = cw_session_open(rig.service, client, "a test");
     client->framer = cw_framer_create(&rig.options);
     return client;
 }

@@ -160,7 +160,9 @@ Test(session, any_split_of_the_bytes_gives_the_same_replies) {
 }
 
 Test(session, a_right_token_lifts_the_limit_before_the_session_has_run) {
-    rig.options.tokens.full = "secret";
+    cw_token token = {"full", "secret", .rights = CW_RIGHTS_FULL};
+    rig.options.keyring = cw_keyring_create();
+    cw_keyring_replace(rig.options.keyring, &(cw_token_list){.items = &token, .count = 1});
     rig.options.limits.unauthenticated_bytes = 100;
     peer *client = rig_connect();
     cr_assert_not(cw_framer_is_trusted(client->framer));

@@ -26,15 +26,12 @@ Test(values, an_integer_id_and_its_text_share_a_key) {
 }
 
 Test(values, only_a_whole_token_matches) {
-    cw_tokens tokens = {"abc", "xy"};
-    cr_assert_eq(cw_tokens_check(tokens, "abc"), CW_RIGHTS_FULL);
-    cr_assert_eq(cw_tokens_check(tokens, "xy"), CW_RIGHTS_READ);
+    cr_assert(cw_secret_matches("abc", "abc"));
     const char *const wrong[] = {"", "ab", "abcabc", "abC", "xyx"};
     for (size_t i = 0; i < CW_COUNT_OF(wrong); i++) {
-        cr_assert_eq(cw_tokens_check(tokens, wrong[i]), CW_RIGHTS_NONE);
+        cr_assert_not(cw_secret_matches("abc", wrong[i]));
     }
-    cr_assert_eq(cw_tokens_check((cw_tokens){.read = "xy"}, ""), CW_RIGHTS_NONE);
-    cr_assert_eq(cw_tokens_check((cw_tokens){0}, ""), CW_RIGHTS_FULL);
+    cr_assert_not(cw_secret_matches(" ", " "));
 }
 
 Test(values, percentiles_are_close) {
