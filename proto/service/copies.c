@@ -5,9 +5,9 @@
 // It is encoded in about a millisecond.
 enum { SMALL_WORLD_AGENTS = 1000 };
 
-bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world) {
+bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world, uint32_t copies) {
     cw_memory_budget *memory = service->options.memory;
-    uint64_t bytes = cw_world_bytes_of_agents(world->world);
+    uint64_t bytes = cw_world_bytes_of_agents(world->world) * copies;
     cw_error error;
     bool room = cw_memory_reserve(memory, CW_MEMORY_BRIEF, bytes, "a copy", &error);
     cw_memory_release(memory, room ? bytes : 0);
@@ -18,7 +18,7 @@ cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted 
                                      cw_copy_purpose purpose) {
     const cw_service_options *options = &service->options;
     bool small = cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS;
-    if ((small && !options->world_options.validate) || !cw_has_room_to_copy(service, world)) {
+    if ((small && !options->world_options.validate) || !cw_has_room_to_copy(service, world, 1)) {
         return NULL;
     }
     if (++service->root->copies > CW_MOST_COPIES) {

@@ -209,6 +209,7 @@ static bool start(cw_daemon *daemon, cw_http **http) {
     if (!start_scenarios(daemon)) {
         return false;
     }
+    limit_memory(&daemon->service->options);
     cw_hooks_install(daemon);
     return open_files(daemon, &error) || fail(&error);
 }
@@ -219,7 +220,6 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     cw_log_line(CW_LOG_INFO, "clockwork %s is serving with %u worker%s", CLOCKWORK_VERSION, workers,
                 workers == 1 ? "" : "s");
     daemon->started = true;
-    limit_memory(&daemon->service->options);
     if (daemon->logs) {
         daemon->logs->post = post_turn;
         daemon->logs->post_user = daemon->simulation;

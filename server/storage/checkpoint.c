@@ -1,5 +1,6 @@
 #include "server/storage/checkpoint.h"
 
+#include "methods/worlds/compressor.h"
 #include "scenario/timeline_reader.h"
 #include "server/storage/library_records.h"
 #include "service/feed/recovery.h"
@@ -15,7 +16,7 @@ typedef struct {
     char *name;
     cw_world_copy *state;
     cw_writer fields, timeline;
-    cw_writer stream; // instead of a `state`
+    cw_writer stream; // compressed, instead of a `state`
     cw_writer lease;  // a whole record
     cw_writer feed;
 } world_copy;
@@ -34,10 +35,6 @@ static void write_start(cw_writer *writer, const cw_limits *limits) {
     cw_write_terminated(writer, cw_writer_text(&json));
     cw_record_end(writer, mark, CW_RECORD_START);
     cw_writer_free(&json);
-}
-
-static void append(void *writer, const void *bytes, size_t size) {
-    cw_write_bytes(writer, bytes, size);
 }
 
 static world_copy copy_world(const cw_hosted *hosted) {
@@ -89,7 +86,9 @@ void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
 
 void cw_checkpoint_add_encoded_world(cw_checkpoint *checkpoint, const cw_hosted *world) {
     world_copy copy = copy_world(world);
-    cw_world_save(world->world, (cw_sink){.user = &copy.stream, .write = append});
+    cw_compressor *compressor = cw_compressor_create();
+    cw_world_save(world->world, cw_compressor_sink(compressor));
+    cw_compressor_finish(compressor, &copy.stream);
     CW_PUSH(checkpoint->worlds, copy);
 }
 
@@ -104,23 +103,23 @@ static bool compress(cw_writer *writer, const cw_writer *plain, cw_error *error)
     return true;
 }
 
-static bool write_stream(cw_writer *writer, world_copy *copy, cw_error *error) {
-    if (copy->state) {
-        cw_world_copy_save(copy->state, (cw_sink){.user = &copy->stream, .write = append});
-        cw_world_copy_free(copy->state);
-        copy->state = NULL;
+static void write_stream(cw_writer *writer, world_copy *copy) {
+    if (!copy->state) {
+        cw_write_bytes(writer, copy->stream.bytes, copy->stream.length);
+        cw_writer_free(&copy->stream);
+        return;
     }
-    bool done = compress(writer, &copy->stream, error);
-    cw_writer_free(&copy->stream);
-    return done;
+    cw_compressor *compressor = cw_compressor_create();
+    cw_world_copy_save(copy->state, cw_compressor_sink(compressor));
+    cw_world_copy_free(copy->state);
+    copy->state = NULL;
+    cw_compressor_finish(compressor, writer);
 }
 
 static bool write_world(cw_writer *writer, world_copy *copy, cw_error *error) {
     size_t mark = cw_record_begin(writer);
     cw_write_bytes(writer, copy->fields.bytes, copy->fields.length);
-    if (!write_stream(writer, copy, error)) {
-        return false;
-    }
+    write_stream(writer, copy);
     cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
     cw_record_end(writer, mark, CW_RECORD_WORLD);
     cw_write_bytes(writer, copy->lease.bytes, copy->lease.length);

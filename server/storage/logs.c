@@ -101,7 +101,7 @@ void cw_log_close(cw_log *log) {
 static checkpoint_job take_checkpoint(cw_log *log, const cw_service *service) {
     cw_checkpoint *checkpoint = cw_checkpoint_begin(&service->options.limits);
     const cw_hosted *world = log->world ? cw_service_world(service, log->world, NULL) : NULL;
-    if (world && !cw_has_room_to_copy(service, world)) {
+    if (world && !cw_has_room_to_copy(service, world, CHECKPOINTS_AT_ONCE)) {
         cw_checkpoint_add_encoded_world(checkpoint, world);
     } else if (world) {
         cw_checkpoint_add_world(checkpoint, world, service->options.host.parallel);
@@ -309,11 +309,20 @@ static void make_waited_checkpoint(void *argument) {
                 (!job->twice || cw_log_checkpoint(job->log, job->service, &job->error));
 }
 
+static uint32_t threads_with_room(const cw_service *service) {
+    for (size_t i = 0; i < service->worlds.count; i++) {
+        if (!cw_has_room_to_copy(service, service->worlds.items[i], THREADS_AT_START_AND_STOP)) {
+            return 1;
+        }
+    }
+    return THREADS_AT_START_AND_STOP;
+}
+
 // The library's comes last. If its log has the only copy of some worlds, it waits for theirs.
 static bool checkpoint_all(cw_logs *logs, const cw_service *service, bool changed_only,
                            cw_error *error) {
     cw_background_pool *pool =
-        cw_background_pool_create("cw-checkpoint", THREADS_AT_START_AND_STOP);
+        cw_background_pool_create("cw-checkpoint", threads_with_room(service));
     size_t count = service->worlds.count;
     waited_checkpoint *jobs = cw_allocate(count + 1, sizeof *jobs);
     for (size_t i = 0; i <= count; i++) {

@@ -192,7 +192,8 @@ const cw_brain *cw_world_brain_at(const cw_world *world, size_t index, size_t *a
 void cw_world_upgrade(cw_world *world, const cw_brain *brain, const cw_renames *renames,
                       cw_dropped_list *dropped) {
     cw_table *old = cw_world_table(world, brain->name);
-    if (old && old->brain == brain) {
+    bool moves_values = renames->facts.old_names.count || renames->states.old_names.count;
+    if (old && old->brain == brain && !moves_values) {
         return;
     }
     cw_tags_tidy(world);

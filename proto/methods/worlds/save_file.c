@@ -22,11 +22,8 @@ enum {
     HEADER_SIZE = 40,
 };
 
-enum { SKIPPABLE_HEADER = 8, LONGEST_OWNER_FRAME = SKIPPABLE_HEADER + CW_LONGEST_ID + 1 };
+enum { SKIPPABLE_HEADER = 8 };
 enum { MANUAL = 1, PAUSED = 2, HAS_TIMELINE = 4 };
-
-// The fastest level, because a client waits for it.
-enum { COMPRESSION_LEVEL = 1 };
 
 static const char magic[FORMAT_AT] = {'C', 'W', 'S', 'A', 'V', 'E', '\r', '\n'};
 
@@ -48,34 +45,29 @@ static uint64_t checksum(const unsigned char *save, size_t size) {
     return XXH3_64bits(save + FLAGS_AT, size - FLAGS_AT);
 }
 
-static void collect(void *writer, const void *bytes, size_t size) {
-    cw_write_bytes(writer, bytes, size);
-}
-
 cw_save_draft cw_save_begin(const cw_hosted *hosted, cw_world_copy *copy) {
     cw_save_draft draft = {.flags = (hosted->manual ? MANUAL : 0U) |
                                     (hosted->paused ? PAUSED : 0U) |
                                     (hosted->timeline ? HAS_TIMELINE : 0U),
                            .copy = copy};
+    draft.stream = cw_compressor_create();
+    cw_sink sink = cw_compressor_sink(draft.stream);
     if (hosted->timeline) {
-        cw_write_bytes(&draft.plain, hosted->timeline->text, strlen(hosted->timeline->text) + 1);
+        sink.write(sink.user, hosted->timeline->text, strlen(hosted->timeline->text) + 1);
     }
     if (!copy) {
-        cw_world_save(hosted->world, (cw_sink){&draft.plain, collect});
+        cw_world_save(hosted->world, sink);
     }
     return draft;
 }
 
-// Returns the frame's size.
-static size_t write_owner(unsigned char *frame, const char *owner) {
-    if (!owner) {
-        return 0;
-    }
+static void write_owner(cw_writer *bytes, const char *owner) {
+    unsigned char header[SKIPPABLE_HEADER];
     size_t size = strlen(owner) + 1;
-    store(frame, 4, ZSTD_MAGIC_SKIPPABLE_START);
-    store(frame + 4, 4, size);
-    memcpy(frame + SKIPPABLE_HEADER, owner, size);
-    return SKIPPABLE_HEADER + size;
+    store(header, 4, ZSTD_MAGIC_SKIPPABLE_START);
+    store(header + 4, 4, size);
+    cw_write_bytes(bytes, (const char *)header, sizeof header);
+    cw_write_bytes(bytes, owner, size);
 }
 
 bool cw_save_is_for(const cw_grant *grant, const void *bytes, size_t size) {
@@ -88,29 +80,23 @@ bool cw_save_is_for(const cw_grant *grant, const void *bytes, size_t size) {
 }
 
 size_t cw_save_pack(cw_save_draft *draft, cw_writer *bytes) {
-    cw_writer plain = draft->plain;
+    size_t start = bytes->length;
+    cw_write_bytes(bytes, (char[HEADER_SIZE]){0}, HEADER_SIZE);
+    if (draft->owner) {
+        write_owner(bytes, draft->owner);
+    }
     if (draft->copy) {
-        cw_world_copy_save(draft->copy, (cw_sink){&plain, collect});
+        cw_world_copy_save(draft->copy, cw_compressor_sink(draft->stream));
     }
-    size_t plain_size = plain.length;
-    size_t bound = ZSTD_compressBound(plain_size);
-    unsigned char *save =
-        (unsigned char *)cw_writer_reserve(bytes, HEADER_SIZE + LONGEST_OWNER_FRAME + bound);
-    size_t skipped = write_owner(save + HEADER_SIZE, draft->owner);
-    size_t packed = ZSTD_compress(save + HEADER_SIZE + skipped, bound, plain.bytes, plain_size,
-                                  COMPRESSION_LEVEL);
-    if (ZSTD_isError(packed)) {
-        abort(); // with room for the bound, it can only have run out of memory
-    }
-    packed += skipped;
-    cw_writer_free(&plain);
+    size_t plain_size = cw_compressor_finish(draft->stream, bytes);
+    size_t packed = bytes->length - start - HEADER_SIZE;
+    unsigned char *save = (unsigned char *)bytes->bytes + start;
     memcpy(save, magic, sizeof magic);
     store(save + FORMAT_AT, 4, CW_SAVE_FORMAT);
     store(save + FLAGS_AT, 4, draft->flags);
     store(save + PLAIN_SIZE_AT, 8, plain_size);
     store(save + PACKED_SIZE_AT, 8, packed);
     store(save + CHECKSUM_AT, 8, checksum(save, HEADER_SIZE + packed));
-    bytes->length += HEADER_SIZE + packed;
     return plain_size;
 }
 

@@ -2,6 +2,7 @@
 // holds the format's version and a checksum.
 #pragma once
 
+#include "methods/worlds/compressor.h"
 #include "service/service.h"
 #include "world/api/save.h"
 
@@ -11,8 +12,8 @@ enum { CW_SAVE_FORMAT = 1 };
 typedef struct {
     uint32_t flags;
     const char *owner; // borrowed: the name of the world, for a save that is kept; or NULL
-    cw_writer plain;
-    cw_world_copy *copy; // borrowed; NULL when `plain` has the world's stream already
+    cw_compressor *stream;
+    cw_world_copy *copy; // borrowed; NULL when `stream` has the world already
 } cw_save_draft;
 
 // Without a copy of the world, it encodes the world now.

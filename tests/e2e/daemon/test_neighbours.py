@@ -72,16 +72,21 @@ class Memory(WebCase):
         arguments = "--data", self.folder()
         daemon, client = self.capped(*arguments)
         world = World(client, "default")
-        world.spawn("wide", count=20000)
+        world.spawn("wide", count=2000)
         world.call("world.save", name="herd")
-        self.assertGreater(self.fill(client, "world.load",
-                                     lambda number: {"world": f"w{number}", "name": "herd"}), 1)
-        self.fill(client, "agent.spawn", lambda _: {"brain": "wide", "count": 2000})
+        # A long history takes much memory for little work.
+        client.call("brain.put", brain=worker())
+        client.call("world.create", world="ballast", clock="manual", history=1024)
+        ballast = {"world": "ballast", "brain": worker()["name"], "count": 1000}
+        self.assertGreater(self.fill(client, "agent.spawn", lambda _: ballast), 10)
+        self.fill(client, "world.load", lambda number: {"world": f"w{number}", "name": "herd"})
+        self.fill(client, "agent.spawn", lambda _: {"brain": "wide", "count": 200})
         world.step()
-        world.call("agent.set", agents=[{"id": number, "facts": {"fact0": 1}}
-                                        for number in range(1, 5000)])
+        world.call("agent.set", agents=[{"id": number, "facts": {"fact0": 1, "fact1": 2}}
+                                        for number in range(1, 2000)] * 3)
         before = world.call("world.get")["hash"]
-        client.call("world.delete", world="w0")
+        client.call("world.save", name="full")
+        client.call("world.delete", world="ballast")
         client.call("world.create", world="new")
         World(client, "new").spawn("wide", count=2000)
         daemon.stop()

@@ -33,7 +33,8 @@ def faults(value, against):
 
 
 def kind_of(document):
-    return ("brain" if "name" in document else
+    return ("level" if document.keys() & {"grid", "wkt", "mesh"} else
+            "brain" if "name" in document else
             "scenario" if "spawn" in document or "brains" in document else "config")
 
 
@@ -95,7 +96,7 @@ class Files(Case):
                 document = read_jsonc(path)
                 kinds.add(kind_of(document))
                 self.assertEqual(faults(document, schema(kind_of(document))), [])
-        self.assertEqual(len(kinds), 3)
+        self.assertEqual(len(kinds), 4)
 
     def test_what_the_check_refuses_for_its_form_they_refuse_too(self):
         for document in (

@@ -52,6 +52,18 @@ class Versions(Case):
         self.assertEqual((put["version"], put["outdated"], self.running()), (1, [], [(1, ["a"])]))
         self.assertEqual(world.call("world.get")["hash"], before)
 
+    def test_renames_within_one_text_are_replayed(self):
+        arguments = "--data", self.folder()
+        daemon = self.serve(*arguments)
+        self.default_client = daemon.connect()
+        brain = {"name": "cow", "facts": {"milk": 0, "hay": 0}}
+        self.client.call("brain.put", brain=brain)
+        self.herd("a")
+        self.client.call("brain.put", brain=brain, worlds=["a"],
+                         renames={"facts": {"milk": "hay", "hay": "milk"}})
+        daemon.kill()
+        self.assertEqual(World(self.serve(*arguments).connect(), "a").facts(1)["hay"], 5)
+
     def test_a_changed_include_makes_the_same_text_a_new_version(self):
         for version in 1, 2:
             self.client.call("brain.put", brain=cow(version))

@@ -144,11 +144,16 @@ Test(scenario, is_told_from_brains_and_configs) {
     cr_expect_not(cw_is_scenario(parse("{\"workers\": 2}")));
 }
 
+static size_t pack(const cw_hosted *hosted, cw_writer *save) {
+    cw_save_draft draft = cw_save_begin(hosted, NULL);
+    return cw_save_pack(&draft, save);
+}
+
 Test(save_file, notices_every_cut_and_every_changed_byte) {
     cw_error error;
     cw_hosted *hosted = start(nest, NULL, &error);
     cw_writer save = {0};
-    cw_save_pack(hosted, &save);
+    pack(hosted, &save);
     cw_saved saved;
     for (size_t at = 0; at < save.length; at++) {
         cr_assert_not(cw_save_unpack(service, save.bytes, at, &saved, &error));
@@ -173,7 +178,7 @@ Test(save_file, checks_a_timeline_as_it_loads_it) {
         cw_writer save = {0};
         cw_saved saved;
         hosted->timeline->text = texts[index];
-        cw_save_pack(hosted, &save);
+        pack(hosted, &save);
         cr_assert_not(cw_save_unpack(service, save.bytes, save.length, &saved, &error));
         cr_expect(strstr(error.message, "timeline is corrupt"), "%s", error.message);
         cw_writer_free(&save);
@@ -183,7 +188,7 @@ Test(save_file, checks_a_timeline_as_it_loads_it) {
 Test(save_file, refuses_a_size_over_the_limit_before_expanding_it) {
     cw_error error;
     cw_writer save = {0};
-    service->options.limits.save_bytes = cw_save_pack(start(nest, NULL, &error), &save) - 1;
+    service->options.limits.save_bytes = pack(start(nest, NULL, &error), &save) - 1;
     cw_saved saved;
     cr_assert_not(cw_save_unpack(service, save.bytes, save.length, &saved, &error));
     cr_expect_eq(error.code, CW_OVER_LIMIT);

@@ -225,7 +225,7 @@ type OfAgent = InWorld & { id: Id };
 /** Each is `[params, result]`. */
 export interface Methods {
   'server.info': [object, { version: string }];
-  'server.auth': [{ token: string }, { access: 'full' | 'read' }];
+  'server.auth': [{ token: string }, { access: 'full' | 'game' | 'read' }];
   'server.stats': [InWorld, { uptime: number; worlds: WorldStats[] }];
   'brain.list': [{ cursor?: string }, { brains: { name: string; version: number }[]; cursor: string | null }];
   'world.list': [{ cursor?: string }, { worlds: WorldSummary[]; cursor: string | null }];
