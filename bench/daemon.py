@@ -117,7 +117,8 @@ def wire(runner: Runner) -> Iterator[Row]:
                    COLUMN / round_trip(runner, daemon.port, move),
                    redis_writes(runner, benchmark, port, "position", "twelve bytes"))
                   for _ in range(runner.rounds)]
-    writes, hsets, gets, hgetalls, moves, stores = map(statistics.median, zip(*rounds))
+    writes, hsets, gets, hgetalls, moves, stores = (
+        statistics.median(each[column] for each in rounds) for column in range(6))
     yield Row("Fact writes by agent.set, against Redis HSET", writes, "/s", hsets, at_least=2)
     yield Row("Positions by packed column, against Redis HSET", moves, "/s", stores, at_least=10)
     yield Row("Round trip of agent.get, against Redis HGETALL", gets * 1e6, "us", hgetalls * 1e6,

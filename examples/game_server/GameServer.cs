@@ -55,19 +55,8 @@ static class GameServer
     static void Spawn(ClockworkClient client, string name, Npc npc)
     {
         var position = JsonValue.Array(npc.Position[0], npc.Position[1], npc.Position[2]);
-        var parameters = new JsonValue
-        {
-            ["world"] = "arena",
-            ["brain"] = "duellist",
-            ["ids"] = JsonValue.Array(name),
-            ["facts"] = new JsonValue { ["position"] = position, ["health"] = npc.Health },
-        };
-        client.Send("agent.spawn", parameters, (result, error) =>
-        {
-            // If the connection broke, the next attach says again that the agent is missing.
-            if (error != null)
-                Console.Error.WriteLine($"cannot spawn {name}: {error.Message}");
-        });
+        client.Spawn(name, "duellist",
+                     new JsonValue { ["position"] = position, ["health"] = npc.Health });
     }
 
     static void Handle(ClockworkClient client, ClockworkEvent news)

@@ -71,21 +71,11 @@ static void perform(clockwork_client *client, npc *self) {
     self->run[0] = '\0';
 }
 
-// If the connection broke, the next attach says again that the agent is missing.
-static void spawned(void *context, const clockwork_json *result, const clockwork_error *error) {
-    if (!result) {
-        fprintf(stderr, "cannot spawn %s: %s\n", ((npc *)context)->name, error->message);
-    }
-}
-
 static void spawn(clockwork_client *client, npc *self) {
-    char params[512];
-    clockwork_format(params, sizeof params,
-                     "{\"world\": \"arena\", \"brain\": \"duellist\", \"ids\": [\"%s\"],"
-                     " \"facts\": {\"position\": [%g, %g, %g], \"health\": %d}}",
-                     self->name, self->position[0], self->position[1], self->position[2],
-                     self->health);
-    clockwork_send(client, "agent.spawn", params, spawned, self, NULL);
+    char facts[256];
+    clockwork_format(facts, sizeof facts, "{\"position\": [%g, %g, %g], \"health\": %d}",
+                     self->position[0], self->position[1], self->position[2], self->health);
+    clockwork_spawn(client, self->name, "duellist", facts);
 }
 
 static void handle(clockwork_client *client, const clockwork_event *event) {

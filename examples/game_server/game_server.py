@@ -48,21 +48,12 @@ def perform(client: clockwork.Client, name: str, npc: Npc, order: clockwork.Even
     npc.order = None
 
 
-def spawn(client: clockwork.Client, name: str, npc: Npc) -> None:
-    try:
-        client.call("agent.spawn", world="arena", brain="duellist", ids=[name],
-                    facts={"position": npc.position, "health": npc.health})
-    except clockwork.Error as error:
-        # If the connection broke, the next attach says again that the agent is missing.
-        print(f"cannot spawn {name}: {error}", file=sys.stderr)
-
-
 def handle(client: clockwork.Client, event: clockwork.Event) -> None:
     name = event["agent"]
     if not (npc := npcs.get(name)):
         return
     if event["type"] == "agent.missing":
-        spawn(client, name, npc)
+        client.spawn(name, "duellist", {"position": npc.position, "health": npc.health})
     elif event["type"] == "action.start":
         npc.order, npc.frames_in_reach = event, 0
         print(f"{name} starts {event['action']} {event['run']} health {npc.health:g}", flush=True)

@@ -12,6 +12,7 @@ static class Driver
         new StreamWriter(Console.OpenStandardOutput(), new UTF8Encoding(false));
     static ClockworkClient client;
     static string[] roster;
+    static int frames;
 
     static void Print(string key, JsonValue value) =>
         Output.WriteLine(new JsonValue { [key] = value });
@@ -33,8 +34,40 @@ static class Driver
         float[] axes = value.Select(axis => (float)NumberOf(axis)).ToArray();
         if (axes.Length > 0)
             client.Set(agent, fact, axes[0], axes[1], axes[2]);
+        else if (value.Kind == JsonKind.Number || value.Text == "NaN")
+            client.Set(agent, fact, NumberOf(value));
+        else if (value.Kind == JsonKind.Bool)
+            client.Set(agent, fact, value.Bool);
         else
-            client.Set(agent, fact, value.Text == "NaN" ? double.NaN : value);
+            client.Set(agent, fact, TextOrNull(value));
+    }
+
+    static void Write(JsonValue command, JsonValue json)
+    {
+        string kind = command["kind"].Text, agent = command["agent"].Text;
+        string name = command["name"].Text;
+        switch (kind)
+        {
+            case "spawn": client.Spawn(agent, name, json); break;
+            case "remove": client.Remove(agent); break;
+            case "event": client.SendEvent(agent, name, json); break;
+            case "perceive": client.Perceive(agent, command["of"].Text, name, 1, 2, 3.5f); break;
+            case "json": client.Set(agent, name, json); break;
+            case "float":
+                client.Set(new[] { agent }, name, new[] { (float)command["value"].Number });
+                break;
+            default: client.Tag(agent, name, kind == "tag"); break;
+        }
+    }
+
+    static void PrintEvent(FrameEvent news)
+    {
+        JsonValue fields = JsonValue.Array(news.Json.ToValue(), news.Type, news.Agent, news.Action,
+                                           news.Run.ToString(), news.Target, news.Result,
+                                           news.Tick);
+        if (news.TryGetPosition(out float x, out float y, out float z))
+            new[] { x, y, z }.ToList().ForEach(axis => fields.Add(axis));
+        Print("event", fields);
     }
 
     static void PrintEvent(ClockworkEvent news)
@@ -77,6 +110,12 @@ static class Driver
             case "set":
                 Set(command["agent"].Text, command["fact"].Text, command["value"]);
                 break;
+            case "write":
+                Write(command, json);
+                break;
+            case "detach":
+                client.Detach();
+                break;
             case "report":
                 bool done = command["result"].Text == "done";
                 client.Report(command["agent"].Text, command["run"].Text,
@@ -84,8 +123,13 @@ static class Driver
                 break;
             case "frame":
                 int ticks = (int)command["ticks"].Number;
-                foreach (ClockworkEvent news in client.Frame(ticks, command["wait"].Bool))
-                    PrintEvent(news);
+                if (frames++ % 2 == 0) // both forms get their turns
+                    client.Frame(ticks, command["wait"].Bool).ToList().ForEach(PrintEvent);
+                else
+                {
+                    foreach (FrameEvent news in client.Step(ticks, command["wait"].Bool))
+                        PrintEvent(news);
+                }
                 break;
             case "parse":
                 Print("value", json ?? JsonValue.Parse(""));

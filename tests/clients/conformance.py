@@ -1,4 +1,4 @@
-"""What all three clients do alike. Each language's suite mixes these tests into a Case."""
+"""What all clients do alike. Each language's suite mixes these tests into a Case."""
 
 import contextlib
 import json
@@ -11,6 +11,7 @@ import subprocess
 import threading
 
 from certificates import Certificate
+from frame_writes import FrameWrites
 from harness import (BINARY, PATIENCE, ROOT, RpcError, ended, environment, loopback_name, of_type,
                      started, wait_for)
 from proxy import Proxy
@@ -134,7 +135,7 @@ class Game:
         return self.do("state")
 
 
-class Conformance:
+class Conformance(FrameWrites):
     """Needs `language`, `example_source`, `driver()`, and `command_for(source)` to run a file."""
 
     def example(self):
@@ -369,7 +370,7 @@ class Conformance:
             try:
                 game.frame()
             except RpcError as error:
-                rejected += [(each["id"], each["fact"]) for each in error.data["rejected"]]
+                rejected += [(str(each["id"]), each["fact"]) for each in error.data["rejected"]]
         self.assertEqual(self.facts("ada")["made"], 4)
         self.assertEqual(rejected, [("7", "gone")] * 7)  # the last waits for the next frame
 

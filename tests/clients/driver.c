@@ -138,6 +138,29 @@ static bool set(const clockwork_json *command) {
     return clockwork_set_text(client, agent, fact, text_or_null(command, "value"));
 }
 
+static bool queue_write(const clockwork_json *command) {
+    const char *kind = cwc_text_of(command, "kind");
+    const char *agent = cwc_text_of(command, "agent");
+    const char *name = cwc_text_of(command, "name");
+    const char *json = text_or_null(command, "json");
+    if (strcmp(kind, "spawn") == 0) {
+        return clockwork_spawn(client, agent, name, json);
+    } else if (strcmp(kind, "remove") == 0) {
+        return clockwork_remove(client, agent);
+    } else if (strcmp(kind, "event") == 0) {
+        return clockwork_send_event(client, agent, name, json);
+    } else if (strcmp(kind, "perceive") == 0) {
+        return clockwork_perceive(client, agent, cwc_text_of(command, "of"), name,
+                                  (float[]){1, 2, 3.5F}, json);
+    } else if (strcmp(kind, "float") == 0) {
+        return clockwork_set_float(client, agent, name,
+                                   (float)number_of(clockwork_json_get(command, "value")));
+    } else if (strcmp(kind, "json") == 0) {
+        return clockwork_set_json(client, agent, name, json);
+    }
+    return clockwork_tag(client, agent, name, strcmp(kind, "tag") == 0);
+}
+
 static void print_event(const clockwork_event *event) {
     const char *texts[] = {event->type, event->agent,  event->action,
                            event->run,  event->target, event->result};
@@ -185,6 +208,10 @@ static bool run(const char *verb, const clockwork_json *command) {
         return attach(command);
     } else if (strcmp(verb, "set") == 0) {
         return set(command);
+    } else if (strcmp(verb, "write") == 0) {
+        return queue_write(command);
+    } else if (strcmp(verb, "detach") == 0) {
+        return clockwork_detach(client, &error);
     } else if (strcmp(verb, "report") == 0) {
         bool done = strcmp(cwc_text_of(command, "result"), "done") == 0;
         return clockwork_report(client, cwc_text_of(command, "agent"), cwc_text_of(command, "run"),

@@ -18,7 +18,7 @@ class Proxy:
         self.address = f"127.0.0.1:{self.listener.getsockname()[1]}"
         self.allowed = {}
         self.cuts = 0
-        self.last_replies = b""
+        self.last_replies = self.last_requests = b""
         self.stalled = None
         self.down = self.closed = self.connected = False
         self.thread = threading.Thread(target=self.serve)
@@ -69,3 +69,5 @@ class Proxy:
                 sink.sendall(data)
                 if source is daemon:
                     self.last_replies = self.last_replies[-2000:] + data
+                else:
+                    self.last_requests = self.last_requests[-20000:] + data

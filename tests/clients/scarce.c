@@ -42,6 +42,8 @@ static void play(clockwork_client *client) {
             clockwork_attach(client, NULL, list_agents, NULL, NULL, CLOCKWORK_WAIT, NULL);
         }
         clockwork_set_number(client, "ada", "health", 99);
+        clockwork_set_vec3(client, "ada", "position", 1, 2, 3);
+        clockwork_tag(client, "ada", "busy", true);
         clockwork_send(client, "world.get", NULL, NULL, NULL, NULL);
         clockwork_events events;
         clockwork_frame(client, 1, CLOCKWORK_WAIT, &events, NULL);

@@ -32,6 +32,27 @@ class CSharp(conformance.Conformance, conformance.OwnJson, Case):
     def driver(self):
         return Driver(self.driver_command)
 
+    def test_a_steady_frame_allocates_nothing(self):
+        command = self.command_for(Path(__file__).with_name("Garbage.cs"))
+        for agents in 64, 500:
+            self.start()
+            self.populate([])
+            garbage, starts, control = map(int, run(*command, self.daemon.address, agents).split())
+            self.assertEqual(garbage, 0)
+            self.assertGreater(starts, 7 * agents)
+            self.assertGreaterEqual(control, 1000)
+
+    def test_the_unity_components_spawn_act_and_remove_themselves(self):
+        program = self.built / "Unity.exe"
+        run(*COMPILER, f"-r:{self.library}", f"-out:{program}", *PACKAGE.glob("Unity/*.cs"),
+            Path(__file__).with_name("UnityStandIn.cs"))
+        self.start()
+        self.populate(["ghost"])
+        self.assertEqual(run("mono", program, self.daemon.address), "work 3\nwork 3\n")
+        self.assertEqual([(each["id"], each["tags"], each["facts"]["made"])
+                          for each in self.tool.call("agent.list")["agents"]],
+                         [("guard#12", ["late"], 1)])
+
     def test_unity_finds_a_meta_file_for_every_asset(self):
         """It cannot write them into a package from git, and ignores what lacks one."""
         metas = set(PACKAGE.rglob("*.meta"))

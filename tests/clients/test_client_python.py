@@ -53,6 +53,20 @@ class Driver:
     def set(self, agent, fact, value):
         self.client.set(agent, **{fact: json.loads(json.dumps(value).replace('"NaN"', "NaN"))})
 
+    def write(self, kind, agent, name, value, of, values):
+        client = self.client
+        {"spawn": lambda: client.spawn(agent, name, values),
+         "remove": lambda: client.remove(agent),
+         "event": lambda: client.event(agent, name, values),
+         "perceive": lambda: client.perceive(agent, of, name, (1, 2, 3.5)),
+         "tag": lambda: client.tag(agent, name),
+         "untag": lambda: client.tag(agent, name, held=False),
+         "float": lambda: client.set_column([agent], name, [value]),
+         "json": lambda: client.set(agent, **{name: values})}[kind]()
+
+    def detach(self):
+        self.client.detach()
+
     def report(self, agent, run, result, values={}):
         self.client.report(agent, run, result, values)
 

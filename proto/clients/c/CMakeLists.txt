@@ -11,8 +11,9 @@ endif()
 option(CLOCKWORK_CLIENT_INSTALL "Install the C client" ${installed_by_default})
 option(CLOCKWORK_CLIENT_TLS "Let the C client connect to tls:// addresses, with OpenSSL" OFF)
 
-add_library(clockwork_client STATIC src/buffer.c src/changes.c src/client.c src/game.c src/inbox.c
-            src/json.c src/link.c src/outbox.c src/platform.c src/tls.c)
+add_library(clockwork_client STATIC src/addresses.c src/buffer.c src/changes.c src/client.c
+            src/columns.c src/game.c src/inbox.c src/json.c src/link.c src/outbox.c src/platform.c
+            src/tls.c src/writes.c)
 add_library(Clockwork::client ALIAS clockwork_client)
 # It may go into a game's shared library, and be linked by another compiler.
 set_target_properties(clockwork_client PROPERTIES

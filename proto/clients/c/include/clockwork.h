@@ -2,8 +2,9 @@
 //
 // It starts no threads, and has no state outside its clients. Use a client from one thread at a
 // time. These block, and nothing else does:
-//   - clockwork_create, while it looks up a host's name (never for a numeric address);
-//   - clockwork_call, and whatever is given CLOCKWORK_WAIT, for at most the timeout;
+//   - looking up a host's name, in clockwork_create or after a redirect (never a numeric address);
+//   - clockwork_call, clockwork_detach, and whatever is given CLOCKWORK_WAIT, for at most the
+//   timeout;
 //   - clockwork_poll, for at most the time that it is given.
 // Texts are UTF-8, and are copied. An integer id is written as its digits: "7" is the agent 7.
 // Every `error` parameter may be NULL.
@@ -69,7 +70,8 @@ enum {
     CLOCKWORK_FORBIDDEN = -32003,
     CLOCKWORK_OVER_LIMIT = -32004,
     CLOCKWORK_FENCED = -32005,
-    CLOCKWORK_WRONG_STATE = -32006
+    CLOCKWORK_WRONG_STATE = -32006,
+    CLOCKWORK_MOVED = -32007
 };
 
 typedef struct {
@@ -84,8 +86,9 @@ typedef struct {
 typedef struct clockwork_client clockwork_client;
 
 // It connects when it first has to, and again when the connection breaks. `address` is HOST:PORT,
-// or NULL for 127.0.0.1:7700. A NULL `token` means $CLOCKWORK_TOKEN. `timeout` is the seconds that
-// a call or a frame may take, or 0 for 10. Returns NULL if it fails.
+// or several nodes of a fleet with commas between them, or NULL for 127.0.0.1:7700. A NULL `token`
+// means $CLOCKWORK_TOKEN. `timeout` is the seconds that a call or a frame may take, or 0 for 10.
+// Returns NULL if it fails.
 clockwork_client *clockwork_create(const char *address, const char *token, double timeout,
                                    clockwork_error *error);
 // With a library built with CLOCKWORK_CLIENT_TLS, `address` may be tls://HOST:PORT. The daemon's
@@ -97,7 +100,7 @@ bool clockwork_set_tls(clockwork_client *client, const char *ca_file, bool verif
 // Fails the requests that are open, and drops what no frame has sent. Not from a callback.
 void clockwork_destroy(clockwork_client *client);
 
-// Calls. `params` is a JSON object, or NULL. A call follows the facts and reports that were queued
+// Calls. `params` is a JSON object, or NULL. A call follows the writes that were queued
 // before it, and is never sent twice: after
 // CLOCKWORK_DISCONNECTED or CLOCKWORK_TIMEOUT it may or may not have been applied. Callbacks run
 // inside clockwork_call, _poll, _attach, _frame and _destroy, and may use the client.
@@ -152,15 +155,39 @@ bool clockwork_attach(clockwork_client *client, const char *world, clockwork_on_
                       void *context, const char *const *types, clockwork_waiting waiting,
                       clockwork_error *error);
 
+// Sends the writes so far and gives the world up, so that it can attach to another. Events that no
+// frame has given are dropped. If it fails, it has detached all the same.
+bool clockwork_detach(clockwork_client *client, clockwork_error *error);
+
 // Set a fact with the next frame. They return false, and do nothing, for NaN, an infinity, a text
 // that is not UTF-8, or want of memory. A text is an enum's label or an id; NULL is no agent.
 bool clockwork_set_bool(clockwork_client *client, const char *agent, const char *fact, bool value);
 bool clockwork_set_number(clockwork_client *client, const char *agent, const char *fact,
                           double value);
+// At a float's own precision: 0.6f arrives as 0.6.
+bool clockwork_set_float(clockwork_client *client, const char *agent, const char *fact,
+                         float value);
 bool clockwork_set_vec3(clockwork_client *client, const char *agent, const char *fact, float x,
                         float y, float z);
 bool clockwork_set_text(clockwork_client *client, const char *agent, const char *fact,
                         const char *value);
+// For a list or a map.
+bool clockwork_set_json(clockwork_client *client, const char *agent, const char *fact,
+                        const char *value);
+
+// These go with the next frame too, in the order of all writes, and apply exactly once. `facts` and
+// `data` are JSON objects, or NULL. They return false, and do nothing, as the setters do, or when
+// 100,000 are waiting for the daemon.
+bool clockwork_spawn(clockwork_client *client, const char *agent, const char *brain,
+                     const char *facts);
+bool clockwork_remove(clockwork_client *client, const char *agent);
+bool clockwork_send_event(clockwork_client *client, const char *agent, const char *event,
+                          const char *data);
+// `position` is x, y and z, or NULL for where `of` is. Without `sense`, only the pair's facts are
+// set.
+bool clockwork_perceive(clockwork_client *client, const char *agent, const char *of,
+                        const char *sense, const float *position, const char *facts);
+bool clockwork_tag(clockwork_client *client, const char *agent, const char *tag, bool held);
 
 // Ends an action with the next frame, and then sets `facts`, a JSON object or NULL. It is sent
 // until the daemon has it. A report of an action that has ended is ignored. Returns false, and
@@ -168,7 +195,7 @@ bool clockwork_set_text(clockwork_client *client, const char *agent, const char 
 bool clockwork_report(clockwork_client *client, const char *agent, const char *run,
                       clockwork_result result, const char *facts);
 
-// Sends the facts and reports, runs `ticks` ticks (0 for a real-time world), and gives the new
+// Sends the writes, runs `ticks` ticks (0 for a real-time world), and gives the new
 // events, which last until the next frame. With CLOCKWORK_NO_WAIT they are what has arrived so
 // far, and a daemon that is away is no error. If it fails, they are kept for the next frame.
 // It fails for bad writes, which the error's `data` lists in "rejected"; all others have applied.

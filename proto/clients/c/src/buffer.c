@@ -54,8 +54,14 @@ void cwc_buffer_free(cwc_buffer *buffer) {
     *buffer = (cwc_buffer){0};
 }
 
-bool cwc_format_number(char text[CWC_NUMBER_BYTES], double value, int digits) {
-    snprintf(text, CWC_NUMBER_BYTES, "%.*g", digits, value);
+bool cwc_format_number(char text[CWC_NUMBER_BYTES], double value, bool is_float) {
+    for (int digits = is_float ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, CWC_NUMBER_BYTES, "%.*g", digits, value);
+        double read = strtod(text, NULL);
+        if (is_float ? (float)read == (float)value : read == value) {
+            break;
+        }
+    }
     // Under a game's -ffast-math, isfinite is always true. The text is no JSON, and so is refused.
     if (strpbrk(text, "nN")) {
         return false;
@@ -136,7 +142,7 @@ static const char *put_argument(sink *out, const char *conversion, bool quoted, 
         snprintf(text, sizeof text, "%lld", va_arg(*list, long long));
         conversion += 2;
     } else if (*conversion == 'g') {
-        cwc_format_number(text, va_arg(*list, double), 17);
+        cwc_format_number(text, va_arg(*list, double), false);
     } else if (*conversion != '%') {
         return NULL;
     }

@@ -22,6 +22,6 @@ void cwc_erase_front(cwc_buffer *buffer, size_t count);
 void cwc_buffer_free(cwc_buffer *buffer);
 
 enum { CWC_NUMBER_BYTES = 48 };
-// False for NaN and the infinities.
-bool cwc_format_number(char text[CWC_NUMBER_BYTES], double value, int digits);
+// In few digits that read back as the same double, or float. False for NaN and the infinities.
+bool cwc_format_number(char text[CWC_NUMBER_BYTES], double value, bool is_float);
 bool cwc_is_utf8(const char *text);

@@ -1,12 +1,9 @@
 #include "changes.h"
 
 #include "json.h"
-#include "link.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { WIDEST_ROW = 16 };
 
 static const char *after(const char *field) {
     return strchr(field, '\0') + 1;
@@ -18,6 +15,14 @@ static size_t size_of(const char *record) {
 
 static bool is_report(const char *record) {
     return *record == *CWC_REPORT;
+}
+
+static bool is_command(const char *record) {
+    return *record == *CWC_COMMAND;
+}
+
+static const char *method_of(const char *command) {
+    return strchr(after(command), ' ') + 1;
 }
 
 bool cwc_changes_set(cwc_buffer *log, const char *agent, const char *fact, const char *value,
@@ -33,6 +38,33 @@ bool cwc_changes_set(cwc_buffer *log, const char *agent, const char *fact, const
     return cwc_commit(log, start);
 }
 
+bool cwc_changes_command(cwc_buffer *log, long long sequence, const char *method, const char *agent,
+                         const char *members) {
+    size_t start = log->length;
+    cwc_append(log, CWC_COMMAND, 1);
+    cwc_append_field(log, agent);
+    cwc_write(log, "%lld %s", sequence, method);
+    cwc_append_field(log, "");
+    cwc_append_field(log, members);
+    return cwc_commit(log, start);
+}
+
+long long cwc_changes_sequence(const cwc_buffer *log, size_t start) {
+    const char *record = log->bytes + start;
+    return is_command(record) ? strtoll(after(record), NULL, 10) : 0;
+}
+
+bool cwc_changes_spawn(const cwc_buffer *log, const char *agent) {
+    for (size_t at = 0; at < log->length; at += size_of(log->bytes + at)) {
+        const char *record = log->bytes + at;
+        if (is_command(record) && strcmp(record + 1, agent) == 0 &&
+            strcmp(method_of(record), "agent.spawn") == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 size_t cwc_changes_skip(const cwc_buffer *log, cwc_span span, size_t most, size_t *count) {
     for (*count = 0; span.start < span.end && *count < most; ++*count) {
         span.start += size_of(log->bytes + span.start);
@@ -40,75 +72,74 @@ size_t cwc_changes_skip(const cwc_buffer *log, cwc_span span, size_t most, size_
     return span.start;
 }
 
-size_t cwc_changes_first_report(const cwc_buffer *log, cwc_span span) {
-    while (span.start < span.end && !is_report(log->bytes + span.start)) {
-        span.start += size_of(log->bytes + span.start);
-    }
-    return span.start;
-}
-
-// A row takes neighbouring facts of one agent, but no fact twice.
-static bool joins_row(const char *row, const char *record) {
-    if (!row || strcmp(row, record) != 0) {
-        return false;
-    }
-    for (int width = 1; row < record; row += size_of(row), width++) {
-        if (width == WIDEST_ROW || strcmp(after(row), after(record)) == 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-// Writes the facts up to the next report as a list, and returns where they end.
-static size_t write_rows(const cwc_buffer *log, cwc_span span, cwc_buffer *output) {
-    const char *row = NULL;
-    cwc_write(output, "[");
-    while (span.start < span.end && !is_report(log->bytes + span.start)) {
-        const char *record = log->bytes + span.start;
-        if (joins_row(row, record)) {
-            cwc_write(output, ",");
-        } else {
-            cwc_write(output, "%s{\"id\":\"%s\",\"facts\":{", row ? "}}," : "", record);
-            row = record;
-        }
-        cwc_write(output, "\"%s\":%s", after(record), after(after(record)));
-        span.start += size_of(record);
-    }
-    cwc_write(output, row ? "}}]" : "]");
-    return span.start;
-}
-
 static bool has_facts(const char *report) {
     return strcmp(after(after(report)), "{}") != 0;
 }
 
-// agent.set goes even when empty: it finds a dead connection, and a fence.
+// Records while they are written as requests, each with a comma after it.
+typedef struct {
+    const char *start, *next, *end;
+    const char *world;
+    cwc_columns *columns;
+    cwc_buffer *output;
+} line;
+
+static long long id_at(const line *out, const char *end) {
+    return CWC_FIRST_WRITE_ID + (long long)(end - out->start);
+}
+
+static void write_facts(line *out) {
+    while (out->next < out->end && !is_report(out->next) && !is_command(out->next) &&
+           cwc_columns_add(out->columns, out->next, after(out->next), after(after(out->next)))) {
+        out->next += size_of(out->next);
+    }
+    cwc_columns_write(out->columns, out->world, id_at(out, out->next), out->output);
+}
+
+static void write_reports(line *out) {
+    const char *end = out->next;
+    while (end < out->end && is_report(end)) {
+        end += size_of(end);
+    }
+    cwc_write(out->output, CWC_NUMBERED_REQUEST "{\"world\":\"%s\",\"partial\":true,\"reports\":[",
+              "action.report", id_at(out, end), out->world);
+    while (out->next < end) {
+        cwc_write(out->output, "{%s", after(out->next));
+        if (has_facts(out->next)) {
+            cwc_write(out->output, ",\"facts\":%s", after(after(out->next)));
+        }
+        out->next += size_of(out->next);
+        cwc_write(out->output, out->next < end ? "}," : "}]}},");
+    }
+}
+
+static void write_command(line *out) {
+    const char *command = out->next;
+    out->next += size_of(command);
+    cwc_write(out->output, CWC_NUMBERED_REQUEST "{\"world\":\"%s\",\"sequence\":%lld,%s}},",
+              method_of(command), id_at(out, out->next), out->world,
+              strtoll(after(command), NULL, 10), after(after(command)));
+}
+
 void cwc_changes_write(const cwc_buffer *log, cwc_span span, const char *world,
-                       cwc_buffer *output) {
-    cwc_write(output, CWC_REQUEST "{\"world\":\"%s\",\"partial\":true,\"agents\":", "agent.set",
-              world);
-    span.start = write_rows(log, span, output);
-    cwc_write(output, "}}");
-    if (span.start == span.end) {
+                       cwc_columns *columns, cwc_buffer *output) {
+    if (span.start == span.end) { // this finds a dead connection, and a fence
+        cwc_write(output, CWC_NUMBERED_REQUEST "{\"world\":\"%s\",\"agents\":[]}}", "agent.set",
+                  (long long)CWC_FIRST_WRITE_ID, world);
         return;
     }
-    cwc_write(output, "," CWC_REQUEST "{\"world\":\"%s\",\"partial\":true,\"reports\":[",
-              "action.report", world);
-    while (span.start < span.end) {
-        const char *report = log->bytes + span.start;
-        cwc_write(output, "{%s", after(report));
-        if (has_facts(report)) {
-            cwc_write(output, ",\"facts\":%s", after(after(report)));
+    const char *start = log->bytes + span.start;
+    line out = {start, start, log->bytes + span.end, world, columns, output};
+    while (out.next < out.end) {
+        if (is_command(out.next)) {
+            write_command(&out);
+        } else if (is_report(out.next)) {
+            write_reports(&out);
+        } else {
+            write_facts(&out);
         }
-        span.start += size_of(report);
-        if (span.start < span.end && !is_report(log->bytes + span.start)) {
-            cwc_write(output, ",\"then\":");
-            span.start = write_rows(log, span, output);
-        }
-        cwc_write(output, span.start < span.end ? "}," : "}");
     }
-    cwc_write(output, "]}}");
+    output->length -= !output->failed; // the last comma
 }
 
 size_t cwc_changes_erase(cwc_buffer *log, cwc_span span) {
@@ -122,7 +153,7 @@ size_t cwc_changes_erase(cwc_buffer *log, cwc_span span) {
 typedef struct {
     const char *record;
     size_t size;
-    size_t stretch; // the reports before it that count
+    size_t stretch; // the reports and commands before it that count
     bool superseded;
 } entry;
 
@@ -145,7 +176,7 @@ static int compare_entries(const void *left, const void *right) {
     return order ? order : compare_places(left, right);
 }
 
-size_t cwc_changes_compact(cwc_buffer *log, size_t start, bool across_reports) {
+size_t cwc_changes_compact(cwc_buffer *log, size_t start, cwc_merging merging) {
     size_t count = 0;
     size_t end = cwc_changes_skip(log, (cwc_span){start, log->length}, (size_t)-1, &count);
     entry *entries = count ? calloc(count, sizeof *entries) : NULL;
@@ -154,7 +185,8 @@ size_t cwc_changes_compact(cwc_buffer *log, size_t start, bool across_reports) {
     }
     for (size_t index = 0, at = start, stretch = 0; index < count; index++) {
         const char *record = log->bytes + at;
-        stretch += is_report(record) && !across_reports;
+        stretch += is_report(record) && merging < CWC_ACROSS_REPORTS;
+        stretch += is_command(record) && merging < CWC_ACROSS_COMMANDS;
         entries[index] = (entry){record, size_of(record), stretch, false};
         at += entries[index].size;
     }
@@ -174,6 +206,16 @@ size_t cwc_changes_compact(cwc_buffer *log, size_t start, bool across_reports) {
     }
     free(entries);
     return end - log->length;
+}
+
+size_t cwc_changes_drop_applied(cwc_buffer *log, long long sequence) {
+    size_t end = 0;
+    for (size_t at = 0; at < log->length; at += size_of(log->bytes + at)) {
+        if (is_command(log->bytes + at) && cwc_changes_sequence(log, at) <= sequence) {
+            end = at + size_of(log->bytes + at);
+        }
+    }
+    return cwc_changes_erase(log, (cwc_span){0, end});
 }
 
 size_t cwc_changes_drop_faulty(cwc_buffer *log, size_t start) {

@@ -1,15 +1,16 @@
-// The public functions: they join the link and the game, and run the caller's callbacks.
+// The public functions, but for writes: they join the link and the game, and run the caller's
+// callbacks.
 #define _CRT_SECURE_NO_WARNINGS // NOLINT(bugprone-reserved-identifier): for getenv
 
-#include "game.h"
+#include "client.h"
 #include "json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 // A reply or a notification. Callbacks wait until the link is done, so that they can use it.
-typedef struct delivery {
-    struct delivery *next;
+typedef struct cwc_delivery {
+    struct cwc_delivery *next;
     clockwork_client *client;
     clockwork_on_reply *on_reply;
     void *context;
@@ -17,16 +18,6 @@ typedef struct delivery {
     clockwork_error failure; // if a request has no message
     bool is_notification;
 } delivery;
-
-struct clockwork_client {
-    cwc_link link;
-    cwc_game game;
-    delivery *first, *last;
-    clockwork_on_notification *on_notification;
-    void *notification_context;
-    clockwork_json *last_reply; // to clockwork_call
-    bool closed;
-};
 
 static void enqueue(delivery *item) {
     clockwork_client *client = item->client;
@@ -272,47 +263,20 @@ bool clockwork_frame(clockwork_client *client, int ticks, clockwork_waiting wait
            cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
 }
 
-bool clockwork_set_bool(clockwork_client *client, const char *agent, const char *fact, bool value) {
-    return cwc_outbox_set(&client->game.outbox, agent, fact, value ? "true" : "false", false);
-}
-
-bool clockwork_set_number(clockwork_client *client, const char *agent, const char *fact,
-                          double value) {
-    char text[CWC_NUMBER_BYTES];
-    return cwc_format_number(text, value, 17) &&
-           cwc_outbox_set(&client->game.outbox, agent, fact, text, false);
-}
-
-bool clockwork_set_vec3(clockwork_client *client, const char *agent, const char *fact, float x,
-                        float y, float z) {
-    char axes[3][CWC_NUMBER_BYTES];
-    char text[sizeof axes + 4];
-    if (!cwc_format_number(axes[0], x, 9) || !cwc_format_number(axes[1], y, 9) ||
-        !cwc_format_number(axes[2], z, 9)) {
-        return false;
+bool clockwork_detach(clockwork_client *client, clockwork_error *error) {
+    cwc_game *game = &client->game;
+    bool told = true;
+    if (!game->detached.code) {
+        game->due = false;
+        game->owed = 0;
+        cwc_buffer params = {0};
+        cwc_write(&params, "{\"world\":\"%s\"}", game->world.bytes);
+        told = params.failed ? cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory")
+                             : clockwork_call(client, "world.detach", params.bytes, error) != NULL;
+        cwc_buffer_free(&params);
     }
-    clockwork_format(text, sizeof text, "[%s,%s,%s]", axes[0], axes[1], axes[2]);
-    return cwc_outbox_set(&client->game.outbox, agent, fact, text, false);
-}
-
-bool clockwork_set_text(clockwork_client *client, const char *agent, const char *fact,
-                        const char *value) {
-    return cwc_outbox_set(&client->game.outbox, agent, fact, value ? value : "null", value != NULL);
-}
-
-static bool is_object(const char *text) {
-    clockwork_json *json = cwc_is_utf8(text) ? cwc_parse(text, strlen(text)) : NULL;
-    bool found = clockwork_json_kind_of(json) == CLOCKWORK_JSON_OBJECT;
-    free(json);
-    return found;
-}
-
-bool clockwork_report(clockwork_client *client, const char *agent, const char *run,
-                      clockwork_result result, const char *facts) {
-    return agent && run && (!facts || is_object(facts)) &&
-           cwc_inbox_report(&client->game.inbox, agent, run,
-                            result == CLOCKWORK_DONE ? "done" : "failed", facts ? facts : "{}",
-                            &client->game.outbox.log);
+    cwc_game_leave(game);
+    return told;
 }
 
 bool clockwork_attached(const clockwork_client *client) {

@@ -70,6 +70,23 @@ void cwc_game_detach(cwc_game *game, const clockwork_error *reason) {
     }
 }
 
+void cwc_game_leave(cwc_game *game) {
+    if (game->outbox.lines_out || game->outbox.first_held || game->busy) {
+        cwc_link_drop(game->link, CLOCKWORK_DISCONNECTED, "the game has detached");
+    }
+    clockwork_error reason;
+    cwc_fail(&reason, CLOCKWORK_WRONG_STATE, "call attach before frame");
+    if (!game->detached.code) {
+        cwc_game_detach(game, &reason);
+    }
+    cwc_outbox_clear(&game->outbox);
+    cwc_inbox_clear(&game->inbox);
+    game->cursor.length = 0;
+    game->refusal.code = 0;
+    game->tick = 0;
+    game->due = game->gap = game->withheld = false;
+}
+
 void cwc_game_lost(cwc_game *game, const clockwork_error *failure) {
     game->attached = false;
     game->subscription = 0;
@@ -96,23 +113,26 @@ static bool begin(cwc_game *game, const clockwork_json *world, const char *curso
         }
         cwc_inbox_release(&game->inbox);
     }
+    cwc_outbox_resume(&game->outbox, cwc_integer_of(world, "sequence"));
     // After a power cut, the daemon may have forgotten a report that it acknowledged.
     return cwc_inbox_repeat_reports(&game->inbox, &game->outbox.log) &&
-           cwc_inbox_set_missing(&game->inbox, clockwork_json_get(world, "missing"), game->tick) &&
+           cwc_inbox_set_missing(&game->inbox, clockwork_json_get(world, "missing"), game->tick,
+                                 &game->outbox.log) &&
            set_text(&game->cursor, cursor);
 }
 
 static void attach_answered(void *context, clockwork_json *reply, const clockwork_error *failure) {
     cwc_game *game = context;
     game->busy = false;
-    if (failure) {
+    if (failure || cwc_redirect_in(reply)) {
+        free(reply);
         return;
     }
     clockwork_error error;
     const clockwork_json *subscription = cwc_result(reply, 1, &error);
     const clockwork_json *world = cwc_result(reply, 0, &error);
     game->subscription = cwc_integer_of(subscription, "subscription");
-    game->lease = cwc_integer_of(world, "lease");
+    game->lease = world ? cwc_integer_of(world, "lease") : game->lease;
     if (world && subscription) {
         if (!cwc_inbox_keep(&game->inbox, reply) ||
             !begin(game, world, cwc_text_of(subscription, "cursor"))) {
@@ -124,6 +144,8 @@ static void attach_answered(void *context, clockwork_json *reply, const clockwor
     if (world && game->cursor.length) {
         game->cursor.length = 0;
         game->gap = true;
+    } else if (error.code == CLOCKWORK_INTERNAL && !game->first_attach) {
+        cwc_link_drop(game->link, error.code, error.message); // its store is away; try again later
     } else {
         cwc_game_detach(game, &error);
     }
@@ -214,7 +236,9 @@ void cwc_game_ask(cwc_game *game, int ticks) {
     if (!game->detached.code) {
         long long behind = game->attached ? smaller(game->owed + ticks, MOST_TICKS_BEHIND) : 0;
         game->owed = larger(larger(game->owed, ticks), behind);
-        game->outbox.merging = game->due;
+        if (game->due) {
+            game->outbox.merging = game->attached ? CWC_ACROSS_REPORTS : CWC_ACROSS_COMMANDS;
+        }
         game->due = true;
     }
 }
@@ -240,7 +264,7 @@ bool cwc_game_advance(cwc_game *game) {
     cwc_link *link = game->link;
     size_t queued = link->output.length;
     cwc_game_send_calls(game);
-    if (link->state == CWC_READY && !game->busy && !game->detached.code) {
+    if (link->state == CWC_READY && !link->moving[0] && !game->busy && !game->detached.code) {
         if (!game->attached) {
             send_attach(game);
         } else if (game->due && !game->refusal.code) {
@@ -258,7 +282,10 @@ bool cwc_game_owns(const cwc_game *game, const clockwork_json *notification) {
 bool cwc_game_notify(cwc_game *game, clockwork_json *notification) {
     const char *method = cwc_text_of(notification, "method");
     const clockwork_json *params = clockwork_json_get(notification, "params");
-    if (game->attached && strcmp(method, "unsubscribed") == 0) {
+    bool ended = game->attached && strcmp(method, "unsubscribed") == 0;
+    if (ended && *cwc_text_of(params, "address")) {
+        cwc_link_move(game->link, cwc_text_of(params, "address"));
+    } else if (ended) {
         clockwork_error error;
         cwc_fail(&error, CLOCKWORK_NOT_FOUND, "world '%s' was deleted", game->world.bytes);
         cwc_game_detach(game, &error);

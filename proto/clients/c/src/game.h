@@ -32,6 +32,8 @@ void cwc_game_init(cwc_game *game, cwc_link *link);
 bool cwc_game_attach(cwc_game *game, const char *world, const char *const *types,
                      clockwork_error *error);
 void cwc_game_detach(cwc_game *game, const clockwork_error *reason);
+// Detaches, and forgets the world with its writes and events.
+void cwc_game_leave(cwc_game *game);
 void cwc_game_ask(cwc_game *game, int ticks);
 // Returns whether the frame has bad writes to report.
 bool cwc_game_take_rejection(cwc_game *game, clockwork_error *error);

@@ -229,11 +229,14 @@ bool cwc_inbox_repeat_reports(const cwc_inbox *inbox, cwc_buffer *reports) {
     return cwc_commit(reports, reported);
 }
 
-bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick) {
+bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick,
+                           const cwc_buffer *writes) {
     cwc_buffer list = {0};
     for (const clockwork_json *id = clockwork_json_at(ids, 0); id; id = clockwork_json_next(id)) {
-        begin_event(&list, "agent.missing", tick, clockwork_json_text(id), is_number(id));
-        cwc_write(&list, "}");
+        if (!cwc_changes_spawn(writes, clockwork_json_text(id))) {
+            begin_event(&list, "agent.missing", tick, clockwork_json_text(id), is_number(id));
+            cwc_write(&list, "}");
+        }
     }
     free(inbox->missing);
     inbox->missing = end_list(&list);
@@ -299,7 +302,7 @@ bool cwc_inbox_take(cwc_inbox *inbox, clockwork_events *events) {
     return true;
 }
 
-void cwc_inbox_free(cwc_inbox *inbox) {
+void cwc_inbox_clear(cwc_inbox *inbox) {
     for (size_t index = 0; index < inbox->bucket_count; index++) {
         while (inbox->buckets[index]) {
             close_action(inbox, &inbox->buckets[index]);
@@ -308,9 +311,15 @@ void cwc_inbox_free(cwc_inbox *inbox) {
     free((void *)inbox->buckets);
     free(inbox->missing);
     free_messages(&inbox->messages);
-    free_messages(&inbox->taken_messages);
     cwc_buffer_free(&inbox->events);
     cwc_buffer_free(&inbox->messages);
+    *inbox =
+        (cwc_inbox){.taken_events = inbox->taken_events, .taken_messages = inbox->taken_messages};
+}
+
+void cwc_inbox_free(cwc_inbox *inbox) {
+    cwc_inbox_clear(inbox);
+    free_messages(&inbox->taken_messages);
     cwc_buffer_free(&inbox->taken_events);
     cwc_buffer_free(&inbox->taken_messages);
 }

@@ -21,11 +21,15 @@ bool cwc_inbox_add(cwc_inbox *inbox, const clockwork_json *events);
 bool cwc_inbox_repeat_reports(const cwc_inbox *inbox, cwc_buffer *reports);
 // Makes up for events that are gone.
 bool cwc_inbox_reconcile(cwc_inbox *inbox, const clockwork_json *running, long long tick);
-bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick);
+// It leaves out the ids that a log of `writes` is about to spawn.
+bool cwc_inbox_set_missing(cwc_inbox *inbox, const clockwork_json *ids, long long tick,
+                           const cwc_buffer *writes);
 // Appends a report to `reports`, if it is the first of an open action.
 bool cwc_inbox_report(cwc_inbox *inbox, const char *agent, const char *run, const char *result,
                       const char *facts, cwc_buffer *reports);
 // Lets the game have everything so far.
 void cwc_inbox_release(cwc_inbox *inbox);
 bool cwc_inbox_take(cwc_inbox *inbox, clockwork_events *events);
+// Forgets everything but the events that were last taken.
+void cwc_inbox_clear(cwc_inbox *inbox);
 void cwc_inbox_free(cwc_inbox *inbox);

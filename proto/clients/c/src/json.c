@@ -311,3 +311,12 @@ const clockwork_json *cwc_result(const clockwork_json *reply, size_t index,
     }
     return result;
 }
+
+const char *cwc_redirect_in(const clockwork_json *reply) {
+    bool batch = clockwork_json_kind_of(reply) == CLOCKWORK_JSON_ARRAY;
+    const clockwork_json *error =
+        clockwork_json_get(batch ? clockwork_json_at(reply, 0) : reply, "error");
+    return cwc_integer_of(error, "code") == CLOCKWORK_MOVED
+               ? cwc_text_of(clockwork_json_get(error, "data"), "address")
+               : NULL;
+}

@@ -10,6 +10,8 @@ long long cwc_integer_of(const clockwork_json *object, const char *key);
 
 // Takes printf's format, and returns false. `error` may be NULL.
 bool cwc_fail(clockwork_error *error, int code, const char *format, ...);
+// The address of the node that a reply sends the client to, or NULL.
+const char *cwc_redirect_in(const clockwork_json *reply);
 // The result of a reply, or of one request of a batch, which may be refused as a whole. If there
 // is none, `error` has the refusal, without its data.
 const clockwork_json *cwc_result(const clockwork_json *reply, size_t index, clockwork_error *error);

@@ -10,6 +10,7 @@
 #define LONGEST_PAUSE 1.0
 #define LONGEST_WAIT 0.25
 #define LONGEST_GAP 1.0
+#define MOVE_PAUSE 0.01 // more for each redirect in a row, as while a world is handed over
 enum { READ_BYTES = 1 << 16 };
 
 typedef struct cwc_request {
@@ -30,25 +31,17 @@ double cwc_link_now(cwc_link *link) {
     return link->clock;
 }
 
-// What follows tls://, or NULL.
-static const char *secure_place(const char *address) {
-    bool secure = strncmp(address, "tls://", 6) == 0 || strncmp(address, "TLS://", 6) == 0;
-    return secure ? address + 6 : NULL;
-}
-
 bool cwc_link_set_tls(cwc_link *link, const char *authorities, bool verify,
                       clockwork_error *error) {
-    const char *place = secure_place(link->address);
-    if (!place) {
+    if (!link->addresses.secure) {
         return cwc_fail(error, CLOCKWORK_INVALID, "expected tls://HOST:PORT, found '%s'",
-                        link->address);
+                        link->addresses.current->text);
     }
     if (link->state != CWC_IDLE) {
         return cwc_fail(error, CLOCKWORK_WRONG_STATE, "the client has connected already");
     }
     authorities = authorities ? authorities : getenv("CLOCKWORK_TLS_CA");
-    cwc_tls *tls =
-        cwc_tls_create(place, authorities && *authorities ? authorities : NULL, verify, error);
+    cwc_tls *tls = cwc_tls_create(authorities && *authorities ? authorities : NULL, verify, error);
     if (tls) {
         cwc_tls_destroy(link->tls);
         link->tls = tls;
@@ -60,7 +53,9 @@ bool cwc_link_open(cwc_link *link, const char *address, const char *token, clock
     link->peer = CWC_NO_SOCKET;
     link->pause = FIRST_PAUSE;
     link->clock_read = cwc_seconds();
-    snprintf(link->address, sizeof link->address, "%s", address);
+    if (!cwc_addresses_open(&link->addresses, address, error)) {
+        return false;
+    }
     // It greets also without a token, since a daemon that is full answers whatever comes first.
     if (token && *token) {
         cwc_write(&link->greeting, CWC_REQUEST "{\"token\":\"%s\"}}\n", "server.auth", token);
@@ -70,13 +65,38 @@ bool cwc_link_open(cwc_link *link, const char *address, const char *token, clock
     if (link->greeting.failed) {
         return cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
     }
-    const char *place = secure_place(address);
-    link->addresses = cwc_resolve(place ? place : address, error);
-    return link->addresses && (!place || cwc_link_set_tls(link, NULL, true, error));
+    return !link->addresses.secure || cwc_link_set_tls(link, NULL, true, error);
 }
 
-// Ends the connection for the reason in `failure`.
-static void drop(cwc_link *link) {
+void cwc_link_move(cwc_link *link, const char *place) {
+    snprintf(link->moving, sizeof link->moving, "%s", *place ? place : "?");
+}
+
+// Chooses the address and the time of the next connection. True if waiting requests may use it.
+static bool choose_next(cwc_link *link, bool patient) {
+    if (patient && link->untried) {
+        return true;
+    }
+    link->untried = NULL;
+    bool moved = link->moving[0] && cwc_addresses_redirect(&link->addresses, link->moving);
+    link->moving[0] = '\0';
+    if (moved) {
+        link->retry_at = cwc_link_now(link) + least(link->moves++ * MOVE_PAUSE, LONGEST_WAIT);
+        return false;
+    }
+    link->moves = 0;
+    if (link->addresses.count && cwc_addresses_fall_back(&link->addresses) && patient) {
+        return true;
+    }
+    link->retry_at = cwc_link_now(link) + link->pause;
+    link->pause = least(2 * link->pause, LONGEST_PAUSE);
+    return false;
+}
+
+// Ends the connection for the reason in `failure`. With `patient`, requests that were never sent
+// may wait for another address.
+static void drop(cwc_link *link, bool patient) {
+    patient = patient && link->state != CWC_READY;
     if (link->peer != CWC_NO_SOCKET) {
         cwc_close(link->peer);
     }
@@ -84,11 +104,10 @@ static void drop(cwc_link *link) {
     link->state = CWC_IDLE;
     link->input.length = link->written = 0;
     link->input.failed = false;
-    if (link->untried && link->failure.code != CLOCKWORK_TIMEOUT) {
-        return; // the requests wait for the host's next address
+    link->has_next_address = choose_next(link, patient);
+    if (link->has_next_address) {
+        return;
     }
-    link->retry_at = cwc_link_now(link) + link->pause;
-    link->pause = least(2 * link->pause, LONGEST_PAUSE);
     link->output.length = 0;
     request *failed = link->first;
     link->first = link->last = NULL;
@@ -101,9 +120,18 @@ static void drop(cwc_link *link) {
     link->lost(link->owner, &link->failure);
 }
 
+static void note_failure(cwc_link *link, int code, const char *reason) {
+    cwc_fail(&link->failure, code, "%s: %s", link->addresses.current->text, reason);
+}
+
+void cwc_link_drop(cwc_link *link, int code, const char *reason) {
+    note_failure(link, code, reason);
+    drop(link, false);
+}
+
 static void drop_because(cwc_link *link, int code, const char *reason) {
-    cwc_fail(&link->failure, code, "%s: %s", link->address, reason);
-    drop(link);
+    note_failure(link, code, reason);
+    drop(link, true);
 }
 
 static void drop_if(cwc_link *link, int problem) {
@@ -123,13 +151,13 @@ void cwc_link_time_out(cwc_link *link) {
         snprintf(reason + length, sizeof reason - (size_t)length, " (%.200s)",
                  link->failure.message);
     }
-    drop_because(link, CLOCKWORK_TIMEOUT, reason);
+    cwc_link_drop(link, CLOCKWORK_TIMEOUT, reason);
 }
 
 void cwc_link_close(cwc_link *link) {
-    link->untried = NULL;
-    drop_because(link, CLOCKWORK_DISCONNECTED, "the client is closed");
-    cwc_free_addresses(link->addresses);
+    link->moving[0] = '\0';
+    cwc_link_drop(link, CLOCKWORK_DISCONNECTED, "the client is closed");
+    cwc_addresses_free(&link->addresses);
     cwc_tls_destroy(link->tls);
     cwc_buffer_free(&link->greeting);
     cwc_buffer_free(&link->output);
@@ -158,7 +186,8 @@ bool cwc_link_send(cwc_link *link, size_t start, cwc_finish *finish, void *conte
 }
 
 static void begin_connect(cwc_link *link) {
-    const struct addrinfo *address = link->untried ? link->untried : link->addresses;
+    const struct addrinfo *address = link->untried ? link->untried : link->addresses.current->found;
+    link->has_next_address = false;
     link->untried = cwc_next_address(address);
     link->state = CWC_CONNECTING;
     link->ready_by = cwc_link_now(link) + link->timeout;
@@ -194,8 +223,9 @@ static void end_greeting(cwc_link *link, clockwork_json *reply) {
         link->written = 0;
         link->pause = FIRST_PAUSE;
         link->failure.code = 0;
+        link->addresses.untried = link->addresses.count - 1;
     } else {
-        drop(link);
+        drop(link, true);
     }
     free(reply);
 }
@@ -210,6 +240,11 @@ static void dispatch(cwc_link *link, clockwork_json *message) {
     } else if (single && link->state == CWC_GREETING) {
         end_greeting(link, message);
     } else if ((single || batch) && link->state == CWC_READY && link->first) {
+        if (cwc_redirect_in(message)) {
+            cwc_link_move(link, cwc_redirect_in(message));
+        } else if (!link->moving[0]) {
+            link->moves = 0;
+        }
         request answered = *link->first;
         free(link->first);
         link->first = answered.next;
@@ -253,7 +288,7 @@ static void exchange(cwc_link *link, double wait) {
         link->state = link->tls ? CWC_HANDSHAKE : CWC_GREETING;
         link->untried = problem ? link->untried : NULL;
         if (link->tls) {
-            cwc_tls_begin(link->tls, link->peer);
+            cwc_tls_begin(link->tls, link->peer, cwc_addresses_place(&link->addresses));
         }
         drop_if(link, problem);
         wait = 0;
@@ -273,14 +308,18 @@ static void exchange(cwc_link *link, double wait) {
 void cwc_link_pump(cwc_link *link, double wait) {
     wait = wait > 0 ? least(wait, LONGEST_WAIT) : 0;
     if (link->state == CWC_IDLE) {
-        double pause = link->keep_open ? link->retry_at - cwc_link_now(link) : LONGEST_WAIT;
-        if (link->first || link->untried || pause <= 0) {
+        bool wanted = link->keep_open || link->first;
+        double pause = wanted ? link->retry_at - cwc_link_now(link) : LONGEST_WAIT;
+        if ((link->first && !link->moves) || link->has_next_address || pause <= 0) {
             begin_connect(link);
         } else if (wait > 0) {
             cwc_sleep(least(wait, pause));
         }
     }
     exchange(link, wait);
+    if (link->moving[0] && !link->first) {
+        cwc_link_drop(link, CLOCKWORK_MOVED, "the world has moved");
+    }
     double now = cwc_link_now(link);
     bool opening = link->state != CWC_IDLE && link->state != CWC_READY;
     if ((opening && now >= link->ready_by) || (link->first && now >= link->first->deadline)) {

@@ -1,6 +1,7 @@
 // One connection that is made again when it breaks, and the requests that wait on it.
 #pragma once
 
+#include "addresses.h"
 #include "buffer.h"
 #include "tls.h"
 
@@ -24,10 +25,12 @@ typedef struct {
     cwc_link_state state;
     cwc_socket peer;
     cwc_tls *tls; // NULL for plain TCP
-    char address[280];
-    struct addrinfo *addresses;
-    const struct addrinfo *untried;
-    clockwork_error failure; // why it is not ready; a code of 0 is none
+    cwc_addresses addresses;
+    const struct addrinfo *untried; // of the current host
+    bool has_next_address;          // which the requests that wait have yet to try
+    char moving[280];               // where to go once every request has its answer, or ""
+    int moves;                      // redirects since the last other answer
+    clockwork_error failure;        // why it is not ready; a code of 0 is none
     cwc_buffer greeting, output, input;
     size_t written; // of the greeting, and then of the output
     struct cwc_request *first, *last;
@@ -42,6 +45,10 @@ void cwc_link_close(cwc_link *link);
 bool cwc_link_send(cwc_link *link, size_t start, cwc_finish *finish, void *context);
 // Does what can be done now, having waited at most `wait` seconds for something to do.
 void cwc_link_pump(cwc_link *link, double wait);
+// Goes to another node, once the requests so far are answered.
+void cwc_link_move(cwc_link *link, const char *place);
+// Closes the connection, and fails its requests.
+void cwc_link_drop(cwc_link *link, int code, const char *reason);
 // Closes the connection, so that no late reply is taken for another's, and fails its requests.
 void cwc_link_time_out(cwc_link *link);
 // Leaves out long gaps, so that a game that loads a level does not blame the daemon.

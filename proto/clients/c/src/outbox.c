@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLACK_BYTES = 1 << 16, MOST_REJECTED_BYTES = 1 << 21 };
+enum {
+    SLACK_BYTES = 1 << 16,
+    MOST_REJECTED_BYTES = 1 << 21,
+    MOST_COMMANDS = 100000,
+    MOST_REDIRECTS = 20
+};
 
 static const clockwork_error no_memory = {.code = CLOCKWORK_NO_MEMORY, .message = "out of memory"};
 
@@ -15,6 +20,7 @@ typedef struct cwc_call {
     cwc_outbox *outbox;
     size_t place;     // in the log, while it is held
     size_t overtaken; // bytes of writes that it was sent without; they come back with its answer
+    int redirects;
     cwc_finish *finish;
     void *context;
     const char *params; // follows `method`
@@ -48,23 +54,55 @@ static void line_ended(cwc_outbox *outbox) {
     }
 }
 
-static void compact(cwc_outbox *outbox, bool across_reports) {
+static void compact(cwc_outbox *outbox) {
     size_t start = larger(larger(outbox->sent, outbox->gathered),
                           outbox->last_held ? outbox->last_held->place : 0);
     if (outbox->log.length - start > 2 * outbox->compacted + SLACK_BYTES) {
-        cwc_changes_compact(&outbox->log, start, across_reports);
+        cwc_changes_compact(&outbox->log, start, outbox->merging);
         outbox->compacted = outbox->log.length - start;
     }
 }
 
 bool cwc_outbox_set(cwc_outbox *outbox, const char *agent, const char *fact, const char *value,
                     bool quoted) {
-    compact(outbox, outbox->merging);
+    compact(outbox);
     return cwc_changes_set(&outbox->log, agent, fact, value, quoted);
 }
 
-static void note_rejection(cwc_outbox *outbox, const clockwork_json *rejection) {
+bool cwc_outbox_command(cwc_outbox *outbox, const char *method, const char *agent,
+                        const char *members) {
+    bool queued = outbox->sequence - outbox->settled < MOST_COMMANDS &&
+                  cwc_changes_command(&outbox->log, outbox->sequence + 1, method, agent, members);
+    outbox->sequence += queued;
+    return queued;
+}
+
+static void note_settled(cwc_outbox *outbox, long long sequence) {
+    if (sequence > outbox->settled && sequence <= outbox->sequence) {
+        outbox->settled = sequence;
+    }
+}
+
+void cwc_outbox_resume(cwc_outbox *outbox, long long applied) {
+    cwc_columns_forget_lists(&outbox->columns);
+    note_settled(outbox, applied);
+    size_t erased = cwc_changes_drop_applied(&outbox->log, applied);
+    for (call *held = outbox->first_held; held; held = held->next) {
+        held->place = larger(held->place, erased) - erased;
+    }
+}
+
+void cwc_outbox_clear(cwc_outbox *outbox) {
+    outbox->log.length = outbox->rejected.length = outbox->gathered = 0;
+    outbox->settled = outbox->sequence;
+}
+
+// A command's refusal has its path in `data`, and says nothing of its `agent`.
+static void note_rejection(cwc_outbox *outbox, const clockwork_json *rejection, const char *agent) {
     cwc_buffer *list = &outbox->rejected;
+    if (list->length >= MOST_REJECTED_BYTES) {
+        return;
+    }
     size_t start = list->length;
     cwc_write(list, "%s{\"code\":%lld", start ? "," : "", cwc_integer_of(rejection, "code"));
     static const char *const keys[] = {"message", "path", "id", "fact"};
@@ -72,6 +110,10 @@ static void note_rejection(cwc_outbox *outbox, const clockwork_json *rejection) 
         if (clockwork_json_get(rejection, keys[key])) {
             cwc_write(list, ",\"%s\":\"%s\"", keys[key], cwc_text_of(rejection, keys[key]));
         }
+    }
+    if (agent) {
+        cwc_write(list, ",\"path\":\"%s\",\"id\":\"%s\"",
+                  cwc_text_of(clockwork_json_get(rejection, "data"), "path"), agent);
     }
     cwc_write(list, "}");
     cwc_commit(list, start);
@@ -100,18 +142,31 @@ bool cwc_outbox_take_rejection(cwc_outbox *outbox, clockwork_error *error) {
     return true;
 }
 
-static bool must_repeat(cwc_outbox *outbox, const clockwork_json *reply, size_t index) {
+// After these a write is kept for another try. An unknown brain is the fault of one write.
+static bool is_passing(const clockwork_error *error) {
+    return error->code == CLOCKWORK_INTERNAL || error->code == CLOCKWORK_FENCED ||
+           (error->code == CLOCKWORK_NOT_FOUND && strcmp(error->path, "world") == 0);
+}
+
+// Takes the answer to one request, which was made from those records.
+static bool must_repeat(cwc_outbox *outbox, const clockwork_json *answer, cwc_span records) {
     clockwork_error error;
-    const clockwork_json *result = cwc_result(reply, index, &error);
-    if (!result) {
+    const clockwork_json *result = cwc_result(answer, 0, &error);
+    long long sequence =
+        records.start < records.end ? cwc_changes_sequence(&outbox->log, records.start) : 0;
+    if (!result && (!sequence || is_passing(&error))) {
+        cwc_columns_forget_lists(&outbox->columns);
         outbox->refused(outbox->owner, &error);
-        return error.code == CLOCKWORK_INTERNAL || error.code == CLOCKWORK_FENCED ||
-               error.code == CLOCKWORK_NOT_FOUND;
+        return is_passing(&error);
+    }
+    note_settled(outbox, sequence);
+    if (!result) {
+        note_rejection(outbox, clockwork_json_get(answer, "error"),
+                       outbox->log.bytes + records.start + 1);
     }
     const clockwork_json *rejection = clockwork_json_at(clockwork_json_get(result, "rejected"), 0);
-    for (; rejection && outbox->rejected.length < MOST_REJECTED_BYTES;
-         rejection = clockwork_json_next(rejection)) {
-        note_rejection(outbox, rejection);
+    for (; rejection; rejection = clockwork_json_next(rejection)) {
+        note_rejection(outbox, rejection, NULL);
     }
     return false;
 }
@@ -131,18 +186,37 @@ static size_t narrow(cwc_outbox *outbox, cwc_span span, const clockwork_json *re
     if (outbox->most) {
         return 0;
     }
-    note_rejection(outbox, clockwork_json_get(reply, "error"));
+    note_rejection(outbox, clockwork_json_get(reply, "error"), NULL);
+    note_settled(outbox, cwc_changes_sequence(&outbox->log, span.start));
     return cwc_changes_drop_faulty(&outbox->log, span.start);
 }
 
 // Erases what need not be sent again, and returns how many bytes that was.
 static size_t settle(cwc_outbox *outbox, cwc_span span, const clockwork_json *reply) {
-    size_t reports = cwc_changes_first_report(&outbox->log, span);
-    cwc_span settled = {must_repeat(outbox, reply, 0) ? reports : span.start, reports};
-    if (reports < span.end && !must_repeat(outbox, reply, 1)) {
-        settled.end = span.end;
+    if (clockwork_json_kind_of(reply) != CLOCKWORK_JSON_ARRAY) {
+        must_repeat(outbox, reply, (cwc_span){0, 0});
+        return 0;
     }
-    return cwc_changes_erase(&outbox->log, settled);
+    size_t kept = span.start;
+    cwc_span records = {span.start, span.start};
+    for (const clockwork_json *answer = clockwork_json_at(reply, 0); answer;) {
+        long long id = cwc_integer_of(answer, "id");
+        size_t end = span.start + (size_t)(id - CWC_FIRST_WRITE_ID);
+        if (id < CWC_FIRST_WRITE_ID || end < records.end || end > span.end) {
+            break; // at world.step
+        }
+        records = (cwc_span){records.end, end};
+        bool repeat = false;
+        for (; cwc_integer_of(answer, "id") == id; answer = clockwork_json_next(answer)) {
+            repeat |= must_repeat(outbox, answer, records);
+        }
+        if (repeat && records.start < records.end) {
+            memmove(outbox->log.bytes + kept, outbox->log.bytes + records.start,
+                    end - records.start);
+            kept += end - records.start;
+        }
+    }
+    return cwc_changes_erase(&outbox->log, (cwc_span){kept, records.end});
 }
 
 static void line_answered(void *context, clockwork_json *reply, const clockwork_error *failure) {
@@ -150,8 +224,15 @@ static void line_answered(void *context, clockwork_json *reply, const clockwork_
     free(context);
     cwc_outbox *outbox = answered.outbox;
     cwc_span span = {outbox->returned, outbox->returned + answered.bytes};
+    if (cwc_redirect_in(reply)) { // nothing in it has run
+        free(reply);
+        reply = NULL;
+    }
+    if (clockwork_json_kind_of(reply) != CLOCKWORK_JSON_ARRAY) {
+        cwc_columns_forget_lists(&outbox->columns);
+    }
     bool again = answered.bytes && is_unreadable(reply);
-    size_t erased = failure ? 0 : (again ? narrow : settle)(outbox, span, reply);
+    size_t erased = failure || !reply ? 0 : (again ? narrow : settle)(outbox, span, reply);
     note_erased(outbox, erased);
     outbox->returned = span.end - erased;
     if (again && answered.finish) {
@@ -174,13 +255,16 @@ static bool send_line(cwc_outbox *outbox, size_t end, long long ticks, cwc_on_fr
     cwc_buffer *output = &outbox->link->output;
     size_t start = output->length;
     cwc_write(output, "[");
-    cwc_changes_write(&outbox->log, (cwc_span){outbox->sent, end}, outbox->world->bytes, output);
+    cwc_columns_begin_line(&outbox->columns, !outbox->lines_out);
+    cwc_changes_write(&outbox->log, (cwc_span){outbox->sent, end}, outbox->world->bytes,
+                      &outbox->columns, output);
     if (ticks) {
         cwc_write(output, "," CWC_REQUEST "{\"world\":\"%s\",\"ticks\":%lld,\"events\":false}}",
                   "world.step", outbox->world->bytes, ticks);
     }
     cwc_write(output, "]");
     if (!cwc_link_send(outbox->link, start, line_answered, made)) {
+        cwc_columns_forget_lists(&outbox->columns);
         free(made);
         return false;
     }
@@ -214,7 +298,7 @@ cwc_sending cwc_outbox_send_frame(cwc_outbox *outbox, long long ticks, cwc_on_fr
     size_t end = outbox->gathered ? larger(outbox->gathered, outbox->sent) : outbox->log.length;
     cwc_sending outcome = send_writes(outbox, end, ticks, finish);
     outbox->gathered = outcome == CWC_SENT ? 0 : end;
-    outbox->merging = outbox->merging && outcome != CWC_SENT;
+    outbox->merging = outcome == CWC_SENT ? CWC_BETWEEN_REPORTS : outbox->merging;
     return outcome;
 }
 
@@ -226,7 +310,7 @@ bool cwc_outbox_hold(cwc_outbox *outbox, const char *method, const char *params,
     if (!made) {
         return false;
     }
-    *made = (call){NULL, outbox, outbox->log.length, 0, finish, context, NULL};
+    *made = (call){NULL, outbox, outbox->log.length, 0, 0, finish, context, NULL};
     memcpy(made->method, method, name);
     made->params = memcpy(made->method + name, params, rest);
     *(outbox->last_held ? &outbox->last_held->next : &outbox->first_held) = made;
@@ -254,6 +338,9 @@ static void drop_overwritten(cwc_outbox *outbox, const call *made) {
         size_t erased = cwc_changes_drop_overwritten(&outbox->log, outbox->returned, sets, params);
         note_erased(outbox, erased);
         outbox->returned -= erased;
+        for (call *each = outbox->redirected; each && erased; each = each->next) {
+            each->place = outbox->returned;
+        }
     }
     free(params);
 }
@@ -262,6 +349,14 @@ static void call_answered(void *context, clockwork_json *reply, const clockwork_
     call *made = context;
     cwc_outbox *outbox = made->outbox;
     outbox->returned += made->overtaken;
+    if (cwc_redirect_in(reply) && made->redirects++ < MOST_REDIRECTS) {
+        made->place = outbox->returned;
+        made->next = outbox->redirected;
+        outbox->redirected = made;
+        line_ended(outbox);
+        free(reply);
+        return;
+    }
     if (outbox->returned && (failure || cwc_result(reply, 0, NULL))) {
         drop_overwritten(outbox, made);
     }
@@ -292,7 +387,7 @@ bool cwc_outbox_calls_are_behind_writes(const cwc_outbox *outbox) {
 }
 
 void cwc_outbox_send_calls(cwc_outbox *outbox, bool with_writes) {
-    while (outbox->first_held) {
+    while (outbox->first_held && !outbox->link->moving[0]) {
         cwc_sending outcome =
             with_writes ? send_writes(outbox, outbox->first_held->place, 0, NULL) : CWC_SENT;
         if (outcome == CWC_NOT_YET) {
@@ -308,13 +403,21 @@ void cwc_outbox_send_calls(cwc_outbox *outbox, bool with_writes) {
 
 void cwc_outbox_fail_calls(cwc_outbox *outbox, const clockwork_error *failure) {
     outbox->gathered = 0;
-    while (outbox->first_held) {
+    while (outbox->redirected) {
+        call *again = outbox->redirected;
+        outbox->redirected = again->next;
+        again->next = outbox->first_held;
+        outbox->first_held = again;
+        outbox->last_held = again->next ? outbox->last_held : again;
+    }
+    while (outbox->first_held && failure->code != CLOCKWORK_MOVED) {
         fail_call(take_held(outbox), failure);
     }
 }
 
 void cwc_outbox_free(cwc_outbox *outbox) {
     cwc_buffer_free(&outbox->log);
+    cwc_columns_free(&outbox->columns);
     cwc_buffer_free(&outbox->rejected);
     free(outbox->reported);
 }

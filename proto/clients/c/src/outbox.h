@@ -24,8 +24,11 @@ typedef struct {
     size_t most;      // writes that a line may have, once one has been refused whole; or 0
     int lines_out;    // of writes or calls
     bool part_is_out;
-    bool merging; // frames are piling up, so a fact keeps only its last value even across reports
+    cwc_merging merging; // more while frames are piling up
     struct cwc_call *first_held, *last_held;
+    struct cwc_call *redirected; // the last first; they are held again on the next connection
+    cwc_columns columns;
+    long long sequence, settled; // the last command made, and the last that was answered
 
     cwc_buffer rejected;      // bad writes that the game has yet to hear of, as the items of a list
     clockwork_json *reported; // those that it heard of last
@@ -37,13 +40,21 @@ typedef struct {
 bool cwc_outbox_set(cwc_outbox *outbox, const char *agent, const char *fact, const char *value,
                     bool quoted);
 
+// Also false when too many are waiting.
+bool cwc_outbox_command(cwc_outbox *outbox, const char *method, const char *agent,
+                        const char *members);
+// On a new connection, given the last command that the daemon has applied.
+void cwc_outbox_resume(cwc_outbox *outbox, long long applied);
+// Drops every write. No line may be out, and no call held.
+void cwc_outbox_clear(cwc_outbox *outbox);
+
 bool cwc_outbox_hold(cwc_outbox *outbox, const char *method, const char *params, cwc_finish *finish,
                      void *context);
 // Whether held calls have unsent writes before them.
 bool cwc_outbox_calls_are_behind_writes(const cwc_outbox *outbox);
 // Without the writes, as when there is no world for them, a call overtakes them.
 void cwc_outbox_send_calls(cwc_outbox *outbox, bool with_writes);
-// When the connection has broken.
+// When the connection has ended. After a redirect the calls are kept.
 void cwc_outbox_fail_calls(cwc_outbox *outbox, const clockwork_error *failure);
 
 typedef enum { CWC_SENT, CWC_NOT_YET, CWC_NO_MEMORY } cwc_sending;

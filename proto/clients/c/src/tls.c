@@ -65,8 +65,7 @@ static bool trust(cwc_tls *tls, const char *authorities, clockwork_error *error)
     return true;
 }
 
-cwc_tls *cwc_tls_create(const char *place, const char *authorities, bool verify,
-                        clockwork_error *error) {
+cwc_tls *cwc_tls_create(const char *authorities, bool verify, clockwork_error *error) {
     cwc_tls *tls = calloc(1, sizeof *tls);
     if (!tls || !(tls->context = SSL_CTX_new(TLS_client_method())) ||
         !(tls->method = BIO_meth_new(BIO_TYPE_SOURCE_SINK, "clockwork"))) {
@@ -74,7 +73,6 @@ cwc_tls *cwc_tls_create(const char *place, const char *authorities, bool verify,
         cwc_fail(error, CLOCKWORK_NO_MEMORY, "out of memory");
         return NULL;
     }
-    cwc_split_address(place, tls->host, sizeof tls->host);
     BIO_meth_set_write_ex(tls->method, write_socket);
     BIO_meth_set_read_ex(tls->method, read_socket);
     BIO_meth_set_ctrl(tls->method, control_socket);
@@ -102,7 +100,8 @@ static bool name_peer(SSL *session, char *host) {
            (SSL_set1_host(session, host) && SSL_set_tlsext_host_name(session, host));
 }
 
-void cwc_tls_begin(cwc_tls *tls, cwc_socket peer) {
+void cwc_tls_begin(cwc_tls *tls, cwc_socket peer, const char *place) {
+    cwc_split_address(place, tls->host, sizeof tls->host);
     SSL_free(tls->session);
     tls->peer = peer;
     tls->problem = 0;
@@ -171,12 +170,11 @@ const char *cwc_tls_failure(const cwc_tls *tls) {
 
 #else
 
-cwc_tls *cwc_tls_create(const char *place, const char *authorities, bool verify,
-                        clockwork_error *error) {
+cwc_tls *cwc_tls_create(const char *authorities, bool verify, clockwork_error *error) {
     (void)authorities;
     (void)verify;
     cwc_fail(error, CLOCKWORK_INVALID,
-             "tls://%s: this client was built without CLOCKWORK_CLIENT_TLS", place);
+             "tls:// needs a client that was built with CLOCKWORK_CLIENT_TLS");
     return NULL;
 }
 

@@ -6,15 +6,14 @@
 typedef struct cwc_tls cwc_tls;
 enum { CWC_TLS_FAILED = -2 };
 
-// `place` is HOST:PORT. `authorities` is a PEM file, or NULL for the system's.
-cwc_tls *cwc_tls_create(const char *place, const char *authorities, bool verify,
-                        clockwork_error *error);
+// `authorities` is a PEM file, or NULL for the system's.
+cwc_tls *cwc_tls_create(const char *authorities, bool verify, clockwork_error *error);
 
 #ifdef CLOCKWORK_CLIENT_TLS
 
 void cwc_tls_destroy(cwc_tls *tls);
-// Forgets the last connection, and starts on this one.
-void cwc_tls_begin(cwc_tls *tls, cwc_socket peer);
+// Forgets the last connection, and starts on this one, to HOST:PORT.
+void cwc_tls_begin(cwc_tls *tls, cwc_socket peer, const char *place);
 
 // These return as cwc_send does, or CWC_TLS_FAILED. The handshake waits at most so long.
 int cwc_tls_shake_hands(cwc_tls *tls, double wait, bool *done);
@@ -27,7 +26,7 @@ const char *cwc_tls_failure(const cwc_tls *tls);
 
 // There is never a cwc_tls to call these with.
 #define cwc_tls_destroy(tls) ((void)(tls))
-#define cwc_tls_begin(tls, peer) ((void)(tls))
+#define cwc_tls_begin(tls, peer, place) ((void)(tls))
 #define cwc_tls_shake_hands(tls, wait, done) ((void)(wait), CWC_TLS_FAILED)
 #define cwc_tls_send(tls, bytes, count) CWC_TLS_FAILED
 #define cwc_tls_receive(tls, bytes, count) CWC_TLS_FAILED

@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.IO;
 using System.Net.Sockets;
 
@@ -35,8 +34,8 @@ namespace Clockwork
             int microseconds = seconds > 0 ? (int)(seconds * 1e6) + 1000 : 0;
             if (writing && seconds > 0)
             {
-                Socket.Select(new List<Socket> { socket }, new List<Socket> { socket }, null,
-                              microseconds);
+                // Briefly, so that it also reads. Socket.Select would allocate.
+                socket.Poll(Math.Min(microseconds, 2000), SelectMode.SelectWrite);
                 microseconds = 0;
             }
             return socket.Poll(microseconds, SelectMode.SelectRead);

@@ -8,11 +8,15 @@ namespace Clockwork
 
     /// <summary>
     /// A connection to a daemon, made when it is first needed and again when it breaks. Use it from
-    /// one thread; callbacks run on that thread, inside its methods. Only <see cref="Call"/> and
+    /// one thread; callbacks run on that thread, inside its methods. Only Call, Detach and
     /// what is told to wait will block. An integer id is written as its digits.
     /// </summary>
-    public sealed class ClockworkClient : IDisposable
+    public sealed partial class ClockworkClient : IDisposable
     {
+        static readonly ClockworkEvent[] None = new ClockworkEvent[0];
+        static readonly Func<Game, bool> IsAttached = game => game.Attached;
+        static readonly Func<Game, bool> IsAnswered = game => game.Answered;
+
         readonly Link link;
         readonly Game game;
         // Callbacks wait until the link is done, so that they can use it, and can throw.
@@ -20,6 +24,7 @@ namespace Clockwork
         bool disposed;
 
         /// <summary>
+        /// The address may list several nodes of a fleet, with commas between them.
         /// The token defaults to the variable CLOCKWORK_TOKEN. The timeout is the seconds that a
         /// call or a frame may take. With tls://HOST:PORT, the daemon's certificate must be vouched
         /// for by the PEM file `tlsCa`, or else CLOCKWORK_TLS_CA, or else the system's authorities.
@@ -66,16 +71,15 @@ namespace Clockwork
         }
 
         /// <summary>
-        /// Queues a call, behind the facts and reports so far. `onReply` gets its result or its
+        /// Queues a call, behind the writes so far. `onReply` gets its result or its
         /// error, and null.
         /// </summary>
         public void Send(string method, JsonValue parameters = null,
                          Action<JsonValue, ClockworkException> onReply = null)
         {
             RequireOpen();
-            game.Outbox.Hold(method, parameters ?? new JsonValue(), (reply, failure) =>
+            game.Outbox.Hold(method, parameters ?? new JsonValue(), (reply, error) =>
             {
-                ClockworkException error = failure ?? ClockworkException.In(reply);
                 if (onReply != null)
                     callbacks.Enqueue(() => onReply(error == null ? reply["result"] : null, error));
             });
@@ -109,7 +113,7 @@ namespace Clockwork
             game.Attach(world, roster, types);
             try
             {
-                WaitUntil(wait ? () => game.Attached : (Func<bool>)null);
+                WaitUntil(wait ? IsAttached : null);
             }
             catch (ClockworkException error) when (error == link.Failure)
             {
@@ -118,53 +122,49 @@ namespace Clockwork
             }
         }
 
-        /// <summary>Sets a fact with the next frame.</summary>
-        public void Set(string agent, string fact, JsonValue value)
-        {
-            JsonValue.RequireUnicode(agent);
-            JsonValue.RequireUnicode(fact);
-            game.Outbox.Newest.Set(agent, fact, (value ?? JsonValue.Null).ToString());
-        }
-
-        /// <summary>Sets a vec3 with the next frame.</summary>
-        public void Set(string agent, string fact, float x, float y, float z) =>
-            Set(agent, fact, JsonValue.Array(x, y, z));
-
         /// <summary>
-        /// Ends an action with the next frame, and then sets `facts`. It is sent until the daemon
-        /// has it. A report of an action that has ended is ignored.
+        /// Sends the writes so far, waits for them, and gives the world up, so that it can attach
+        /// to another. Events that no frame has returned are dropped. If it throws, it has detached
+        /// all the same.
         /// </summary>
-        public void Report(string agent, string run, ActionResult result = ActionResult.Done,
-                           JsonValue facts = null)
+        public void Detach()
         {
-            var report = new JsonValue
+            try
             {
-                ["agent"] = agent,
-                ["run"] = run,
-                ["result"] = result == ActionResult.Done ? "done" : "failed",
-            };
-            if (facts != null)
-                report["facts"] = JsonValue.Parse(facts.ToString());
-            if (!game.Inbox.IsOpen(agent, run) || game.Inbox.Reports.ContainsKey(run))
-                return;
-            game.Inbox.Reports[run] = report;
-            game.Outbox.Newest.Report(report);
+                if (game.StopFrames())
+                    Call("world.detach", new JsonValue { ["world"] = game.World });
+            }
+            finally
+            {
+                game.Leave();
+            }
         }
 
         /// <summary>
-        /// Sends the facts and reports, runs `ticks` ticks (0 for a real-time world), and returns
+        /// Sends the writes, runs `ticks` ticks (0 for a real-time world), and returns
         /// the new events. Without `wait` they are what has arrived so far, and a daemon that is
         /// away is no error. If it throws, they are kept for the next frame. It throws for bad
-        /// writes, which are listed in Details["rejected"]; all others have applied.
+        /// writes, which are listed in Details["rejected"]; all others have applied. The events
+        /// last until the next frame, and in a steady game nothing is allocated.
         /// </summary>
-        public IReadOnlyList<ClockworkEvent> Frame(int ticks = 1, bool wait = false)
+        public FrameEvents Step(int ticks = 1, bool wait = false)
         {
             if (ticks < 0)
                 throw new ArgumentOutOfRangeException(nameof(ticks));
             game.Ask(ticks);
-            WaitUntil(wait ? () => game.Answered : (Func<bool>)null);
+            WaitUntil(wait ? IsAnswered : null);
             ClockworkException rejection = game.TakeRejection();
             return rejection == null ? game.Inbox.Take() : throw rejection;
+        }
+
+        /// <summary>The same as Step, but its events are objects that you may keep.</summary>
+        public IReadOnlyList<ClockworkEvent> Frame(int ticks = 1, bool wait = false)
+        {
+            FrameEvents events = Step(ticks, wait);
+            ClockworkEvent[] copies = events.Count == 0 ? None : new ClockworkEvent[events.Count];
+            for (int index = 0; index < copies.Length; index++)
+                copies[index] = new ClockworkEvent(events[index].Json.ToValue());
+            return copies;
         }
 
         /// <summary>Fails the requests that are open, and drops what no frame has sent.</summary>
@@ -177,11 +177,11 @@ namespace Clockwork
             RunCallbacks();
         }
 
-        void WaitUntil(Func<bool> done)
+        void WaitUntil(Func<Game, bool> done)
         {
             double deadline = link.Now() + link.Timeout;
             Poll();
-            while (done != null && game.Detached == null && game.Refusal == null && !done())
+            while (done != null && game.Detached == null && game.Refusal == null && !done(game))
             {
                 double left = deadline - link.Now();
                 if (left <= 0)
@@ -197,13 +197,15 @@ namespace Clockwork
                 throw error;
         }
 
-        void Notify(JsonValue message)
+        void Notify(JsonView message)
         {
-            string method = message["method"].Text;
-            JsonValue parameters = message["params"];
+            JsonView method = message["method"], parameters = message["params"];
             if (!game.Notify(method, parameters))
-                callbacks.Enqueue(() => Notification?.Invoke(method, parameters));
+                QueueNotification(method.Text, parameters.ToValue());
         }
+
+        void QueueNotification(string method, JsonValue parameters) =>
+            callbacks.Enqueue(() => Notification?.Invoke(method, parameters));
 
         void RunCallbacks()
         {

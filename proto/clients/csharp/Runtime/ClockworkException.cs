@@ -18,6 +18,7 @@ namespace Clockwork
         OverLimit = -32004,
         Fenced = -32005,
         WrongState = -32006,
+        Moved = -32007,
     }
 
     /// <summary>A refusal with the daemon's message, or a connection that failed.</summary>
@@ -40,13 +41,13 @@ namespace Clockwork
         public string Path => Details["path"].Text;
 
         // The error of a reply, or of one request of a batch, which may be refused as a whole.
-        internal static ClockworkException In(JsonValue reply, int index = 0)
+        internal static ClockworkException In(JsonView reply, int index = 0)
         {
-            JsonValue error = (reply.Kind == JsonKind.Array ? reply[index] : reply)["error"];
+            JsonView error = (reply.Kind == JsonKind.Array ? reply[index] : reply)["error"];
             if (error.Kind == JsonKind.Null)
                 return null;
             return new ClockworkException((ErrorCode)(int)error["code"].Number,
-                                          error["message"].Text, error["data"]);
+                                          error["message"].ToValue().Text, error["data"].ToValue());
         }
     }
 }

@@ -9,22 +9,23 @@ namespace Clockwork
     {
         const int MostTicksBehind = 60;
 
-        public readonly Inbox Inbox = new Inbox();
+        public Inbox Inbox;
         public readonly Outbox Outbox;
 
         // Why it is no world's game, nor about to be one again.
-        public ClockworkException Detached =
-            new ClockworkException(ErrorCode.WrongState, "call Attach before Frame");
+        public ClockworkException Detached = NotAttached();
         public ClockworkException Refusal; // of a frame, not yet thrown
         public bool Attached; // on this connection
         public long Tick;
         public int Gaps;
 
         readonly Link link;
-        JsonValue world, types;
+        readonly Outbox.FrameFinish frameAnswered;
+        readonly ByteBuffer cursor = new ByteBuffer(); // as JSON; empty for none
+        JsonValue types;
         JsonValue lease; // so that a reconnect cannot oust a later game
         Func<IEnumerable<string>> roster;
-        string cursor, subscription;
+        long subscription; // or 0
         bool busy; // an attach or a frame awaits its reply
         bool due; // a frame waits to be sent
         bool gap; // the cursor was refused
@@ -37,8 +38,15 @@ namespace Clockwork
         public Game(Link link)
         {
             this.link = link;
+            Inbox = new Inbox(link.Strings);
             Outbox = new Outbox(link, Refuse);
+            frameAnswered = FrameAnswered;
         }
+
+        static ClockworkException NotAttached() =>
+            new ClockworkException(ErrorCode.WrongState, "call Attach before Frame");
+
+        public string World => Outbox.Writer.World;
 
         public bool Answered => !due && !busy;
 
@@ -46,8 +54,9 @@ namespace Clockwork
         {
             if (Detached == null)
                 throw new ClockworkException(ErrorCode.WrongState,
-                                             $"already the game of world '{world.Text}'");
-            Outbox.World = world = name;
+                                             $"already the game of world '{World}'");
+            JsonValue.RequireUnicode(name ?? "");
+            Outbox.Writer.World = name ?? "default";
             firstAttach = true;
             gathered = false;
             roster = ids;
@@ -66,16 +75,37 @@ namespace Clockwork
             Detached = reason;
             Attached = link.KeepOpen = false;
             owed = asked = 0;
-            if (subscription != null)
+            if (subscription != 0)
                 link.Send(Link.Request("unsubscribe", $"{{\"subscription\":{subscription}}}"),
-                          (reply, failure) => subscription = null);
+                          (reply, failure) => subscription = 0);
+        }
+
+        // Returns whether it is some world's game.
+        public bool StopFrames()
+        {
+            due = false;
+            owed = 0;
+            return Detached == null;
+        }
+
+        // Detaches, and forgets the world with its writes and events.
+        public void Leave()
+        {
+            if (Detached == null)
+                Detach(NotAttached());
+            Outbox.Clear();
+            Inbox = new Inbox(link.Strings);
+            Refusal = null;
+            Tick = cursor.Length = 0;
+            due = gap = withheld = false;
         }
 
         public void Lose(ClockworkException failure)
         {
             Attached = gathered = false;
-            subscription = null;
-            Outbox.FailCalls(failure);
+            subscription = 0;
+            if (failure.Code != ErrorCode.Moved)
+                Outbox.FailCalls(failure);
             if (failure.Code == ErrorCode.Forbidden && Detached == null)
                 Detach(failure);
         }
@@ -85,7 +115,8 @@ namespace Clockwork
             if (Detached != null)
                 return;
             if (due)
-                Outbox.Newest = Outbox.Newest.LastValues();
+                Outbox.Merging =
+                    Attached ? Changes.Merging.AcrossReports : Changes.Merging.AcrossCommands;
             long behind = Attached ? Math.Min(owed + ticks, MostTicksBehind) : 0;
             owed = Math.Max(Math.Max(owed, ticks), behind);
             due = true;
@@ -100,7 +131,7 @@ namespace Clockwork
         public bool Advance()
         {
             bool sent = SendCalls();
-            if (!link.Ready || busy || Detached != null)
+            if (!link.Ready || link.Moving || busy || Detached != null)
                 return sent;
             if (!Attached)
                 SendAttach();
@@ -123,36 +154,47 @@ namespace Clockwork
         void SendAttach()
         {
             string attach = Link.Request("world.attach", new JsonValue
-                { ["world"] = world, ["roster"] = List(roster?.Invoke()), ["lease"] = lease });
+                { ["world"] = World, ["roster"] = List(roster?.Invoke()), ["lease"] = lease });
+            JsonValue since = new JsonView(cursor.Bytes, 0, cursor.Length, null).ToValue();
             string subscribe = Link.Request("subscribe",
-                new JsonValue { ["world"] = world, ["types"] = types, ["since"] = cursor });
+                new JsonValue { ["world"] = World, ["types"] = types, ["since"] = since });
             link.Send($"[{attach},{subscribe}]", AttachAnswered);
             busy = true;
         }
 
-        void AttachAnswered(JsonValue reply, ClockworkException failure)
+        void AttachAnswered(JsonView reply, ClockworkException failure)
         {
             busy = false;
-            if (failure != null)
+            if (failure != null || Link.IsRedirect(reply))
                 return;
             ClockworkException refusal = ClockworkException.In(reply, 1);
             if (refusal == null)
-                subscription = reply[1]["result"]["subscription"].Text;
+                subscription = (long)reply[1]["result"]["subscription"].Number;
             ClockworkException error =
-                ClockworkException.In(reply, 0) ?? (cursor == null ? refusal : null);
-            lease = reply[0]["result"]["lease"];
-            if (error != null)
+                ClockworkException.In(reply, 0) ?? (cursor.Length == 0 ? refusal : null);
+            if (error == null)
+                lease = reply[0]["result"]["lease"].ToValue();
+            if (error?.Code == ErrorCode.Internal && !firstAttach)
+                link.Drop(error.Code, error.Message); // its store is away; try again later
+            else if (error != null)
                 Detach(error);
             else if (refusal == null)
-                Begin(reply[0]["result"], reply[1]["result"]["cursor"].Text);
+                Begin(reply[0]["result"], reply[1]["result"]["cursor"]);
             else
             {
-                cursor = null;
+                cursor.Length = 0;
                 gap = true;
             }
         }
 
-        void Begin(JsonValue state, string newCursor)
+        void SetCursor(JsonView json)
+        {
+            cursor.Length = 0;
+            if (json.Kind == JsonKind.Text)
+                cursor.Append(json.Bytes, json.Start, json.End - json.Start);
+        }
+
+        void Begin(JsonView state, JsonView newCursor)
         {
             Attached = true;
             if (firstAttach) // any so far are of a world that it has left
@@ -163,17 +205,25 @@ namespace Clockwork
             Gaps += gap ? 1 : 0;
             asked = 0;
             gap = false;
-            if (cursor == null)
+            if (cursor.Length == 0)
             {
                 Inbox.Reconcile(state["running"], Tick);
                 Inbox.Release();
             }
-            // After a power cut, the daemon may have forgotten a report that it acknowledged.
-            IEnumerable<JsonValue> queued = Outbox.Older.Reports.Concat(Outbox.Newest.Reports);
-            foreach (JsonValue report in Inbox.Reports.Values.Except(queued).ToList())
-                Outbox.Newest.Report(report);
-            Inbox.SetMissing(state["missing"], Tick);
-            cursor = newCursor;
+            Outbox.Resume((long)state["sequence"].Number);
+            RepeatReports();
+            var spawns = new HashSet<string>(Outbox.Unsent
+                .Where(write => write.Kind == WriteKind.Spawn).Select(write => write.Agent));
+            Inbox.SetMissing(state["missing"], Tick, agent => !spawns.Contains(agent));
+            SetCursor(newCursor);
+        }
+
+        // After a power cut, the daemon may have forgotten a report that it acknowledged.
+        void RepeatReports()
+        {
+            var queued = new HashSet<RunToken>(Outbox.Unsent.Select(write => write.Run));
+            foreach (Write report in Inbox.Reports.Where(report => !queued.Contains(report.Run)))
+                Outbox.Add(report);
         }
 
         void SendFrame()
@@ -188,24 +238,25 @@ namespace Clockwork
             owed = 0;
             due = false;
             busy = true;
-            string step = asked == 0 ? "" : "," + Link.Request("world.step",
-                new JsonValue { ["world"] = world, ["ticks"] = asked, ["events"] = false });
-            Outbox.SendOlder(step, FrameAnswered);
+            Outbox.SendOlder(asked, frameAnswered);
         }
 
-        void FrameAnswered(JsonValue reply, bool again)
+        void FrameAnswered(JsonView reply, bool again)
         {
             busy = false;
-            due |= reply == null || again;
-            if (reply == null)
+            due |= reply.Kind == JsonKind.Null || again;
+            if (reply.Kind == JsonKind.Null)
                 return;
+            JsonView last = reply;
+            foreach (JsonView answer in reply.Kind == JsonKind.Array ? reply : default(JsonView))
+                last = answer;
             if (again)
             {
                 owed += asked;
                 gathered = true;
             }
             else if (asked > 0)
-                Refuse(ClockworkException.In(reply, reply.Count - 1));
+                Refuse(ClockworkException.In(last));
             asked = 0;
         }
 
@@ -220,24 +271,42 @@ namespace Clockwork
         }
 
         // False if the notification is of some other subscription.
-        public bool Notify(string method, JsonValue parameters)
+        public bool Notify(JsonView method, JsonView parameters)
         {
-            if (parameters["subscription"].Text != subscription)
+            if (subscription == 0 || (long)parameters["subscription"].Number != subscription)
                 return false;
-            if (Attached && method == "unsubscribed")
-                Detach(new ClockworkException(ErrorCode.NotFound,
-                                              $"world '{world.Text}' was deleted"));
-            if (!Attached || method != "tick")
-                return true;
-            foreach (JsonValue json in parameters["events"])
-                Inbox.Add(json);
-            cursor = parameters["cursor"].Text;
-            if (!parameters["more"].Bool)
-            {
-                Tick = Math.Max(Tick, (long)parameters["tick"].Number);
-                Inbox.Release();
-            }
+            if (Attached && method.Is("tick"))
+                ReadTick(parameters);
+            else if (Attached && method.Is("unsubscribed") && parameters["address"].Text != "")
+                link.Move(parameters["address"].Text);
+            else if (Attached && method.Is("unsubscribed"))
+                Detach(new ClockworkException(ErrorCode.NotFound, $"world '{World}' was deleted"));
             return true;
+        }
+
+        // In one pass, since finding a member means scanning those before it.
+        void ReadTick(JsonView parameters)
+        {
+            long tick = 0;
+            bool more = false;
+            for (JsonView.Enumerator member = parameters.GetEnumerator(); member.MoveNext();)
+            {
+                if (member.Key.Is("events"))
+                {
+                    foreach (JsonView json in member.Current)
+                        Inbox.Add(json);
+                }
+                else if (member.Key.Is("cursor"))
+                    SetCursor(member.Current);
+                else if (member.Key.Is("tick"))
+                    tick = (long)member.Current.Number;
+                else if (member.Key.Is("more"))
+                    more = member.Current.Bool;
+            }
+            if (more)
+                return;
+            Tick = Math.Max(Tick, tick);
+            Inbox.Release();
         }
     }
 }

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Linq;
 
@@ -6,102 +7,141 @@ namespace Clockwork
     // Events on their way to the game, in which every action starts once and ends once.
     sealed class Inbox
     {
-        static readonly ClockworkEvent[] None = new ClockworkEvent[0];
+        struct OpenAction
+        {
+            public NamePair Place; // its agent and its channel
+            public string Action;
+            public bool HasIntegerId, IsReported;
+            public Write Report;
+        }
 
-        // By run: each open action's start, and what the game has reported of it.
-        readonly Dictionary<string, ClockworkEvent> open = new Dictionary<string, ClockworkEvent>();
-        public readonly Dictionary<string, JsonValue> Reports = new Dictionary<string, JsonValue>();
-
-        readonly HashSet<string> busy = new HashSet<string>(); // their channels
-        readonly List<ClockworkEvent> events = new List<ClockworkEvent>();
+        readonly Dictionary<RunToken, OpenAction> open = new Dictionary<RunToken, OpenAction>();
+        readonly HashSet<NamePair> busy = new HashSet<NamePair>(); // their places
+        readonly Strings strings;
+        readonly FrameEvents events, taken;
+        readonly FrameEvents missing; // from the last attach alone, so that none is listed twice
         int whole; // the events after these are of a tick that has more parts to come
-        ClockworkEvent[] missing = None; // from the last attach alone, so that none is listed twice
 
-        // A channel's name has no control character.
-        static string ChannelOf(ClockworkEvent action) => action.Channel + "\n" + action.Agent;
+        public Inbox(Strings strings)
+        {
+            this.strings = strings;
+            events = new FrameEvents(strings);
+            taken = new FrameEvents(strings);
+            missing = new FrameEvents(strings);
+        }
 
-        public bool IsOpen(string agent, string run) =>
-            open.TryGetValue(run, out ClockworkEvent start) && start.Agent == agent;
+        public bool HasEvents => missing.Count + whole > 0;
+
+        // Those of actions whose end has not arrived.
+        public IEnumerable<Write> Reports =>
+            open.Values.Where(action => action.IsReported).Select(action => action.Report);
+
+        // False unless it is the first report of an open action.
+        public bool NoteReport(Write report)
+        {
+            if (!open.TryGetValue(report.Run, out OpenAction action) || action.IsReported ||
+                action.Place.First != report.Agent)
+                return false;
+            action.IsReported = true;
+            action.Report = report;
+            open[report.Run] = action;
+            return true;
+        }
 
         // The tick after an attach can repeat what `running` said, which is left out here.
-        public void Add(JsonValue json)
+        public void Add(JsonView json)
         {
-            var added = new ClockworkEvent(json);
-            if (added.Type == "action.start")
+            var added = new FrameEvent(json);
+            if (added.Kind == EventKind.ActionStart && !Start(added) ||
+                added.Kind == EventKind.ActionEnd && !End(added))
+                return;
+            events.Add(json);
+        }
+
+        bool Start(FrameEvent start)
+        {
+            var place = new NamePair(start.Agent, start.Channel);
+            if (!busy.Add(place))
+                return false;
+            open[start.Run] = new OpenAction
             {
-                if (!busy.Add(ChannelOf(added)))
-                    return;
-                open[added.Run] = added;
-            }
-            else if (added.Type == "action.end")
-            {
-                if (!IsOpen(added.Agent, added.Run))
-                    return;
-                open.Remove(added.Run);
-                busy.Remove(ChannelOf(added));
-                Reports.Remove(added.Run);
-            }
-            events.Add(added);
+                Place = place,
+                Action = start.Action,
+                HasIntegerId = start.Json["agent"].Kind == JsonKind.Number,
+            };
+            return true;
+        }
+
+        bool End(FrameEvent end)
+        {
+            RunToken run = end.Run;
+            if (!open.TryGetValue(run, out OpenAction action) || action.Place.First != end.Agent)
+                return false;
+            open.Remove(run);
+            busy.Remove(action.Place);
+            return true;
         }
 
         // Makes up for events that are gone.
-        public void Reconcile(JsonValue running, long tick)
+        public void Reconcile(JsonView running, long tick)
         {
-            var runs = new HashSet<string>(running.Select(start => start["run"].Text));
-            foreach (ClockworkEvent start in open.Values.Where(s => !runs.Contains(s.Run)).ToList())
+            var runs = new HashSet<RunToken>();
+            foreach (JsonView start in running)
+                runs.Add(new RunToken(start["run"]));
+            foreach (RunToken run in open.Keys.Where(run => !runs.Contains(run)).ToList())
+                Add(About(run, "action.end", tick, "result", "unknown"));
+            foreach (JsonView json in running)
             {
-                JsonValue end = About(start, "action.end", tick);
-                end["result"] = "unknown";
-                Add(end);
-            }
-            foreach (JsonValue start in running)
-            {
-                var now = new ClockworkEvent(start);
-                if (open.ContainsKey(now.Run) && start["position"].Count == 3 && now.Target == "")
-                {
-                    JsonValue update = About(now, "action.update", tick);
-                    update["position"] = start["position"];
-                    Add(update);
-                }
-                Add(start);
+                var start = new FrameEvent(json);
+                JsonValue position = json["position"].ToValue();
+                if (open.ContainsKey(start.Run) && position.Count == 3 && start.Target == "")
+                    Add(About(start.Run, "action.update", tick, "position", position));
+                Add(json);
             }
         }
 
-        static JsonValue About(ClockworkEvent start, string type, long tick)
+        JsonView About(RunToken run, string type, long tick, string key, JsonValue value)
         {
-            JsonValue made = Make(type, tick, start.Json["agent"]);
-            made["action"] = start.Action;
-            made["run"] = start.Run;
-            if (start.Channel != "")
-                made["channel"] = start.Channel;
-            return made;
+            OpenAction action = open[run];
+            string agent = action.Place.First;
+            JsonValue made = Make(type, tick, action.HasIntegerId ? JsonValue.Parse(agent) : agent);
+            made["action"] = action.Action;
+            made["run"] = run.ToString();
+            if (action.Place.Second != "")
+                made["channel"] = action.Place.Second;
+            made[key] = value;
+            return ViewOf(made);
         }
 
-        public void SetMissing(JsonValue ids, long tick)
+        public void SetMissing(JsonView ids, long tick, Func<string, bool> isWanted)
         {
-            missing = ids.Select(id => new ClockworkEvent(Make("agent.missing", tick, id)))
-                         .ToArray();
+            missing.Clear();
+            foreach (JsonView id in ids)
+            {
+                if (isWanted(id.Text))
+                    missing.Add(ViewOf(Make("agent.missing", tick, id.ToValue())));
+            }
         }
 
         static JsonValue Make(string type, long tick, JsonValue agent) =>
             new JsonValue { ["type"] = type, ["tick"] = tick, ["agent"] = agent };
 
-        public bool HasEvents => missing.Length + whole > 0;
+        JsonView ViewOf(JsonValue json)
+        {
+            ByteBuffer text = new ByteBuffer().Text(json.ToString());
+            return new JsonView(text.Bytes, 0, text.Length, strings);
+        }
 
         public void Release()
         {
             whole = events.Count;
         }
 
-        public IReadOnlyList<ClockworkEvent> Take()
+        public FrameEvents Take()
         {
-            if (missing.Length + whole == 0)
-                return None;
-            var taken = new ClockworkEvent[missing.Length + whole];
-            missing.CopyTo(taken, 0);
-            events.CopyTo(0, taken, missing.Length, whole);
-            events.RemoveRange(0, whole);
-            missing = None;
+            taken.Clear();
+            taken.TakeFrom(missing, missing.Count);
+            taken.TakeFrom(events, whole);
             whole = 0;
             return taken;
         }

@@ -4,7 +4,6 @@ using System.Diagnostics;
 using System.Globalization;
 using System.IO;
 using System.Net.Sockets;
-using System.Text;
 using System.Threading;
 
 namespace Clockwork
@@ -13,52 +12,51 @@ namespace Clockwork
     sealed class Link
     {
         const double FirstPause = 0.05, LongestPause = 1, LongestWait = 0.25, LongestGap = 1;
+        const double MovePause = 0.01; // more for each redirect in a row
         const int ReadBytes = 1 << 16;
 
-        sealed class Pending
+        // Is given the reply, which lasts until it returns, or the reason why none will come.
+        public delegate void Finish(JsonView reply, ClockworkException failure);
+
+        struct Pending
         {
             public double Deadline;
-            public Action<JsonValue, ClockworkException> Finish;
+            public Finish Finish;
         }
 
         public readonly double Timeout;
-        public Action<JsonValue> Notified;
+        public readonly Strings Strings = new Strings();
+        public readonly ByteBuffer Output = new ByteBuffer(); // write a line here, then end it
+        public Action<JsonView> Notified;
         public Action<ClockworkException> Lost;
         public bool KeepOpen;
 
-        readonly string address, host;
-        readonly int port;
+        readonly Addresses addresses;
         readonly TlsTrust trust; // null for plain TCP
-        readonly byte[] greeting;
+        readonly ByteBuffer greeting = new ByteBuffer(), input = new ByteBuffer();
         readonly Queue<Pending> pending = new Queue<Pending>();
-        readonly Queue<byte[]> output = new Queue<byte[]>();
         readonly Stopwatch watch = Stopwatch.StartNew();
         Dialler dialler;
         IChannel channel;
-        byte[] input = new byte[ReadBytes];
-        int received, written; // the second of the greeting, and then of the output's first line
+        int written; // of the greeting, and then of the output
+        string destination; // where to go once every request has its answer, or null
+        int moves; // redirects since the last other answer
+        bool hasNextAddress; // which the requests that wait have yet to try
         double readyBy, retryAt, pause = FirstPause, clock, clockRead;
 
         public Link(string address, string token, double timeout, string tlsCa, bool tlsVerify)
         {
-            int start = address.StartsWith("tls://", StringComparison.OrdinalIgnoreCase) ? 6 : 0;
-            int colon = address.LastIndexOf(':');
-            if (colon <= start || colon > 255 || !int.TryParse(address.Substring(colon + 1),
-                    NumberStyles.None, CultureInfo.InvariantCulture, out port) ||
-                port < 1 || port > 65535)
-                throw new ArgumentException($"expected HOST:PORT, found '{address}'");
+            addresses = new Addresses(address);
             if (!(timeout > 0))
                 throw new ArgumentException("the timeout must be above 0");
-            if (start == 0 && (tlsCa != null || !tlsVerify))
+            if (!addresses.Current.Secure && (tlsCa != null || !tlsVerify))
                 throw new ArgumentException($"expected tls://HOST:PORT, found '{address}'");
-            trust = start > 0 ? new TlsTrust(tlsCa, tlsVerify) : null;
-            this.address = address;
-            host = address.Substring(start, colon - start).Trim('[', ']');
+            trust = addresses.Current.Secure ? new TlsTrust(tlsCa, tlsVerify) : null;
             Timeout = timeout;
             // Also without a token, since a daemon that is full answers whatever comes first.
-            greeting = Encode(string.IsNullOrEmpty(token)
+            greeting.Text(string.IsNullOrEmpty(token)
                 ? Request("server.info", "{}")
-                : Request("server.auth", new JsonValue { ["token"] = token }));
+                : Request("server.auth", new JsonValue { ["token"] = token })).Byte('\n');
         }
 
         // Whether the daemon has accepted the greeting.
@@ -74,7 +72,16 @@ namespace Clockwork
             $"{{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":{(JsonValue)method}," +
             $"\"params\":{parameters}}}";
 
-        static byte[] Encode(string line) => Encoding.UTF8.GetBytes(line + "\n");
+        public bool Moving => destination != null;
+
+        static JsonView FirstError(JsonView reply) =>
+            (reply.Kind == JsonKind.Array ? reply[0] : reply)["error"];
+
+        public static bool IsRedirect(JsonView reply) =>
+            (int)FirstError(reply)["code"].Number == (int)ErrorCode.Moved;
+
+        // Goes to another node, once the requests so far are answered.
+        public void Move(string place) => destination = place;
 
         // Leaves out long gaps, so that a game that loads a level does not blame the daemon.
         public double Now()
@@ -85,10 +92,15 @@ namespace Clockwork
             return clock;
         }
 
-        // `finish` is given the reply, or the reason why none will come.
-        public void Send(string line, Action<JsonValue, ClockworkException> finish)
+        public void Send(string line, Finish finish)
         {
-            output.Enqueue(Encode(line));
+            Output.Text(line);
+            EndLine(finish);
+        }
+
+        public void EndLine(Finish finish)
+        {
+            Output.Byte('\n');
             pending.Enqueue(new Pending { Deadline = Now() + Timeout, Finish = finish });
         }
 
@@ -96,8 +108,9 @@ namespace Clockwork
         public void Pump(double wait)
         {
             wait = wait > 0 ? Math.Min(wait, LongestWait) : 0;
-            double rest = KeepOpen ? retryAt - Now() : LongestWait;
-            if (Idle && pending.Count == 0 && rest > 0)
+            double rest = KeepOpen || pending.Count > 0 ? retryAt - Now() : LongestWait;
+            bool urgent = hasNextAddress || pending.Count > 0 && moves == 0;
+            if (Idle && !urgent && rest > 0)
             {
                 if (wait > 0)
                     Thread.Sleep((int)(Math.Min(wait, rest) * 1000) + 1);
@@ -107,10 +120,13 @@ namespace Clockwork
             {
                 Exchange(wait);
             }
-            catch (Exception error) when (error is SocketException || error is IOException)
+            catch (Exception error) when (error is SocketException || error is IOException ||
+                                          error is FormatException)
             {
-                Drop(ErrorCode.Disconnected, error.Message);
+                Drop(Fault(ErrorCode.Disconnected, error.Message), patient: true);
             }
+            if (Moving && pending.Count == 0)
+                Drop(ErrorCode.Moved, "the world has moved");
             double now = Now();
             if (!Idle && !Ready && now >= readyBy ||
                 pending.Count > 0 && now >= pending.Peek().Deadline)
@@ -122,7 +138,8 @@ namespace Clockwork
             if (Idle)
             {
                 readyBy = Now() + Timeout;
-                dialler = new Dialler(host, port);
+                hasNextAddress = false;
+                dialler = new Dialler(addresses.Current.Host, addresses.Current.Port);
             }
             if (channel == null)
             {
@@ -130,7 +147,7 @@ namespace Clockwork
                 if (socket == null)
                     return;
                 channel = trust == null ? (IChannel)new PlainChannel(socket)
-                                        : new TlsChannel(socket, host, trust);
+                                        : new TlsChannel(socket, addresses.Current.Host, trust);
                 dialler = null;
                 wait = 0;
             }
@@ -141,80 +158,75 @@ namespace Clockwork
         // Whether bytes are left. Reading finds a broken connection, after the daemon's last words.
         bool Flush()
         {
-            while (Ready ? output.Count > 0 : written < greeting.Length)
+            ByteBuffer text = Ready ? Output : greeting;
+            for (int count = 1; count > 0 && written < text.Length; written += count)
+                count = channel.Send(text.Bytes, written, text.Length - written);
+            if (Ready && written > text.Length / 2)
             {
-                byte[] line = Ready ? output.Peek() : greeting;
-                int count = channel.Send(line, written, line.Length - written);
-                written += count;
-                if (Ready && written == line.Length)
-                {
-                    output.Dequeue();
-                    written = 0;
-                }
-                else if (count == 0)
-                    return true;
+                text.EraseFront(written);
+                written = 0;
             }
-            return false;
+            return written < text.Length;
         }
 
         void Receive()
         {
-            int scanned = received, start = 0, count, end;
+            int scanned = input.Length, start = 0, count, end;
             Exception broken;
             do
             {
-                if (input.Length - received < ReadBytes)
-                    Array.Resize(ref input, 2 * input.Length);
-                count = channel.Receive(input, received, input.Length - received, out broken);
-                received += count;
+                input.Reserve(ReadBytes);
+                count = channel.Receive(input.Bytes, input.Length,
+                                        input.Bytes.Length - input.Length, out broken);
+                input.Length += count;
             } while (count > 0);
-            while ((end = Array.IndexOf(input, (byte)'\n', scanned, received - scanned)) >= 0)
+            while ((end = Array.IndexOf(input.Bytes, (byte)'\n', scanned,
+                                        input.Length - scanned)) >= 0)
             {
-                Dispatch(Encoding.UTF8.GetString(input, start, end - start));
+                Dispatch(new JsonView(input.Bytes, start, end, Strings));
                 if (Idle)
                     return;
                 start = scanned = end + 1;
             }
-            received -= start;
-            if (start > 0)
-                Buffer.BlockCopy(input, start, input, 0, received);
+            input.EraseFront(start);
             if (broken != null)
                 throw broken;
         }
 
-        void Dispatch(string line)
+        void Dispatch(JsonView message)
         {
-            JsonValue message;
-            try
-            {
-                message = JsonValue.Parse(line);
-            }
-            catch (FormatException)
-            {
-                message = JsonValue.Null;
-            }
             bool single = message["jsonrpc"].Kind != JsonKind.Null;
-            if (message["method"].Kind != JsonKind.Null)
+            if (single && message["method"].Kind != JsonKind.Null)
                 Notified(message);
             else if (single && !Ready)
                 EndGreeting(ClockworkException.In(message));
             else if ((single || message.Kind == JsonKind.Array) && Ready && pending.Count > 0)
-                pending.Dequeue().Finish(message, null);
+                Answer(message);
             else
                 throw new IOException("what it sent is not Clockwork's protocol");
+        }
+
+        void Answer(JsonView reply)
+        {
+            if (IsRedirect(reply))
+                Move(FirstError(reply)["data"]["address"].Text);
+            else if (!Moving)
+                moves = 0;
+            pending.Dequeue().Finish(reply, null);
         }
 
         void EndGreeting(ClockworkException refusal)
         {
             if (refusal != null)
             {
-                Drop(refusal);
+                Drop(refusal, patient: true);
                 return;
             }
             Ready = true;
             Failure = null;
             written = 0;
             pause = FirstPause;
+            addresses.Connected();
         }
 
         // Closing leaves no late reply to be taken for that of another request.
@@ -226,26 +238,50 @@ namespace Clockwork
                  $"no answer in {seconds} s" + (caused ? $" ({Failure.Message})" : ""));
         }
 
-        public void Drop(ErrorCode code, string reason) =>
-            Drop(new ClockworkException(code, $"{address}: {reason}"));
+        ClockworkException Fault(ErrorCode code, string reason) =>
+            new ClockworkException(code, $"{addresses.Current.Text}: {reason}");
 
-        void Drop(ClockworkException failure)
+        public void Drop(ErrorCode code, string reason) =>
+            Drop(Fault(code, reason), patient: false);
+
+        // With `patient`, requests that were never sent may wait for another address.
+        void Drop(ClockworkException failure, bool patient)
         {
             dialler?.Dispose();
             channel?.Dispose();
             dialler = null;
             channel = null;
+            hasNextAddress = ChooseNext(patient && !Ready);
             Ready = false;
             Failure = failure;
-            received = written = 0;
-            retryAt = Now() + pause;
-            pause = Math.Min(2 * pause, LongestPause);
+            input.Length = written = 0;
+            if (hasNextAddress)
+                return;
             Pending[] failed = pending.ToArray();
             pending.Clear();
-            output.Clear();
+            Output.Length = 0;
             foreach (Pending request in failed)
-                request.Finish(null, failure);
+                request.Finish(default(JsonView), failure);
             Lost(failure);
+        }
+
+        // Chooses the address and the time of the next connection. True if waiting requests may
+        // use it.
+        bool ChooseNext(bool patient)
+        {
+            bool moved = Moving && addresses.Redirect(destination);
+            destination = null;
+            if (moved)
+            {
+                retryAt = Now() + Math.Min(moves++ * MovePause, LongestWait);
+                return false;
+            }
+            moves = 0;
+            if (addresses.FallBack() && patient)
+                return true;
+            retryAt = Now() + pause;
+            pause = Math.Min(2 * pause, LongestPause);
+            return false;
         }
     }
 }

@@ -5,55 +5,115 @@ using System.Linq;
 namespace Clockwork
 {
     // A game's writes and calls on their way to the daemon. Writes are sent until the daemon has
-    // them; a call is sent once, after the writes before it. The order is `Older`, then each held
-    // call behind its writes, then `Newest`.
+    // them; a call is sent once, after the writes before it. The order is `older`, then each held
+    // call behind its writes, then `newest`.
     sealed class Outbox
     {
-        const int MostRejections = 10000;
+        const int MostRejections = 10000, MostCommands = 100000, MostRedirects = 20, Slack = 4096;
+
+        // Gets the reply, which is null if nothing in the line has surely run, and whether the
+        // line must be sent again in parts.
+        public delegate void FrameFinish(JsonView reply, bool again);
 
         sealed class Call
         {
-            public Changes Before;
+            public readonly Changes Before = new Changes();
             public string Method, Line;
             public Action<JsonValue, ClockworkException> Finish;
+            public int Redirects;
         }
 
-        public Changes Older = new Changes(), Newest = new Changes();
-        public JsonValue World;
+        // Writes that await their answer.
+        sealed class Line
+        {
+            public readonly Changes Sent = new Changes();
+            public bool IsPart;
+            public FrameFinish Finish;
+        }
+
+        public readonly BatchWriter Writer = new BatchWriter();
         // Bad writes that the game has yet to hear of.
         public readonly List<JsonValue> Rejected = new List<JsonValue>();
+        public Changes.Merging Merging; // more while frames are piling up
 
         readonly Link link;
         readonly Action<ClockworkException> refused;
-        readonly Queue<Call> held = new Queue<Call>();
+        readonly Link.Finish lineAnswered;
+        readonly Changes older = new Changes(), newest = new Changes();
+        readonly List<Call> held = new List<Call>();
+        readonly Queue<Line> linesOut = new Queue<Line>();
+        readonly Stack<Line> spareLines = new Stack<Line>();
         int most; // writes that a line may have, once one has been refused whole; or 0
-        bool partIsOut; // the rest of `Older` waits for its answer
+        int compacted; // writes that the last compaction left
+        bool partIsOut; // the rest of `older` waits for its answer
+        long sequence, settled; // the last command made, and the last that was answered
 
         public Outbox(Link link, Action<ClockworkException> refused)
         {
             this.link = link;
             this.refused = refused;
+            lineAnswered = LineAnswered;
         }
 
         public bool Waiting => held.Count > 0 || partIsOut;
 
         public bool CallsAreBehindWrites =>
-            held.Count > 0 && (!Older.Empty || held.Any(call => !call.Before.Empty));
+            held.Count > 0 && (!older.Empty || held.Exists(call => !call.Before.Empty));
+
+        public IEnumerable<Write> Unsent =>
+            older.Writes.Concat(held.SelectMany(call => call.Before.Writes)).Concat(newest.Writes);
+
+        public void Add(Write write)
+        {
+            if (newest.Count > 2 * compacted + Slack)
+            {
+                newest.KeepLastValues(Merging);
+                compacted = newest.Count;
+            }
+            newest.Writes.Add(write);
+        }
+
+        public void AddCommand(Write write)
+        {
+            if (sequence - settled >= MostCommands)
+                throw new ClockworkException(ErrorCode.OverLimit,
+                                             $"{MostCommands} writes are waiting for the daemon");
+            write.Sequence = ++sequence;
+            Add(write);
+        }
+
+        // On a new connection, given the last command that the daemon has applied.
+        public void Resume(long applied)
+        {
+            older.DropApplied(applied);
+            settled = Math.Max(settled, Math.Min(applied, sequence));
+            Writer.Columns.ForgetLists();
+        }
+
+        public void Clear()
+        {
+            older.Writes.Clear();
+            newest.Writes.Clear();
+            Rejected.Clear();
+            settled = sequence;
+        }
 
         public void Hold(string method, JsonValue parameters,
                          Action<JsonValue, ClockworkException> finish)
         {
-            string line = Link.Request(method, parameters);
-            held.Enqueue(new Call
-                { Before = Newest, Method = method, Line = line, Finish = finish });
-            Newest = new Changes();
+            var call = new Call
+                { Method = method, Line = Link.Request(method, parameters), Finish = finish };
+            call.Before.TakeFrom(newest);
+            held.Add(call);
         }
 
         // Adds the newest writes to those that go next. No call may be held.
         public void Gather()
         {
-            Older = Older.FollowedBy(Newest);
-            Newest = new Changes();
+            if (Merging != Changes.Merging.BetweenReports)
+                newest.KeepLastValues(Merging);
+            Merging = Changes.Merging.BetweenReports;
+            older.TakeFrom(newest);
         }
 
         // Without the writes, as when there is no world for them, a call overtakes them. Returns
@@ -61,115 +121,177 @@ namespace Clockwork
         public bool SendCalls(bool withWrites)
         {
             bool sent = false;
-            while (held.Count > 0 && !(withWrites && partIsOut))
+            while (held.Count > 0 && !link.Moving && !(withWrites && partIsOut))
             {
                 sent = true;
-                Older = Older.FollowedBy(held.Peek().Before);
-                held.Peek().Before = new Changes();
+                older.TakeFrom(held[0].Before);
                 if (withWrites && SendPart())
                     break;
-                if (withWrites && !Older.Empty)
-                    SendOlder("", null);
-                SendCall(held.Dequeue());
+                if (withWrites && !older.Empty)
+                    SendOlder(0, null);
+                SendCall(TakeHeld());
             }
             return sent;
         }
 
-        void SendCall(Call call) => link.Send(call.Line, (reply, failure) =>
+        Call TakeHeld()
         {
-            // Answers come in order, so `Older` now has only writes that were made before the call.
+            Call first = held[0];
+            held.RemoveAt(0);
+            older.TakeFrom(first.Before);
+            return first;
+        }
+
+        void SendCall(Call call) => link.Send(call.Line, (answer, failure) =>
+        {
+            if (Link.IsRedirect(answer) && call.Redirects++ < MostRedirects)
+            {
+                held.Insert(held.Count(other => other.Redirects > 0), call);
+                return;
+            }
+            // Answers come in order, so `older` now has only writes that were made before the call.
             bool replaces = call.Method == "agent.remove" || call.Method == "agent.spawn" ||
                             call.Method == "agent.set";
-            bool applied = failure != null || ClockworkException.In(reply) == null;
-            if (replaces && applied && !Older.Empty)
+            if (replaces && ClockworkException.In(answer) == null && !older.Empty)
             {
                 JsonValue parameters = JsonValue.Parse(call.Line)["params"];
                 string world = parameters["world"].Text;
-                if (World == null || World.Text == (world == "" ? "default" : world))
-                    Older = Older.WithoutOverwritten(call.Method, parameters);
+                if (Writer.World == null || Writer.World == (world == "" ? "default" : world))
+                    older.DropOverwritten(call.Method, parameters);
             }
-            call.Finish(reply, failure);
+            call.Finish(answer.ToValue(), failure ?? ClockworkException.In(answer));
         });
 
         public void FailCalls(ClockworkException failure)
         {
             while (held.Count > 0)
-            {
-                Older = Older.FollowedBy(held.Peek().Before);
-                held.Dequeue().Finish(null, failure);
-            }
+                TakeHeld().Finish(null, failure);
         }
 
-        // Sends the first of `Older`, if they are too many for one line.
+        // Sends the first of `older`, if they are too many for one line.
         public bool SendPart()
         {
-            if (most == 0 || Older.Count <= most)
+            if (most == 0 || older.Count <= most)
                 return false;
-            Changes part = Older.Take(most);
-            Older = Older.Skip(most);
             partIsOut = true;
-            link.Send($"[{part.Requests(World)}]", (reply, failure) =>
-            {
-                partIsOut = false;
-                Older = (failure != null ? part : Settle(part, reply)).FollowedBy(Older);
-            });
+            Send(most, 0, null).IsPart = true;
             return true;
         }
 
-        // `more` ends the batch. `finish` gets the reply, which is null if the connection broke,
-        // and whether the line must be sent again in parts.
-        public void SendOlder(string more, Action<JsonValue, bool> finish)
+        public void SendOlder(long ticks, FrameFinish finish) =>
+            Send(older.Count, ticks, finish).IsPart = false;
+
+        Line Send(int count, long ticks, FrameFinish finish)
         {
-            Changes sent = Older;
-            Older = new Changes();
-            link.Send($"[{sent.Requests(World)}{more}]", (reply, failure) =>
-            {
-                bool again = failure == null && !sent.Empty && IsUnreadable(reply);
-                Older = Older.FollowedBy(failure != null ? sent : Settle(sent, reply));
-                finish?.Invoke(reply, again);
-            });
+            Line line = spareLines.Count > 0 ? spareLines.Pop() : new Line();
+            line.Sent.TakeFrom(older, count);
+            line.Finish = finish;
+            Writer.Columns.BeginLine(linesOut.Count == 0);
+            Writer.WriteLine(line.Sent.Writes, ticks, link.Output);
+            linesOut.Enqueue(line);
+            link.EndLine(lineAnswered);
+            return line;
         }
 
-        // Whether the daemon refused a batch whole, for its length or for something in it.
-        static bool IsUnreadable(JsonValue reply) =>
-            reply.Kind != JsonKind.Array &&
-            ClockworkException.In(reply)?.Code != ErrorCode.Internal;
-
-        // Returns what has to be sent again.
-        Changes Settle(Changes sent, JsonValue reply)
+        void LineAnswered(JsonView answer, ClockworkException failure)
         {
-            if (!sent.Empty && IsUnreadable(reply))
-                return Narrow(sent, reply["error"]);
-            if (!MustRepeat(reply, 0))
-                sent.DropFirstFacts();
-            if (sent.Reports.Count > 0 && !MustRepeat(reply, 1))
-                sent.DropReports();
-            return sent;
+            Line line = linesOut.Dequeue();
+            JsonView reply = Link.IsRedirect(answer) ? default(JsonView) : answer;
+            if (reply.Kind != JsonKind.Array)
+                Writer.Columns.ForgetLists();
+            // The daemon may refuse a batch whole, for its length or for something in it.
+            ClockworkException whole =
+                reply.Kind == JsonKind.Object ? ClockworkException.In(reply) : null;
+            bool again = whole != null && whole.Code != ErrorCode.Internal && !line.Sent.Empty;
+            if (again)
+                Narrow(line.Sent.Writes, whole);
+            else if (whole != null)
+                refused(whole);
+            else
+                Settle(line.Sent.Writes, reply);
+            if (line.IsPart)
+                line.Sent.TakeFrom(older);
+            older.TakeFrom(line.Sent);
+            partIsOut &= !line.IsPart;
+            spareLines.Push(line);
+            line.Finish?.Invoke(reply, again);
         }
 
         // Halving finds the size that fits in a line, or the one write that spoils it.
-        Changes Narrow(Changes sent, JsonValue error)
+        void Narrow(List<Write> sent, ClockworkException error)
         {
             most = sent.Count / 2;
             if (most > 0)
-                return sent;
-            Rejected.Add(new JsonValue
-                { ["code"] = error["code"], ["message"] = error["message"], ["path"] = "" });
-            if (sent.Reports.Count == 0 || sent.Reports[0]["facts"].Kind == JsonKind.Null)
-                return new Changes();
-            sent.Reports[0]["facts"] = null;
-            return sent;
+                return;
+            Write faulty = sent[0];
+            Reject(faulty, error);
+            sent.Clear();
+            if (faulty.Kind != WriteKind.Report || faulty.Json == null)
+                return;
+            faulty.Json = null;
+            sent.Add(faulty);
         }
 
-        bool MustRepeat(JsonValue reply, int index)
+        void Reject(Write write, ClockworkException error)
         {
-            ClockworkException error = ClockworkException.In(reply, index);
-            if (error != null)
-                refused(error);
-            else if (Rejected.Count < MostRejections)
-                Rejected.AddRange(reply[index]["result"]["rejected"]);
-            return error?.Code == ErrorCode.Internal || error?.Code == ErrorCode.Fenced ||
-                   error?.Code == ErrorCode.NotFound;
+            settled = Math.Max(settled, write.Sequence);
+            if (Rejected.Count < MostRejections)
+                Rejected.Add(new JsonValue
+                {
+                    ["code"] = (int)error.Code, ["message"] = error.Message, ["path"] = error.Path,
+                    ["id"] = write.Agent,
+                });
+        }
+
+        // Leaves only what has to be sent again. Several requests may be made from the same writes.
+        void Settle(List<Write> sent, JsonView reply)
+        {
+            int kept = 0, start = 0, end = 0;
+            bool isKept = false;
+            foreach (JsonView answer in reply)
+            {
+                int next = (int)answer["id"].Number - BatchWriter.FirstWriteId;
+                if (next < end || next > sent.Count)
+                    break; // at world.step
+                if (next > end)
+                {
+                    start = end;
+                    end = next;
+                    isKept = false;
+                }
+                if (!MustRepeat(start < end ? sent[start] : default(Write), answer) || isKept)
+                    continue;
+                isKept = true;
+                for (int index = start; index < end; index++)
+                    sent[kept++] = sent[index];
+            }
+            sent.RemoveRange(kept, end - kept);
+        }
+
+        bool MustRepeat(Write first, JsonView answer)
+        {
+            ClockworkException error = ClockworkException.In(answer);
+            if (error == null)
+            {
+                settled = Math.Max(settled, first.Sequence);
+                foreach (JsonView rejection in answer["result"]["rejected"])
+                {
+                    if (Rejected.Count < MostRejections)
+                        Rejected.Add(rejection.ToValue());
+                }
+                return false;
+            }
+            // An unknown brain, unlike an unknown world, is the fault of one write.
+            bool isPassing = error.Code == ErrorCode.Internal || error.Code == ErrorCode.Fenced ||
+                             error.Code == ErrorCode.NotFound && error.Path == "world";
+            if (first.Sequence > 0 && !isPassing)
+            {
+                Reject(first, error);
+                return false;
+            }
+            Writer.Columns.ForgetLists();
+            refused(error);
+            return isPassing;
         }
 
         public ClockworkException TakeRejection()

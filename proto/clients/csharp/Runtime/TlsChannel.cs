@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using System.IO;
 using System.Net.Security;
 using System.Net.Sockets;
@@ -17,7 +16,7 @@ namespace Clockwork
         readonly Socket socket;
         readonly SslStream stream;
         readonly object gate = new object(); // guards the rest
-        readonly Queue<ArraySegment<byte>> output = new Queue<ArraySegment<byte>>();
+        readonly ByteBuffer output = new ByteBuffer();
         readonly MemoryStream input = new MemoryStream();
         int taken; // of the input
         string failure, distrust;
@@ -35,12 +34,11 @@ namespace Clockwork
         static void Start(ThreadStart work) =>
             new Thread(work) { IsBackground = true, Name = "Clockwork TLS" }.Start();
 
-        // The bytes must not change afterwards.
         public int Send(byte[] bytes, int start, int count)
         {
             lock (gate)
             {
-                output.Enqueue(new ArraySegment<byte>(bytes, start, count));
+                output.Append(bytes, start, count);
                 Monitor.PulseAll(gate);
             }
             return count;
@@ -122,8 +120,8 @@ namespace Clockwork
         {
             try
             {
-                while (TakeOutput(out ArraySegment<byte> next))
-                    stream.Write(next.Array, next.Offset, next.Count);
+                for (var next = new ByteBuffer(); TakeOutput(next); next.Length = 0)
+                    stream.Write(next.Bytes, 0, next.Length);
             }
             catch (Exception)
             {
@@ -131,13 +129,14 @@ namespace Clockwork
             }
         }
 
-        bool TakeOutput(out ArraySegment<byte> next)
+        bool TakeOutput(ByteBuffer next)
         {
             lock (gate)
             {
-                while (output.Count == 0 && failure == null)
+                while (output.Length == 0 && failure == null)
                     Monitor.Wait(gate);
-                next = failure == null ? output.Dequeue() : default(ArraySegment<byte>);
+                next.Append(output);
+                output.Length = 0;
                 return failure == null;
             }
         }

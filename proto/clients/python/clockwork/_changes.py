@@ -1,64 +1,93 @@
-"""Facts and reports that the daemon has yet to acknowledge, in the order of their making."""
+"""Writes that the daemon has yet to acknowledge, in the order of their making."""
 
 from itertools import islice
 from typing import Any, Iterable, Iterator, NamedTuple, Optional, Union
 
-from ._ledger import Id, Report
+from ._columns import Columns, IdLists, Value, overlap, set_members
+from ._ledger import Report
 from ._link import encode, request
 
-Facts = dict[str, dict[str, bytes]]  # by agent and by name, each as a member in JSON
 NO_FACTS = b"{}"
 
 
 class Fact(NamedTuple):
     agent: str
     name: str
-    member: bytes
+    value: Value
 
 
 class Ending(NamedTuple):
     report: Report
 
 
-Write = Union[Fact, Ending]
+class Command(NamedTuple):
+    """A request that must apply exactly once. The daemon remembers the last `sequence`."""
+    method: str
+    members: bytes
+    sequence: int
+    agent: str
+
+
+Write = Union[Fact, Ending, Command]
+Run = Union[Columns, list[Report], Command]  # neighbouring writes of one kind
 
 
 class Changes:
-    """Between one report and the next, only a fact's last value is kept."""
+    """Within a run of facts, only each one's last value is kept."""
 
     def __init__(self, writes: Iterable[Write] = ()) -> None:
-        self.reports: list[Report] = []
-        self.facts: list[Facts] = [{}]  # those before the first report, and those after each
+        self.runs: list[Run] = []
         self.extend(writes)
 
     def __bool__(self) -> bool:
-        return bool(self.reports or self.facts[0])
+        return any(self.runs)
 
     def __len__(self) -> int:
-        return len(self.reports) + sum(len(row) for facts in self.facts for row in facts.values())
+        return sum(1 for _ in self)
 
     def __iter__(self) -> Iterator[Write]:
-        for index, facts in enumerate(self.facts):
-            if index:
-                yield Ending(self.reports[index - 1])
-            for agent, row in facts.items():
-                yield from (Fact(agent, name, member) for name, member in row.items())
+        for run in self.runs:
+            if isinstance(run, Command):
+                yield run
+            elif isinstance(run, list):
+                yield from map(Ending, run)
+            else:
+                for name, cells in run.items():
+                    yield from (Fact(agent, name, value) for agent, value in cells.items())
 
-    def set(self, agent: Id, facts: dict[str, Any]) -> None:
-        encode(agent)  # one bad id must not spoil the whole frame
-        if values := {name: encode({name: value})[1:-1] for name, value in facts.items()}:
-            self.facts[-1].setdefault(str(agent), {}).update(values)
+    @property
+    def reports(self) -> list[Report]:
+        return [report for run in self.runs if isinstance(run, list) for report in run]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [run for run in self.runs if isinstance(run, Command)]
+
+    def column(self, name: str) -> dict[str, Value]:
+        """Where that fact's next values go, by agent."""
+        last = self.runs[-1] if self.runs else None
+        if not isinstance(last, dict) or name not in last and any(
+                overlap(name, other) for other in last):
+            fresh: Columns = {name: {}}
+            self.runs.append(fresh)
+            return fresh[name]
+        return last.setdefault(name, {})
 
     def report(self, report: Report) -> None:
-        self.reports.append(report)
-        self.facts.append({})
+        last = self.runs[-1] if self.runs else None
+        if isinstance(last, list):
+            last.append(report)
+        else:
+            self.runs.append([report])
 
     def extend(self, writes: Iterable[Write]) -> None:
         for write in writes:
-            if isinstance(write, Ending):
+            if isinstance(write, Fact):
+                self.column(write.name)[write.agent] = write.value
+            elif isinstance(write, Ending):
                 self.report(write.report)
             else:
-                self.facts[-1].setdefault(write.agent, {})[write.name] = write.member
+                self.runs.append(write)
 
     def followed_by(self, newer: "Changes") -> "Changes":
         if not self:
@@ -70,15 +99,26 @@ class Changes:
         writes = iter(self)
         return Changes(islice(writes, count)), Changes(writes)
 
-    def keep_last_values(self) -> None:
-        """Also across reports, so that they stay few while the daemon is away."""
-        seen: set[tuple[str, str]] = set()
-        for facts in reversed(self.facts if self.reports else []):
-            for agent, row in list(facts.items()):
-                facts[agent] = {name: row[name] for name in row if (agent, name) not in seen}
-                seen.update((agent, name) for name in row)
-                if not facts[agent]:
-                    del facts[agent]
+    def keep_last_values(self, across_commands: bool) -> None:
+        """Also across reports, so that they stay few while the daemon is slow or away."""
+        seen: dict[str, set[str]] = {}
+        for run in reversed(self.runs if len(self.runs) > 1 else []):
+            if isinstance(run, Command) and not across_commands:
+                break
+            for name, cells in list(run.items()) if isinstance(run, dict) else []:
+                later = seen.setdefault(name, set())
+                for agent in later.intersection(cells):
+                    del cells[agent]
+                later.update(cells)
+        self.runs = [run for run in self.runs if not isinstance(run, dict) or any(run.values())]
+
+    def drop_applied(self, sequence: int) -> None:
+        """What came before a command that the daemon has applied, has been applied too."""
+        for index in reversed(range(len(self.runs))):
+            run = self.runs[index]
+            if isinstance(run, Command) and run.sequence <= sequence:
+                del self.runs[:index + 1]
+                return
 
     def without_overwritten(self, method: str, params: dict[str, Any]) -> "Changes":
         """Less the facts that must not be sent after that call, because it replaces them."""
@@ -88,29 +128,27 @@ class Changes:
         lost = {(str(agent), name) for agent in _items(params.get("ids")) for name in names}
         lost.update((str(row.get("id")), name) for row in _items(params.get("agents"))
                     if isinstance(row, dict) for name in _items(row.get("facts")))
-        return Changes(write for write in self if isinstance(write, Ending) or lost.isdisjoint(
+        return Changes(write for write in self if not isinstance(write, Fact) or lost.isdisjoint(
             [(write.agent, write.name), (write.agent, None)]))
 
-    def requests(self, world: str) -> list[bytes]:
-        """`agent.set` goes even when empty: it finds a dead connection, and a fence."""
-        opening = b'{"world":%b,"partial":true' % encode(world)
-        batch = [request("agent.set", b'%b,"agents":%b}' % (opening, _rows(self.facts[0])))]
-        if self.reports:
-            reports = b",".join(map(_report, self.reports, self.facts[1:]))
-            batch.append(request("action.report", b'%b,"reports":[%b]}' % (opening, reports)))
-        return batch
+
+def requests_for(run: Run, world: str, id_lists: IdLists) -> list[bytes]:
+    opening = b'{"world":%b' % encode(world)
+    if isinstance(run, Command):
+        return [request(run.method,
+                        b'%b,"sequence":%d,%b}' % (opening, run.sequence, run.members))]
+    if isinstance(run, list):
+        return [request("action.report", b'%b,"partial":true,"reports":[%b]}' % (
+            opening, b",".join(map(_report, run))))]
+    # One goes even when empty: it finds a dead connection, and a fence.
+    return [request("agent.set", b'%b,"partial":true,%b}' % (opening, members))
+            for members in list(set_members(run, id_lists)) or [b'"agents":[]']]
 
 
 def _items(value: Optional[Any]) -> list[Any]:
     return list(value) if isinstance(value, (list, tuple, dict)) else []
 
 
-def _rows(facts: Facts) -> bytes:
-    return b"[%b]" % b",".join(b'{"id":%b,"facts":{%b}}' % (encode(agent), b",".join(row.values()))
-                               for agent, row in facts.items())
-
-
-def _report(report: Report, then: Facts) -> bytes:
+def _report(report: Report) -> bytes:
     members, facts = report
-    return b"{%b%b%b}" % (members, b"" if facts == NO_FACTS else b',"facts":' + facts,
-                          b',"then":' + _rows(then) if then else b"")
+    return b"{%b%b}" % (members, b"" if facts == NO_FACTS else b',"facts":' + facts)

@@ -1,8 +1,9 @@
 """The client: calls, and the frames of a game that is attached to a world."""
 
 import os
-from typing import Any, Callable, Iterable, Optional
+from typing import Any, Callable, Iterable, Optional, Sequence, Union
 
+from ._columns import value_of
 from ._errors import Code, Error, error_in
 from ._ledger import Event as Event, Id as Id, Inbox
 from ._link import Link, closed, encode, request
@@ -14,15 +15,16 @@ MOST_TICKS_BEHIND = 60
 class Client:
     """A connection to a daemon, made when it is first needed and again when it breaks.
 
+    `address` may list several nodes of a fleet, as a sequence or with commas between them.
     `token` defaults to $CLOCKWORK_TOKEN. `timeout` is the seconds that a call or a frame may take.
     With tls://HOST:PORT, the daemon's certificate must be vouched for by the PEM file `tls_ca`, or
     else $CLOCKWORK_TLS_CA, or else the system's authorities.
     Use a client from one thread at a time.
     """
 
-    def __init__(self, address: str = "127.0.0.1:7700", *, token: Optional[str] = None,
-                 timeout: float = 10.0, tls_ca: Optional[str] = None,
-                 tls_verify: bool = True) -> None:
+    def __init__(self, address: Union[str, Sequence[str]] = "127.0.0.1:7700", *,
+                 token: Optional[str] = None, timeout: float = 10.0,
+                 tls_ca: Optional[str] = None, tls_verify: bool = True) -> None:
         #: Is given the method and parameters of notifications that `call("subscribe")` asked for.
         self.on_notification: Optional[Callable[[str, dict[str, Any]], None]] = None
         token = os.environ.get("CLOCKWORK_TOKEN") if token is None else token
@@ -83,7 +85,7 @@ class Client:
         return self._gaps
 
     def call(self, method: str, /, **params: Any) -> Any:
-        """Sends the facts and reports so far, then a request, and waits for its result.
+        """Sends the writes so far, then a request, and waits for its result.
 
         The request is never sent twice. After DISCONNECTED or TIMEOUT, it may or may not have been
         applied.
@@ -132,9 +134,60 @@ class Client:
                     self._link.drop(Error(Code.DISCONNECTED, "attach was interrupted"))
             raise
 
+    def detach(self) -> None:
+        """Sends the writes so far and gives the world up, so that it can attach to another.
+
+        Events that no frame has returned are dropped. If it raises, it has detached all the same.
+        """
+        try:
+            if not self._detached:
+                self._due, self._owed = False, 0
+                self.call("world.detach", world=self._world)
+        finally:
+            if not self._detached:
+                self._detach(_not_attached())
+            self._outbox.clear()
+            self._inbox, self._cursor, self._refusal = Inbox(), None, None
+            self._tick, self._due, self._gap, self._withheld = 0, False, False, False
+
     def set(self, agent: Id, /, **facts: Any) -> None:
         """Sets facts with the next frame. Raises ValueError for NaN and infinities."""
-        self._outbox.newest.set(agent, facts)
+        key = _key_of(agent)
+        for name, value in [(name, value_of(name, value)) for name, value in facts.items()]:
+            self._outbox.newest.column(name)[key] = value
+
+    def set_column(self, agents: Iterable[Id], fact: str, values: Iterable[Any]) -> None:
+        """Sets one fact of many agents, each to its own value."""
+        keys = list(map(_key_of, agents))
+        cells = [value_of(fact, value) for value in values]
+        if len(keys) != len(cells):
+            raise ValueError(f"{len(keys)} agents cannot take {len(cells)} values of '{fact}'")
+        if keys:
+            self._outbox.newest.column(fact).update(zip(keys, cells))
+
+    def spawn(self, agent: Id, brain: str, facts: Optional[dict[str, Any]] = None,
+              tags: Optional[Sequence[str]] = None) -> None:
+        """Like the next four, it goes with the next frame, in order, and applies exactly once."""
+        self._command("agent.spawn", agent, brain=brain, ids=[agent], facts=facts, tags=tags)
+
+    def remove(self, agent: Id) -> None:
+        self._command("agent.remove", agent, ids=[agent])
+
+    def event(self, agent: Id, name: str, data: Optional[dict[str, Any]] = None) -> None:
+        self._command("agent.event", agent, ids=[agent], event=name, data=data)
+
+    def perceive(self, agent: Id, of: Id, sense: Optional[str] = None,
+                 position: Optional[Sequence[float]] = None,
+                 facts: Optional[dict[str, Any]] = None) -> None:
+        self._command("agent.perceive", agent, perceptions=[
+            _given(id=agent, of=of, sense=sense, position=position, facts=facts)])
+
+    def tag(self, agent: Id, tag: str, held: bool = True) -> None:
+        self._command("agent.set", agent,
+                      agents=[{"id": agent, "add_tags" if held else "remove_tags": [tag]}])
+
+    def _command(self, method: str, agent: Id, **params: Any) -> None:
+        self._outbox.command(method, encode(_given(**params))[1:-1], str(agent))
 
     def report(self, agent: Id, run: str, result: str = "done",
                facts: Optional[dict[str, Any]] = None) -> None:
@@ -151,7 +204,7 @@ class Client:
             self._outbox.newest.report(report)
 
     def frame(self, ticks: int = 1, *, wait: bool = True) -> list[Event]:
-        """Sends the facts and reports, runs `ticks` ticks, and returns the new events.
+        """Sends the writes, runs `ticks` ticks, and returns the new events.
 
         Give 0 ticks for a real-time world. Without `wait` it returns what has arrived so far, and
         a daemon that is away is no error. If it raises, the events are kept for the next frame.
@@ -160,7 +213,7 @@ class Client:
         if ticks < 0:
             raise ValueError(f"cannot run {ticks} ticks")
         if self._due:
-            self._outbox.newest.keep_last_values()
+            self._outbox.newest.keep_last_values(across_commands=not self._attached)
         if not self._detached:
             behind = min(self._owed + ticks, MOST_TICKS_BEHIND) if self._attached else 0
             self._owed, self._due = max(self._owed, ticks, behind), True
@@ -230,7 +283,13 @@ class Client:
         refusal = error_in(reply, 1)
         if not refusal:
             self._subscription = reply[1]["result"]["subscription"]
-        if error := error_in(reply, 0) or (None if self._cursor else refusal):
+        error = error_in(reply, 0) or (None if self._cursor else refusal)
+        if error and error.code == Code.MOVED:
+            return
+        if error and error.code == Code.INTERNAL and not self._first_attach:
+            self._link.drop(error)  # its store is away; it tries again after a pause
+            return
+        if error:
             self._detach(error)
             return
         self._lease = reply[0]["result"]["lease"]
@@ -249,13 +308,15 @@ class Client:
         if not self._cursor:
             self._inbox.reconcile(world["running"], self._tick)
             self._inbox.release()
+        self._outbox.resume(world.get("sequence", 0))
         # After a power cut, the daemon may have forgotten a report that it acknowledged.
         queued = {*self._outbox.older.reports, *self._outbox.newest.reports}
         for report in self._inbox.reports.values():
             if report not in queued:
                 self._outbox.newest.report(report)
+        spawns = self._outbox.spawns()
         self._inbox.missing = [{"type": "agent.missing", "tick": self._tick, "agent": agent}
-                               for agent in world.get("missing", [])]
+                               for agent in world.get("missing", []) if str(agent) not in spawns]
         self._cursor = cursor
 
     def _send_frame(self) -> None:
@@ -302,13 +363,16 @@ class Client:
 
     def _lost(self, error: Error) -> None:
         self._attached, self._subscription, self._gathered = False, None, False
-        self._outbox.fail_calls(error)
+        if error.code != Code.MOVED:
+            self._outbox.fail_calls(error)
         if error.code == Code.FORBIDDEN and not self._detached:
             self._detach(error)
 
     def _notified(self, method: str, params: dict[str, Any]) -> None:
         if self._subscription is None or params.get("subscription") != self._subscription:
             self._notifications.append((method, params))
+        elif self._attached and method == "unsubscribed" and params.get("address"):
+            self._link.move(params["address"])
         elif self._attached and method == "unsubscribed":
             self._detach(Error(Code.NOT_FOUND, f"world '{self._world}' was deleted"))
         elif self._attached and method == "tick":
@@ -318,6 +382,17 @@ class Client:
             if not params.get("more"):
                 self._tick = max(self._tick, params["tick"])
                 self._inbox.release()
+
+
+def _key_of(agent: Id) -> str:
+    key = str(agent)
+    if not key.isascii() or not isinstance(agent, (str, int)):
+        encode(agent)  # one bad id must not spoil the whole frame
+    return key
+
+
+def _given(**members: Any) -> dict[str, Any]:
+    return {key: value for key, value in members.items() if value is not None}
 
 
 def _not_attached() -> Error:

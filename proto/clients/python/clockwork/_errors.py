@@ -20,6 +20,7 @@ class Code(IntEnum):
     OVER_LIMIT = -32004
     FENCED = -32005
     WRONG_STATE = -32006
+    MOVED = -32007
 
 
 class Error(Exception):

@@ -7,14 +7,16 @@ import selectors
 import socket
 import time
 from collections import deque
-from typing import Any, Callable, NamedTuple, Optional
+from typing import Any, Callable, NamedTuple, Optional, Sequence, Union
 
+from ._addresses import Addresses
 from ._errors import Code, Error, error_in
 from ._tls import Tls, make_context
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 LONGEST_WAIT = 0.25
 LONGEST_GAP = 1.0
+MOVE_PAUSE = 0.01  # more for each redirect in a row, as while a world is handed over
 
 _encoder = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
@@ -29,13 +31,6 @@ def request(method: str, params: bytes) -> bytes:
     return b'{"jsonrpc":"2.0","id":1,"method":%b,"params":%b}' % (encode(method), params)
 
 
-def is_host(name: str) -> bool:
-    try:
-        return bool(name.encode("idna"))
-    except UnicodeError:  # which getaddrinfo would raise from every later call
-        return False
-
-
 def closed() -> Error:
     return Error(Code.DISCONNECTED, "the client is closed")
 
@@ -47,23 +42,23 @@ class Request(NamedTuple):
 
 
 class Link:
-    def __init__(self, address: str, token: Optional[str], timeout: float,
+    def __init__(self, address: Union[str, Sequence[str]], token: Optional[str], timeout: float,
                  notify: Callable[[str, Any], None], lost: Callable[[Error], None],
                  tls_ca: Optional[str] = None, tls_verify: bool = True) -> None:
-        secure = address.lower().startswith("tls://")
-        host, _, port = address[len("tls://") * secure:].rpartition(":")
-        if not is_host(host) or not port.isdecimal() or not 0 < int(port) < 65536:
-            raise ValueError(f"expected HOST:PORT, found {address!r}")
+        self.addresses = Addresses(address)
+        secure = self.addresses.secure
         if not timeout > 0:
             raise ValueError(f"the timeout must be above 0, not {timeout}")
         if not secure and (tls_ca or not tls_verify):
             raise ValueError(f"tls_ca and tls_verify need tls://HOST:PORT, found {address!r}")
         self.tls_context = make_context(tls_ca, tls_verify) if secure else None
         self.tls: Optional[Tls] = None
-        self.address, self.host, self.port = address, host.strip("[]"), int(port)
+        self.moving: Optional[str] = None  # where to go, once every request has its answer
+        self.moves = 0  # redirects since the last other answer
+        self.next_address = False  # the requests that wait have another address to try
         self.token, self.timeout = token, timeout
         self.notify, self.lost = notify, lost
-        self.keep_open = False
+        self.keep_open = self.closing = False
         self.ready = False  # the daemon has accepted the greeting
         self.failure: Optional[Error] = None  # why it is not ready
         self.socket: Optional[socket.socket] = None
@@ -75,6 +70,10 @@ class Link:
         self.sent: deque[Request] = deque()
         self.output, self.input = bytearray(), bytearray()
         self.clock, self.clock_read = 0.0, time.monotonic()
+
+    @property
+    def address(self) -> str:
+        return self.addresses.current.text
 
     def now(self) -> float:
         """Leaves out long gaps, so that a game that loads a level does not blame the daemon."""
@@ -88,23 +87,33 @@ class Link:
 
     def pump(self, wait: float = 0.0) -> None:
         """Does what can be done now, having waited at most `wait` seconds for something to do."""
-        if not self.socket and (self.unsent or self.untried
-                                or self.keep_open and self.now() >= self.retry_at):
+        if not self.socket and (rest := self.rest()) > 0:
+            if wait:
+                time.sleep(min(wait, rest, LONGEST_WAIT))
+        elif not self.socket:
             self.connect()
-        elif not self.socket and wait:
-            rest = self.retry_at - self.now() if self.keep_open else LONGEST_WAIT
-            time.sleep(max(0.0, min(wait, rest, LONGEST_WAIT)))
         if not self.socket:
             return
         try:
             self.exchange(self.socket, min(wait, LONGEST_WAIT))
         except OSError as error:
             self.drop(Error(Code.DISCONNECTED, f"{self.address}: {error.strerror or error}"))
+        if self.socket and self.moving and not self.sent:
+            self.drop(Error(Code.MOVED, f"the world has moved to {self.moving}"))
         deadlines = [queue[0].deadline for queue in (self.sent, self.unsent) if queue]
         if self.connect_by is not None:
             deadlines.append(self.connect_by)
         if self.socket and deadlines and self.now() >= min(deadlines):
             self.time_out()
+
+    def rest(self) -> float:
+        """The seconds until it should connect."""
+        if self.untried or self.next_address or self.unsent and not self.moves:
+            return 0.0
+        return self.retry_at - self.now() if self.keep_open or self.unsent else LONGEST_WAIT
+
+    def move(self, place: Any) -> None:
+        self.moving, self.ready = str(place), False
 
     def time_out(self) -> Error:
         """Closing leaves no late reply to be taken for that of another request."""
@@ -114,10 +123,11 @@ class Link:
         return error
 
     def connect(self) -> None:
+        self.next_address = False
         try:
             if not self.untried:
-                self.untried = list(
-                    socket.getaddrinfo(self.host, self.port, type=socket.SOCK_STREAM))
+                _, host, port, _ = self.addresses.current
+                self.untried = list(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
             family, kind, protocol, _, place = self.untried.pop(0)
             self.connect_by = self.now() + self.timeout
             self.socket = socket.socket(family, kind, protocol)
@@ -149,7 +159,7 @@ class Link:
         line = (request("server.auth", encode({"token": self.token})) if self.token
                 else request("server.info", b"{}"))
         self.sent.append(Request(line, self.now() + self.timeout, self.greeted))
-        self.tls = Tls(self.tls_context, self.host) if self.tls_context else None
+        self.tls = Tls(self.tls_context, self.addresses.current.host) if self.tls_context else None
         self.write(line + b"\n")
 
     def write(self, data: bytes) -> None:
@@ -162,6 +172,7 @@ class Link:
             self.drop(error)
         else:
             self.ready, self.pause, self.failure = True, FIRST_PAUSE, None
+            self.addresses.connected()
 
     def flush(self, peer: socket.socket) -> None:
         while self.ready and self.unsent:
@@ -199,22 +210,36 @@ class Link:
         if isinstance(message, dict) and "method" in message:
             self.notify(message["method"], message.get("params", {}))
         elif self.sent and (isinstance(message, dict) and "jsonrpc" in message
-                            or isinstance(message, list) and self.ready):
+                            or isinstance(message, list) and message
+                            and (self.ready or self.moving)):
+            error = error_in(message)
+            if error and error.code == Code.MOVED:
+                self.move(error.data.get("address"))
+            elif self.ready:
+                self.moves = 0
             self.sent.popleft().finish(message)
         else:
             raise OSError("what it sent is not Clockwork's protocol")
 
     def drop(self, error: Error) -> None:
-        """Closes the connection and fails its requests, unless the host has another address."""
+        """Closes the connection, and fails its requests unless there is another address to try."""
+        was_open = self.ready or self.moving is not None
         if self.socket:
             self.selector.unregister(self.socket)
             self.socket.close()
         self.socket, self.connect_by, self.ready, self.failure = None, None, False, error
         self.output.clear()
         self.input.clear()
-        if self.untried and error.code != Code.TIMEOUT:
+        patient = not was_open and error.code != Code.TIMEOUT
+        if self.untried and patient:
             return
-        self.retry_at, self.pause = self.now() + self.pause, min(2 * self.pause, LONGEST_PAUSE)
+        self.untried = []
+        if not self.follow_redirect():
+            self.next_address = self.addresses.fall_back() and patient and not self.closing
+            if self.next_address:
+                self.sent.clear()  # the greeting
+                return
+            self.retry_at, self.pause = self.now() + self.pause, min(2 * self.pause, LONGEST_PAUSE)
         failed = [*self.sent, *self.unsent]
         self.sent.clear()
         self.unsent.clear()
@@ -222,7 +247,18 @@ class Link:
             each.finish(error)
         self.lost(error)
 
+    def follow_redirect(self) -> bool:
+        place, self.moving = self.moving, None
+        try:
+            self.addresses.redirect(place or "")
+        except ValueError:
+            self.moves = 0
+            return False
+        self.retry_at = self.now() + min(self.moves * MOVE_PAUSE, LONGEST_WAIT)
+        self.moves += 1
+        return True
+
     def close(self) -> None:
-        self.keep_open, self.untried = False, []
+        self.keep_open, self.untried, self.closing = False, [], True
         self.drop(closed())
         self.selector.close()

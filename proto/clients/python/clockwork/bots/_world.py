@@ -10,8 +10,6 @@ from .._errors import Code, Error
 
 Result = TypeVar("Result")
 Write = Callable[[], object]
-#: These drop one write. After any other error the world is out of reach.
-BAD_WRITES = (Code.INVALID, Code.OVER_LIMIT)
 
 
 class World:
@@ -65,28 +63,24 @@ class World:
         elif agent in self._joining:
             self._joining[agent].append(write)
 
-    def _request(self, method: str, **params: Any) -> Write:
-        return partial(self._client.call, method, world=self.name, **params)
-
     def expect(self, agent: str) -> None:
         """Keeps the agent's writes until it is spawned."""
         self._joining[agent] = []
 
     def spawn(self, agent: str, brain: str) -> None:
         self._present.add(agent)
-        self._writes += [self._request("agent.spawn", brain=brain, ids=[agent]),
-                         *self._joining.pop(agent)]
+        self._writes += [partial(self._client.spawn, agent, brain), *self._joining.pop(agent)]
 
     def remove(self, agent: str) -> None:
         if self._joining.pop(agent, None) is None:
-            self._queue(agent, self._request("agent.remove", ids=[agent]))
+            self._queue(agent, partial(self._client.remove, agent))
         self._present.discard(agent)
 
     def set(self, agent: str, facts: dict[str, Any]) -> None:
         self._queue(agent, partial(self._client.set, agent, **facts))
 
     def send(self, agent: str, event: str, data: dict[str, Any]) -> None:
-        self._queue(agent, self._request("agent.event", event=event, ids=[agent], data=data))
+        self._queue(agent, partial(self._client.event, agent, event, data))
 
     def report(self, agent: str, run: str, done: bool, facts: Optional[dict[str, Any]]) -> None:
         self._queue(agent, partial(self._client.report, agent, run, "done" if done else "failed"))
@@ -103,15 +97,11 @@ class World:
         for write in writes:
             try:
                 write()
-            except (TypeError, ValueError) as error:
-                refused.append(error)
-            except Error as error:
-                if error.code not in (*BAD_WRITES, Code.EXISTS, Code.NOT_FOUND):
-                    raise
+            except (TypeError, ValueError, Error) as error:
                 refused.append(error)
         try:
             return self._client.frame(ticks), refused
         except Error as error:
-            if error.code not in BAD_WRITES:
+            if "rejected" not in error.data:
                 raise
             return [], [*refused, error]
