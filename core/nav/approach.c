@@ -85,6 +85,18 @@ bool cw_nav_can_approach(const cw_nav_query *query, cw_nav_point from, cw_nav_po
            approach_unreachable(query, from, target, range).arrives;
 }
 
+bool cw_nav_advance(const cw_nav_query *query, cw_nav_point *at, cw_nav_point target,
+                    double range) {
+    cw_nav_approach way = {.arrives = true, .end = target};
+    if (!cw_nav_reachable(query, *at, target)) {
+        way = approach_unreachable(query, *at, target, range);
+    } else if (is_in_closed_doorway(query, target)) {
+        way = cw_nav_approach_target(query, *at, target, range);
+    }
+    *at = way.arrives ? way.end : *at;
+    return way.arrives;
+}
+
 uint32_t cw_nav_leg_triangle(const cw_level *level, const cw_nav_place *from, cw_nav_point to) {
     const cw_mesh *mesh = &level->geometry->floor;
     cw_spot start = cw_nav_spot_of(level, from);

@@ -21,6 +21,8 @@ cw_nav_approach cw_nav_approach_target(const cw_nav_query *query, cw_nav_point f
 // Whether it arrives, which is quicker to tell.
 bool cw_nav_can_approach(const cw_nav_query *query, cw_nav_point from, cw_nav_point target,
                          double range);
+// The same, and moves `at` to the approach's `end` if so.
+bool cw_nav_advance(const cw_nav_query *query, cw_nav_point *at, cw_nav_point target, double range);
 
 // The triangle in which a straight leg of a path begins. At the turn of a stair, both flights lie
 // ahead of one vertex, and only the leg's end tells which is meant.

@@ -311,10 +311,7 @@ static bool walk_to(simulation *run, const cw_plan_step *step, cw_nav_point *at)
     run->live->locals[CW_LOCAL_TARGET].number = run->scope.locals[CW_LOCAL_TARGET].number;
     cw_door_set closed;
     cw_nav_query paths = simulated_paths(run, &closed);
-    cw_nav_approach way =
-        cw_nav_approach_target(&paths, *at, cw_nav_point_of(position.vector), range);
-    *at = way.end;
-    return way.arrives;
+    return cw_nav_advance(&paths, at, cw_nav_point_of(position.vector), range);
 }
 
 static bool run_steps(simulation *run, const cw_remainder *rest) {

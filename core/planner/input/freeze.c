@@ -65,6 +65,7 @@ static void bind_operator(const freezer *frozen, const cw_candidates *lists, uin
         cw_set_bit(frozen->input + domain->input.waived, index);
     }
     if (op->stop) {
+        assert(frozen->targets);
         frozen->targets[index] = list->items[op->rank].target;
         put_stop(frozen, op->stop, list->items[op->rank].position);
     }
@@ -97,6 +98,7 @@ static bool aim(const freezer *frozen, uint32_t owner) {
         return false;
     }
     if (domain->operators[owner].stop) {
+        assert(frozen->targets);
         frozen->scope->locals[CW_LOCAL_TARGET] = frozen->targets[owner];
     }
     return true;
@@ -369,6 +371,7 @@ cw_retry_digest cw_domain_retry_digest(const cw_domain *domain, const cw_situati
         uint32_t index = domain->offered.items[i];
         const cw_operator *op = &domain->operators[index];
         if (op->stop && domain->brain->actions[op->action].target_type.kind == CW_AGENT) {
+            assert(frozen.targets);
             digest.hash =
                 cw_hash_combine(digest.hash, cw_number_bits(frozen.targets[index].number));
         }

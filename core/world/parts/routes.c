@@ -70,6 +70,7 @@ static void code(cw_codec *codec, cw_block *block, uint32_t lane) {
     if (!routed) {
         return;
     }
+    assert(routes);
     cw_code_lane(codec, &routes->arrived, lane);
     CW_CODE(cw_code_vector, codec, routes->goal[lane]);
     CW_CODE(cw_code_word, codec, routes->triangle[lane]);

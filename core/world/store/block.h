@@ -86,12 +86,13 @@ typedef struct {
 } cw_steering_columns;
 
 enum {
-    CW_GOAL_FLAG_ACTIVATED = 1 << 0,    // by `agent.activate`
-    CW_GOAL_FLAG_CHANGED = 1 << 1,      // something relevant changed since the plan was made
-    CW_GOAL_FLAG_FORCED = 1 << 2,       // a request asked for a new plan
-    CW_GOAL_FLAG_ACTION_ENDED = 1 << 3, // since the planner last looked
-    CW_GOAL_FLAG_QUEUED = 1 << 4,       // it is in the world's queue of searches
-    CW_GOAL_FLAGS = (1 << 5) - 1,
+    CW_GOAL_FLAG_ACTIVATED = 1 << 0,     // by `agent.activate`
+    CW_GOAL_FLAG_CHANGED = 1 << 1,       // something relevant changed since the plan was made
+    CW_GOAL_FLAG_FORCED = 1 << 2,        // a request asked for a new plan
+    CW_GOAL_FLAG_ACTION_ENDED = 1 << 3,  // since the planner last looked
+    CW_GOAL_FLAG_QUEUED = 1 << 4,        // it is in the world's queue of searches
+    CW_GOAL_FLAG_WAYS_IN_DOUBT = 1 << 5, // a door has closed since the plan's ways were checked
+    CW_GOAL_FLAGS = (1 << 6) - 1,
 };
 
 // One agent's goal and search. A planner of CW_UNSET means that the goal runs directly.

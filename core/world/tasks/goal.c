@@ -256,6 +256,7 @@ cw_status cw_goal_follow(cw_worker *worker) {
     if (goal_state->plan && !fresh && !cw_plan_holds(worker)) {
         cw_plan_abandon(worker); // its action goes on: the next plan may begin with it
     }
+    goal_state->flags &= ~CW_GOAL_FLAG_WAYS_IN_DOUBT;
     if (!goal_state->plan) {
         return seek_plan(worker);
     }
@@ -275,7 +276,8 @@ cw_status cw_goal_follow(cw_worker *worker) {
 bool cw_goal_would_continue(cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
     if (!goal_state->plan || goal_state->sought_goal != CW_UNSET ||
-        (goal_state->flags & (CW_GOAL_FLAG_FORCED | CW_GOAL_FLAG_ACTION_ENDED)) ||
+        (goal_state->flags &
+         (CW_GOAL_FLAG_FORCED | CW_GOAL_FLAG_ACTION_ENDED | CW_GOAL_FLAG_WAYS_IN_DOUBT)) ||
         (!cw_is_acting(worker, cw_step_of(worker)) && keys_of(worker)->execute) ||
         !cw_goal_may_go_on(worker, goal_state->goal)) {
         return false;

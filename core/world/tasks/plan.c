@@ -51,8 +51,7 @@ bool cw_plan_holds(cw_worker *worker) {
         .first_running = cw_is_acting(worker, cw_step_of(worker)),
         .waived = cw_worker_in(worker, worker->block->has_sparse) ? cw_requires_waived : NULL,
         .paths = cw_planning_paths(worker),
-        // Paths are dear, and a door or a level that changes sets this flag.
-        .check_ways = cw_goal_state_of(worker)->flags & CW_GOAL_FLAG_CHANGED};
+        .check_ways = cw_goal_state_of(worker)->flags & CW_GOAL_FLAG_WAYS_IN_DOUBT};
     if (rest.count && worker->table->has_conditional_actions) {
         return holds_with_present_variants(worker, plan, rest);
     }

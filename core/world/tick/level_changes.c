@@ -19,6 +19,7 @@ static const double DOOR_SLACK = 0.02;
 
 typedef struct {
     bool everywhere;
+    bool narrows;      // a door has closed, or the level is another
     bool far_reaching; // a door has opened, and a link could lead to it from anywhere
     uint32_t count;
     const cw_level_door *doors[FEW_DOORS];
@@ -89,13 +90,13 @@ static void hasten_retries(cw_block *block, uint32_t lane, bool dropped) {
     }
 }
 
-static void reconsider_plans(cw_block *block) {
+static void reconsider_plans(const change *made, cw_block *block) {
     block->checked = 0;
     CW_EACH_LANE (lane, block->goal_states ? block->alive : 0) {
         cw_goal_state *state = &block->goal_states[lane];
         if (state->plan &&
             cw_domain_has_terrain(cw_table_domain(block->table, state->planner, state->goal))) {
-            state->flags |= CW_GOAL_FLAG_CHANGED;
+            state->flags |= CW_GOAL_FLAG_CHANGED | (made->narrows ? CW_GOAL_FLAG_WAYS_IN_DOUBT : 0);
         }
         hasten_retries(block, lane, false);
     }
@@ -106,7 +107,7 @@ static void reconsider(cw_world *world, const change *made) {
         const cw_table *table = world->tables.items[number];
         for (size_t index = 0; index < table->blocks.count; index++) {
             cw_block *block = table->blocks.items[index];
-            reconsider_plans(block);
+            reconsider_plans(made, block);
             if (table->aims && world->settings.simulated) {
                 reconsider_walkers(made, block);
             }
@@ -129,6 +130,7 @@ void cw_doors_heed(cw_world *world) {
         if (closed == cw_door_set_has(&navigation->heeded, door)) {
             continue;
         }
+        made.narrows |= closed;
         made.far_reaching |= !closed && navigation->level->link_count;
         made.everywhere |= made.count == FEW_DOORS;
         if (!made.everywhere) {
@@ -196,5 +198,5 @@ void cw_level_changed(cw_world *world) {
         join_new_level(world->tables.items[number]);
     }
     cw_commit(world->request_worker);
-    reconsider(world, &(change){.everywhere = true});
+    reconsider(world, &(change){.everywhere = true, .narrows = true});
 }

@@ -17,6 +17,9 @@
 enum { WAVES = 8 };
 // What freezing an input and acting on a result are charged.
 enum { OVERHEAD = 64 };
+// A first slice counts paths for less than they take, so that small tasks end within it. The budget
+// is charged nearer to their time.
+enum { PATHS_SURCHARGE = 4 };
 enum { USUAL_REQUESTS = 4096, CROWD = 64 };
 
 // Targets that have failed are used only when there is no plan without them.
@@ -49,7 +52,8 @@ static void first_slice(cw_worker *worker) {
     bool found = attempt.outcome && attempt.outcome->status == CW_PLAN_FOUND;
     uint64_t retry_digest = found ? 0 : cw_domain_retry_digest(domain, &situation).hash;
     worker->counters.searches++;
-    worker->counters.search_work += OVERHEAD + attempt.work;
+    worker->counters.search_work +=
+        (OVERHEAD + attempt.work) * (cw_domain_has_terrain(domain) ? PATHS_SURCHARGE : 1);
     if (attempt.outcome) {
         cw_search_deliver(worker, &searched, retry_digest, attempt.cached);
     } else {

@@ -55,6 +55,7 @@ class Skirmish(Case):
         self.assertGreaterEqual(sum(hidden), 0.85 * len(hidden))
         field.step(30)
         self.assertTrue(felt)
+        self.assertLess(len(started(field.events, action="march")), 500)
         for shot in of_type(field.events, "action.start", action="shoot"):
             self.assertNotEqual(team(shot["agent"]), team(shot["target"]))
         for down in of_type(field.events, "emit", name="down"):
