@@ -366,12 +366,12 @@ void cw_run_statements_on(cw_worker *worker, cw_statements statements, cw_lanes 
 }
 
 // Of a game's own facts, an effect is only a prediction.
-static bool is_prediction(const cw_worker *worker, const cw_expr *where, const cw_fact *owners) {
+static bool is_prediction(const cw_worker *worker, const cw_action *action, const cw_expr *where,
+                          const cw_fact *owners) {
     const cw_fact *facts =
         where->op == CW_OP_WORLD ? worker->brain->world_facts : worker->brain->facts;
     return (facts[where->index].observed || owners->observed) &&
-           (!worker->world->settings.simulated ||
-            cw_action_on(worker->block, worker->lane, worker->channel)->is_external);
+           (!worker->world->settings.simulated || action->is_external);
 }
 
 // Changes the value alone: claims and indexes hear of it once every effect has applied.
@@ -449,15 +449,16 @@ static void take_back(changes made) {
 
 // Stores the effects' results quietly, up to the first that leaves its int's range. Returns that
 // int.
-static inline const cw_fact *store_effects(cw_worker *worker, cw_statements effects,
+static inline const cw_fact *store_effects(cw_worker *worker, const cw_action *action,
                                            changes *made) {
+    cw_statements effects = made->on_trial ? action->effects : action->applied_effects;
     for (uint32_t index = 0; index < effects.count; index++) {
         const cw_statement *effect = &effects.items[index];
         uint32_t own = effect->place->index;
         place at = effect->place->op == CW_OP_FACT
                        ? (place){&worker->brain->facts[own], NULL, worker->block, worker->lane, own}
                        : locate(worker->table, effect->place, owner_of(worker, effect->place));
-        if (!at.fact || is_prediction(worker, effect->place, at.fact)) {
+        if (!at.fact || is_prediction(worker, action, effect->place, at.fact)) {
             continue;
         }
         double fraction = load_fraction(at);
@@ -478,10 +479,11 @@ static inline const cw_fact *store_effects(cw_worker *worker, cw_statements effe
     return NULL;
 }
 
-bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
+bool cw_apply_effects(cw_worker *worker, const cw_action *action) {
     worker->memo.stale |= cw_lane_bit(worker->lane);
-    changes made = {cw_arena_take(&worker->scratch, effects.count * sizeof(change)), 0, false};
-    if (store_effects(worker, effects, &made)) {
+    changes made = {cw_arena_take(&worker->scratch, action->applied_effects.count * sizeof(change)),
+                    0, false};
+    if (store_effects(worker, action, &made)) {
         take_back(made);
         return false;
     }
@@ -491,9 +493,9 @@ bool cw_apply_effects(cw_worker *worker, cw_statements effects) {
     return true;
 }
 
-const cw_fact *cw_try_effects(cw_worker *worker, cw_statements effects, cw_arena *arena) {
-    changes made = {CW_NEW(arena, change, effects.count), 0, true};
-    const cw_fact *refused = store_effects(worker, effects, &made);
+const cw_fact *cw_try_effects(cw_worker *worker, const cw_action *action, cw_arena *arena) {
+    changes made = {CW_NEW(arena, change, action->effects.count), 0, true};
+    const cw_fact *refused = store_effects(worker, action, &made);
     take_back(made);
     return refused;
 }

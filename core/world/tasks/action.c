@@ -316,7 +316,7 @@ static void end(cw_worker *worker, cw_result result) {
     if (result == CW_DONE) {
         cw_plan_before_effects(worker);
         aim(worker);
-        result = cw_apply_effects(worker, action->applied_effects) ? CW_DONE : CW_FAILED;
+        result = cw_apply_effects(worker, action) ? CW_DONE : CW_FAILED;
     }
     cw_event *event = cw_post_action_event(worker, CW_EVENT_ACTION_END, worker->channel);
     if (event) {

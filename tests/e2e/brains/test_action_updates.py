@@ -89,6 +89,14 @@ class External(ActingCase):
             self.assertEqual([event["result"] for event in world.step(5)], ["done"])
             self.assertEqual([world.facts("a")[name] for name in ("paid", "seen")], [True, False])
 
+    def test_explain_tries_effects_on_observed_facts_while_nothing_runs(self):
+        world = self.stage(
+            "simulated", facts={"coins": {"type": "int", "min": 0, "observed": True}},
+            actions={name: {"external": name == "buy", "effects": ["coins -= 1"]}
+                     for name in ["buy", "drop"]})
+        reports = world.call("agent.explain", id="a")["actions"]
+        self.assertEqual([report["verdict"] for report in reports], ["ready", "would_fail"])
+
     def test_its_timeout_counts_from_the_start(self):
         world, start = self.errand(target=[10, 0, 0], timeout=1)
         end = world.step_until("action.end")

@@ -69,7 +69,7 @@ static cw_action_report report_on(cw_worker *worker, uint32_t index, cw_arena *a
     if (report.verdict == CW_ACTION_REQUIRES_FALSE) {
         report.unmet = cw_action_unmet(worker, offer.variant, arena);
     } else if (report.verdict == CW_ACTION_READY) {
-        const cw_fact *fact = cw_try_effects(worker, action->effects, arena);
+        const cw_fact *fact = cw_try_effects(worker, action, arena);
         report.out_of_range = fact ? fact->name : NULL;
     }
     bool is_open = report.verdict == CW_ACTION_RUNNING || report.verdict == CW_ACTION_READY;
