@@ -2,8 +2,10 @@
 
 #include "world/api/costs.h"
 
-// It is encoded in about a millisecond.
-enum { SMALL_WORLD_AGENTS = 1000 };
+enum {
+    SMALL_WORLD_AGENTS = 1000, // it is encoded in about a millisecond
+    MOST_COPIES = 4,           // which bounds their memory
+};
 
 bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world, uint32_t copies) {
     cw_memory_budget *memory = service->options.memory;
@@ -21,7 +23,7 @@ cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted 
     if ((small && !options->world_options.validate) || !cw_has_room_to_copy(service, world, 1)) {
         return NULL;
     }
-    if (++service->root->copies > CW_MOST_COPIES) {
+    if (++service->root->copies > MOST_COPIES) {
         service->root->copies--;
         return NULL;
     }

@@ -4,9 +4,6 @@
 #include "service/service.h"
 #include "world/api/save.h"
 
-// Each has a thread to itself. Further requests encode their worlds in place, which bounds memory.
-enum { CW_MOST_COPIES = 4 };
-
 // Whether limits.memory_bytes leaves room for so many copies.
 bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world, uint32_t copies);
 // NULL if the world should be encoded in place: it is small, or there are too many copies or too

@@ -220,10 +220,8 @@ static bool handle(cw_call *call, cw_error *error) {
 
 static bool run_handler(cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
-    if (call->method->prepare && call->may_wait && host->start_background) {
-        return call->method->prepare(call, error);
-    }
-    bool journaled = call->journaled && call->method->access == CW_WRITES;
+    call->preparing = call->method->prepare && call->may_wait && host->start_background;
+    bool journaled = call->journaled && !call->preparing && call->method->access == CW_WRITES;
     if (journaled && !announce_change(call, text, length, error)) {
         cw_service_give_up_place(call->service);
         return false;
@@ -233,7 +231,7 @@ static bool run_handler(cw_call *call, const char *text, size_t length, cw_error
     cw_arena scratch = call->service->scratch;
     call->service->scratch = (cw_arena){0};
     call->arena = &scratch;
-    bool succeeded = handle(call, error);
+    bool succeeded = (call->preparing ? call->method->prepare : handle)(call, error);
     call->arena = NULL;
     cw_arena_reset(&scratch);
     if (cw_arena_size(&scratch) > KEPT_SCRATCH) {

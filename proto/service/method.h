@@ -87,6 +87,7 @@ typedef struct {
     const char *audit_detail; // what a change to the library did; the handler may set it
     bool journaled;           // it passes the host's before_write, if it writes
     bool may_wait;            // ticks may pass before it runs, as no part of its batch has yet
+    bool preparing; // this is the method's `prepare`, which may also be its handler
     void *prepared;           // the state of the work that the method's `prepare` deferred, or NULL
 } cw_call;
 
@@ -128,7 +129,7 @@ typedef struct {
     // the session has closed.
     bool (*finish)(void *state, cw_writer *result, cw_error *error);
     void (*destroy)(void *state); // always called, on any thread
-    bool encodes_copy;            // see copies.h; it does not queue behind other work
+    bool is_search;               // it may run for minutes, so other work does not queue behind it
 } cw_work;
 
 // End a handler with `return cw_call_defer(...)`: its session alone waits for the work.

@@ -14,6 +14,8 @@
 #include <stdio.h>
 
 enum { LONGEST_LOG_LINE = 1024 };
+// A world below all of these ticks on one thread. Two long ticks, as one may have been preempted.
+enum { PARALLEL_AGENTS = 1024, PARALLEL_NANOSECONDS = 250000, PARALLEL_TICKS = 2 };
 
 static const char *world_name(const void *items, size_t index) {
     return ((cw_hosted *const *)items)[index]->name;
@@ -318,6 +320,15 @@ static void validate(const cw_hosted *world) {
     }
 }
 
+// Each worker that a world uses costs it a context, which is much of a small world's memory.
+static void step(const cw_service *service, cw_hosted *world) {
+    const cw_parallel *parallel = service->options.host.parallel;
+    cw_parallel alone = {.workers = 1, .nanoseconds = parallel ? parallel->nanoseconds : NULL};
+    bool shared = cw_world_agent_count(world->world) >= PARALLEL_AGENTS ||
+                  world->long_ticks >= PARALLEL_TICKS || service->options.world_options.validate;
+    cw_world_step(world->world, shared ? parallel : &alone);
+}
+
 bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_error *error) {
     const cw_service_host *host = &service->options.host;
     if (host->before_tick && !host->before_tick(host->user, world, error)) {
@@ -330,8 +341,9 @@ bool cw_service_tick(cw_service *service, cw_hosted *world, bool events, cw_erro
     bool tracing = logs(service, CW_LOG_TRACE);
     cw_feed_listen(world->feed, events);
     cw_world_trace(world->world, tracing);
-    cw_world_step(world->world, host->parallel);
+    step(service, world);
     uint64_t took = cw_service_now(service) - started;
+    world->long_ticks = took >= PARALLEL_NANOSECONDS ? world->long_ticks + 1 : 0;
     if (host->after_tick) {
         host->after_tick(host->user, world);
     }

@@ -45,6 +45,7 @@ struct cw_hosted {
     const cw_timeline_hooks *timeline_hooks;
     cw_shared_summary *shared; // what other threads may read; see summary.h
     cw_histogram tick_time;    // written under the summary's lock
+    uint32_t long_ticks;       // the latest, in a row, that were worth sharing among workers
     uint64_t logged_drops;     // of sends, in all
     int64_t next_drop_log;     // the first tick at which more may be logged
     // The host's, and zero at first.

@@ -35,8 +35,8 @@ bool cw_call_defer_last(cw_call *call, cw_work work, cw_error *error) {
                                  : cw_call_run(call, work, error);
 }
 
-bool cw_background_encodes_copy(const cw_background *job) {
-    return job->work.encodes_copy;
+bool cw_background_is_search(const cw_background *job) {
+    return job->work.is_search;
 }
 
 void cw_background_run(cw_background *job) {
@@ -48,6 +48,8 @@ void cw_background_finish(cw_background *job) {
     job->finished = true;
     job->root->stats.background_jobs--;
     if (job->session) {
+        // A request that was only prepared for has not run, and its "all" may now be other worlds.
+        job->session->planned &= job->work.finish != NULL;
         cw_session_wake(job->session);
     } else {
         cw_background_abandon(job);

@@ -51,7 +51,7 @@ cw_writer *cw_session_output(cw_session *session);
 // world.step is defined in this layer, because a session yields between its ticks.
 extern const cw_rpc_method cw_method_world_step;
 
-bool cw_background_encodes_copy(const cw_background *job);
+bool cw_background_is_search(const cw_background *job);
 // On any thread, once.
 void cw_background_run(cw_background *job);
 // On the thread that has the session: wakes the session, which frees the job in its next turn; or

@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 
 // So that one long search does not keep a short one or a save waiting, even with one worker.
-enum { FEWEST_BACKGROUND_THREADS = 4 };
+enum { FEWEST_SEARCH_THREADS = 4 };
 
 static bool fail(const cw_error *error) {
     cw_complain("%s", error->message);
@@ -272,8 +272,8 @@ int cw_serve(cw_service *service, const cw_config *config) {
     cw_service_host own_host = service->options.host;
     cw_daemon daemon = {.config = config, .service = service};
     uint32_t threads = cw_config_workers(config);
-    daemon.simulation = cw_simulation_create(
-        threads > FEWEST_BACKGROUND_THREADS ? threads : FEWEST_BACKGROUND_THREADS);
+    daemon.simulation =
+        cw_simulation_create(threads > FEWEST_SEARCH_THREADS ? threads : FEWEST_SEARCH_THREADS);
     cw_http *http = NULL;
     bool started = start(&daemon, &http);
     if (started) {

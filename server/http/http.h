@@ -13,7 +13,7 @@ typedef struct cw_http cw_http;
 typedef struct {
     cw_network *network;
     const cw_config *config;
-    // Fills in the figures for /metrics. It is called with the simulation lock.
+    // Fills in the figures for /metrics. A runner calls it, holding no world.
     void (*take_metrics)(void *user, cw_metrics *metrics);
     void *user;
 } cw_http_options;

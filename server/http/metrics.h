@@ -1,4 +1,4 @@
-// The daemon's figures in Prometheus's text format. They are copied with the simulation lock, which
+// The daemon's figures in Prometheus's text format. A runner copies them from the summaries, which
 // is quick, and written out on the network thread.
 #pragma once
 
@@ -28,7 +28,7 @@ typedef struct {
     cw_world_metrics_list worlds; // by name
 } cw_metrics;
 
-// With the simulation lock. Fills in all but the journal's figures.
+// From any thread. Fills in all but the journal's figures.
 void cw_metrics_take(cw_metrics *metrics, const cw_service *service);
 // On the network thread. Adds the figures of the network, the process and the allocator. Of the
 // worlds it writes these, or if there is a `sum` that instead.

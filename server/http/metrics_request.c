@@ -11,7 +11,7 @@ struct cw_metrics_request {
     cw_scrapers scrapers;
     uv_async_t returned;
     uint64_t round; // the last that was sent
-    bool in_flight; // until it has finished, the simulation thread owns the rest
+    bool in_flight; // until it has finished, a runner owns the rest
     _Atomic bool finished;
     bool wants_metrics;
     cw_metrics metrics;

@@ -1,4 +1,4 @@
-// Serves /healthz and /metrics by posting one call to the simulation thread for all the HTTP
+// Serves /healthz and /metrics by posting one call to the scheduler for all the HTTP
 // requests that are waiting. It runs between two ticks, and the network thread never blocks on it.
 #pragma once
 

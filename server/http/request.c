@@ -58,7 +58,7 @@ static void on_deadline(uv_timer_t *timer) {
     if (request->state == CW_REQUEST_AWAITING_HEALTH ||
         request->state == CW_REQUEST_AWAITING_METRICS) {
         cw_http_request_respond_line(request, "503 Service Unavailable", NULL,
-                                     "the simulation thread did not answer in time");
+                                     "the scheduler did not answer in time");
     } else {
         cw_http_request_close(request);
     }

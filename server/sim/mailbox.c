@@ -352,8 +352,8 @@ void cw_mailbox_start_background(cw_mailbox *mailbox, cw_background *job) {
     assert(!mailbox->job);
     mailbox->job = job;
     const cw_simulation *simulation = mailbox->simulation;
-    cw_background_pool_submit(cw_background_encodes_copy(job) ? simulation->encoders
-                                                              : simulation->background,
+    cw_background_pool_submit(cw_background_is_search(job) ? simulation->searches
+                                                           : simulation->background,
                               run_job, mailbox);
 }
 

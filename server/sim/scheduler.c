@@ -15,7 +15,7 @@ enum {
     // How far the requests of all worlds may get ahead of that share, and fall behind it.
     MOST_CREDIT_NANOSECONDS = 2000000,
     MOST_DEBT_NANOSECONDS = 10000000,
-    // Even a quadratic tick of a small world is brief.
+    // Even a quadratic tick of a small world is brief. A timeline could make it large.
     SMALL_WORLD_AGENTS = 2000,
     SMALL_TICK_NANOSECONDS = 250000,
 };
@@ -176,7 +176,8 @@ static world_state state_of(const cw_hosted *world) {
     }
     return (world_state){.serial = world->serial,
                          .period = cw_period_of(world),
-                         .is_small = cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS &&
+                         .is_small = !world->timeline &&
+                                     cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS &&
                                      last_tick <= SMALL_TICK_NANOSECONDS};
 }
 

@@ -1,14 +1,14 @@
 #include "server/sim/simulation_state.h"
 
-#include "service/copies.h"
-
 #include <assert.h>
 #include <string.h>
 
-cw_simulation *cw_simulation_create(uint32_t background_threads) {
+enum { BACKGROUND_THREADS = 16 };
+
+cw_simulation *cw_simulation_create(uint32_t search_threads) {
     cw_simulation *simulation = cw_allocate(1, sizeof *simulation);
-    simulation->background = cw_background_pool_create("cw-background", background_threads);
-    simulation->encoders = cw_background_pool_create("cw-encoder", CW_MOST_COPIES);
+    simulation->background = cw_background_pool_create("cw-background", BACKGROUND_THREADS);
+    simulation->searches = cw_background_pool_create("cw-search", search_threads);
     TAILQ_INIT(&simulation->with_input);
     TAILQ_INIT(&simulation->with_output);
     TAILQ_INIT(&simulation->with_held);
@@ -30,9 +30,9 @@ void cw_simulation_start(cw_simulation *simulation, cw_service *service, cw_view
 static void stop_background(cw_simulation *simulation) {
     if (simulation->background) {
         cw_background_pool_destroy(simulation->background);
-        cw_background_pool_destroy(simulation->encoders);
+        cw_background_pool_destroy(simulation->searches);
     }
-    simulation->background = simulation->encoders = NULL;
+    simulation->background = simulation->searches = NULL;
 }
 
 void cw_simulation_stop(cw_simulation *simulation) {

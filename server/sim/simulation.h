@@ -7,7 +7,7 @@
 
 typedef struct cw_simulation cw_simulation;
 
-cw_simulation *cw_simulation_create(uint32_t background_threads);
+cw_simulation *cw_simulation_create(uint32_t search_threads);
 // Until this, the caller has the service; from here it is shared. `notify` tells the network thread
 // that mailboxes have updates.
 void cw_simulation_start(cw_simulation *simulation, cw_service *service, cw_view_source views,

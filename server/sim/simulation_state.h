@@ -10,7 +10,7 @@ typedef TAILQ_HEAD(, cw_mailbox) cw_mailboxes;
 struct cw_simulation {
     cw_service *service;
     cw_scheduler *scheduler;
-    cw_background_pool *background, *encoders; // the second for copies of worlds
+    cw_background_pool *background, *searches;
     void (*notify)(void *user);
     void *notify_user;
     _Atomic uint64_t committed, abandoned; // tickets up to these

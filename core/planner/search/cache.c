@@ -1,5 +1,5 @@
-// Outcomes are written one after another round a ring, so the oldest are forgotten first. A table by
-// hash points at the latest entry for each of its buckets, and outlasts the entries. Every world
+// Outcomes are written one after another round a ring, so the oldest are forgotten first. A table
+// by hash points at the latest entry for each of its buckets, and outlasts the entries. Every world
 // has a cache for each worker, so a ring starts small. It grows when the table shows that a larger
 // one would have had the answers.
 #include "planner/api/cache.h"
@@ -10,7 +10,7 @@ enum {
     FEWEST_RING_WORDS = 1 << 9,
     MOST_RING_WORDS = 1 << 17,
     GROWTH = 4,
-    FEWEST_ENTRIES = 16, // that a ring must hold
+    FEWEST_ENTRIES = 8, // that a ring must hold
     FEWEST_BUCKETS = 1 << 7,
     RING_WORDS_PER_BUCKET = 32,
     WAYS = 2,

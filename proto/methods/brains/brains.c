@@ -1,5 +1,5 @@
 // brain.*: the daemon's library.
-#include "methods/brains/library.h"
+#include "methods/brains/compile_ahead.h"
 #include "methods/brains/upgrades.h"
 #include "methods/brains/versions.h"
 #include "methods/common/lookup.h"
@@ -99,9 +99,12 @@ static bool install(cw_call *call, cw_compiled *compiled, cw_upgrades *upgrades,
 }
 
 static bool put_definition(cw_call *call, const cJSON *definition, cw_error *error) {
+    if (call->preparing) {
+        return cw_compile_ahead(call, definition, error);
+    }
     cw_compiled compiled;
     cw_upgrades upgrades = {0};
-    bool done = cw_compile_brain(call, definition, &compiled, error) &&
+    bool done = cw_compile_prepared(call, definition, &compiled, error) &&
                 install(call, &compiled, &upgrades, error);
     cw_upgrades_free(&upgrades);
     cw_compiled_free(&compiled);
@@ -336,6 +339,7 @@ const cw_rpc_method cw_method_brain_put = {
     .description =
         "Adds a brain to the library, or a version of it. The same text again changes nothing.",
     .handler = brain_put,
+    .prepare = brain_put,
     .access = CW_WRITES,
     .params = CW_PARAMS(
         {"brain", CW_IS_OBJECT, "The brain.", .required = true, .component = "brain"}, PUT_PARAMS),
@@ -346,6 +350,7 @@ const cw_rpc_method cw_method_brain_patch = {
     .name = "brain.patch",
     .description = "Changes a brain of the library.",
     .handler = brain_patch,
+    .prepare = brain_patch,
     .access = CW_WRITES,
     .params = CW_PARAMS(NAME_PARAM,
                         {"patch", CW_IS_ARRAY, "An RFC 6902 patch to the brain as it was put.",

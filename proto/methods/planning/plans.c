@@ -156,7 +156,7 @@ static bool plan_solve(cw_call *call, cw_error *error) {
         cw_put_missing_ids(&work->missing, &missing);
     }
     return cw_call_defer(
-        call, (cw_work){work, run_solver, finish_solver, .destroy = destroy_solver}, error);
+        call, (cw_work){work, run_solver, finish_solver, destroy_solver, .is_search = true}, error);
 }
 
 static const cw_external_value *step_targets(cw_call *call, const cw_plan_view *plan) {

@@ -123,7 +123,7 @@ static bool world_save(cw_call *call, cw_error *error) {
     job->draft = cw_save_begin(call->world, copy);
     job->draft.owner = name ? job->world : NULL;
     cw_put_integer(call->result, "tick", cw_world_tick(call->world->world));
-    cw_work work = {job, run_save, finish_save, destroy_save, .encodes_copy = copy != NULL};
+    cw_work work = {job, run_save, finish_save, .destroy = destroy_save};
     return copy || name ? cw_call_defer_last(call, work, error) : cw_call_run(call, work, error);
 }
 

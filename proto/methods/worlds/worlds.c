@@ -137,8 +137,7 @@ static bool put_hash(cw_call *call, cw_error *error) {
     }
     hash_job *kept = cw_allocate(1, sizeof *kept);
     *kept = job;
-    return cw_call_defer(call, (cw_work){kept, run_hash, finish_hash, free, .encodes_copy = true},
-                         error);
+    return cw_call_defer(call, (cw_work){kept, run_hash, finish_hash, .destroy = free}, error);
 }
 
 static bool world_get(cw_call *call, cw_error *error) {

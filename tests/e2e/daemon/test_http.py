@@ -160,7 +160,7 @@ class Health(WebCase):
         game.call("world.create", world="w", clock="manual")
         (data / "saves").mkdir(exist_ok=True)
         os.mkfifo(data / "saves" / "slow.save")
-        # The ticks see to it that the simulation thread, not the network's, gets to the pipe.
+        # The ticks see to it that a runner, not the network thread, gets to the pipe.
         game.send([game.request("world.step", world="w", ticks=10000),
                    game.request("world.load", world="other", name="slow")])
         with open(data / "saves" / "slow.save", "wb"):
