@@ -26,7 +26,7 @@ typedef struct {
     cw_arena arena;
     const char *library, *worlds, *saves;
     int lock;
-    bool fsync;
+    bool fsync, had_worlds_folder;
     cw_flusher *flusher;
     _Atomic uint64_t last_group;
     pthread_mutex_t saving; // two saves of one name would share their unfinished file
@@ -148,12 +148,26 @@ static bool settle_group(file_log *log, cw_writer *contents, cw_error *error) {
     return true;
 }
 
+static void warn_of_partial_copy(const file_store *store, const cw_writer *library) {
+    cw_cursor file = {.next = library->bytes, .left = library->length};
+    uint64_t format = 0;
+    cw_error error;
+    if (!store->had_worlds_folder && library->length &&
+        cw_record_read_preamble(&file, &format, &error) && format > 1) {
+        cw_log_line(CW_LOG_WARN, "%s was missing: a backup needs that folder as well as %s",
+                    store->worlds, store->library);
+    }
+}
+
 static cw_store_log *open_log(cw_store *base, const char *id, cw_writer *contents, bool *is_new,
                               cw_error *error) {
     cw_store_log *log = new_log((file_store *)base, id);
     *is_new = !id && access(place(log), F_OK) != 0 && errno == ENOENT;
     if (*is_new || (cw_read_file(place(log), SIZE_MAX - 1, contents, error) &&
                     settle_group((file_log *)log, contents, error))) {
+        if (!id) {
+            warn_of_partial_copy((file_store *)base, contents);
+        }
         return log;
     }
     fail_in(place(log), error);
@@ -338,6 +352,7 @@ cw_store *cw_file_store_open(const char *folder, bool fsync, cw_store_listener l
     store->saves = cw_arena_format(&store->arena, "%s/saves", folder);
     store->lock = -1;
     store->fsync = fsync;
+    store->had_worlds_folder = access(store->worlds, F_OK) == 0;
     pthread_mutex_init(&store->saving, NULL);
     if (!cw_make_directory(store->saves, error) || !take_lock(store, folder, error) ||
         !cw_make_directory(store->worlds, error)) {

@@ -43,6 +43,9 @@ static void flush_round(cw_flusher *flusher) {
         dirty.items[i]->dirty = false;
     }
     cw_monitor_leave(&flusher->monitor);
+    for (size_t i = 0; dirty.count > 1 && i < dirty.count; i++) {
+        cw_journal_begin_sync(dirty.items[i]->journal);
+    }
     for (size_t i = 0; i < dirty.count; i++) {
         cw_journal_sync(dirty.items[i]->journal);
         cw_shared_journal_release(dirty.items[i]);

@@ -108,6 +108,13 @@ uint64_t cw_journal_length(cw_journal *journal) {
     return current_file(journal).length;
 }
 
+// cw_journal_sync reports any failure.
+void cw_journal_begin_sync(cw_journal *journal) {
+    pthread_mutex_lock(&journal->syncing);
+    sync_file_range(current_file(journal).descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    pthread_mutex_unlock(&journal->syncing);
+}
+
 void cw_journal_sync(cw_journal *journal) {
     pthread_mutex_lock(&journal->syncing);
     int descriptor = current_file(journal).descriptor;

@@ -27,6 +27,8 @@ bool cw_journal_reserve(cw_journal *journal, size_t bytes, cw_error *error);
 // From here the records survive the process. If the disk fails although room was reserved, the
 // process exits, since it could only go on by acknowledging what it has not kept.
 void cw_journal_append(cw_journal *journal, const cw_writer *records);
+// Sends what was appended on its way to the disk, so that several files' syncs overlap.
+void cw_journal_begin_sync(cw_journal *journal);
 // What was appended then survives a power cut.
 void cw_journal_sync(cw_journal *journal);
 uint64_t cw_journal_length(cw_journal *journal);

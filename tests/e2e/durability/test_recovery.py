@@ -232,6 +232,14 @@ class Damage(DataCase):
             self.assertRegex(done.stderr, f"{self.journal}: .*{cause}")
             self.assertEqual(self.journal.read_bytes(), content)
 
+    def test_a_backup_without_the_worlds_is_pointed_out(self):
+        self.populate(self.start())
+        self.daemon.stop()
+        self.assertNotIn("was missing", self.daemon.log())
+        shutil.rmtree(self.data / "worlds")
+        self.start()
+        self.assertIn("worlds was missing", self.daemon.log())
+
     def test_a_damaged_world_is_set_aside_and_the_others_start(self):
         client = self.populate(self.start()).client
         client.call("world.create", world="other", clock="manual")
