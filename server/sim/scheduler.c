@@ -15,15 +15,18 @@ enum {
     // How far the requests of all worlds may get ahead of that share, and fall behind it.
     MOST_CREDIT_NANOSECONDS = 2000000,
     MOST_DEBT_NANOSECONDS = 10000000,
-    // Even a quadratic tick of a small world is brief. A timeline could make it large.
+    // The network thread may step a world after so many ticks this short, in a row.
+    SHORT_TICKS = 32,
+    SHORT_TICK_NANOSECONDS = 250000,
     SMALL_WORLD_AGENTS = 2000,
-    SMALL_TICK_NANOSECONDS = 250000,
 };
 
 // A held world as a turn leaves it.
 typedef struct {
     uint64_t serial, period;
-    bool is_small;
+    int64_t tick;
+    size_t agents;
+    bool ticks_briefly; // last time; and it is small, with no timeline to change that
 } world_state;
 
 struct cw_runner {
@@ -170,15 +173,17 @@ static world_state state_of(const cw_hosted *world) {
         return (world_state){0};
     }
     cw_world_stats stats = cw_world_get_stats(world->world);
+    size_t agents = cw_world_agent_count(world->world);
     uint64_t last_tick = 0;
     for (int phase = 0; phase < CW_PHASES; phase++) {
         last_tick += stats.phase_nanoseconds[phase];
     }
     return (world_state){.serial = world->serial,
                          .period = cw_period_of(world),
-                         .is_small = !world->timeline &&
-                                     cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS &&
-                                     last_tick <= SMALL_TICK_NANOSECONDS};
+                         .tick = cw_world_tick(world->world),
+                         .agents = agents,
+                         .ticks_briefly = last_tick <= SHORT_TICK_NANOSECONDS &&
+                                          agents <= SMALL_WORLD_AGENTS && !world->timeline};
 }
 
 static void tick(cw_runner *runner) {
@@ -225,10 +230,21 @@ static void end_tick(cw_runner *runner, uint64_t now) {
     scheduler->heavy_ticks -= runner->is_heavy;
     add_credit(scheduler, (int64_t)(took / TICK_SHARE));
     world->is_heavy = took > later(runner->states.items[0].period, LONG_TURN_NANOSECONDS);
-    world->is_small = runner->states.items[0].is_small;
     world->deadline = runner->deadline;
     uint64_t share_ends = cw_world_lock_is_wanted(world) ? now + took / TICK_SHARE : 0;
     cw_schedule_set(&scheduler->schedule, world, later(world->deadline, share_ends));
+}
+
+// An upgrade, or many more agents, may make the next tick long.
+static void note_tick_length(cw_world_lock *world, world_state state, bool upgraded) {
+    if (upgraded || !state.ticks_briefly || state.agents > 2 * world->agents) {
+        world->short_ticks = 0;
+        world->agents = state.agents;
+    } else if (state.tick != world->tick) {
+        world->short_ticks++;
+    }
+    world->tick = state.tick;
+    world->is_small = world->short_ticks >= SHORT_TICKS;
 }
 
 // A world that is new or was resumed is due one period from now.
@@ -236,7 +252,6 @@ static void note_world(cw_scheduler *scheduler, cw_world_lock *world, world_stat
                        bool has_requests, uint64_t now) {
     bool starts = !world->scheduled || world->serial != state.serial;
     world->serial = state.serial;
-    world->is_small = state.is_small;
     if (!state.period) {
         cw_schedule_set(&scheduler->schedule, world, CW_NEVER);
     } else if (starts) {
@@ -252,6 +267,7 @@ static void end_task(cw_runner *runner, uint64_t now) {
     cw_scheduler *scheduler = runner->scheduler;
     for (size_t i = 0; i < runner->taken.count; i++) {
         cw_world_lock *world = runner->taken.items[i];
+        note_tick_length(world, runner->states.items[i], runner->view->holds_library);
         note_world(scheduler, world, runner->states.items[i],
                    runner->again || cw_world_lock_is_wanted(world), now);
     }

@@ -33,7 +33,10 @@ struct cw_world_lock {
 
     // What its last holder knew of the world.
     uint64_t serial; // 0 if there is none
-    bool is_small;   // its ticks are short enough for the network thread
+    int64_t tick;
+    uint64_t short_ticks; // in a row
+    size_t agents;        // before the first of those
+    bool is_small;        // so the network thread may step it
 
     // See schedule.h.
     TAILQ_ENTRY(cw_world_lock) entry;
