@@ -10,6 +10,9 @@
 enum {
     LONG_TURN_NANOSECONDS = 4000000,
     SPARE_RUNNERS = 64,
+    // The same two for the ticks of worlds that cannot keep up.
+    HEAVY_TURN_NANOSECONDS = 50000000,
+    HEAVY_SPARE_RUNNERS = 16,
     // While ticks are overdue, requests get one part of the time for this many parts of ticking.
     TICK_SHARE = 4,
     // How far the requests of all worlds may get ahead of that share, and fall behind it.
@@ -85,19 +88,38 @@ static uint64_t room_at(const cw_scheduler *scheduler) {
     return active->items[active->count - scheduler->workers]->started + LONG_TURN_NANOSECONDS;
 }
 
-// Worlds that cannot keep up gain nothing from spare runners.
-static cw_world_lock *next_world(const cw_scheduler *scheduler) {
-    return scheduler->stopping ? NULL
-                               : cw_schedule_first(&scheduler->schedule,
-                                                   scheduler->heavy_ticks < scheduler->workers);
+// Worlds that cannot keep up gain nothing from spare runners, so they take turns on as many as
+// there are workers. But one very long tick must not stop the rest of them.
+static uint64_t heavy_room_at(const cw_scheduler *scheduler) {
+    if (scheduler->heavy_ticks < scheduler->workers) {
+        return 0;
+    }
+    if (scheduler->heavy_ticks >= scheduler->workers + HEAVY_SPARE_RUNNERS) {
+        return CW_NEVER;
+    }
+    cw_runner *const *runner = scheduler->active.items + scheduler->active.count;
+    for (uint32_t younger = 0; younger < scheduler->workers;) {
+        younger += (*--runner)->is_heavy;
+    }
+    return (*runner)->started + HEAVY_TURN_NANOSECONDS;
+}
+
+static cw_world_lock *next_world(const cw_scheduler *scheduler, bool heavy) {
+    return scheduler->stopping ? NULL : cw_schedule_first(&scheduler->schedule, heavy);
 }
 
 static uint64_t next_start(const cw_scheduler *scheduler) {
     if (!TAILQ_EMPTY(&scheduler->locks.ready)) {
         return room_at(scheduler);
     }
-    const cw_world_lock *world = next_world(scheduler);
-    return world ? later(world->due, room_at(scheduler)) : CW_NEVER;
+    const cw_world_lock *first = next_world(scheduler, true);
+    uint64_t due = first ? first->due : CW_NEVER;
+    if (first && first->is_heavy && due < heavy_room_at(scheduler)) {
+        const cw_world_lock *light = next_world(scheduler, false);
+        due = heavy_room_at(scheduler);
+        due = light && light->due < due ? light->due : due;
+    }
+    return later(due, room_at(scheduler));
 }
 
 static bool someone_wakes_by(const cw_scheduler *scheduler, uint64_t time) {
@@ -147,7 +169,7 @@ static bool take_turn(cw_runner *runner, uint64_t now) {
         return false;
     }
     for (;;) {
-        cw_world_lock *world = next_world(scheduler);
+        cw_world_lock *world = next_world(scheduler, now >= heavy_room_at(scheduler));
         bool due = world && world->due <= now;
         bool requests = !TAILQ_EMPTY(&scheduler->locks.ready);
         if (!due || (!requests && scheduler->credit > 0)) {
@@ -228,6 +250,7 @@ static void end_tick(cw_runner *runner, uint64_t now) {
     cw_world_lock *world = runner->taken.items[0];
     uint64_t took = now - runner->started;
     scheduler->heavy_ticks -= runner->is_heavy;
+    runner->is_heavy = false;
     add_credit(scheduler, (int64_t)(took / TICK_SHARE));
     world->is_heavy = took > later(runner->states.items[0].period, LONG_TURN_NANOSECONDS);
     world->deadline = runner->deadline;
