@@ -87,7 +87,7 @@ typedef struct {
     const char *audit_detail; // what a change to the library did; the handler may set it
     bool journaled;           // it passes the host's before_write, if it writes
     bool may_wait;            // ticks may pass before it runs, as no part of its batch has yet
-    bool preparing; // this is the method's `prepare`, which may also be its handler
+    bool preparing;           // this is the method's `prepare`, which may also be its handler
     void *prepared;           // the state of the work that the method's `prepare` deferred, or NULL
 } cw_call;
 

@@ -5,6 +5,7 @@
 
 typedef struct {
     cw_service service; // has only the limits, and the library as it was
+    cw_caller caller;   // for the memory that compiling reserves
     cw_arena arena;
     const cJSON *json, *params;
     cw_compiled compiled;
@@ -21,6 +22,7 @@ static void compile(void *state, const atomic_bool *cancelled) {
                     .arena = &job->arena,
                     .error_data = &job->error_data};
     job->succeeded = cw_compile_brain(&call, job->json, &job->compiled, &job->error);
+    cw_memory_release(job->service.options.memory, job->caller.reserved_memory);
 }
 
 static void destroy(void *state) {
@@ -35,6 +37,8 @@ static void destroy(void *state) {
 bool cw_compile_ahead(cw_call *call, const cJSON *json, cw_error *error) {
     compilation *job = cw_allocate(1, sizeof *job);
     job->service.options.limits = call->service->options.limits;
+    job->service.options.memory = call->service->options.memory;
+    job->service.caller = &job->caller;
     job->service.root = call->service->root;
     cw_service_swap_library(&job->service, cw_library_retain(call->service->snapshot));
     job->json = cw_json_copy(&job->arena, json);
