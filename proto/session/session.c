@@ -91,7 +91,8 @@ void cw_session_end(cw_session *session) {
         pop_message(session);
     }
     cw_presence_end(session->presence, cw_service_now(session->root));
-    session->ended = session->closing = true;
+    session->ended = true;
+    session->closing = true;
 }
 
 static void end_subscriptions(cw_session *session, const cw_service *view) {

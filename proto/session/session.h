@@ -15,7 +15,7 @@ typedef enum {
 } cw_session_state;
 
 // `connection` is handed back to the host's hooks. `peer`, its address for the log, is copied.
-cw_session *cw_session_open(cw_service *root, void *connection, const char *peer);
+cw_session *cw_session_open(cw_service *service, void *connection, const char *peer);
 // Drops what is queued and cancels its background job. Its remaining turns end its subscriptions;
 // when it is no longer READY, it can be closed.
 void cw_session_end(cw_session *session);

@@ -51,8 +51,8 @@ void cw_expire_worlds(cw_simulation *simulation, const cw_service *root) {
     cw_summaries_close(&worlds);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        cw_simulation_post_turn(simulation, &(cw_hold_set){.worlds = {&name, 1}}, delete_if_expired,
-                                NULL);
+        cw_simulation_post_turn(simulation, &(cw_hold_set){.worlds = {.items = &name, .count = 1}},
+                                delete_if_expired, NULL);
         free(names.items[i]);
     }
     CW_FREE_VECTOR(names);

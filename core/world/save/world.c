@@ -14,6 +14,7 @@
 #include "world/store/world_facts.h"
 #include "world/tick/long_searches.h"
 
+#include <assert.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -79,7 +80,8 @@ static void code_names(cw_codec *codec) {
 
 static void read_level(stream *in, const char *source) {
     cw_world *world = in->codec->world;
-    if (!cw_codec_require(in->codec, in->compiler.compile_level != NULL)) {
+    if (!in->compiler.compile_level) {
+        cw_codec_require(in->codec, false);
         return;
     }
     const cw_level *level = in->compiler.compile_level(in->compiler.user, source, in->error);
@@ -104,6 +106,7 @@ static void code_level(stream *both) {
 
 static void read_brain(stream *in, const char *source) {
     cw_world *world = in->codec->world;
+    assert(in->compiler.compile);
     const cw_brain *brain = in->compiler.compile(in->compiler.user, source, in->error);
     in->explained = !brain || !cw_world_check_brain(world, brain, in->error);
     if (cw_codec_require(in->codec, !in->explained && !cw_world_table(world, brain->name))) {

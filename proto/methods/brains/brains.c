@@ -8,6 +8,7 @@
 #include "reader/document/patch.h"
 #include "service/library.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 static void describe_for_audit(cw_call *call, const cw_library_entry *entry,
@@ -226,10 +227,12 @@ static bool brain_get(cw_call *call, cw_error *error) {
     const char *name = cw_text_param(call, "name");
     found_version found = {0};
     cw_json_options options = {.file = true, .max_depth = CW_JSON_DEPTH_CEILING};
+    if (!find_version(call, &found, error)) {
+        return false;
+    }
+    assert(found.text);
     const cJSON *definition =
-        find_version(call, &found, error)
-            ? cw_json_parse(call->arena, found.text, strlen(found.text), options, error)
-            : NULL;
+        cw_json_parse(call->arena, found.text, strlen(found.text), options, error);
     if (!definition) {
         return false;
     }

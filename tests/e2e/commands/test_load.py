@@ -10,7 +10,8 @@ import threading
 import time
 from pathlib import Path
 
-from harness import BINARY, PATIENCE, SANITIZER_REPORT, Case, clockwork, environment, wait_for
+from harness import (BINARY, PATIENCE, SANITIZER_REPORT, Case, clockwork, environment, wait_for,
+                     without_use)
 
 SMALL = ["--games", 2, "--agents", 30, "--warmup-seconds", 0, "--timeout", int(PATIENCE)]
 LONG = ["--seconds", 100]
@@ -130,7 +131,8 @@ class SharedDaemon(Loading):
         return "--connect", self.daemon.address
 
     def contents(self):
-        return self.client.call("world.list"), self.client.call("brain.list"), self.theirs.hash()
+        worlds = [without_use(world) for world in self.client.call("world.list")["worlds"]]
+        return worlds, self.client.call("brain.list"), self.theirs.hash()
 
     def playing(self, count=2):
         def ticking():

@@ -3,7 +3,7 @@
 import json
 import signal
 
-from harness import World, clockwork, wait_for
+from harness import World, clockwork, wait_for, without_use
 from web import WebCase
 
 FORBIDDEN = -32003
@@ -67,8 +67,8 @@ class ForeignWorlds(TenantCase):
                     if param.get("required")})
 
     def state(self):
-        worlds = [self.ops.call("world.get", world=name) for name in (FOREIGN, "default")]
-        return [{**world, "idle_seconds": 0} for world in worlds]
+        return [without_use(self.ops.call("world.get", world=name))
+                for name in (FOREIGN, "default")]
 
     def test_every_method_that_names_a_foreign_world_is_forbidden(self):
         self.start("--data", self.folder())

@@ -7,7 +7,7 @@ import shutil
 import struct
 import threading
 
-from harness import ROOT, Case, Daemon, RpcError, World, clockwork, result_of, wait_for
+from harness import ROOT, Case, Daemon, RpcError, World, clockwork, result_of, wait_for, without_use
 
 FIXTURE = ROOT / "tests" / "fixtures" / "journal-1"
 FREE_PORT = ["--listen", "127.0.0.1:0"]
@@ -23,7 +23,7 @@ WORKER = {
 def state(client):
     """Everything that has to come back."""
     worlds = [entry["world"] for entry in client.call("world.list")["worlds"]]
-    return ([client.call("world.get", world=world) for world in worlds],
+    return ([without_use(client.call("world.get", world=world)) for world in worlds],
             client.call("brain.list")["brains"])
 
 
@@ -282,7 +282,9 @@ class FullDisk(DataCase):
                     acknowledged += 1
         live = client.call("world.get", world="live")["tick"]
         wait_for(lambda: client.call("world.get", world="live")["tick"] > live + 20)
-        self.assertEqual(world.error("world.step").code, -32603)
+        with self.assertRaisesRegex(RpcError, "-32603"):
+            for _ in range(20):  # a tick's record is smaller than any request's
+                world.step()
         self.assertEqual(world.facts("a")["mark"], acknowledged)
         self.assertTrue(client.call("server.stats")["journal"]["full"])
 

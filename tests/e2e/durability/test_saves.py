@@ -6,7 +6,7 @@
 import base64
 import sys
 
-from harness import ROOT, World, ended, of_type, started
+from harness import ROOT, World, ended, of_type, started, without_use
 from samples import (BAKER, DOOR, EXISTS, INVALID, NOT_FOUND, OVER_LIMIT, WRONG_STATE, MethodCase,
                      hamlet, without_runs, worker)
 
@@ -68,8 +68,8 @@ class Saves(MethodCase):
         world = self.world(clock="realtime", paused=True, tick_rate=12, seed=9, history=5,
                            facts={"later": "text"})
         world.step(3)
-        self.assertEqual(self.copy(world).call("world.get"),
-                         {**world.call("world.get"), "world": "copy"})
+        self.assertEqual(without_use(self.copy(world).call("world.get")),
+                         {**without_use(world.call("world.get")), "world": "copy"})
 
     def test_open_actions_keep_their_tokens_and_new_ones_differ(self):
         world = self.world(BAKER)

@@ -2,7 +2,7 @@
 
 import math
 
-from harness import clockwork
+from harness import clockwork, without_use
 from samples import MethodCase
 
 KEEP = {"name": "keep",
@@ -74,15 +74,15 @@ class Library(MethodCase):
         client.call("level.put", level={**KEEP, "doors": {}})
         client.call("world.create", level="keep", clock="manual", facts={"open": False})
         client.call("level.put", level=KEEP, worlds=["default"])
-        save, before = client.call("world.save")["save"], client.call("world.get")
+        save, before = client.call("world.save")["save"], without_use(client.call("world.get"))
         for _ in "journal", "checkpoint":
             daemon.kill()
             daemon = self.serve("--data", data)
             client = daemon.connect()
-            self.assertEqual(client.call("world.get"), before)
+            self.assertEqual(without_use(client.call("world.get")), before)
             self.assertEqual(client.call("level.get", name="keep")["version"], 2)
         self.client.call("world.load", save=save)
-        self.assertEqual(self.client.call("world.get"), before)
+        self.assertEqual(without_use(self.client.call("world.get")), before)
         self.assertEqual(self.client.call("level.path", **ENDS)["status"], "unreachable")
 
     def test_a_scenario_names_a_level_file(self):

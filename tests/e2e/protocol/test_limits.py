@@ -10,6 +10,7 @@ from test_subscriptions import WORKER, Watched
 class Listing(Case):
     def test_the_manual_has_every_limit_with_its_default(self):
         info = self.client.call("server.info")
+        self.assertGreater(info["limits"].pop("memory_bytes"), 0)  # it depends on the machine
         rows = re.findall(r"^\| `(\w+)` \| ([\d,]+)(?: (.iB))? \|",
                           (ROOT / "docs" / "limits.md").read_text(), re.MULTILINE)
         units = {"": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}

@@ -96,6 +96,11 @@ def wait_for(condition: Callable[[], Json]) -> Json:
     return result
 
 
+def without_use(world: Json) -> Json:
+    """A world as world.get gives it, less what changes with the clock and with connections."""
+    return {key: value for key, value in world.items() if key not in ("attached", "idle_seconds")}
+
+
 def of_type(events: Iterable[Event], kind: str, **fields: Json) -> list[Event]:
     """The events of one type that have the given fields."""
     return [event for event in events if event["type"] == kind
