@@ -182,6 +182,8 @@ cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command)
             cw_agent_scatter(world, agents[index], command->area->low, command->area->high);
         } else if (command->zone != CW_NONE) {
             cw_agent_scatter_in_zone(world, agents[index], command->zone);
+        } else {
+            cw_agent_put_on_floor(world, agents[index]);
         }
     }
     cw_brain_release(command->brain);

@@ -27,6 +27,8 @@ typedef struct {
 
 cw_crossings cw_world_crossings(const cw_world *world, uint32_t line);
 
+// For a new agent, whose default position may be off the floor, unless it is given another.
+void cw_agent_put_on_floor(cw_world *world, cw_handle agent);
 // Puts the agent at a random point of the zone where it fits, or else by the zone's first corner.
 void cw_agent_scatter_in_zone(cw_world *world, cw_handle agent, uint32_t zone);
 // The way to the target of its action on `main`, from where it stands, in the arena. Returns the

@@ -48,8 +48,12 @@ cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id
     cw_block *block = cw_table_open_row(cw_world_table(world, brain->name), &lane);
     cw_row_occupy(block, lane, cw_handle_of(world, slot), ++world->directory.last_serial);
     cw_roster_add(&world->directory.roster, cw_entry_of(block, lane));
-    cw_put_on_floor_now(block, lane);
     return block->handle[lane];
+}
+
+void cw_agent_put_on_floor(cw_world *world, cw_handle agent) {
+    const cw_slot *slot = cw_living(world, agent);
+    cw_put_on_floor_now(slot->block, slot->lane);
 }
 
 static uint64_t scatter_key(const cw_world *world, cw_handle agent) {

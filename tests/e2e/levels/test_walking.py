@@ -143,6 +143,11 @@ class Changes(WalkingCase):
         self.assertNear(world.facts("a")["position"], [5, 0, 0.5])
         world.set("a", position=[-3, 0, 2])
         self.assertNear(world.facts("a")["position"], [0, 0, 2])
+        world.spawn("walker", "b", facts={"position": [4.2, 0, 0.5]})
+        self.assertNear(world.facts("b")["position"], [4, 0, 0.5])
+        corner = self.on_level({"name": "corner", "grid": {"rows": ["##", "#."]}}, WALKER)
+        corner.spawn("walker", "c")
+        self.assertNear(corner.facts("c")["position"], [1, 0, 1])
         world.spawn("marker", "lamp", facts={"position": [4.5, 2, 0.5]})
         self.assertEqual(world.facts("lamp")["position"], [4.5, 2, 0.5])
 

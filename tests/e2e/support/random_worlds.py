@@ -635,7 +635,7 @@ class ScriptMaker:
         rows = ["".join("." if z in (5, 20) else "#" if x == middle else dice.choice(cells)
                         for x in range(SIDE)) for z in range(SIDE)]
         doors = {fact: {"from": [middle, z], "to": [middle, z + 1], "open_when": fact}
-                 for fact, z in [("open", 5), ("gate", 20)] if dice.chance(0.85)}
+                 for fact, z in [("open", 5), ("gate", 20)] if dice.chance(0.85) or fact == "gate"}
         link = {"from": [3, 5.5], "to": [25, 20.5], "both_ways": dice.chance(0.5),
                 **dice.keys(0.5, cost=2, duration=dice.seconds)}
         return {"name": "yard", "grid": {"rows": rows}, "doors": doors,
