@@ -20,7 +20,8 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     crowds.village,
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
-    worlds.worlds, worlds.neighbours, worlds.recovery, crowds.allocator, levels.paths, level_crowds.level_crowds,
+    worlds.worlds, worlds.neighbours, worlds.recovery, crowds.allocator, levels.paths,
+    level_crowds.level_crowds,
     proportion.proportion, proportion.seats,
     inspector.inspector)}
 

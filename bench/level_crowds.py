@@ -28,7 +28,8 @@ def largest_region(rows: list[str]) -> list[Cell]:
             left -= joined
             region += joined
         regions.append(region)
-    return sorted(max(regions, key=len))
+    regions.sort(key=len)
+    return sorted(regions[-1])
 
 
 def scenario_on(runner: Runner, level: Json, brain: str, spawn: list[Json]) -> Json:
@@ -43,7 +44,7 @@ def distance_covered(runner: Runner, scenario: Json, ticks: int) -> float:
     """How far a mean agent is from its start after so many ticks."""
     path = runner.folder / "trajectories.csv"
     clockwork("run", runner.write(scenario), "--ticks", ticks, "--trajectories", path,
-              "--sample-every", ticks / TICK_RATE)
+              "--sample-every", str(ticks / TICK_RATE))
     with path.open() as lines:
         points = [(float(row["x"]), float(row["z"])) for row in csv.DictReader(lines)]
     return mean(map(dist, points, points[len(points) // 2:]))

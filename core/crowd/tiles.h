@@ -19,7 +19,11 @@ typedef struct {
 
 // Beyond the clamp no two floats are within a tile of each other, and a body is alone or coincides.
 static inline int64_t cw_tile_of(const cw_tiles *tiles, double coordinate) {
-    return (int64_t)(cw_max(cw_min(coordinate * tiles->inverse_size, 0x1p40), -0x1p40) + 0x1p40);
+    double tile = coordinate * tiles->inverse_size;
+    if (__builtin_expect(__builtin_fabs(tile) < 0x1p40, true)) {
+        return (int64_t)(tile + 0x1p40);
+    }
+    return (int64_t)(tile > 0) << 41;
 }
 
 static inline uint32_t cw_tile_slot(const cw_tiles *tiles, double x, double z) {

@@ -12,6 +12,11 @@ static const double SWING_MARGIN = 12;
 static const double SWUNG_ROUND = 0.9;
 // The sine beyond which a wall is that of the corner itself.
 static const double INSIDE_THE_TURN = 0.5;
+// In radii: a body in a crowd looks so far ahead for walls, and past a waypoint from so far off, or
+// twice its swing further. Tracing whole legs would take a third of a tick.
+static const double LOOK_AHEAD = 24;
+// The sine below which a swing is too slight to lead anywhere that its path does not.
+static const double SLIGHT_SWING = 0.05;
 
 bool cw_waypoint_is_in_sight(const cw_walls *walls, const cw_body *body, cw_nav_point to) {
     double radius = cw_min(body->radius * TRACED_RADIUS, CW_NAV_MAX_RADIUS);
@@ -39,17 +44,40 @@ static bool has_swung_round(const cw_body *body, cw_nav_point waypoint, cw_nav_p
                SWUNG_ROUND * fabsf(body->state.swing) * body->radius;
 }
 
+static double distance_to(const cw_body *body, cw_nav_point point) {
+    cw_planar offset = {point.x - body->x, point.z - body->z};
+    return sqrt(cw_planar_dot(offset, offset));
+}
+
+static bool can_skip(const cw_walls *walls, const cw_body *body, cw_nav_point waypoint,
+                     cw_nav_point next) {
+    double near = (LOOK_AHEAD + 2 * fabsf(body->state.swing)) * body->radius;
+    return distance_to(body, waypoint) < near && has_swung_round(body, waypoint, next) &&
+           cw_waypoint_is_in_sight(walls, body, next);
+}
+
+// Where floors lie above floors, only the waypoint itself says which is meant.
+static bool can_walk_on(const cw_walls *walls, const cw_body *body, cw_nav_point to) {
+    double share = LOOK_AHEAD * body->radius / distance_to(body, to);
+    if (!walls->level->flat || share >= 1) {
+        return cw_waypoint_is_in_sight(walls, body, to);
+    }
+    to.x = body->x + (to.x - body->x) * share;
+    to.z = body->z + (to.z - body->z) * share;
+    return !cw_walls_may_be_near(walls, body->x, body->z, 2 * body->radius) ||
+           cw_waypoint_is_in_sight(walls, body, to);
+}
+
 cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body,
                                       cw_nav_point waypoint, const cw_nav_point *next,
                                       bool thorough) {
     if (!thorough) {
         return next && is_at(body, waypoint, *next) ? CW_WAYPOINT_PASSED : CW_WAYPOINT_STANDS;
     }
-    if (next && has_swung_round(body, waypoint, *next) &&
-        cw_waypoint_is_in_sight(walls, body, *next)) {
+    if (next && can_skip(walls, body, waypoint, *next)) {
         return CW_WAYPOINT_PASSED;
     }
-    return cw_waypoint_is_in_sight(walls, body, waypoint) ? CW_WAYPOINT_STANDS : CW_WAYPOINT_HIDDEN;
+    return can_walk_on(walls, body, waypoint) ? CW_WAYPOINT_STANDS : CW_WAYPOINT_HIDDEN;
 }
 
 double cw_waypoint_aim(cw_body *body, cw_nav_point waypoint, const cw_nav_point *next,
@@ -75,7 +103,7 @@ double cw_waypoint_aim(cw_body *body, cw_nav_point waypoint, const cw_nav_point 
 void cw_waypoint_limit_swing(const cw_walls *walls, cw_body *body, cw_nav_point waypoint,
                              cw_nav_point next) {
     double swing = fabsf(body->state.swing);
-    if (swing == 0) {
+    if (swing * body->radius <= SLIGHT_SWING * body->leg) {
         return;
     }
     cw_nav_place place;

@@ -14,7 +14,7 @@ bool cw_waypoint_is_in_sight(const cw_walls *walls, const cw_body *body, cw_nav_
 
 // `next` is NULL if the body must reach the waypoint itself: it is the goal, or a link starts
 // there. Lines are traced only if `thorough` is set, which a body in a crowd needs a few times a
-// second, and before it walks on alone.
+// second. They may stop short, so before it walks on alone its waypoint must be in sight.
 cw_waypoint_status cw_waypoint_review(const cw_walls *walls, const cw_body *body,
                                       cw_nav_point waypoint, const cw_nav_point *next,
                                       bool thorough);

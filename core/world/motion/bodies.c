@@ -87,21 +87,31 @@ static void aim(cw_body *body, const cw_block *block, uint32_t lane, cw_vec3 fro
     body->target = target ? (uint32_t)(target & CW_SLOT_MASK) : CW_NONE;
 }
 
-// What put_block reads.
-static void prefetch_columns(const cw_block *block) {
+// What both put_block and move_block read. The crowd's step between them empties the cache.
+static void prefetch_motion(const cw_block *block) {
     cw_prefetch_bytes(vectors_of(block, CW_POSITION), CW_LANES * sizeof(cw_vec3));
     cw_prefetch_bytes(vectors_of(block, CW_FACING), CW_LANES * sizeof(cw_vec3));
     cw_prefetch_bytes(speeds_of(block), CW_LANES * sizeof(double));
-    cw_prefetch_bytes(block->serial, sizeof block->serial);
-    cw_prefetch_bytes(block->handle, sizeof block->handle);
+    cw_prefetch_bytes(block->residues, CW_LANES * sizeof(cw_vec3));
     if (block->aims) {
-        cw_prefetch_bytes(block->aims, sizeof *block->aims);
-    }
-    if (block->residues) {
-        cw_prefetch_bytes(block->residues, CW_LANES * sizeof(cw_vec3));
+        cw_prefetch_bytes(block->aims->destination, sizeof block->aims->destination);
+        cw_prefetch_bytes(block->aims->range, sizeof block->aims->range);
     }
     if (block->routes) {
         cw_prefetch_bytes(block->routes->next, sizeof block->routes->next);
+    }
+}
+
+// What put_block reads.
+static void prefetch_columns(const cw_block *block) {
+    prefetch_motion(block);
+    cw_prefetch_bytes(block->serial, sizeof block->serial);
+    cw_prefetch_bytes(block->handle, sizeof block->handle);
+    if (block->aims) {
+        cw_prefetch_bytes(block->aims->target, sizeof block->aims->target);
+    }
+    CW_EACH_LANE (lane, block->routes ? block->routes->turning : 0) {
+        cw_prefetch(&block->routes->after[lane]);
     }
     CW_EACH_LANE (lane, block->steering ? block->steering->in_crowd : 0) {
         cw_prefetch(&block->steering->states[lane]);
@@ -252,16 +262,14 @@ static cw_lanes steered_lanes(const cw_crowd *crowd, cw_body_block at, size_t in
     return steered;
 }
 
-// What move_block reads and writes for the bodies that were steered.
+// What move_block reads and writes.
 static void prefetch_moves(const cw_crowd *crowd, cw_body_block at) {
     size_t indexes[CW_LANES];
     CW_EACH_LANE (lane, steered_lanes(crowd, at, indexes)) {
         cw_prefetch_body(&crowd->bodies[indexes[lane]]);
         cw_prefetch(&at.block->steering->states[lane]);
     }
-    if (at.block->residues) {
-        cw_prefetch_bytes(at.block->residues, CW_LANES * sizeof(cw_vec3));
-    }
+    prefetch_motion(at.block);
 }
 
 static void move_block(const cw_bodies *bodies, cw_body_block at, cw_batch *batch) {
@@ -316,9 +324,9 @@ static void move_blocks(void *context, size_t job, uint32_t thread) {
     const cw_world *world = context;
     const cw_bodies *bodies = world->tick_scratch.bodies;
     cw_batch *batch = &world->workers.items[thread]->batch;
+    cw_prefetch_walkers(batch, NULL); // the batch has nothing to fetch ahead
     size_t end = end_of_job(bodies, job);
     for (size_t at = job * BLOCKS_PER_JOB; at < end; at++) {
-        cw_prefetch_walkers(batch, at + 1 < end ? bodies->blocks.items[at + 1].block : NULL);
         if (at + 1 < end) {
             prefetch_moves(&bodies->crowd, bodies->blocks.items[at + 1]);
         }

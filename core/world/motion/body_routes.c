@@ -13,9 +13,10 @@ static void review(const cw_body_router *router, uint32_t lane, const cw_body *b
                    bool thorough) {
     cw_route_columns *routes = router->block->routes;
     while (true) {
-        cw_nav_point after = cw_waypoint_point(routes->after[lane]);
+        bool turns = cw_has_lane(routes->turning, lane);
+        cw_nav_point after = turns ? cw_waypoint_point(routes->after[lane]) : (cw_nav_point){0};
         switch (cw_waypoint_review(&router->walls, body, cw_waypoint_point(routes->next[lane]),
-                                   cw_has_lane(routes->turning, lane) ? &after : NULL, thorough)) {
+                                   turns ? &after : NULL, thorough)) {
         case CW_WAYPOINT_STANDS:
             return;
         case CW_WAYPOINT_PASSED:
@@ -33,7 +34,7 @@ void cw_body_route_aim(const cw_body_router *router, uint32_t lane, cw_body *bod
     const cw_route_columns *routes = block->routes;
     bool in_crowd = cw_has_lane(block->steering->in_crowd, lane);
     thorough &= in_crowd;
-    if (in_crowd) {
+    if (in_crowd && cw_has_lane(routes->turning, lane)) {
         review(router, lane, body, false);
     }
     if (thorough) {
@@ -45,7 +46,7 @@ void cw_body_route_aim(const cw_body_router *router, uint32_t lane, cw_body *bod
     }
     bool turns = cw_has_lane(routes->turning, lane);
     cw_nav_point next = cw_waypoint_point(routes->next[lane]);
-    cw_nav_point after = cw_waypoint_point(routes->after[lane]);
+    cw_nav_point after = turns ? cw_waypoint_point(routes->after[lane]) : next;
     double leg = cw_waypoint_aim(body, next, turns ? &after : NULL, !turns);
     if (thorough && turns) {
         cw_waypoint_limit_swing(&router->walls, body, next, after);

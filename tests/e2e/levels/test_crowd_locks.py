@@ -188,8 +188,8 @@ class OnLevels(Crowds):
         brain = {**walker(0.25, retry_after=0.5), "world_facts": {"open": True}}
         world = self.scene(brain, outline=outline,
                            doors={"gate": {"from": [0.2, -1], "to": [0.2, 1], "open_when": "open"}})
-        ids = self.add(world, "walker", [(-1 - at // 8 * 0.7, at % 8 * 0.7 - 2.5) for at in range(48)],
-                       [(10, 0)] * 48, speed=1.34, reach=4)
+        starts = [(-1 - at // 8 * 0.7, at % 8 * 0.7 - 2.5) for at in range(48)]
+        ids = self.add(world, "walker", starts, [(10, 0)] * 48, speed=1.34, reach=4)
         world.step(120)
         world.call("world.set", facts={"open": False})
         world.step(2)

@@ -75,7 +75,7 @@ class Validation(Case):
         for seed in SEEDS:
             result, frames = self.frames("rimea_12", 110, "--seed", seed)
             self.assertEqual(result["timeline"]["removed"], 150)
-            first, second = (max(sum(door - 2 < x < door and abs(z) < 2 for x, _, z in frame.values())
+            first, second = (max(sum(0 < door - x < 2 > abs(z) for x, _, z in frame.values())
                                  for frame in frames) / 8 for door in (10, 25))
             self.assertGreater(first, 3)
             self.assertLess(second, 1.5)
