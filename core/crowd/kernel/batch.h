@@ -76,6 +76,7 @@ STAGE void load_state(batch *self, const float *const states[WIDTH]) {
     floats columns[8];
     transpose(states, 0, columns);
     transpose(states, 4, columns + 4);
+    self->push = (vectors){columns[0], columns[1]};
     self->own_priority = (ints)columns[2];
     self->delay = columns[4];
     self->standstill = columns[5];

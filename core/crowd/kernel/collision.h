@@ -22,10 +22,12 @@ CW_PACKED mask needs_room(const contact *other) {
                            (dot(goal, goal) < touching * touching));
 }
 
-// Backs away from neighbours that are too near.
-STAGE vectors keep_distance(const batch *self) {
+// Backs away from neighbours that are too near. One that is backing off already has a way to go,
+// which a step aside could cancel.
+STAGE vectors keep_distance(const batch *self, mask backs_off) {
     vectors move = {0};
     floats space = PERSONAL_SPACE * (1 - URGENT_SPACE * self->urgency);
+    mask steps_aside = ~self->walks & ~backs_off;
     mask passing = self->walks & ~self->settles;
     EACH_NEIGHBOUR(other, self) {
         floats room = space * other->smaller;
@@ -36,7 +38,7 @@ STAGE vectors keep_distance(const batch *self) {
             too_near &= passing | (needs_room(other) & comes_first);
         }
         floats aside = pick(cross(other->heading, other->towards) > 0, all(-ASIDE), all(ASIDE));
-        vectors away = turned(other->towards, all(1), only(other->walks & ~self->walks, aside));
+        vectors away = turned(other->towards, all(1), only(other->walks & steps_aside, aside));
         floats length = (other->gap / room - 1) * lesser(self->stride, GIVE * room);
         move = added(move, away, only(too_near, length));
     }

@@ -11,6 +11,8 @@ static const float WIDEST_DETOUR = 0.3F;
 static const float CUSTOM = 0.05F;
 // Two fixtures leave an opening if they are this many of the body's radii apart.
 static const float OPENING = 1.995F;
+// The cosine to a wall that rounding may give a way along it.
+static const float GRAZING = 1e-3F;
 
 // A detour gives up after so many passes over the neighbours.
 enum { FIXTURE_PASSES = 12, OBSTACLE_PASSES = 3 };
@@ -59,7 +61,7 @@ STAGE detour follow_fixtures(const batch *self, pivot at, mask blocked, floats l
     for (uint32_t pass = 0; pass < FIXTURE_PASSES && any(turning); pass++) {
         mask going = turning;
         turning = (mask){0};
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             mask next = going & other->fixture & leaves_no_opening(&at, other) &
                         is_in_the_way(other, way, length, FIXTURE_MARGIN * other->smaller);
             if (any(next)) {
@@ -75,7 +77,7 @@ STAGE detour follow_fixtures(const batch *self, pivot at, mask blocked, floats l
 // The way round the nearest fixture within `length` of that way, on the side nearer to `liked`.
 STAGE vectors avoid_fixtures(const batch *self, vectors way, floats length, vectors liked) {
     pivot nearest = {.distance = all(FAR), .gap = all(FAR)};
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         move_pivot(&nearest, other,
                    other->fixture & (other->gap < nearest.gap) &
                        is_in_the_way(other, way, length, FIXTURE_MARGIN * other->smaller));
@@ -91,13 +93,44 @@ STAGE vectors avoid_fixtures(const batch *self, vectors way, floats length, vect
 
 // Turns along any wall that the body would meet within `length`.
 STAGE vectors avoid_walls(const batch *self, vectors way, floats length) {
-    EACH_WALL (wall, self) {
+    EACH_WALL(wall, self) {
         floats most = at_least(wall->gap, 0) / length;
         mask meets = dot(way, wall->towards) > most;
         floats cosine = at_most(most, 1);
         floats sine = root(1 - cosine * cosine);
         sine = pick(cross(wall->towards, way) < 0, -sine, sine);
         way = pick_vectors(meets, turned(wall->towards, cosine, sine), way);
+    }
+    return way;
+}
+
+CW_PACKED mask meets_wall(const batch *self, vectors way, floats length) {
+    mask meets = {0};
+    EACH_WALL(wall, self) {
+        meets |= dot(way, wall->towards) > at_least(wall->gap, 0) / length + GRAZING;
+    }
+    return meets;
+}
+
+// Where that way meets a wall, the open way along a wall that is nearest to `liked`. Unlike
+// avoid_walls, it finds the way out of a nook.
+STAGE vectors escape_walls(const batch *self, vectors way, floats length, vectors liked) {
+    mask blocked = meets_wall(self, way, length);
+    if (!any(blocked)) {
+        return way;
+    }
+    floats best = all(-FAR);
+    EACH_WALL(wall, self) {
+        floats cosine = at_least(wall->gap, 0) / length;
+        floats sine = root(at_least(1 - cosine * cosine, 0));
+        for (int side = -1; side <= 1; side += 2) {
+            vectors along = turned(wall->towards, cosine, (float)side * sine);
+            floats score = dot(along, liked);
+            mask better =
+                blocked & (cosine < 1) & (score > best) & ~meets_wall(self, along, length);
+            best = pick(better, score, best);
+            way = pick_vectors(better, along, way);
+        }
     }
     return way;
 }
@@ -109,9 +142,10 @@ STAGE detour pass_obstacles(const batch *self, vectors from, mask blocked, float
     for (uint32_t pass = 0; pass < OBSTACLE_PASSES && any(turning); pass++) {
         mask going = turning;
         turning = (mask){0};
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             floats margin = MARGIN * other->smaller;
-            mask next = going & other->obstacle & is_in_the_way(other, way, self->remaining, margin);
+            mask next =
+                going & other->obstacle & is_in_the_way(other, way, self->remaining, margin);
             if (any(next)) {
                 vectors past = tangent(other->towards, other->distance, other->gap, margin, side);
                 way = pick_vectors(next, past, way);
@@ -124,11 +158,11 @@ STAGE detour pass_obstacles(const batch *self, vectors from, mask blocked, float
     }
     mask found = blocked & ~turning;
     if (any(found & self->sees_fixture)) {
-        EACH_NEIGHBOUR (other, self) {
+        EACH_NEIGHBOUR(other, self) {
             found &= ~(other->fixture & is_in_the_way(other, way, all(WALL_VIEW), all(0)));
         }
     }
-    EACH_WALL (wall, self) {
+    EACH_WALL(wall, self) {
         found &= dot(way, wall->towards) * WALL_VIEW <= at_least(wall->gap, 0);
     }
     return (detour){way, found};
@@ -137,7 +171,7 @@ STAGE detour pass_obstacles(const batch *self, vectors from, mask blocked, float
 // It is not `found` where obstacles are in the way and there is no way round them.
 STAGE detour avoid_obstacles(const batch *self, vectors way, vectors liked) {
     mask blocked = {0};
-    EACH_NEIGHBOUR (other, self) {
+    EACH_NEIGHBOUR(other, self) {
         blocked |=
             other->obstacle & is_in_the_way(other, way, self->remaining, MARGIN * other->smaller);
     }

@@ -16,7 +16,10 @@ enum { HOPS = 63, TIE_BREAK = 0x3FFF << 6, ONE_SECOND = 1 << 20, OLDEST = 2000 *
 static const float PATIENCE = 2, SLOW = 0.25F;
 // One that comes first and still gets nowhere may be pushing into a dead end. After this delay
 // below this share of its speed, it goes to the back of the order.
-static const float GIVING_UP = 20, STILL = 0.04F;
+static const float GIVING_UP = 32, STILL = 0.04F;
+// Before that, after this delay, it eases off: one whom it has driven into a nook can only get out
+// past it. It steps back to the first gap, and waits within the second.
+static const float EASING_OFF = 5, ROOM_TO_LEAVE = 0.45F, WAITING_ROOM = 0.6F;
 // A body feels a push within the first gap, and backs off at full speed within the second.
 static const float PUSH_RANGE = 0.9F, HARD_PUSH = 0.3F;
 // It walks on if the cosine between its way and the way to the pusher is below this.
@@ -73,6 +76,14 @@ STAGE void take_priority_of_followers(batch *self, vectors free_way) {
     }
 }
 
+// That way, or the nearest to `liked` that fixtures and walls allow.
+STAGE vectors way_of_retreat(const batch *self, vectors way, vectors liked) {
+    if (any(self->sees_fixture)) {
+        way = avoid_fixtures(self, way, all(0.5F), liked);
+    }
+    return escape_walls(self, way, all(0.5F), liked);
+}
+
 STAGE push strongest_push(const batch *self, vectors free_way) {
     ints highest = self->own_priority;
     vectors towards = {0};
@@ -93,15 +104,34 @@ STAGE push strongest_push(const batch *self, vectors free_way) {
                   .backs_off = pushed & (dot(free_way, towards) > BEHIND)};
     if (any(found.backs_off)) {
         floats side = pick(cross(along, towards) > 0, all(-STEP_ASIDE), all(STEP_ASIDE));
-        found.retreat = unit(added(scaled(across(along), side), towards, all(-1)));
-        if (any(found.backs_off & self->sees_fixture)) {
-            vectors liked = scaled(towards, all(-1));
-            found.retreat = avoid_fixtures(self, found.retreat, all(0.5F), liked);
-        }
-        found.retreat = avoid_walls(self, found.retreat, all(0.5F));
+        vectors away = scaled(towards, all(-1));
+        // One that stands keeps to the way that it has taken, or it would turn back into a nook.
+        vectors liked = added(away, self->push, only(~self->walks, all(1)));
+        found.retreat = way_of_retreat(self, unit(added(away, across(along), side)), liked);
         found.pressure = clamp((PUSH_RANGE - gap) * (1 / (PUSH_RANGE - HARD_PUSH)), 0, 1);
     }
     return found;
+}
+
+// Replaces the move of a walker that gets nowhere against those who have inherited its priority. It
+// goes on pushing them, from a little further off.
+STAGE vectors eased_off(const batch *self, mask stalled, vectors move) {
+    mask waits = {0};
+    vectors away = {0};
+    EACH_NEIGHBOUR(other, self) {
+        mask driven = stalled & other->obstacle & (dot(self->push, other->towards) > 0) &
+                      ((other->priority | HOPS) == self->own_priority);
+        waits |= driven & (other->gap < WAITING_ROOM * other->smaller);
+        away = added(away, other->towards,
+                     only(driven & (other->gap < ROOM_TO_LEAVE * other->smaller), all(-1)));
+    }
+    if (!any(waits)) {
+        return move;
+    }
+    away = unit(away);
+    vectors back =
+        scaled(way_of_retreat(self, away, away), at_most(self->stride, ROOM_TO_LEAVE / 3));
+    return pick_vectors(waits, back, move);
 }
 
 // `progress` is how far the body got along its way in this step.

@@ -20,20 +20,20 @@ static const float MEEKEST = 0.5F;
 // shorter gaps there. So does a walker who meets a wall, and those around it.
 STAGE void update_urgency(batch *self) {
     floats urgency = at_least(self->urgency - self->stride * (1 / URGENCY_SPAN), 0);
-    mask meets_wall = {0};
+    mask at_wall = {0};
     EACH_NEIGHBOUR(other, self) {
         urgency = greater(urgency, only(other->same_way, CONTAGION * other->urgency - 0.01F));
     }
     if (any(self->sees_fixture)) {
         EACH_NEIGHBOUR(other, self) {
-            meets_wall |= other->fixture & (other->gap < WALL_VIEW) &
-                          is_in_the_way(other, self->heading, self->remaining, all(-0.1F));
+            at_wall |= other->fixture & (other->gap < WALL_VIEW) &
+                       is_in_the_way(other, self->heading, self->remaining, all(-0.1F));
         }
     }
     EACH_WALL(wall, self) {
-        meets_wall |= dot(self->heading, wall->towards) > WALL_AHEAD;
+        at_wall |= dot(self->heading, wall->towards) > WALL_AHEAD;
     }
-    self->urgency = only(self->walks, pick(meets_wall, all(1), urgency));
+    self->urgency = only(self->walks, pick(at_wall, all(1), urgency));
 }
 
 // The model's optimal velocity. A parabola follows Weidmann's curve better than the model's line.

@@ -74,7 +74,9 @@ STAGE decision decide(batch *self, bool new_second) {
     self->push = pick_vectors(pushed.backs_off, pushed.retreat, made.facing);
     length =
         pick(pushed.backs_off, pushed.pressure * at_most(self->stride, PERSONAL_SPACE), length);
-    made.move = confine(self, added(keep_distance(self), self->push, length));
+    vectors wish = added(keep_distance(self, pushed.backs_off), self->push, length);
+    mask stalled = (self->standstill > EASING_OFF) & (pushed.priority == 0);
+    made.move = confine(self, any(stalled) ? eased_off(self, stalled, wish) : wish);
     floats progress = dot(made.move, free_way);
     update_priority(self, &pushed, progress, new_second);
     update_swing(self, free_way, progress);

@@ -183,6 +183,23 @@ class OnLevels(Crowds):
                 self.assertEqual(copy.hash(), world.hash())
                 copy.call("world.delete")
 
+    def test_all_get_past_those_who_stand_in_bends_and_narrow_lanes(self):
+        for seed in range(3 * len(SEEDS)):
+            draw = random.Random(seed)
+            rows, floor = rooms(draw, 20)
+            cell = (0.6, 1, 0.8)[seed % 3]  # at 1, two abreast fit a lane exactly
+            with self.subTest(seed=seed, cell=cell):
+                world = self.scene(walker(0.25), seed=seed, grid={"rows": rows, "cell": cell})
+                # Nobody could get out of a dead end for one whose goal lies in it.
+                places = [((x + 0.5) * cell, (z + 0.5) * cell) for x, z in floor
+                          if {(x + 1, z), (x, z + 1), (x + 1, z + 1)} <= set(floor)]
+                trips = [(start, goal) for start, goal
+                         in zip(draw.sample(places, 60), draw.sample(places, 60))
+                         if world.call("level.path", to=goal, radius=0.25,
+                                       **{"from": start})["status"] == "found"]
+                ids = self.add(world, "walker", *zip(*trips), speed=1.34, reach=0.3)
+                self.expect_arrival(world, ids, 300, 0.25)
+
     def test_a_door_that_closes_holds_a_crowd_back_until_it_opens(self):
         outline = mirrored(halls(0, 0.4, 1.5, 4))
         brain = {**walker(0.25, retry_after=0.5), "world_facts": {"open": True}}
