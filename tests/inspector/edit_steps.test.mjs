@@ -56,9 +56,9 @@ test('a name that expressions already know is refused', () => {
 });
 
 test('names are carried through trees', () => {
-  const brain = (kick, all, route) => ({
+  const brain = (kick, all, route, n, to) => ({
     facts: { [all]: 0, [route]: { type: 'list', of: 0 } },
-    actions: { [kick]: {} },
+    actions: { [kick]: { cost: `${n} + params.${to}` } },
     trees: {
       short: kick,
       t: {
@@ -66,19 +66,21 @@ test('names are carried through trees', () => {
         until: 'all',
         parallel: [
           kick,
-          { run: kick, params: { run: all }, cooldown: all },
-          { for: { n: route }, each: kick },
+          { run: kick, params: { [to]: all }, cooldown: all },
+          { for: { [n]: route }, each: kick },
           { sequence: [{ if: `${all} > 1` }, { do: [`${all} = 1`] }, { wait: all }, { wait_for: 'kick' }] },
         ],
       },
     },
   });
-  const renamed = edited(brain('kick', 'all', 'route'), (change) => {
+  const renamed = edited(brain('kick', 'all', 'route', 'n', 'run'), (change) => {
     model.renameEverywhere(change, ['actions', 'kick'], 'boot');
     model.renameEverywhere(change, ['facts', 'all'], 'total');
     model.renameEverywhere(change, ['facts', 'route'], 'way');
+    model.renameEverywhere(change, [...TREE, 'parallel', 1, 'params', 'run'], 'force');
+    model.renameEverywhere(change, [...TREE, 'parallel', 2, 'for', 'n'], 'item');
   });
-  assert.deepEqual(renamed, brain('boot', 'total', 'way'));
+  assert.deepEqual(renamed, brain('boot', 'total', 'way', 'item', 'force'));
 });
 
 test('renames come to what live agents need, through chains, swaps and undo', () => {

@@ -82,7 +82,7 @@ export interface Plan {
   status: 'found' | 'impossible' | 'budget' | 'none' | 'searching';
   goal: string | null;
   cost: number | null;
-  steps: { action: string; cost: number; target?: Id }[];
+  steps: { action: string; cost: number; target?: Id; params?: Facts }[];
   blocked_by?: string[];
   expanded: number;
   options?: { name: string; run: string; score: number }[];
@@ -118,6 +118,7 @@ export interface NodeReport {
   passes?: number;
   item?: number;
   items?: number;
+  blocked_by?: string;
   unmet?: Clause[];
 }
 
@@ -147,6 +148,7 @@ export interface ActionReport {
   distance?: number;
   unmet?: Clause[];
   out_of_range?: string;
+  params?: Facts;
 }
 
 export interface TransitionReport {

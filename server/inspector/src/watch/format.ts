@@ -1,5 +1,5 @@
 // Values as people read them.
-import type { Value } from '../rpc/methods';
+import type { Facts, Value } from '../rpc/methods';
 import { brief } from '../shared/numbers';
 
 export { brief, count } from '../shared/numbers';
@@ -9,6 +9,13 @@ export function valueText(value: Value, ofNumber: (number: number) => string = b
     return value.map((part) => valueText(part, ofNumber)).join(', ');
   }
   return typeof value === 'number' ? ofNumber(value) : String(value ?? '');
+}
+
+/** The values of an action's `for`. */
+export function paramsText(params: Facts): string {
+  return Object.values(params)
+    .map((value) => valueText(value))
+    .join(' · ');
 }
 
 export function clipped(text: string, most: number): string {

@@ -3,7 +3,7 @@ import type { Change } from './change';
 import { isCollection, typeOf } from './facts';
 import { isNode, nodeAround } from './nodes';
 import { bindingsOf, isIdentifier, Shapes, TOKEN } from './tokens';
-import { entriesAt, lastStep, namesAt, valueAt, type Members, type Path, type Value } from './value';
+import { entriesAt, lastStep, namesAt, startsWith, valueAt, type Members, type Path, type Value } from './value';
 
 function words(text: string): string[] {
   return text.split(/\s+/);
@@ -133,11 +133,23 @@ function isTaskArgument({ near }: Mention): boolean {
   return near(-1) === '(' && near(-2) === 'time_since';
 }
 
+/** The name of a `for`, or one of `params`. */
+function isBinding(path: Path): boolean {
+  return path.length > 3 && (path.at(-2) === 'for' || path.at(-2) === 'params');
+}
+
 function rulesFor(brain: Members, path: Path): Rules | undefined {
   const never = (): boolean => false;
   const isValue = (mention: Mention): boolean => isBare(mention) && !isTaskArgument(mention);
   if (path.length === 4 && path[2] === 'states') {
     return stateRules(brain, String(path[1]), String(path[3]));
+  }
+  if (isBinding(path)) {
+    // Where only one place binds the name, every mention of it means that one.
+    const key = path.at(-2) === 'for' ? 'for' : 'params';
+    const once = bindingsOf(brain, key).filter(([name]) => name === lastStep(path)).length === 1;
+    const reads = (mention: Mention): boolean => (key === 'for' ? isValue(mention) : isMemberOf(mention) === key);
+    return { names: never, mentions: (mention, at) => reads(mention) && (once || startsWith(at, path.slice(0, -2))) };
   }
   if (path.length !== 2) {
     return undefined;
@@ -229,7 +241,8 @@ function rewritten(brain: Members, own: Members, path: Path, to: string): [Path,
 /** Why expressions could not tell the entry from something else of that name, if they could not. */
 function clash(brain: Members, path: Path, name: string): string | undefined {
   const section = path.length === 2 ? String(path[0]) : '';
-  const isValue = VALUE_SECTIONS.includes(section);
+  const isFor = isBinding(path) && path.at(-2) === 'for';
+  const isValue = isFor || VALUE_SECTIONS.includes(section);
   // Declaring a built-in fact is how a brain changes its default.
   if (section === 'facts' && BUILT_IN_FACTS.includes(name) && rewritten(brain, brain, path, name).length === 0) {
     return undefined;
@@ -240,6 +253,9 @@ function clash(brain: Members, path: Path, name: string): string | undefined {
     (section === 'pair_facts' && BUILT_IN_PERCEPTS.includes(name))
   ) {
     return `'${name}' is built in, and already has a meaning in expressions.`;
+  }
+  if (isFor) {
+    return taskNames(brain, VALUE_SECTIONS).includes(name) ? `The name '${name}' is taken.` : undefined;
   }
   const bound = isValue && bindingsOf(brain, 'for').some(([each]) => each === name);
   return bound ? `The name '${name}' is bound by a 'for'.` : undefined;
@@ -264,7 +280,8 @@ export function nameProblem(brain: Members, path: Path, name: string): string | 
   if (path[2] === 'states' && name === 'remain') {
     return "'remain' means staying in a state.";
   }
-  if ([...VALUE_SECTIONS, 'world_facts', 'pair_facts', 'routines'].includes(section) && !isIdentifier(name)) {
+  const inCode = [...VALUE_SECTIONS, 'world_facts', 'pair_facts', 'routines'].includes(section);
+  if ((inCode || (isBinding(path) && path.at(-2) === 'for')) && !isIdentifier(name)) {
     return 'Use letters, digits and underscores, and no digit first.';
   }
   return clash(brain, path, name);

@@ -1,5 +1,5 @@
 // The nodes that can be added to a tree: each kind, and each task of the brain.
-import { useState, type DragEvent } from 'react';
+import { useState, type DragEvent, type KeyboardEvent } from 'react';
 import { NodeIcon } from '../../shared/NodeIcon';
 import { useEditing } from '../editing';
 import { NODE_KINDS } from '../model/nodes';
@@ -24,17 +24,26 @@ export function Palette({ tree, onAdd, onDrag }: Props) {
     .reverse()
     .flatMap((section) => namesAt(brain, section).map((name) => ({ name, kind: TASK_KINDS[section] })))
     .filter(({ name }) => name !== tree[1]);
+  // Not a <button>, which some versions of Firefox will not drag.
   const offer = (what: Dragged) => ({
-    className: 'quiet row',
+    role: 'button',
+    tabIndex: 0,
+    className: 'row',
     draggable: true,
     onClick: () => onAdd(what),
+    onKeyDown: (event: KeyboardEvent) => {
+      if (event.key === 'Enter' || event.key === ' ') {
+        event.preventDefault();
+        onAdd(what);
+      }
+    },
     onDragStart: (event: DragEvent) => onDrag(event, what),
   });
   const kinds = (parents: boolean) =>
     NODE_KINDS.filter((kind) => holdsChildren(kind) === parents).map((kind) => (
-      <button key={kind} {...offer({ kind })} aria-label={`Add ${kind}`} title={MEANINGS[kind]}>
+      <div key={kind} {...offer({ kind })} aria-label={`Add ${kind}`} title={MEANINGS[kind]}>
         <NodeIcon kind={kind} /> {kind.replace('_', ' ')}
-      </button>
+      </div>
     ));
   return (
     <div className="palette section" role="group" aria-label="Nodes">
@@ -56,10 +65,10 @@ export function Palette({ tree, onAdd, onDrag }: Props) {
       {tasks
         .filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()))
         .map(({ name, kind }) => (
-          <button key={name} {...offer({ task: name })} aria-label={`Add ${kind} ${name}`}>
+          <div key={name} {...offer({ task: name })} aria-label={`Add ${kind} ${name}`}>
             <NodeIcon kind="run" /> <span className="clip grow">{name}</span>
             {kind !== 'action' && <span className={`kind ${kind}`}>{kind}</span>}
-          </button>
+          </div>
         ))}
     </div>
   );

@@ -169,10 +169,10 @@ function Outcome({ plan }: { plan: Plan }) {
         )}
       </p>
       <ol aria-label="Steps">
-        {plan.steps.map(({ action, cost }, index) => (
+        {plan.steps.map(({ action, cost, params = {} }, index) => (
           <li key={index}>
             <button className="small" title={`cost ${brief(cost)}`} onClick={() => select(['actions', action])}>
-              {action}
+              {[action, ...Object.values(params).map(typed)].join(' ')}
             </button>
           </li>
         ))}

@@ -112,7 +112,7 @@ export function MachineGraph({ machine, report, chosen, onChoose }: Props) {
               transform={`translate(${x},${y})`}
               onClick={() => id !== ANY && onChoose(id)}
             >
-              <title>{run ? `${id}, which runs ${run}` : id}</title>
+              {(id.length > 20 || (run?.length ?? 0) > 22) && <title>{run ? `${id}, which runs ${run}` : id}</title>}
               <rect width={width} height={height} rx={7} />
               <text x={width / 2} y={14}>
                 {clipped(id, 20)}

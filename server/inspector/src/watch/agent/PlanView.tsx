@@ -2,7 +2,7 @@
 import { useEffect, useRef, useState } from 'react';
 import type { ActionReport, GoalReport, Plan } from '../../rpc/methods';
 import { Section } from '../../shared/controls';
-import { brief, count } from '../format';
+import { brief, count, paramsText } from '../format';
 import { AgentLink, Bar, Toggle, Unmet, Verdict } from '../parts';
 import { useSession } from '../session';
 import { conditionText } from './brain';
@@ -46,7 +46,7 @@ function Steps({ plan }: { plan: Followed['plan'] }) {
           {outcomeText(plan)}
         </p>
         <ol className="steps">
-          {plan.steps.map(({ action, cost, target }, index) => (
+          {plan.steps.map(({ action, cost, target, params }, index) => (
             <li
               key={index}
               className={index < (plan.step ?? 0) ? 'done' : undefined}
@@ -54,6 +54,7 @@ function Steps({ plan }: { plan: Followed['plan'] }) {
             >
               <span className="row">
                 <b className="clip">{action}</b>
+                {params && <code className="clip">{paramsText(params)}</code>}
                 {target !== undefined && <AgentLink id={target} />}
               </span>
               <Bar share={cost / dearest} lit={index === plan.step} />
@@ -167,7 +168,8 @@ function Actions({ followed: { agent, why, brain } }: { followed: Followed }) {
           <div className="action" key={name} role="group" aria-label={name}>
             <div className="grow">
               <p className="clip">
-                {name} {channel !== undefined && <span className="note">on {channel}</span>}
+                {name} {action.params && <code>{paramsText(action.params)} </code>}
+                {channel !== undefined && <span className="note">on {channel}</span>}
               </p>
               <ActionNote action={action} />
             </div>

@@ -61,7 +61,7 @@ export function TreeView({ report: { name, status, nodes }, written }: { report:
           <Node report={node} written={written} />
           {beneath.length > 0 && !open && <span className="muted">▸</span>}
         </div>
-        {node.status === 'failed' && node.unmet && <Unmet clauses={node.unmet} />}
+        {(node.status === 'failed' || node.blocked_by) && node.unmet && <Unmet clauses={node.unmet} />}
         {beneath.length > 0 && open && <ul>{beneath.map(branch)}</ul>}
       </li>
     );
