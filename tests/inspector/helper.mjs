@@ -98,10 +98,10 @@ function findProgram(name, variable) {
   return path;
 }
 
-/** This channel drives an unpatched Firefox, over WebDriver BiDi. */
+/** Playwright's `firefox` is a patched build. This drives an ordinary one, over WebDriver BiDi. */
 export function launchFirefox() {
   const executablePath = findProgram('firefox-esr', 'FIREFOX');
-  return require('playwright-core').firefox.launch({ channel: 'moz-firefox', executablePath });
+  return require('playwright-core')._bidiFirefox.launch({ executablePath });
 }
 
 export function launchBrowser() {
