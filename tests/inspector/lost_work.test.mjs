@@ -160,3 +160,45 @@ test('a reload keeps the open brain, and a clash with the world shows before App
     await ui.box('a').getByText("but brain 'counter' in this world gives it type number").waitFor();
     assert.ok(await ui.button('Apply').isDisabled());
   }));
+
+test('a version that comes between the last look and the put is not overwritten', () =>
+  withCounter(async ({ page, call, ui }) => {
+    let overtaken = false;
+    await page.routeWebSocket(/rpc$/, (socket) => {
+      const server = socket.connectToServer();
+      socket.onMessage(async (message) => {
+        if (message.includes('"brain.put"') && !overtaken) {
+          overtaken = true;
+          await call('brain.put', { brain: { ...COUNTER, facts: { ...COUNTER.facts, b: 9 } } });
+        }
+        server.send(message);
+      });
+    });
+    await page.reload();
+    await start(ui, 'a').fill('7');
+    await ui.button('Apply').click();
+    await asked(ui, '~ facts.b: 9 → 0');
+    await ui.answer('Cancel');
+    assert.deepEqual(await facts(call), { ...COUNTER.facts, b: 9 });
+  }));
+
+test('a version is rolled back, in one world or as the default, and values follow their old names', () =>
+  withCounter(async ({ page, call, ui }) => {
+    const live = async () => (await call('agent.get', { world: 'lab', id: 'counter' })).facts;
+    await call('agent.set', { world: 'lab', agents: [{ id: 'counter', facts: { a: 5 } }] });
+    await ui.field('Name of a').fill('alpha');
+    await page.keyboard.press('Enter');
+    await ui.apply();
+    assert.equal((await live()).alpha, 5);
+    await ui.button('Versions…').click();
+    await asked(ui, '− facts.alpha: 0');
+    await ui.answer('Run only in lab');
+    await badge(ui, 'version 2 lab runs version 1');
+    assert.equal((await live()).a, 5);
+    await ui.button('Versions…').click();
+    await ui.answer('Roll back');
+    await badge(ui, 'not applied');
+    assert.deepEqual(await facts(call), COUNTER.facts);
+    await ui.apply();
+    assert.equal((await live()).alpha, 5);
+  }));

@@ -1,13 +1,16 @@
 // The choice of brain, and what can be done with it as a whole.
 import { useRef, useState } from 'react';
+import { useStatus } from '../rpc/hooks';
 import { Badge } from '../shared/controls';
 import type { Ask } from '../shared/Question';
 import { Banners } from './Banners';
-import { apply } from './desk/apply';
+import { apply, rollOut } from './desk/apply';
 import { includedDrafts, isApplied, type Desk, type DeskState } from './desk/desk';
 import { nameOf, type Draft } from './desk/draft';
-import { download, mayReplace, newBrain, openFiles } from './desk/files';
+import { download, mayReplace, newBrain, openFiles, openVersion } from './desk/files';
+import type { Held } from './desk/library';
 import { redo, undo } from './model/history';
+import { Versions } from './Versions';
 import type { Controls } from './Workspace';
 
 interface Props extends Partial<Controls> {
@@ -41,19 +44,42 @@ function Standing({ state, draft }: { state: DeskState; draft: Draft }) {
   );
 }
 
-function reachOf(state: DeskState, draft: Draft, world: string | null): string {
-  if (world !== null && state.held.get(nameOf(draft))?.worlds.includes(world)) {
-    return `Put it into the library, and upgrade its agents in the world '${world}'`;
-  }
-  return 'Put it into the library';
+/** The chosen world's version, if that is not the library's default. */
+function Elsewhere({ held, running, world }: { held: Held | null | undefined; running: Held; world: string }) {
+  return (
+    held !== undefined &&
+    (running.version === null || running.version !== held?.version) && (
+      <Badge tone="warn" title="Apply gives it the draft">
+        {world} runs {running.version === null ? 'a version of its own' : `version ${running.version}`}
+      </Badge>
+    )
+  );
 }
 
-export function Toolbar({ desk, state, draft, world, readOnly, ask, attempt, travel, obstacle, missing = [] }: Props) {
+export function Toolbar({
+  desk,
+  state,
+  draft,
+  world,
+  readOnly,
+  ask,
+  attempt,
+  travel,
+  obstacle,
+  running,
+  missing = [],
+}: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const [applying, setApplying] = useState(false);
+  const [listing, setListing] = useState(false);
   const names = [...new Set([...(state.listed?.keys() ?? []), ...state.drafts.keys()])].sort();
   const closes = draft && state.held.get(draft.id) === null;
-  const refusal = readOnly ? 'The read-only token cannot change the daemon' : obstacle;
+  const held = draft && state.held.get(nameOf(draft));
+  const barred = readOnly ? 'The read-only token cannot change the daemon' : undefined;
+  const { gameOnly } = useStatus(desk.rpc);
+  const refusals = { world: barred, library: gameOnly ? "A game's token cannot change the library" : barred };
+  const refusal = refusals.library ?? obstacle;
+  const reach = running ? `, and upgrade its agents in the world '${world}'` : '';
   const label = (name: string): string => {
     const each = state.drafts.get(name);
     return each?.touched && !isApplied(state, each) ? `${name} •` : name;
@@ -112,13 +138,17 @@ export function Toolbar({ desk, state, draft, world, readOnly, ask, attempt, tra
             <span className="grow" />
             {draft.file !== null && <span className="muted clip">{draft.file}</span>}
             <Standing state={state} draft={draft} />
+            {running && world !== null && !applying && <Elsewhere held={held} running={running} world={world} />}
+            <button disabled={!held?.versions.length} onClick={() => setListing(true)}>
+              Versions…
+            </button>
             <button disabled={!draft.touched && !closes} onClick={() => void attempt(revert(draft))}>
               {closes ? 'Close' : 'Revert'}
             </button>
             <button
               className="primary"
               disabled={refusal !== undefined || applying}
-              title={refusal ?? reachOf(state, draft, world)}
+              title={refusal ?? `Put it into the library${reach}`}
               onClick={() => send(draft)}
             >
               Apply
@@ -126,6 +156,16 @@ export function Toolbar({ desk, state, draft, world, readOnly, ask, attempt, tra
           </>
         )}
       </header>
+      {listing && draft && held && (
+        <Versions
+          {...{ desk, held, refusals }}
+          name={nameOf(draft)}
+          world={running ? world : null}
+          onOpen={(version) => void attempt(openVersion(desk, draft, version, ask))}
+          onRollOut={(version, asDefault) => void attempt(rollOut(desk, draft, { ...version, asDefault }, world, ask))}
+          onClose={() => setListing(false)}
+        />
+      )}
       <Banners
         {...{ desk, state, draft, missing, applying }}
         onOpen={pickFiles}

@@ -5,7 +5,8 @@ import type { Id } from '../rpc/methods';
 import { Segmented } from '../shared/controls';
 import type { Desk, DeskState } from './desk/desk';
 import { nameOf, type Draft } from './desk/draft';
-import { useLive } from './desk/hooks';
+import { useLive, useRunning } from './desk/hooks';
+import type { Held } from './desk/library';
 import { EditingContext, type Editing } from './editing';
 import type { Schema } from './fields/schema';
 import { Fallback } from './Fallback';
@@ -35,6 +36,8 @@ export interface Controls {
   /** Why the draft cannot be applied. */
   obstacle: string | undefined;
   missing: string[];
+  /** The chosen world's copy of the brain, if it has one. */
+  running: Held | null | undefined;
 }
 
 interface Props {
@@ -67,11 +70,13 @@ function useUndoKeys(active: boolean, travel: Controls['travel']): void {
 }
 
 export function Workspace({ desk, state, draft, schema, world, agent, visible, ask, onError, toolbar }: Props) {
+  const running = useRunning(desk.rpc, visible ? world : null, nameOf(draft));
   const { brain, inherited, missing, findings, clashes, links, truncated, checked, params, originOf } = useDraft(
     desk,
     state,
     draft,
     world,
+    Boolean(running),
   );
   const [chosen, select] = useState<Path>();
   const [side, setSide] = useState<'Details' | 'JSON'>('Details');
@@ -173,7 +178,7 @@ export function Workspace({ desk, state, draft, schema, world, agent, visible, a
       : undefined;
   return (
     <EditingContext value={editing}>
-      {toolbar({ travel, obstacle, missing })}
+      {toolbar({ travel, obstacle, missing, running })}
       <div className="views row">
         <Tabs view={view} locked={locked} />
         <Segmented label="Side panel" options={['Details', 'JSON']} value={side} onChange={setSide} />

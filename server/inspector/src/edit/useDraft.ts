@@ -2,7 +2,7 @@
 import { useMemo, useState } from 'react';
 import type { Problem } from '../rpc/client';
 import { includesOf, type Desk, type DeskState } from './desk/desk';
-import { nameOf, type Draft } from './desk/draft';
+import type { Draft } from './desk/draft';
 import { useAnswer } from './desk/hooks';
 import type { Link, Verdict } from './desk/library';
 import type { Finding } from './editing';
@@ -15,7 +15,8 @@ function factNamedIn(brain: Members, message: string): Path {
   return paths.find((path) => valueAt(brain, path) !== undefined) ?? [];
 }
 
-export function useDraft(desk: Desk, state: DeskState, draft: Draft, world: string | null) {
+/** `upgrades`: the world has the brain, so Apply would change it there. */
+export function useDraft(desk: Desk, state: DeskState, draft: Draft, world: string | null, upgrades: boolean) {
   const { found, missing, inherited, brain } = useMemo(() => {
     const includes = includesOf(state, draft.value);
     const inherited = inheritance(includes.found);
@@ -40,7 +41,6 @@ export function useDraft(desk: Desk, state: DeskState, draft: Draft, world: stri
     path: resolvePath(brain, path),
   });
   // A world that has the brain would refuse the upgrade. Another would refuse only its first agent.
-  const upgrades = world !== null && state.held.get(nameOf(draft))?.worlds.includes(world) === true;
   const clashes = (result?.clashes ?? []).map(({ world, message }): Finding => ({
     severity: upgrades ? 'error' : 'warning',
     message: `the world '${world}' would refuse it: ${message}`,

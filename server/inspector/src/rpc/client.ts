@@ -3,6 +3,7 @@ import type { Methods } from './methods';
 
 export const NOT_FOUND = -32001;
 export const FORBIDDEN = -32003;
+export const WRONG_STATE = -32006;
 export const DISCONNECTED = 0; // ours: the daemon never sends it
 
 const TOKEN_KEY = 'clockwork.token';
@@ -29,6 +30,8 @@ export class RpcError extends Error {
 export interface Status {
   state: 'connecting' | 'needs-token' | 'open';
   readOnly: boolean;
+  /** Its token may change worlds, and not the library. */
+  gameOnly?: boolean;
   /** It is open, but a request has waited for seconds with no word from the daemon. */
   silent?: boolean;
   /** Why the last token was refused. */
@@ -187,15 +190,15 @@ export class Rpc {
   private async greet(): Promise<void> {
     const token = this.token;
     try {
-      let readOnly = false;
+      let access = 'full';
       if (token === null) {
         await this.call('server.info', {});
       } else {
-        readOnly = (await this.call('server.auth', { token })).access === 'read';
+        ({ access } = await this.call('server.auth', { token }));
         sessionStorage.setItem(TOKEN_KEY, token);
       }
       this.retryMs = FIRST_RETRY_MS;
-      this.setStatus({ state: 'open', readOnly });
+      this.setStatus({ state: 'open', readOnly: access === 'read', gameOnly: access === 'game' });
     } catch (error) {
       if (error instanceof RpcError && error.code !== DISCONNECTED) {
         this.forgetToken();

@@ -1,12 +1,12 @@
 // Puts a draft into the daemon's library and the running world.
 import { listBrains } from '../../rpc/brains';
-import { messageOf } from '../../rpc/client';
+import { messageOf, RpcError, WRONG_STATE } from '../../rpc/client';
 import { refreshAll } from '../../rpc/poll';
 import type { Ask } from '../../shared/Question';
 import { changeLines } from '../model/differences';
 import { findIncludes } from '../model/includes';
 import { commentsOf } from '../model/parse';
-import { allRenames, netRenames, renamesSince, type Renames } from '../model/renameLog';
+import { allRenames, netRenames, renamesBetween, renamesSince, type Renames } from '../model/renameLog';
 import { members, textAt, type Members, type Value } from '../model/value';
 import { includedDrafts, type Desk } from './desk';
 import { isHeld, nameOf, type Draft } from './draft';
@@ -19,18 +19,18 @@ function quoted(names: string[]): string {
   return names.map((name) => `'${name}'`).join(', ');
 }
 
-/** The chosen world, if it has the brain. One that the library lacks may be in any world. */
-export function worldsFor(held: Held | null, world: string | null): string[] {
-  return world !== null && (!held || held.worlds.includes(world)) ? [world] : [];
+/** The chosen world, if it has the brain. */
+function worldsFor(held: Held | null, world: string | null): string[] {
+  return world !== null && held?.worlds.includes(world) ? [world] : [];
 }
 
 /** The parameters that upgrade those worlds. */
-export function upgrading(worlds: string[], renames: Renames[]): Record<string, Value> {
+function upgrading(worlds: string[], renames: Renames[]): Record<string, Value> {
   const all = (kind: keyof Renames): Members => new Map(renames.flatMap((each) => [...each[kind]]));
   return worlds.length ? { worlds, renames: members({ facts: all('facts'), states: all('states') }) } : { worlds };
 }
 
-export function lossesText({ dropped = [] }: Upgrade): string[] {
+function lossesText({ dropped = [] }: Upgrade): string[] {
   const losses = dropped.map(({ kind, name }) => `the ${kind.replace('_', ' ')} '${name}'`);
   return losses.length ? [`Live agents lost ${losses.join(', ')}.`] : [];
 }
@@ -68,6 +68,52 @@ async function replaceable(
   return consent ? replaceable(desk, draft, held.text, ask) : undefined;
 }
 
+/** A world may run a version that the library has not kept, as one that was loaded from a save does. */
+async function mayUpgrade(running: Held | null, next: Members, world: string | null, ask: Ask): Promise<boolean> {
+  const lines = running?.version === null ? changeLines(running.brain, next) : [];
+  const text =
+    'The library has no copy of the version that runs there, so you cannot roll back. These changes are made to it.';
+  return (
+    lines.length === 0 ||
+    ask({ title: `Replace the brain in the world '${world}'?`, text, lines, confirm: 'Replace it' })
+  );
+}
+
+function fetchRunning(desk: Desk, name: string, world: string | null): Promise<Held | null> {
+  return world === null ? Promise.resolve(null) : fetchBrain(desk.rpc, name, { world });
+}
+
+interface Put extends Upgrade {
+  renames: Renames[];
+  upgraded: boolean;
+}
+
+/** Puts it over the version that the author has agreed to replace, and no other. Undefined if they decline. */
+async function putDraft(
+  desk: Desk,
+  [draft, agreed]: [Draft, string | null],
+  inherited: Renames[],
+  world: string | null,
+  ask: Ask,
+): Promise<Put | undefined> {
+  const held = await replaceable(desk, draft, agreed, ask);
+  const running = await fetchRunning(desk, nameOf(draft), world);
+  if (held === undefined || !(await mayUpgrade(running, draft.value, world, ask))) {
+    return undefined;
+  }
+  const renames = renamesOf(draft, running ?? held);
+  const upgrade = upgrading(worldsFor(running, world), [...inherited, ...renames]);
+  try {
+    const params = { brain: draft.value, expect_version: held?.version ?? 0, ...upgrade };
+    return { ...(await callWith<Upgrade>(desk.rpc, 'brain.put', params)), renames, upgraded: running !== null };
+  } catch (error) {
+    if (error instanceof RpcError && error.code === WRONG_STATE && error.data?.path === 'expect_version') {
+      return putDraft(desk, [draft, held?.text ?? null], inherited, world, ask);
+    }
+    throw error;
+  }
+}
+
 /** A brain takes in its includes when it is compiled, so those that include these need that again. */
 async function recompileIncluders(
   desk: Desk,
@@ -84,7 +130,12 @@ async function recompileIncluders(
     const parts = included.map((each) => textAt(each, 'name') ?? '').filter((each) => changed.has(each));
     if (parts.length && !changed.has(name)) {
       const renames = parts.flatMap((each) => changed.get(each) ?? []);
-      const params = { name, patch: [], ...upgrading(worldsFor(held, world), renames) };
+      const params = {
+        name,
+        patch: [],
+        expect_version: held?.version ?? 0,
+        ...upgrading(worldsFor(held, world), renames),
+      };
       outcomes.push(
         await callWith(desk.rpc, 'brain.patch', params).then(
           () => `'${name}' includes it, and has the change too.`,
@@ -97,7 +148,7 @@ async function recompileIncluders(
 }
 
 function outcomeText(names: string[], place: string, put: Upgrade): string[] {
-  const behind = `An earlier version still runs in ${quoted(put.outdated)}: choose it and apply again.`;
+  const behind = `Another version still runs in ${quoted(put.outdated)}: choose it and apply again.`;
   return [
     `Applied ${quoted(names)} to ${place}: version ${put.version}.`,
     ...lossesText(put),
@@ -128,24 +179,45 @@ async function agree(desk: Desk, draft: Draft, ask: Ask): Promise<[Draft, string
 export async function apply(desk: Desk, draft: Draft, world: string | null, ask: Ask): Promise<string | null> {
   const changed = new Map<string, Renames[]>();
   for (const [each, agreed] of (await agree(desk, draft, ask)) ?? []) {
-    const name = nameOf(each);
-    const held = await replaceable(desk, each, agreed, ask);
-    if (held === undefined) {
+    const inherited = includedDrafts(desk.state, each).flatMap((part) => changed.get(nameOf(part)) ?? []);
+    const put = await putDraft(desk, [each, agreed], inherited, world, ask);
+    if (!put) {
       break;
     }
-    const renames = renamesOf(each, held);
-    const inherited = includedDrafts(desk.state, each).flatMap((part) => changed.get(nameOf(part)) ?? []);
-    const params = { brain: each.value, ...upgrading(worldsFor(held, world), [...inherited, ...renames]) };
-    const put = await callWith<Upgrade>(desk.rpc, 'brain.put', params);
-    changed.set(name, renames);
-    desk.applied(each, name);
-    const now = await desk.fetch(name);
+    changed.set(nameOf(each), put.renames);
+    desk.applied(each, nameOf(each));
+    await desk.fetch(nameOf(each));
     if (each === draft) {
-      const place = world !== null && now?.worlds.includes(world) ? `the world '${world}'` : 'the library';
+      const place = put.upgraded ? `the world '${world}'` : 'the library';
       const others = await recompileIncluders(desk, changed, world);
       refreshAll();
       return [...outcomeText([...changed.keys()], place, put), ...others].join(' ');
     }
   }
   return changed.size ? `Only ${quoted([...changed.keys()])} went into the library.` : null;
+}
+
+/** Gives the chosen world a version that the library keeps. With `asDefault`, new worlds get it too. */
+export async function rollOut(
+  desk: Desk,
+  draft: Draft,
+  { version, brain, asDefault }: Held & { asDefault: boolean },
+  world: string | null,
+  ask: Ask,
+): Promise<string | null> {
+  const name = nameOf(draft);
+  const running = await fetchRunning(desk, name, world);
+  if (!(await mayUpgrade(running, brain, world, ask))) {
+    return null;
+  }
+  const renames = running
+    ? [netRenames(renamesBetween(draft.history.log, running.brain, brain), running.brain, brain)]
+    : [];
+  const params = { name, version, default: asDefault, ...upgrading(worldsFor(running, world), renames) };
+  const done = await callWith<Upgrade>(desk.rpc, 'brain.apply', params);
+  await desk.fetch(name);
+  refreshAll();
+  const effects = [asDefault && 'is the default', running && `runs in the world '${world}'`].filter(Boolean);
+  const behind = asDefault && done.outdated.length ? [`Another still runs in ${quoted(done.outdated)}.`] : [];
+  return [`Version ${version} of '${name}' now ${effects.join(' and ')}.`, ...lossesText(done), ...behind].join(' ');
 }

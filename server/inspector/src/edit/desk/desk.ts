@@ -228,7 +228,7 @@ export class Desk {
     for (let name: string | undefined; (name = this.needed().find((each) => !seen.has(each))) !== undefined;) {
       seen.add(name);
       const held = this.state.held.get(name);
-      // Which worlds have a brain changes while its version does not.
+      // A brain's other versions and their worlds change while its default does not.
       const shown = this.draft && name === nameOf(this.draft);
       if (afresh || shown || held === undefined || (held?.version ?? 0) !== (listed.get(name) ?? 0)) {
         await this.fetch(name);

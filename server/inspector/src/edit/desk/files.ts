@@ -7,6 +7,7 @@ import type { Ask } from '../../shared/Question';
 import { includesOf, type Desk } from './desk';
 import { isHeld, nameOf, type Draft } from './draft';
 import { decode, encode } from './encoding';
+import type { Held } from './library';
 
 const MOST_BYTES = 4 << 20;
 
@@ -67,6 +68,14 @@ export async function openFiles(desk: Desk, files: File[], ask: Ask): Promise<vo
   const [first] = opened.sort((left, right) => size(right) - size(left));
   if (first !== undefined) {
     await desk.open(first);
+  }
+}
+
+/** Makes one of the library's versions the draft. */
+export async function openVersion(desk: Desk, draft: Draft, { version, brain }: Held, ask: Ask): Promise<void> {
+  const [name, text] = [nameOf(draft), formatFile(brain)];
+  if (await mayReplace(desk, draft.id, text, `Replace the draft of '${name}' with version ${version}?`, ask)) {
+    desk.load(draft.id, { text, base: desk.state.held.get(name)?.text ?? null, file: null, copied: true });
   }
 }
 

@@ -5,9 +5,11 @@ import { isDisconnection, messageOf, type Rpc } from '../../rpc/client';
 import { usePoll, useStatus } from '../../rpc/hooks';
 import type { Explanation, Id } from '../../rpc/methods';
 import { compact, members, type Value } from '../model/value';
+import { fetchBrain, type Held } from './library';
 
 const TYPING_PAUSE_MS = 120;
 const LIVE_MS = 500;
+const RUNNING_MS = 2000;
 
 export type Live = Explanation & { id: Id };
 
@@ -46,6 +48,12 @@ export function useAnswer<Result>(rpc: Rpc, method: string, params: Record<strin
     };
   }, [rpc, method, json, open]);
   return { result: answer.result, error: answer.error, current: answer.json === json };
+}
+
+/** The world's copy of the brain. Null if it has none, and undefined until that is known. */
+export function useRunning(rpc: Rpc, world: string | null, name: string): Held | null | undefined {
+  const ask = useCallback(async () => (world === null ? null : fetchBrain(rpc, name, { world })), [rpc, world, name]);
+  return usePoll(rpc, world === null ? null : ask, RUNNING_MS).value;
 }
 
 /** The thinking of the followed agent if it has this brain, or else of the first that has. */

@@ -1,14 +1,18 @@
 // The daemon's library of brains. Brains travel as text, in which their keys keep their order.
 import { isNotFound, type Problem, type Rpc } from '../../rpc/client';
 import { parse } from '../model/parse';
-import { compact, listAt, members, valueAt, type Members, type Value } from '../model/value';
+import { compact, members, valueAt, type Members, type Value } from '../model/value';
 
 export interface Held {
-  version: number;
+  /** Null for a world's copy that the library does not have. */
+  version: number | null;
   brain: Members;
   /** The brain, compact: two are the same if these are. */
   text: string;
-  worlds: Value[];
+  /** The worlds that have any version of it. */
+  worlds: string[];
+  /** Those that the library keeps, the latest first. */
+  versions: { version: number; worlds: string[] }[];
 }
 
 /** What putting a version did. */
@@ -38,21 +42,21 @@ export async function callWith<Result>(rpc: Rpc, method: string, params: Record<
   return (JSON.parse(await rpc.callText(method, compact(members(params)))) as { result: Result }).result;
 }
 
-/** Null if the daemon has none of that name. */
-export async function fetchBrain(rpc: Rpc, name: string): Promise<Held | null> {
+/** The default version, unless `which` says otherwise. Null if the daemon has no such brain. */
+export async function fetchBrain(
+  rpc: Rpc,
+  name: string,
+  which: { version?: number | null; world?: string } = {},
+): Promise<Held | null> {
   try {
-    const reply = parse(await rpc.callText('brain.get', JSON.stringify({ name })));
-    const result = reply.flaw ? undefined : reply.value.get('result');
-    const brain = valueAt(result, ['brain']);
+    const text = await rpc.callText('brain.get', JSON.stringify({ name, ...which }));
+    const reply = parse(text);
+    const brain = reply.flaw ? undefined : valueAt(reply.value, ['result', 'brain']);
     if (!(brain instanceof Map)) {
       throw new Error(`the daemon's copy of '${name}' cannot be read`);
     }
-    return {
-      version: Number(valueAt(result, ['version'])),
-      brain,
-      text: compact(brain),
-      worlds: listAt(result, 'worlds'),
-    };
+    const { version, worlds, versions } = (JSON.parse(text) as { result: Held }).result;
+    return { version, brain, text: compact(brain), worlds, versions };
   } catch (error) {
     if (isNotFound(error)) {
       return null;

@@ -33,11 +33,24 @@ export function marked(log: RenameLog, brain: Members): RenameLog {
   return logged(log, { mark: markOf(brain) });
 }
 
+function lastMark(log: RenameLog, brain: Members): number {
+  const mark = markOf(brain);
+  return log.map((entry) => 'mark' in entry && entry.mark === mark).lastIndexOf(true);
+}
+
 /** The renames since the draft was last `brain`; undefined if it never was. */
 export function renamesSince(log: RenameLog, brain: Members): Rename[] | undefined {
-  const mark = markOf(brain);
-  const start = log.map((entry) => 'mark' in entry && entry.mark === mark).lastIndexOf(true);
+  const start = lastMark(log, brain);
   return start < 0 ? undefined : allRenames(log.slice(start));
+}
+
+/** Those that lead from one form of the draft to another, which may be an earlier one. */
+export function renamesBetween(log: RenameLog, from: Members, to: Members): Rename[] {
+  const [start, end] = [lastMark(log, from), lastMark(log, to)];
+  if (start < 0 || end < 0) {
+    return [];
+  }
+  return start < end ? allRenames(log.slice(start, end)) : inverse(allRenames(log.slice(end, start)));
 }
 
 export function allRenames(log: RenameLog): Rename[] {
