@@ -27,7 +27,7 @@ test('an applied draft that the daemon no longer holds is not dropped unasked', 
     await ui.button('Revert').click();
     await asked(ui, '~ facts.a: 0 → 7');
     await ui.answer('Cancel');
-    await badge(ui, 'not applied');
+    await badge(ui, 'not the default lab runs version 2');
     await pick(ui, 'counter.json', Buffer.from(FILE));
     await asked(ui, 'version 3 lacks');
     await ui.answer('Cancel');
@@ -199,6 +199,8 @@ test('a version is rolled back, in one world or as the default, and values follo
     await ui.answer('Roll back');
     await badge(ui, 'not applied');
     assert.deepEqual(await facts(call), COUNTER.facts);
-    await ui.apply();
+    await ui.button('Apply').click();
+    await ui.answer('Replace it');
+    await badge(ui, 'version 2');
     assert.equal((await live()).alpha, 5);
   }));

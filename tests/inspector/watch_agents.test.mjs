@@ -125,7 +125,12 @@ test('agents are spawned, moved, given another brain and removed, also in a narr
       await (view === 'Edit' ? button(page, 'Apply') : map).waitFor();
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, view);
     }
+    const long = 'a_very_long_name_'.repeat(8);
+    await call('agent.spawn', { brain: 'cat', ids: [long] });
+    await follow(page, long);
+    await page.getByRole('heading', { name: long }).hover();
+    await page.getByTitle(long).waitFor();
     await button(page, 'Remove…').click();
     await button(page, 'Remove it').click();
-    await until(async () => (await call('world.get')).agents === 3);
+    await until(async () => (await call('world.get')).agents === 4);
   }));

@@ -6,7 +6,7 @@ import type { Ask } from '../shared/Question';
 import { Banners } from './Banners';
 import { apply, rollOut } from './desk/apply';
 import { includedDrafts, isApplied, type Desk, type DeskState } from './desk/desk';
-import { nameOf, type Draft } from './desk/draft';
+import { isHeld, nameOf, type Draft } from './desk/draft';
 import { download, mayReplace, newBrain, openFiles, openVersion } from './desk/files';
 import type { Held } from './desk/library';
 import { redo, undo } from './model/history';
@@ -25,7 +25,7 @@ interface Props extends Partial<Controls> {
 }
 
 /** Whether the daemon has the draft, as it is now. */
-function Standing({ state, draft }: { state: DeskState; draft: Draft }) {
+function Standing({ state, draft, running }: { state: DeskState; draft: Draft; running: Controls['running'] }) {
   const held = state.held.get(nameOf(draft));
   const pending = includedDrafts(state, draft).filter((each) => !isApplied(state, each));
   if (held === undefined) {
@@ -39,7 +39,7 @@ function Standing({ state, draft }: { state: DeskState; draft: Draft }) {
     : undefined;
   return (
     <Badge tone="warn" title={differs ?? (held ? `It differs from version ${held.version}` : 'The library lacks it')}>
-      not applied
+      {isHeld(draft, running) && pending.length === 0 ? 'not the default' : 'not applied'}
     </Badge>
   );
 }
@@ -137,7 +137,7 @@ export function Toolbar({
             </button>
             <span className="grow" />
             {draft.file !== null && <span className="muted clip">{draft.file}</span>}
-            <Standing state={state} draft={draft} />
+            <Standing state={state} draft={draft} running={running} />
             {running && world !== null && !applying && <Elsewhere held={held} running={running} world={world} />}
             <button disabled={!held?.versions.length} onClick={() => setListing(true)}>
               Versions…
