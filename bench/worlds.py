@@ -131,7 +131,8 @@ def checkpoint_pause(world: World) -> float:
 def neighbours(runner: Runner) -> Iterator[Row]:
     """The ticks of a world of 1,000 agents beside a neighbour that does heavy work"""
     config = runner.folder / "config.json"
-    config.write_text(json.dumps({"checkpoint_bytes": CHECKPOINT_BYTES, "checkpoint_seconds": 3600}))
+    config.write_text(json.dumps({"checkpoint_bytes": CHECKPOINT_BYTES,
+                                  "checkpoint_seconds": 3600}))
     with tempfile.TemporaryDirectory() as data, \
             serving("--workers", 2, "--data", data, "--config", config) as daemon:
         client = daemon.connect()

@@ -13,6 +13,7 @@ typedef enum {
     CW_OVER_LIMIT,
     CW_FENCED,
     CW_WRONG_STATE,
+    CW_ELSEWHERE,
     CW_INTERNAL,
 } cw_error_code;
 

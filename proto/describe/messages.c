@@ -49,6 +49,7 @@ const cw_message_type cw_notification_types[] = {
          FIELD("cursor", CW_IS_TEXT, "For `since`, to resume after this."),
          {"more", CW_IS_BOOL, "The tick goes on in the next notification."})},
     {"unsubscribed", "The daemon has ended a subscription.",
-     CW_PARAMS(SUBSCRIPTION, WORLD, FIELD("reason", CW_IS_TEXT, "`world.delete`."))},
+     CW_PARAMS(SUBSCRIPTION, WORLD, FIELD("reason", CW_IS_TEXT, "`world.delete` or `world.move`."),
+               {"address", CW_IS_TEXT, "After a move: the node to ask for the world."})},
     {0},
 };

@@ -19,6 +19,8 @@ extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
 // worlds/worlds.c
 extern const cw_rpc_method cw_method_world_create, cw_method_world_get, cw_method_world_set,
     cw_method_world_pause, cw_method_world_resume, cw_method_world_list, cw_method_world_delete;
+// worlds/fleet.c
+extern const cw_rpc_method cw_method_fleet_nodes, cw_method_world_move, cw_method_server_drain;
 // worlds/attach.c
 extern const cw_rpc_method cw_method_world_attach, cw_method_world_detach;
 // worlds/subscribe.c

@@ -22,5 +22,6 @@ const cw_rpc_method *const cw_methods[] = {
     &cw_method_agent_activate,  &cw_method_agent_update_goals, &cw_method_agent_replan,
     &cw_method_agent_bias,      &cw_method_agent_perceive,     &cw_method_agent_forget,
     &cw_method_agent_set_brain, &cw_method_machine_set_list,   &cw_method_action_report,
-    &cw_method_subscribe,       &cw_method_unsubscribe,        NULL,
+    &cw_method_subscribe,       &cw_method_unsubscribe,        &cw_method_fleet_nodes,
+    &cw_method_world_move,      &cw_method_server_drain,       NULL,
 };

@@ -12,7 +12,7 @@ int cw_rpc_code(cw_error_code code) {
     static const int codes[] = {
         [CW_INVALID] = -32602,     [CW_NOT_FOUND] = -32001,  [CW_EXISTS] = -32002,
         [CW_FORBIDDEN] = -32003,   [CW_OVER_LIMIT] = -32004, [CW_FENCED] = -32005,
-        [CW_WRONG_STATE] = -32006, [CW_INTERNAL] = -32603,
+        [CW_WRONG_STATE] = -32006, [CW_ELSEWHERE] = -32007,  [CW_INTERNAL] = -32603,
     };
     return codes[code];
 }
@@ -60,7 +60,8 @@ cw_rights cw_rights_needed(const cw_rpc_method *method) {
     if (method->access == CW_OPEN || method->access == CW_READS) {
         return method->access == CW_OPEN ? CW_RIGHTS_NONE : CW_RIGHTS_READ;
     }
-    return cw_holds_library(method) && !method->for_games ? CW_RIGHTS_FULL : CW_RIGHTS_GAME;
+    bool needs_full = method->for_operators || (cw_holds_library(method) && !method->for_games);
+    return needs_full ? CW_RIGHTS_FULL : CW_RIGHTS_GAME;
 }
 
 static bool check_access(const cw_call *call, cw_error *error) {
@@ -70,11 +71,12 @@ static bool check_access(const cw_call *call, cw_error *error) {
     if (call->rights == CW_RIGHTS_NONE) {
         return cw_fail(error, CW_FORBIDDEN, "this daemon needs a token: call server.auth first");
     }
-    return cw_fail(error, CW_FORBIDDEN,
-                   call->rights == CW_RIGHTS_READ
-                       ? "%s changes things, and this token may only read"
-                       : "%s changes the library, and this token may change only worlds",
-                   call->method->name);
+    if (call->rights == CW_RIGHTS_READ) {
+        return cw_fail(error, CW_FORBIDDEN, "%s changes things, and this token may only read",
+                       call->method->name);
+    }
+    return cw_fail(error, CW_FORBIDDEN, "%s changes the %s, and this token may change only worlds",
+                   call->method->name, call->method->for_operators ? "fleet" : "library");
 }
 
 static bool check_held_worlds(const cw_call *call, const cw_grant *grant, cw_error *error) {
@@ -198,8 +200,9 @@ static void audit(const cw_call *call) {
         cw_audit(&call->service->options.host, call->caller, method->name, NULL,
                  call->audit_detail ? call->audit_detail : name);
     } else if (method->creates_world || method->deletes_world || method->audited) {
-        cw_audit(&call->service->options.host, call->caller, method->name,
-                 world ? world : "default", call->audit_detail);
+        const char *usual = method->in_world || method->creates_world ? "default" : NULL;
+        cw_audit(&call->service->options.host, call->caller, method->name, world ? world : usual,
+                 call->audit_detail);
     }
 }
 

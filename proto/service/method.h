@@ -109,11 +109,13 @@ struct cw_rpc_method {
     void (*holds)(const cJSON *params, cw_hold_set *holds);
     // Its time is in proportion to its params, so the network thread may run a short request.
     bool quick;
-    bool for_games; // `game` access will do although it holds the library: the handler checks
-    bool audited;   // as are all that make or delete a world or change the library
-    bool partial;   // a read that gives a part of its result when it reaches limits.read_candidates
-    bool unfenced;  // a fenced session may call it all the same
-    bool secret;    // its params hold a token, so its errors are never logged
+    bool for_games;     // `game` access will do although it holds the library: the handler checks
+    bool for_operators; // it needs `full` access although it leaves the library alone
+    bool of_node;       // it is about this process, so a node answers it while its store is away
+    bool audited;       // as are all that make or delete a world or change the library
+    bool partial;  // a read that gives a part of its result when it reaches limits.read_candidates
+    bool unfenced; // a fenced session may call it all the same
+    bool secret;   // its params hold a token, so its errors are never logged
     // Slow work that a change needs first. It changes nothing, and ends with cw_call_defer of work
     // that has no `finish`; the request is then dispatched again. The handler must manage without.
     cw_handler *prepare;

@@ -36,8 +36,8 @@ cw_service *cw_service_create(const cw_service_options *options) {
     return service;
 }
 
-static void free_world(cw_hosted *world, const char *reason) {
-    cw_feed_destroy(world->feed, reason, world->ticket);
+static void free_world(cw_hosted *world, const char *address) {
+    cw_feed_destroy(world->feed, address, world->ticket);
     cw_summary_destroy(world);
     cw_presence_assign(&world->usage.game, NULL);
     if (world->timeline) {
@@ -53,7 +53,7 @@ void cw_service_destroy(cw_service *service) {
         return;
     }
     for (size_t i = 0; i < service->worlds.count; i++) {
-        free_world(service->worlds.items[i], "world.delete");
+        free_world(service->worlds.items[i], NULL);
     }
     CW_FREE_VECTOR(service->worlds);
     cw_library_release(service->snapshot);
@@ -257,13 +257,13 @@ cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world 
     return hosted;
 }
 
-void cw_service_release_world(cw_service *service, cw_hosted *world, const char *reason) {
+void cw_service_release_world(cw_service *service, cw_hosted *world, const char *address) {
     leave(service, world);
-    free_world(world, reason);
+    free_world(world, address);
 }
 
 void cw_service_remove_world(cw_service *service, cw_hosted *world) {
-    cw_service_release_world(service, world, "world.delete");
+    cw_service_release_world(service, world, NULL);
 }
 
 void cw_service_move_world(cw_service *from, cw_service *to, cw_hosted *world) {

@@ -18,6 +18,7 @@
 typedef struct cw_rpc_method cw_rpc_method;
 typedef struct cw_service cw_service;
 typedef struct cw_feed cw_feed;
+typedef struct cw_fleet cw_fleet;
 typedef struct cw_timeline cw_timeline;
 typedef struct cw_library cw_library;
 typedef struct cw_shared_summary cw_shared_summary;
@@ -74,6 +75,7 @@ typedef struct {
     cw_limits limits;               // start from cw_default_limits()
     cw_keyring *keyring;            // borrowed; with one, every connection must give a token
     cw_memory_budget *memory;       // borrowed, or NULL
+    const cw_fleet *fleet;          // borrowed; NULL for a single daemon
     cw_world_options world_options; // for every world; the epoch is ignored
     uint64_t instance;              // a random number: cursors of another instance are refused
 } cw_service_options;
@@ -157,8 +159,8 @@ cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world 
                                 bool paused);
 // Destroys it, and ends its subscriptions with a notification.
 void cw_service_remove_world(cw_service *service, cw_hosted *world);
-// The same, for a world that lives on elsewhere. The notification gives that reason.
-void cw_service_release_world(cw_service *service, cw_hosted *world, const char *reason);
+// The same, for a world that lives on elsewhere. The notification says where to ask for it.
+void cw_service_release_world(cw_service *service, cw_hosted *world, const char *address);
 // Hands a world without subscriptions to another service, in which its name must be free. It keeps
 // its lease, its timeline and its recent events.
 void cw_service_move_world(cw_service *from, cw_service *to, cw_hosted *world);

@@ -10,19 +10,23 @@ bool cw_call_run(cw_call *call, cw_work work, cw_error *error) {
     return succeeded;
 }
 
+void cw_background_start(cw_session *session, cw_work work) {
+    const cw_service_host *host = &session->service->options.host;
+    assert(!session->job);
+    cw_background *job = cw_allocate(1, sizeof *job);
+    job->root = session->root;
+    job->session = session;
+    job->work = work;
+    session->job = job;
+    job->root->stats.background_jobs++;
+    host->start_background(host->user, session->connection, job);
+}
+
 bool cw_call_defer(cw_call *call, cw_work work, cw_error *error) {
-    const cw_service_host *host = &call->service->options.host;
-    if (!call->session || !host->start_background) {
+    if (!call->session || !call->service->options.host.start_background) {
         return cw_call_run(call, work, error);
     }
-    assert(!call->session->job);
-    cw_background *job = cw_allocate(1, sizeof *job);
-    job->root = call->service->root;
-    job->session = call->session;
-    job->work = work;
-    call->session->job = job;
-    job->root->stats.background_jobs++;
-    host->start_background(host->user, call->session->connection, job);
+    cw_background_start(call->session, work);
     return true;
 }
 

@@ -79,6 +79,7 @@ static void pop_message(cw_session *session) {
     session->first = message->next;
     session->queued -= message->size;
     session->begun = session->planned = false;
+    cw_routing_end(session);
     cw_message_free(message);
 }
 
@@ -114,6 +115,7 @@ void cw_session_close(cw_session *session) {
     pthread_mutex_destroy(&session->subscriber.lock);
     CW_FREE_VECTOR(session->subscriber.subscriptions);
     CW_FREE_VECTOR(session->turn.holds.worlds);
+    CW_FREE_VECTOR(session->turn.named.worlds);
     cw_arena_free(&session->turn_names);
     CW_FREE_VECTOR(session->attached);
     cw_presence_assign(&session->presence, NULL);
@@ -168,7 +170,7 @@ cw_session_state cw_session_get_state(cw_session *session) {
         return CW_SESSION_WAITING;
     }
     bool full = backlog(session) > session->root->options.limits.output_bytes / 2;
-    return full ? CW_SESSION_BLOCKED : CW_SESSION_READY;
+    return full && !session->routing.has_library ? CW_SESSION_BLOCKED : CW_SESSION_READY;
 }
 
 // A number is echoed as it was written, since a double may not hold it.
@@ -259,6 +261,10 @@ static void run_request(cw_session *session, cJSON *json, void *prepared) {
     begin_answer(session, &request, valid && !request.id);
     if (!valid) {
         fail_answer(session, CW_RPC_INVALID_REQUEST, &error);
+        return;
+    }
+    if (cw_routing_refuses(session, &error)) {
+        fail_answer(session, cw_rpc_code(error.code), &error);
         return;
     }
     cw_call call = {.service = service,
@@ -375,7 +381,7 @@ static void end_message(cw_session *session) {
     catch_up(session);
 }
 
-static void run_message(cw_session *session) {
+static void run_requests(cw_session *session) {
     session->ticked = false;
     if (session->begun) {
         resume_request(session);
@@ -391,6 +397,39 @@ static void run_message(cw_session *session) {
     uint64_t ticket =
         session->step.world ? session->service->ticket : cw_view_publish(session->service);
     session->ticket = ticket > session->ticket ? ticket : session->ticket;
+}
+
+static void hang_up(cw_session *session, const char *why) {
+    cw_service_log(session->service, CW_LOG_WARN, "closing a connection: %s", why);
+    session->closing = true;
+}
+
+// The client learns what became of a message that is cut short as it would after a crash.
+static void run_routed(cw_session *session) {
+    if (!session->begun && !cw_routing_admit(session)) {
+        return;
+    }
+    if (cw_routing_has_lost_world(session)) {
+        hang_up(session, "a world left this node in the middle of its request");
+        return;
+    }
+    if (!session->routing.has_run) {
+        run_requests(session);
+    }
+    cw_routing_outcome outcome = cw_routing_after_turn(session, !is_suspended(session));
+    if (outcome == CW_ROUTING_ANSWER) {
+        end_message(session);
+    } else if (outcome == CW_ROUTING_UNCONFIRMED) {
+        hang_up(session, "not every node has confirmed its change to the library");
+    }
+}
+
+static void run_message(cw_session *session) {
+    if (session->root->options.fleet) {
+        run_routed(session);
+        return;
+    }
+    run_requests(session);
     if (!is_suspended(session)) {
         end_message(session);
     }

@@ -31,6 +31,9 @@ typedef struct {
     cw_hold_set holds;
     bool quick; // all of it is short requests of `quick` methods
     bool steps; // but for a world.step, which takes as long as a tick of its world
+    // For a fleet.
+    cw_hold_set named; // the worlds that it names, wherever they are
+    bool needs_store;  // not all of it is about the node alone
 } cw_turn;
 
 // What the next turn of a READY session needs. Valid until that turn.

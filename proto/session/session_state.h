@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/feed/subscriber.h"
-#include "session/session.h"
+#include "session/routing.h"
 
 // A world.step between its ticks. It holds no pointer to its world, which others may delete.
 typedef struct {
@@ -54,6 +54,7 @@ struct cw_session {
     cw_answer answer;
     cw_stepping step;
     cw_background *job;
+    cw_routing routing;
 
     // A reply is built apart, because notifications may go out while it waits.
     cw_writer reply, output, error_data;
@@ -84,5 +85,7 @@ bool cw_session_is_fenced(const cw_session *session, const cw_hosted *world);
 bool cw_step_advance(cw_service *service, cw_session *session, cw_stepping *step, cw_writer *result,
                      cw_error *error);
 
+// The session waits for it.
+void cw_background_start(cw_session *session, cw_work work);
 // Cancels the job, and frees it as soon as it has finished.
 void cw_background_abandon(cw_background *job);

@@ -80,6 +80,31 @@ static void drop_foreign(cw_session *session, const cw_rpc_method *method, size_
     holds->worlds.count = kept;
 }
 
+static void add_named(cw_session *session, const cw_rpc_method *method, const cJSON *name) {
+    if (cJSON_IsString(name) && may_call(session, method, name->valuestring)) {
+        hold(&session->turn.named, name->valuestring);
+    }
+}
+
+// The holds from `first` on are the request's, but they lack listed worlds that are elsewhere. A
+// lone request to make a world needs no lookup, since the store refuses a name that is taken.
+static void note_named(cw_session *session, const cw_rpc_method *method, const cJSON *request,
+                       size_t first) {
+    cw_turn *turn = &session->turn;
+    const cJSON *list = cw_json_member(cw_json_member(request, "params"), "worlds");
+    turn->needs_store |= !method->of_node;
+    if (declared(method, "worlds")) {
+        bool bounded = cw_json_count(list) <= session->root->options.limits.worlds;
+        for (const cJSON *name = list && bounded ? list->child : NULL; name; name = name->next) {
+            add_named(session, method, name);
+        }
+    } else if (!method->creates_world || request != session->first->json) {
+        for (size_t i = first; i < turn->holds.worlds.count; i++) {
+            hold(&turn->named, turn->holds.worlds.items[i]);
+        }
+    }
+}
+
 static void plan_request(cw_session *session, const cJSON *request, size_t *holds_all) {
     const cw_service *root = session->root;
     cw_turn *turn = &session->turn;
@@ -105,6 +130,9 @@ static void plan_request(cw_session *session, const cJSON *request, size_t *hold
         hold_declared(session, method, params, holds_all);
     }
     drop_foreign(session, method, first);
+    if (root->options.fleet) {
+        note_named(session, method, request, first);
+    }
     turn->holds.library |= cw_holds_library(method);
     turn->steps |= method == &cw_method_world_step;
     turn->quick &= method->quick || method == &cw_method_world_step;
@@ -124,6 +152,7 @@ static void plan_message(cw_session *session, const cw_message *message) {
         }
     }
     cw_hold_set_sort(&session->turn.holds);
+    cw_hold_set_sort(&session->turn.named);
 }
 
 const cw_turn *cw_session_plan(cw_session *session) {
@@ -131,8 +160,8 @@ const cw_turn *cw_session_plan(cw_session *session) {
     if (session->planned) {
         return turn;
     }
-    *turn = (cw_turn){.holds.worlds = turn->holds.worlds};
-    turn->holds.worlds.count = 0;
+    *turn = (cw_turn){.holds.worlds = turn->holds.worlds, .named = turn->named};
+    turn->holds.worlds.count = turn->named.worlds.count = 0;
     cw_arena_reset(&session->turn_names);
     if (session->ended) {
         const char *name = cw_subscriber_world(&session->subscriber, 0, &session->turn_names);

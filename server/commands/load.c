@@ -39,8 +39,8 @@ static int run_test(cw_invocation *invocation, const load_options *options, cw_t
     cw_endpoint endpoint = options->endpoint;
     endpoint.address = options->connect ? options->connect : child.address;
     endpoint.timeout = options->workload.timeout;
+    endpoint.token = options->connect ? config->tokens.full : child.token;
     cw_load_setup setup = {.endpoint = &endpoint,
-                           .token = options->connect ? config->tokens.full : child.token,
                            .scenario = options->workload.scenario ? &options->scenario : NULL,
                            .tally = tally};
     cw_error error;
@@ -106,7 +106,8 @@ static bool choose_game(cw_invocation *invocation, load_options *options) {
 static int load(cw_invocation *invocation, void *argument) {
     load_options *options = argument;
     cw_error error;
-    if (options->connect && !cw_address_check(cw_endpoint_place(options->connect), &error)) {
+    if (options->connect &&
+        !cw_endpoint_check(&(cw_endpoint){.address = options->connect}, &error)) {
         return cw_complain("--connect: %s", error.message);
     }
     if (options->connect && options->workers) {
@@ -154,8 +155,8 @@ int cw_command_load(char **arguments) {
                             .thresholds = {{-1, -1, -1, -1}, .overruns = -1}};
     cw_workload *workload = &options.workload;
     const cw_cli_flag flags[] = {
-        {"connect", "[tls://]HOST:PORT", "The daemon to load (default: one of its own)",
-         .text = &options.connect},
+        {"connect", "[tls://]HOST:PORT",
+         "The daemon, or nodes with commas between (default: its own)", .text = &options.connect},
         cw_tls_ca_flag(&options.endpoint.tls_ca),
         cw_tls_no_verify_flag(&options.endpoint.tls_no_verify),
         {"games", "N", "Game servers, each with a connection and a world (default 16)",

@@ -15,6 +15,7 @@ cw_config cw_default_config(void) {
                        .log_level = CW_LOG_INFO,
                        .checkpoint_seconds = 4,
                        .checkpoint_bytes = 256 << 20,
+                       .node_timeout = 3,
                        .record_every = 100,
                        .metrics_worlds = 50,
                        .limits = cw_default_limits()};
@@ -141,6 +142,18 @@ static bool get_storage(cw_config *config, cw_arena *arena, const cw_source_file
                                &config->record_every, error);
 }
 
+static bool get_fleet(cw_config *config, const cJSON *json, cw_error *error) {
+    bool rebalance = true;
+    bool valid = get_optional(json, "store", &config->store, error) &&
+                 get_optional(json, "advertise", &config->advertise, error) &&
+                 get_optional(json, "advertise_http", &config->advertise_http, error) &&
+                 cw_json_get_number(json, "node_timeout", CW_LEAST_NODE_TIMEOUT, CW_MOST_SECONDS,
+                                    &config->node_timeout, error) &&
+                 cw_json_get_bool(json, "rebalance", &rebalance, error);
+    config->no_rebalance = !rebalance;
+    return valid;
+}
+
 bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file *document) {
     cw_error error;
     int64_t format = CW_CONFIG_FORMAT;
@@ -152,6 +165,7 @@ bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file
         get_path(&sources->arena, document, "tls_key", &config->tls_key, &error) &&
         get_tokens(&config->tokens, &sources->arena, document, &error) &&
         get_storage(config, &sources->arena, document, &error) &&
+        get_fleet(config, document->json, &error) &&
         get_scenarios(&sources->arena, document, &config->scenarios, &error);
     return valid || cw_sources_fail(sources, document, &error);
 }
@@ -174,6 +188,7 @@ static const char *variable_or(const char *name, const char *fallback) {
 void cw_config_read_environment(cw_config *config) {
     config->tokens.full = variable_or("CLOCKWORK_TOKEN", config->tokens.full);
     config->tokens.read = variable_or("CLOCKWORK_READ_TOKEN", config->tokens.read);
+    config->store = variable_or("CLOCKWORK_STORE", config->store);
 }
 
 uint32_t cw_config_workers(const cw_config *config) {

@@ -6,6 +6,7 @@
 
 // The bounds that flags share with the file.
 #define CW_MOST_SECONDS 86400.0
+#define CW_LEAST_NODE_TIMEOUT 0.5
 #define CW_MOST_TICKS 1e15
 
 // See tokens.h.
@@ -31,8 +32,12 @@ typedef struct {
 
     const char *data; // NULL to keep nothing
     bool fsync;
-    double checkpoint_seconds; // of work that a restart would have to repeat
-    int64_t checkpoint_bytes;  // of journalled inputs
+    double checkpoint_seconds;              // of work that a restart would have to repeat
+    int64_t checkpoint_bytes;               // of journalled inputs
+    const char *store;                      // a PostgreSQL URL; NULL unless it is a node of a fleet
+    const char *advertise, *advertise_http; // each may be NULL
+    double node_timeout;
+    bool no_rebalance;
     const char *record;
     int64_t record_every; // ticks between hashes
 
@@ -49,7 +54,7 @@ bool cw_is_config(const cJSON *json);
 bool cw_config_read(cw_config *config, cw_sources *sources, const cw_source_file *document);
 // The same from a path, which may be NULL for no file. Prints what is wrong.
 bool cw_config_load(cw_config *config, cw_sources *sources, const char *path);
-// Overrides the tokens with CLOCKWORK_TOKEN and CLOCKWORK_READ_TOKEN, unless those are empty.
+// Takes CLOCKWORK_TOKEN, CLOCKWORK_READ_TOKEN and CLOCKWORK_STORE, unless they are empty.
 void cw_config_read_environment(cw_config *config);
 // The number of workers, with 0 resolved.
 uint32_t cw_config_workers(const cw_config *config);

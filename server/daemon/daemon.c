@@ -42,6 +42,12 @@ static bool check_config(const cw_config *config, cw_error *error) {
     if (!config->tls_cert != !config->tls_key) {
         return cw_fail(error, CW_INVALID, "--tls-cert and --tls-key go together");
     }
+    if (config->store && (config->data || config->record || config->watch)) {
+        return cw_fail(error, CW_INVALID, "--store does not go with --data, --record or --watch");
+    }
+    if (!config->store && (config->advertise || config->advertise_http)) {
+        return cw_fail(error, CW_INVALID, "--advertise and --advertise-http need --store");
+    }
     return !config->fsync || config->data || cw_fail(error, CW_INVALID, "--fsync needs --data");
 }
 
@@ -61,6 +67,14 @@ static void limit_memory(cw_service_options *options) {
         cw_memory_budget_create(options->limits.memory_bytes, cw_measure_memory, cw_now);
 }
 
+static void retire(void *user) {
+    cw_node_retire(((cw_daemon *)user)->node);
+}
+
+static void retired(void *user) {
+    cw_network_stop(((cw_daemon *)user)->network);
+}
+
 static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     const cw_config *config = daemon->config;
     cw_network_options options = {.simulation = daemon->simulation,
@@ -69,7 +83,9 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
                                   .other_sockets = (config->http ? CW_HTTP_SOCKETS : 0) +
                                                    (config->data ? config->limits.worlds : 0),
                                   .tls_cert = config->tls_cert,
-                                  .tls_key = config->tls_key};
+                                  .tls_key = config->tls_key,
+                                  .retire = config->store ? retire : NULL,
+                                  .user = daemon};
     daemon->network = cw_network_listen(config->listen, &options, error);
     if (!daemon->network || !config->http) {
         return daemon->network != NULL;
@@ -77,6 +93,7 @@ static bool open_ports(cw_daemon *daemon, cw_http **http, cw_error *error) {
     cw_http_options http_options = {.network = daemon->network,
                                     .config = config,
                                     .take_metrics = cw_hooks_take_metrics,
+                                    .unready = cw_hooks_unready,
                                     .user = daemon};
     *http = cw_http_open(&http_options, error);
     return *http != NULL;
@@ -86,8 +103,29 @@ static void committed(void *simulation, uint64_t ticket) {
     cw_simulation_committed(simulation, ticket);
 }
 
-static bool recover(cw_daemon *daemon, cw_error *error) {
+static bool join_fleet(cw_daemon *daemon, const cw_http *http, cw_error *error) {
+    cw_node_options options = {.config = daemon->config,
+                               .listening = cw_network_address(daemon->network),
+                               .http = http ? cw_http_address(http) : NULL,
+                               .simulation = daemon->simulation,
+                               .service = daemon->service,
+                               .digests = &daemon->digests,
+                               .retired = retired,
+                               .user = daemon};
+    daemon->node = cw_node_join(&options, &daemon->logs, error);
+    if (!daemon->node ||
+        !cw_recover(daemon->logs, daemon->service, &daemon->digests, &daemon->recovered, error)) {
+        return false;
+    }
+    cw_node_note_library(daemon->node);
+    return true;
+}
+
+static bool recover(cw_daemon *daemon, const cw_http *http, cw_error *error) {
     const cw_config *config = daemon->config;
+    if (config->store) {
+        return join_fleet(daemon, http, error);
+    }
     if (!config->data) {
         return true;
     }
@@ -103,10 +141,16 @@ static bool start_scenario(cw_daemon *daemon, cw_sources *sources, const cw_sour
                            uint64_t recovered) {
     const char *path = scenario->path;
     const char *name = cJSON_GetStringValue(cw_json_member(scenario->json, "world"));
-    const cw_hosted *world = cw_service_world(daemon->service, name ? name : "default", NULL);
-    if (world && world->serial <= recovered) {
-        cw_log_line(CW_LOG_INFO, "%s: its world '%s' was recovered, and goes on from there", path,
-                    world->name);
+    name = name ? name : "default";
+    const cw_hosted *world = cw_service_world(daemon->service, name, NULL);
+    bool exists = world && world->serial <= recovered;
+    cw_error error;
+    if (daemon->node && !cw_node_has_world(daemon->node, name, &exists, &error)) {
+        return fail(&error);
+    }
+    if (exists) {
+        cw_log_line(CW_LOG_INFO, "%s: its world '%s' %s, and goes on from there", path, name,
+                    daemon->node ? "is in the fleet" : "was recovered");
         return true;
     }
     world = cw_sources_start_scenario(sources, scenario, daemon->service, NULL);
@@ -132,7 +176,7 @@ static bool start_scenarios(cw_daemon *daemon) {
     for (size_t i = 0; started && i < count; i++) {
         scenarios[i] = cw_sources_read(&sources, config->scenarios.items[i]);
         started = scenarios[i] != NULL;
-        if (started && (config->data || config->watch)) {
+        if (started && (daemon->logs || config->watch)) {
             cw_brain_files_add_scenario(files, scenarios[i]);
         }
     }
@@ -167,6 +211,9 @@ static bool is_a_journal(const cw_logs *logs, const char *path) {
 static bool begin_logs(cw_daemon *daemon, cw_error *error) {
     if (cw_logs_begin(daemon->logs, daemon->service, error)) {
         return true;
+    }
+    if (daemon->node) {
+        return false;
     }
     if (daemon->logs->library_has_worlds) {
         return cw_fail(error, error->code, "%s; the folder is still of format 1", error->message);
@@ -203,10 +250,15 @@ static void post_turn(void *simulation, const cw_hold_set *holds,
 static bool start(cw_daemon *daemon, cw_http **http) {
     cw_error error;
     if (!check_config(daemon->config, &error) || !load_tokens(daemon, &error) ||
-        !open_ports(daemon, http, &error) || !recover(daemon, &error)) {
+        !open_ports(daemon, http, &error) || !recover(daemon, *http, &error)) {
         return fail(&error);
     }
-    if (!start_scenarios(daemon)) {
+    bool started = start_scenarios(daemon);
+    if (daemon->node) {
+        cw_node_log_library(daemon->node, started && daemon->recovered);
+        daemon->service->options.fleet = cw_node_fleet(daemon->node);
+    }
+    if (!started) {
         return false;
     }
     limit_memory(&daemon->service->options);
@@ -226,6 +278,9 @@ static void run(cw_daemon *daemon, const cw_http *http) {
     }
     cw_simulation_start(daemon->simulation, daemon->service, cw_hooks_views(daemon),
                         cw_network_notify, daemon->network);
+    if (daemon->node) {
+        cw_node_start(daemon->node);
+    }
     cw_periodic *periodic = cw_periodic_start(do_periodic_work, daemon);
     if (daemon->config->watch) {
         daemon->reloader =
@@ -244,6 +299,9 @@ static void run(cw_daemon *daemon, const cw_http *http) {
         cw_reloader_stop(daemon->reloader);
     }
     cw_periodic_stop(periodic);
+    if (daemon->node) {
+        cw_node_stop_work(daemon->node);
+    }
     cw_simulation_stop(daemon->simulation);
 }
 
@@ -293,6 +351,7 @@ int cw_serve(cw_service *service, const cw_config *config) {
     cw_memory_budget_destroy(service->options.memory);
     service->options.keyring = NULL;
     service->options.memory = NULL;
+    service->options.fleet = NULL;
     service->options.host = own_host;
     cw_log_stop_thread();
     if (!started) {

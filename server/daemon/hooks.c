@@ -76,6 +76,10 @@ static void set_world_level(void *user, cw_hosted *world, const cw_level *level)
 static void after_write(void *user, bool succeeded) {
     cw_daemon *daemon = daemon_of(user);
     cw_service *view = inputs_of(user)->service;
+    const char *new_world = inputs_of(user)->change.new_world;
+    if (succeeded && new_world && daemon->node) {
+        cw_node_describe_new_world(daemon->node, cw_service_world(view, new_world, NULL));
+    }
     cw_input_after_write(inputs_of(user), succeeded);
     if (view->holds_library && !daemon->config->watch) {
         daemon->brain_files.service = view;
@@ -118,10 +122,25 @@ static bool read_save(void *user, const char *name, cw_writer *bytes, cw_error *
 
 static void write_info(void *user, cw_writer *result) {
     const cw_config *config = daemon_of(user)->config;
-    cw_put_bool(result, "data", config->data != NULL);
-    cw_put_bool(result, "fsync", config->fsync);
+    cw_put_bool(result, "data", config->data || config->store);
+    if (config->store) {
+        cw_put_text(result, "node", cw_node_fleet(daemon_of(user)->node)->address);
+    }
+    cw_put_bool(result, "fsync", config->fsync || config->store);
     cw_put_bool(result, "recording", config->record != NULL);
     cw_put_bool(result, "watch", config->watch);
+}
+
+static void put_store(cw_writer *result, cw_node_counters counters) {
+    cw_put_object(result, "store");
+    cw_put_integer(result, "commits", (int64_t)counters.commits);
+    cw_put_integer(result, "input_bytes", (int64_t)counters.input_bytes);
+    cw_put_integer(result, "stored_input_bytes", (int64_t)counters.stored_input_bytes);
+    cw_put_integer(result, "stored_checkpoint_bytes", (int64_t)counters.stored_checkpoint_bytes);
+    cw_put_integer(result, "worlds_taken", (int64_t)counters.worlds_taken);
+    cw_put_integer(result, "worlds_given", (int64_t)counters.worlds_given);
+    cw_put_integer(result, "times_fenced", (int64_t)counters.times_fenced);
+    cw_write_end_object(result);
 }
 
 static void write_stats(void *user, cw_writer *result) {
@@ -139,6 +158,26 @@ static void write_stats(void *user, cw_writer *result) {
         cw_put_bool(result, "full", logs->refusing > 0);
         cw_write_end_object(result);
     }
+    if (daemon->node) {
+        put_store(result, cw_node_count(daemon->node));
+    }
+}
+
+const char *cw_hooks_unready(void *daemon) {
+    cw_node *node = ((const cw_daemon *)daemon)->node;
+    return node ? cw_node_unready(node) : NULL;
+}
+
+static void take_node_metrics(cw_node *node, cw_metrics *metrics) {
+    cw_error error;
+    cw_node_counters counters = cw_node_count(node);
+    metrics->is_node = true;
+    metrics->store_available = cw_node_is_available(node, &error);
+    metrics->store_commits = counters.commits;
+    metrics->store_bytes = counters.stored_input_bytes + counters.stored_checkpoint_bytes;
+    metrics->worlds_taken = counters.worlds_taken;
+    metrics->worlds_given = counters.worlds_given;
+    metrics->times_fenced = counters.times_fenced;
 }
 
 void cw_hooks_take_metrics(void *daemon, cw_metrics *metrics) {
@@ -150,6 +189,9 @@ void cw_hooks_take_metrics(void *daemon, cw_metrics *metrics) {
         metrics->journal_bytes = logs->checkpoint_bytes + logs->bytes;
         metrics->journal_checkpoints = logs->checkpoints;
         metrics->journal_full = logs->refusing > 0;
+    }
+    if (running->node) {
+        take_node_metrics(running->node, metrics);
     }
 }
 
@@ -189,7 +231,7 @@ void cw_hooks_install(cw_daemon *daemon) {
     host->world_added = world_added;
     host->write_info = write_info;
     host->write_stats = write_stats;
-    if (daemon->config->data || daemon->config->record) {
+    if (daemon->logs || daemon->config->record) {
         host->before_write = before_write;
         host->reserve = reserve;
         host->take_brain = take_brain;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/daemon/status_line.h"
+#include "server/fleet/node.h"
 #include "server/http/metrics.h"
 #include "server/net/network.h"
 #include "server/sim/reloader.h"
@@ -22,14 +23,15 @@ struct cw_daemon {
     cw_view_host root_host;
     cw_simulation *simulation;
     cw_network *network;
-    cw_logs *logs;           // NULL without --data
+    cw_logs *logs;           // NULL without --data or --store
+    cw_node *node;           // NULL without --store; the logs own it
     cw_recording *recording; // NULL without --record
     cw_reloader *reloader;   // NULL without --watch
     bool recovered;          // the store had something
     bool started;            // so the service is in the store
     // These two belong to whoever holds the library.
     cw_file_digests digests;
-    cw_brain_files brain_files; // empty without --data or --watch
+    cw_brain_files brain_files; // empty without logs or --watch
     cw_status_totals status;
 };
 
@@ -38,5 +40,6 @@ void cw_hooks_install(cw_daemon *daemon);
 cw_view_source cw_hooks_views(cw_daemon *daemon);
 // For cw_brain_files; `daemon` is a cw_daemon.
 void cw_hooks_store_digests(void *daemon);
-// For cw_http_options; `daemon` is a cw_daemon.
+// These two are for cw_http_options; `daemon` is a cw_daemon.
+const char *cw_hooks_unready(void *daemon);
 void cw_hooks_take_metrics(void *daemon, cw_metrics *metrics);

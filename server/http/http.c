@@ -150,6 +150,7 @@ cw_http *cw_http_open(const cw_http_options *options, cw_error *error) {
     cw_http *http = cw_allocate(1, sizeof *http);
     http->network = network;
     http->config = config;
+    http->options = *options;
     TAILQ_INIT(&http->requests);
     http->metrics_request = cw_metrics_request_create(http, options);
     cw_routes_prepare(http);

@@ -1,5 +1,5 @@
-// The HTTP port, on the network thread: the inspector's files, its WebSocket at /rpc, /metrics and
-// /healthz.
+// The HTTP port, on the network thread: the inspector's files, its WebSocket at /rpc, /metrics,
+// /healthz and /readyz.
 #pragma once
 
 #include "server/config/config.h"
@@ -15,6 +15,8 @@ typedef struct {
     const cw_config *config;
     // Fills in the figures for /metrics. A runner calls it, holding no world.
     void (*take_metrics)(void *user, cw_metrics *metrics);
+    // Why it should be sent no new games, or NULL. The network thread calls it.
+    const char *(*unready)(void *user);
     void *user;
 } cw_http_options;
 

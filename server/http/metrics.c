@@ -116,6 +116,21 @@ static void write_journal(cw_writer *text, const cw_metrics *metrics) {
                 "1 while changes are refused for lack of disk space.");
 }
 
+static void write_node(cw_writer *text, const cw_metrics *metrics) {
+    write_count(text, "clockwork_store_available", metrics->store_available,
+                "1 while this node can commit changes.");
+    write_count(text, "clockwork_store_commits_total", metrics->store_commits,
+                "Groups of inputs that it has committed.");
+    write_count(text, "clockwork_store_written_bytes_total", metrics->store_bytes,
+                "Of inputs and checkpoints, compressed.");
+    write_count(text, "clockwork_worlds_taken_total", metrics->worlds_taken,
+                "Worlds that came to this node.");
+    write_count(text, "clockwork_worlds_given_total", metrics->worlds_given,
+                "Worlds that it handed to others.");
+    write_count(text, "clockwork_node_fenced_total", metrics->times_fenced,
+                "Times that it was taken for dead.");
+}
+
 static void write_network(cw_writer *text, const cw_network *network) {
     uint64_t unsent = 0;
     uint64_t paused = 0;
@@ -241,6 +256,9 @@ void cw_metrics_write(cw_writer *text, const cw_metrics *metrics, const cw_netwo
     write_service(text, metrics);
     if (metrics->has_journal) {
         write_journal(text, metrics);
+    }
+    if (metrics->is_node) {
+        write_node(text, metrics);
     }
     write_network(text, network);
     write_count(text, "clockwork_worlds", worlds->count, "Worlds.");

@@ -24,11 +24,13 @@ typedef struct {
     cw_bands request_time;
     bool has_journal, journal_full;
     uint64_t journal_bytes, journal_checkpoints;
+    bool is_node, store_available;
+    uint64_t store_commits, store_bytes, worlds_taken, worlds_given, times_fenced;
     uint64_t memory_limit;
     cw_world_metrics_list worlds; // by name
 } cw_metrics;
 
-// From any thread. Fills in all but the journal's figures.
+// From any thread. Fills in all but the journal's and the node's figures.
 void cw_metrics_take(cw_metrics *metrics, const cw_service *service);
 // On the network thread. Adds the figures of the network, the process and the allocator. Of the
 // worlds it writes these, or if there is a `sum` that instead.

@@ -42,6 +42,7 @@ typedef struct cw_http_request {
 struct cw_http {
     cw_network *network;
     const cw_config *config;
+    cw_http_options options;
     struct lws_context *context;
     struct lws_vhost *vhost;
     struct cw_metrics_request *metrics_request;

@@ -134,10 +134,22 @@ static void serve_inspector(cw_http_request *request, const char *name) {
         cw_http_request_respond_line(
             request, "404 Not Found", NULL,
             "this clockwork was built without the inspector, which needs Node; "
-            "/rpc, /metrics and /healthz work all the same");
+            "/rpc, /metrics, /healthz and /readyz work all the same");
     } else {
-        cw_http_request_respond_line(request, "404 Not Found", NULL,
-                                     "no such path: there are /, /rpc, /metrics and /healthz");
+        cw_http_request_respond_line(
+            request, "404 Not Found", NULL,
+            "no such path: there are /, /rpc, /metrics, /healthz and /readyz");
+    }
+}
+
+static void serve_readiness(cw_http_request *request) {
+    const cw_http_options *options = &request->http->options;
+    const char *reason =
+        request->http->network->stopping ? "stopping" : options->unready(options->user);
+    if (reason) {
+        cw_http_request_respond_line(request, "503 Service Unavailable", NULL, reason);
+    } else {
+        cw_metrics_request_await(request, CW_REQUEST_AWAITING_HEALTH);
     }
 }
 
@@ -151,6 +163,8 @@ void cw_route_request(cw_http_request *request) {
             "only GET and HEAD are served: JSON-RPC goes over a WebSocket at /rpc");
     } else if (strcmp(path, "/healthz") == 0) {
         cw_metrics_request_await(request, CW_REQUEST_AWAITING_HEALTH);
+    } else if (strcmp(path, "/readyz") == 0) {
+        serve_readiness(request);
     } else if (strcmp(path, "/metrics") == 0) {
         serve_metrics(request);
     } else if (strcmp(path, "/rpc") == 0) {

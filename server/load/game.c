@@ -38,6 +38,7 @@ static void end_request(cw_game *game) {
 }
 
 void cw_game_resume_world(cw_game *game) {
+    game->has_resumed = true;
     begin_request(game, RESUME, "world.resume");
     end_request(game);
     CW_WRITE_LITERAL(&game->output, "\n");
@@ -153,6 +154,9 @@ static bool read_frame_reply(cw_game *game, const cJSON *message, uint64_t now, 
         return cw_reply_result(message, error) &&
                cw_fail(error, CW_INVALID, "the daemon did not answer a batch with a list");
     }
+    if (!cw_reply_result(message->child, error) && error->code == CW_ELSEWHERE) {
+        return false;
+    }
     for (const cJSON *reply = message->child; reply; reply = reply->next) {
         read_reply(game, reply);
     }
@@ -170,7 +174,9 @@ static bool read_frame_reply(cw_game *game, const cJSON *message, uint64_t now, 
 static bool read_notification(cw_game *game, const char *method, const cJSON *params, uint64_t now,
                               cw_error *error) {
     if (strcmp(method, "unsubscribed") == 0) {
-        return cw_fail(error, CW_NOT_FOUND, "its world was deleted");
+        return cw_json_member(params, "address")
+                   ? cw_fail(error, CW_ELSEWHERE, "its world has moved")
+                   : cw_fail(error, CW_NOT_FOUND, "its world was deleted");
     }
     if (strcmp(method, "tick") == 0) {
         hear(game, cw_json_member(params, "events"));
@@ -220,6 +226,21 @@ bool cw_game_receive(cw_game *game, cw_error *error) {
         memmove(input->bytes, line, input->length);
     }
     return true;
+}
+
+void cw_game_restart(cw_game *game, const cJSON *running) {
+    cw_event_counts unmeasured = {0};
+    game->output.length = game->input.length = game->sent = 0;
+    game->written = game->replied;
+    game->waits_to_send = false;
+    cw_open_actions_free(&game->actions);
+    game->actions = (cw_open_actions){.workload = game->tally->workload};
+    for (const cJSON *event = running ? running->child : NULL; event; event = event->next) {
+        hear_event(game, event, &unmeasured);
+    }
+    if (game->has_resumed) {
+        cw_game_resume_world(game);
+    }
 }
 
 void cw_game_give_up(cw_game *game) {

@@ -16,6 +16,9 @@ enum { EVENTS_AT_ONCE = 64 };
 // How long frames that are on their way get, once the test has been cut short.
 static const uint64_t grace = CW_SECOND;
 
+// Between tries to find a world again.
+static const uint64_t retry_pause = 100 * CW_MILLISECOND;
+
 // When a game starts its real-time world.
 typedef struct {
     uint64_t time;
@@ -24,6 +27,7 @@ typedef struct {
 
 typedef struct {
     const cw_workload *workload;
+    cw_load_setup *setup;
     cw_tally *tally;
     cw_game *games;
     size_t count;
@@ -124,6 +128,7 @@ static void lose(runner *run, cw_game *game, const char *why, const cw_error *er
     cw_tally_error(run->tally, game->index, "%s", error->message);
     cut_short(run, why);
     cw_game_give_up(game);
+    game->retry_at = 0;
     cw_client_close(&game->client);
 }
 
@@ -132,14 +137,40 @@ static bool poll_for(const runner *run, int operation, int descriptor, bool room
     return epoll_ctl(run->poller, operation, descriptor, &wanted) == 0;
 }
 
+static bool watch_socket(const runner *run, cw_game *game, cw_error *error) {
+    return (fcntl(cw_game_socket(game), F_SETFL, O_NONBLOCK) == 0 &&
+            poll_for(run, EPOLL_CTL_ADD, cw_game_socket(game), false, game)) ||
+           cw_fail_system(error, "cannot wait for a socket");
+}
+
+// In a fleet, a world that has moved or lost its node is on another. Its frames are late meanwhile.
+static void find_world(runner *run, cw_game *game) {
+    cw_error error;
+    if (cw_setup_reattach(run->setup, game, &error) && watch_socket(run, game, &error)) {
+        game->retry_at = 0;
+    } else if (error.code == CW_NOT_FOUND) {
+        lose(run, game, "a game could not go on", &error);
+    } else {
+        cw_client_close(&game->client);
+        game->retry_at = cw_now() + retry_pause;
+    }
+}
+
 // One frame and one read at a time, so that no game keeps the others waiting.
 static void serve(runner *run, cw_game *game, bool readable) {
     cw_error error;
+    if (game->retry_at && cw_now() >= game->retry_at) {
+        find_world(run, game);
+    }
     if (!game->client.open) {
         return;
     }
     if ((readable && !cw_game_receive(game, &error)) || !cw_game_send(game, &error)) {
-        lose(run, game, "a game could not go on", &error);
+        if (run->setup->in_fleet && error.code != CW_NOT_FOUND) {
+            find_world(run, game);
+        } else {
+            lose(run, game, "a game could not go on", &error);
+        }
         return;
     }
     bool waits = game->output.length || game->written < game->due;
@@ -262,12 +293,8 @@ static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
         }
         cw_progress_draw(&run->progress, (double)setup->count / (double)run->count,
                          "creating worlds");
-        if (!cw_setup_add_game(setup, error)) {
+        if (!cw_setup_add_game(setup, error) || !watch_socket(run, game, error)) {
             return false;
-        }
-        if (fcntl(cw_game_socket(game), F_SETFL, O_NONBLOCK) != 0 ||
-            !poll_for(run, EPOLL_CTL_ADD, cw_game_socket(game), false, game)) {
-            return cw_fail_system(error, "cannot wait for a socket");
         }
     }
     cw_progress_clear(&run->progress);
@@ -276,6 +303,7 @@ static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
 
 bool cw_load_run(cw_load_setup *setup, int signals, cw_error *error) {
     runner run = {.workload = setup->tally->workload,
+                  .setup = setup,
                   .tally = setup->tally,
                   .count = (size_t)setup->tally->workload->games,
                   .poller = epoll_create1(EPOLL_CLOEXEC),

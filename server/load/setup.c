@@ -10,14 +10,23 @@ enum { AGENTS_FOR_A_SITE = 50 };
 
 static const char *const sites[] = {"mine", "forge", "camp"};
 
-// Sends the parameters, whose closing brace is missing, and frees them.
-static bool ask(cw_client *client, const char *method, cw_writer *params, cw_error *error) {
+// Sends the parameters, whose closing brace is missing, and frees them. Returns the result.
+static const cJSON *ask_within(cw_load_setup *setup, cw_client *client, const char *method,
+                               cw_writer *params, double patience, cw_error *error) {
     cw_write_end_object(params);
-    const cJSON *reply =
-        cw_client_send(client, method, params, error) ? cw_client_receive(client, error) : NULL;
+    const cJSON *reply = cw_client_ask(client, setup->endpoint, method, params, patience, error);
+    const cJSON *result = reply ? cw_reply_result(reply, error) : NULL;
     cw_writer_free(params);
-    return (reply && cw_reply_result(reply, error)) ||
-           cw_fail(error, error->code, "%s: %s", method, error->message);
+    setup->in_fleet |= cw_json_member(result, "node") != NULL;
+    if (!result) {
+        cw_fail(error, error->code, "%s: %s", method, error->message);
+    }
+    return result;
+}
+
+static bool ask(cw_load_setup *setup, cw_client *client, const char *method, cw_writer *params,
+                cw_error *error) {
+    return ask_within(setup, client, method, params, setup->endpoint->timeout, error) != NULL;
 }
 
 static cw_writer params_with(const char *key, const char *text) {
@@ -28,14 +37,7 @@ static cw_writer params_with(const char *key, const char *text) {
 }
 
 static bool connect_to(const cw_load_setup *setup, cw_client *client, cw_error *error) {
-    if (!cw_client_connect(client, setup->endpoint, error)) {
-        return false;
-    }
-    if (!setup->token) {
-        return true;
-    }
-    cw_writer params = params_with("token", setup->token);
-    return ask(client, "server.auth", &params, error);
+    return cw_client_open(client, setup->endpoint, NULL, NULL, error);
 }
 
 static bool put_brain(cw_load_setup *setup, cw_error *error) {
@@ -52,7 +54,7 @@ static bool put_brain(cw_load_setup *setup, cw_error *error) {
     cw_write_begin_object(&params);
     cw_write_key(&params, "brain");
     cw_write_tree(&params, brain);
-    bool put = ask(&setup->control, "brain.put", &params, error);
+    bool put = ask(setup, &setup->control, "brain.put", &params, error);
     setup->has_brain = put || error->code != CW_FORBIDDEN; // it may be there without an answer
     return put;
 }
@@ -64,24 +66,24 @@ bool cw_setup_open(cw_load_setup *setup, cw_error *error) {
            (setup->scenario || put_brain(setup, error));
 }
 
-static bool create_world(cw_game *game, cw_error *error) {
+static bool create_world(cw_load_setup *setup, cw_game *game, cw_error *error) {
     const cw_workload *workload = game->tally->workload;
     cw_writer params = params_with("world", game->world);
     cw_put_integer(&params, "seed", workload->seed + (int64_t)game->index);
     cw_put_number(&params, "tick_rate", workload->tick_rate);
     cw_put_text(&params, "clock", workload->realtime ? "realtime" : "manual");
     cw_put_bool(&params, "paused", workload->realtime);
-    return ask(&game->client, "world.create", &params, error);
+    return ask(setup, &game->client, "world.create", &params, error);
 }
 
-static bool spawn_agents(cw_game *game, const char *brain, cw_error *error) {
+static bool spawn_agents(cw_load_setup *setup, cw_game *game, cw_error *error) {
     cw_writer params = params_with("world", game->world);
-    cw_put_text(&params, "brain", brain);
+    cw_put_text(&params, "brain", setup->name);
     cw_fake_agents_put_ids(game->fakes, &params);
-    return ask(&game->client, "agent.spawn", &params, error);
+    return ask(setup, &game->client, "agent.spawn", &params, error);
 }
 
-static bool spawn_sites(cw_game *game, const char *tag, cw_error *error) {
+static bool spawn_sites(cw_load_setup *setup, cw_game *game, const char *tag, cw_error *error) {
     const cw_workload *workload = game->tally->workload;
     double extent = cw_fake_agents_extent(workload);
     cw_writer params = params_with("world", game->world);
@@ -89,30 +91,31 @@ static bool spawn_sites(cw_game *game, const char *tag, cw_error *error) {
     cw_put_integer(&params, "count", (workload->agents - 1) / AGENTS_FOR_A_SITE + 1);
     cw_write_format(&params, ",\"tags\":[\"%s\"],\"area\":{\"min\":[0,0,0],\"max\":[%f,0,%f]}", tag,
                     extent, extent);
-    return ask(&game->client, "agent.spawn", &params, error);
+    return ask(setup, &game->client, "agent.spawn", &params, error);
 }
 
-static bool ask_of_world(cw_game *game, const char *method, cw_error *error) {
+static bool ask_of_world(cw_load_setup *setup, cw_game *game, const char *method, cw_error *error) {
     cw_writer params = params_with("world", game->world);
-    return ask(&game->client, method, &params, error);
+    return ask(setup, &game->client, method, &params, error);
 }
 
-static bool load_world(const cw_load_scenario *scenario, cw_game *game, cw_error *error) {
+static bool load_world(cw_load_setup *setup, cw_game *game, cw_error *error) {
     cw_writer params = params_with("world", game->world);
-    if (cw_load_scenario_put_save(scenario, game->tally->workload, game->index, &params, error)) {
-        return ask(&game->client, "world.load", &params, error);
+    if (cw_load_scenario_put_save(setup->scenario, game->tally->workload, game->index, &params,
+                                  error)) {
+        return ask(setup, &game->client, "world.load", &params, error);
     }
     cw_writer_free(&params);
     return false;
 }
 
-static bool make_world(const cw_load_setup *setup, cw_game *game, cw_error *error) {
+static bool make_world(cw_load_setup *setup, cw_game *game, cw_error *error) {
     if (setup->scenario) {
-        return load_world(setup->scenario, game, error);
+        return load_world(setup, game, error);
     }
-    bool made = create_world(game, error) && spawn_agents(game, setup->name, error);
+    bool made = create_world(setup, game, error) && spawn_agents(setup, game, error);
     for (size_t i = 0; made && i < CW_COUNT_OF(sites); i++) {
-        made = spawn_sites(game, sites[i], error);
+        made = spawn_sites(setup, game, sites[i], error);
     }
     return made;
 }
@@ -127,9 +130,22 @@ bool cw_setup_add_game(cw_load_setup *setup, cw_error *error) {
     game->due = game->written = game->replied = game->over = cw_first_frame(workload, index);
     (void)snprintf(game->world, sizeof game->world, "%s_%zu", setup->name, index + 1);
     return (connect_to(setup, &game->client, error) && make_world(setup, game, error) &&
-            ask_of_world(game, "world.attach", error) &&
-            (!workload->realtime || ask_of_world(game, "subscribe", error))) ||
+            ask_of_world(setup, game, "world.attach", error) &&
+            (!workload->realtime || ask_of_world(setup, game, "subscribe", error))) ||
            cw_fail(error, error->code, "game %zu: %s", index + 1, error->message);
+}
+
+bool cw_setup_reattach(cw_load_setup *setup, cw_game *game, cw_error *error) {
+    cw_writer params = params_with("world", game->world);
+    const cJSON *result = connect_to(setup, &game->client, error)
+                              ? ask_within(setup, &game->client, "world.attach", &params, 0, error)
+                              : NULL;
+    cw_writer_free(&params);
+    if (result) {
+        cw_game_restart(game, cw_json_member(result, "running"));
+    }
+    return result &&
+           (!setup->tally->workload->realtime || ask_of_world(setup, game, "subscribe", error));
 }
 
 static bool send_removal(cw_client *client, const char *method, const char *key, const char *name,
@@ -141,10 +157,26 @@ static bool send_removal(cw_client *client, const char *method, const char *key,
     return sent;
 }
 
+static bool remove_from_fleet(cw_load_setup *setup, cw_error *error) {
+    for (size_t i = 0; i < setup->count + setup->has_brain; i++) {
+        bool world = i < setup->count;
+        cw_writer params =
+            world ? params_with("world", setup->games[i].world) : params_with("name", setup->name);
+        if (!ask(setup, &setup->control, world ? "world.delete" : "brain.delete", &params, error) &&
+            error->code != CW_NOT_FOUND) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Every request goes out before any reply is awaited, so a daemon that has only stalled removes
 // everything when it wakes, even if that is after this process has gone.
 static bool remove_all(cw_load_setup *setup, cw_error *error) {
     cw_client *client = &setup->control;
+    if (setup->in_fleet) {
+        return client->open && remove_from_fleet(setup, error);
+    }
     for (size_t i = 0; i < setup->count; i++) {
         if (!send_removal(client, "world.delete", "world", setup->games[i].world, error)) {
             return false;
@@ -164,7 +196,6 @@ static bool remove_all(cw_load_setup *setup, cw_error *error) {
 
 // A daemon that has restarted from its --data has the worlds, but not the connection.
 static bool remove_afresh(cw_load_setup *setup, cw_error *error) {
-    cw_client_close(&setup->control);
     return connect_to(setup, &setup->control, error) && remove_all(setup, error);
 }
 

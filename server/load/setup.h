@@ -7,12 +7,11 @@
 
 typedef struct {
     cw_endpoint *endpoint;            // borrowed
-    const char *token;                // borrowed, or NULL
     const cw_load_scenario *scenario; // borrowed, or NULL
     cw_tally *tally;
     char name[CW_LOAD_NAME_BYTES / 2]; // of the brain, and the start of each world's
     cw_client control;
-    bool has_brain;
+    bool has_brain, in_fleet;
     cw_game *games;
     size_t count; // of the games whose worlds may exist
 } cw_load_setup;
@@ -21,5 +20,7 @@ typedef struct {
 bool cw_setup_open(cw_load_setup *setup, cw_error *error);
 // Connects the next game, and creates and fills its world.
 bool cw_setup_add_game(cw_load_setup *setup, cw_error *error);
+// After a game has lost its world in a fleet: one try to attach to it again, wherever it is now.
+bool cw_setup_reattach(cw_load_setup *setup, cw_game *game, cw_error *error);
 // Frees the setup. False when the daemon did not confirm that everything is removed.
 bool cw_setup_clear(cw_load_setup *setup, cw_error *error);

@@ -3,7 +3,7 @@
 #include "server/net/tls.h"
 #include "server/os/address.h"
 #include "server/os/files.h"
-#include "json/read.h"
+#include "service/method.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -14,7 +14,6 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { NOT_FOUND = -32001, FORBIDDEN = -32003 };
 enum { READ_BYTES = 1 << 16 };
 
 static const char scheme[] = "tls://";
@@ -68,7 +67,7 @@ static void name_peer(SSL *tls, const char *place) {
 static bool shake_hands(cw_client *client, const cw_endpoint *endpoint, cw_error *error) {
     client->tls = SSL_new(endpoint->tls);
     SSL_set_fd(client->tls, client->socket);
-    name_peer(client->tls, cw_endpoint_place(endpoint->address));
+    name_peer(client->tls, client->place);
     sighandler_t before = ignore_broken_pipes();
     int result = SSL_connect(client->tls);
     (void)signal(SIGPIPE, before);
@@ -94,9 +93,10 @@ static bool prepare_tls(cw_endpoint *endpoint, cw_error *error) {
     return endpoint->tls != NULL;
 }
 
-bool cw_client_connect(cw_client *client, cw_endpoint *endpoint, cw_error *error) {
-    const char *place = cw_endpoint_place(endpoint->address);
-    bool secure = place != endpoint->address;
+bool cw_client_connect(cw_client *client, cw_endpoint *endpoint, const char *place,
+                       cw_error *error) {
+    bool secure = cw_endpoint_place(endpoint->address) != endpoint->address;
+    (void)snprintf(client->place, sizeof client->place, "%s", place);
     if (!secure && (endpoint->tls_ca || endpoint->tls_no_verify)) {
         return cw_fail(error, CW_INVALID, "--tls-ca and --tls-no-verify need tls://HOST:PORT");
     }
@@ -237,15 +237,14 @@ bool cw_client_send(cw_client *client, const char *method, const cw_writer *para
     return sent;
 }
 
-const cJSON *cw_client_call(cw_client *client, const char *method, const cJSON *params,
-                            cw_error *error) {
-    cw_writer text = {0};
-    if (params) {
-        cw_write_tree(&text, params);
+static cw_error_code code_of(double number) {
+    static const cw_error_code told[] = {CW_NOT_FOUND, CW_FORBIDDEN, CW_ELSEWHERE, CW_INTERNAL};
+    for (size_t i = 0; i < CW_COUNT_OF(told); i++) {
+        if (number == cw_rpc_code(told[i])) {
+            return told[i];
+        }
     }
-    bool sent = cw_client_send(client, method, &text, error);
-    cw_writer_free(&text);
-    return sent ? cw_client_receive(client, error) : NULL;
+    return CW_INVALID;
 }
 
 const cJSON *cw_reply_result(const cJSON *reply, cw_error *error) {
@@ -254,11 +253,7 @@ const cJSON *cw_reply_result(const cJSON *reply, cw_error *error) {
         const cJSON *failure = cw_json_member(reply, "error");
         const char *message = cJSON_GetStringValue(cw_json_member(failure, "message"));
         double code = cJSON_GetNumberValue(cw_json_member(failure, "code"));
-        cw_fail(error,
-                code == NOT_FOUND   ? CW_NOT_FOUND
-                : code == FORBIDDEN ? CW_FORBIDDEN
-                                    : CW_INVALID,
-                "%s", message ? message : "not a JSON-RPC reply");
+        cw_fail(error, code_of(code), "%s", message ? message : "not a JSON-RPC reply");
     }
     return result;
 }

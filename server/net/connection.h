@@ -46,7 +46,7 @@ struct cw_network {
     cw_network_options options;
     uv_loop_t loop;
     cw_listener rpc, http;
-    uv_async_t update;
+    uv_async_t update, stop;
     uv_prepare_t before_poll;
     uv_check_t after_poll;
     uv_signal_t interrupt, terminate, hang_up;
@@ -55,7 +55,7 @@ struct cw_network {
     struct ssl_ctx_st *tls; // for new connections; NULL without TLS
     LIST_HEAD(, cw_tls_tunnel) tunnels;
     size_t admitted; // connections that count against the limit
-    bool stopping;
+    bool signalled, stopping;
     bool streaming; // some socket has more to read, so this thread should not stop to serve
     uint64_t last_refusal_logged;
     _Atomic uint64_t bytes_read, bytes_written, refused, pauses;

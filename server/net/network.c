@@ -99,18 +99,34 @@ static void on_hang_up(uv_signal_t *handle, int number) {
     }
 }
 
+static void begin_stopping(cw_network *network) {
+    if (!network->stopping) {
+        network->stopping = true;
+        cw_listener_close(&network->rpc);
+        cw_listener_close(&network->http);
+        cw_connections_drain(network);
+        uv_timer_start(&network->grace, on_grace_over, GRACE_MILLISECONDS, 0);
+    }
+}
+
+static void on_stop(uv_async_t *async) {
+    begin_stopping(async->data);
+}
+
 static void on_signal(uv_signal_t *handle, int number) {
     cw_network *network = handle->data;
-    if (network->stopping) {
+    if (network->signalled) {
+        begin_stopping(network);
         on_grace_over(&network->grace);
         return;
     }
     cw_log_line(CW_LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    network->stopping = true;
-    cw_listener_close(&network->rpc);
-    cw_listener_close(&network->http);
-    cw_connections_drain(network);
-    uv_timer_start(&network->grace, on_grace_over, GRACE_MILLISECONDS, 0);
+    network->signalled = true;
+    if (network->options.retire) {
+        network->options.retire(network->options.user);
+    } else {
+        begin_stopping(network);
+    }
 }
 
 static void raise_descriptor_limit(uint64_t sockets) {
@@ -130,6 +146,8 @@ static void raise_descriptor_limit(uint64_t sockets) {
 static void start_handles(cw_network *network) {
     uv_loop_t *loop = &network->loop;
     uv_async_init(loop, &network->update, on_output);
+    uv_async_init(loop, &network->stop, on_stop);
+    network->stop.data = network;
     uv_prepare_init(loop, &network->before_poll);
     uv_check_init(loop, &network->after_poll);
     uv_signal_init(loop, &network->interrupt);
@@ -207,6 +225,10 @@ void cw_network_destroy(cw_network *network) {
     SSL_CTX_free(network->tls);
     CW_FREE_VECTOR(network->parsed);
     free(network);
+}
+
+void cw_network_stop(cw_network *network) {
+    uv_async_send(&network->stop);
 }
 
 void cw_network_notify(void *network) {

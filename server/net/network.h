@@ -13,6 +13,9 @@ typedef struct {
     uint64_t other_sockets;            // and files that may be open besides the connections
     const cw_config *config;           // borrowed; for its tokens
     const char *tls_cert, *tls_key;    // paths, for both ports; NULL without TLS
+    // If it is set, the first signal calls it, and the network serves on until cw_network_stop.
+    void (*retire)(void *user);
+    void *user;
 } cw_network_options;
 
 // Refuses an address off loopback unless there is a token.
@@ -25,6 +28,8 @@ const char *cw_network_address(const cw_network *network);
 void cw_network_run(cw_network *network);
 void cw_network_destroy(cw_network *network);
 
+// From any thread: stops it as a signal would.
+void cw_network_stop(cw_network *network);
 // From any thread: wakes the loop, because mailboxes have updates.
 void cw_network_notify(void *network);
 // From any thread: puts the network's counters into an open object.

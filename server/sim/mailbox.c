@@ -133,9 +133,14 @@ static void hold(cw_mailbox *mailbox, cw_writer *lines, uint64_t ticket) {
 
 void cw_mailbox_send(cw_mailbox *mailbox, cw_writer *lines, uint64_t ticket) {
     pthread_mutex_lock(&mailbox->lock);
+    uint64_t committed = mailbox->simulation->committed; // first: it passes `lost` only afterwards
+    if (ticket && ticket <= mailbox->simulation->lost) {
+        mailbox->state = CW_MAILBOX_DROPPED;
+        announce(mailbox);
+    }
     if (mailbox->state == CW_MAILBOX_OPEN && !mailbox->closed && lines->length) {
         atomic_fetch_add(&mailbox->unsent, lines->length);
-        if (mailbox->held_parts.count || ticket > mailbox->simulation->committed) {
+        if (mailbox->held_parts.count || ticket > committed) {
             hold(mailbox, lines, ticket);
         } else {
             move_bytes(&mailbox->outbox, lines);
@@ -195,6 +200,11 @@ void cw_simulation_committed(cw_simulation *simulation, uint64_t ticket) {
 
 void cw_simulation_abandon(cw_simulation *simulation, uint64_t ticket) {
     settle(simulation, &simulation->abandoned, ticket);
+}
+
+void cw_simulation_lose(cw_simulation *simulation, uint64_t ticket) {
+    cw_simulation_abandon(simulation, ticket);
+    simulation->lost = ticket;
 }
 
 size_t cw_mailbox_unsent(const cw_mailbox *mailbox) {

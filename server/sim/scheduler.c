@@ -3,6 +3,7 @@
 #include "server/os/system.h"
 #include "server/os/thread_pool.h"
 #include "server/sim/schedule.h"
+#include "service/fleet.h"
 
 #include <assert.h>
 #include <string.h>
@@ -214,7 +215,10 @@ static void tick(cw_runner *runner) {
     cw_view_begin_turn(view, &(cw_hold_set){.worlds = {&name, 1}});
     cw_hosted *world = view->worlds.items[0];
     cw_error error;
-    if (!cw_service_tick(view, world, false, &error)) {
+    const cw_fleet *fleet = view->options.fleet;
+    // Nobody could be told of a tick that cannot be committed, so the world waits for the store.
+    bool waits = fleet && !fleet->is_available(fleet->user, &error);
+    if (!waits && !cw_service_tick(view, world, false, &error)) {
         cw_service_log(view, CW_LOG_ERROR, "world '%s' cannot tick: %s", name, error.message);
     }
     uint64_t now = cw_now();

@@ -28,6 +28,9 @@ void cw_simulation_post_turn(cw_simulation *simulation, const cw_hold_set *holds
 
 // The store has committed every ticket up to this one, so output that waited for them can go.
 void cw_simulation_committed(cw_simulation *simulation, uint64_t ticket);
-// Some inputs up to this ticket, the last that was issued, will never be committed, so each
-// connection whose output waits is dropped. Release their worlds first.
+// Nobody can say whether the inputs up to this ticket will be committed, so each connection whose
+// output waits for one is dropped.
 void cw_simulation_abandon(cw_simulation *simulation, uint64_t ticket);
+// Some of them never will be, so the same goes for any output that depends on one, however late it
+// comes. Release every world first.
+void cw_simulation_lose(cw_simulation *simulation, uint64_t ticket);

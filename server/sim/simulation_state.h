@@ -13,7 +13,7 @@ struct cw_simulation {
     cw_background_pool *background, *searches;
     void (*notify)(void *user);
     void *notify_user;
-    _Atomic uint64_t committed, abandoned; // tickets up to these
+    _Atomic uint64_t committed, abandoned, lost; // tickets up to these
 
     cw_mailboxes with_input; // the network thread's own
 

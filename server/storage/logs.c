@@ -17,6 +17,9 @@ enum {
     RETRY_SECONDS = 5,
 };
 
+// Of checkpoint_seconds. The games of a dead node have waited for its lease already.
+static const double FLEET_SHARE = 0.25;
+
 static const char *place_of(const cw_log *log) {
     return log->stored ? log->logs->store->call->place(log->stored) : log->world;
 }
@@ -251,8 +254,8 @@ static bool is_due(const cw_log *log) {
     const cw_logs *logs = log->logs;
     uint64_t work = logs->work;
     uint64_t bytes = logs->bytes;
-    bool slow = (double)work >= logs->config->checkpoint_seconds * (double)CW_SECOND &&
-                log->work * logs->count >= work;
+    double seconds = logs->config->checkpoint_seconds * (logs->config->store ? FLEET_SHARE : 1);
+    bool slow = (double)work >= seconds * (double)CW_SECOND && log->work * logs->count >= work;
     bool large =
         bytes >= (uint64_t)logs->config->checkpoint_bytes && log->bytes * logs->count >= bytes;
     return slow || large || (log->refusing && (log->bytes || log->outdated)); // it may make room

@@ -65,8 +65,9 @@ static bool play(const cw_store *store, cw_store_log *stored, cw_writer *content
            cw_fail(error, error->code, "%s: %s", place, error->message);
 }
 
-static cw_service *create_private_service(const cw_service *like) {
+cw_service *cw_create_private_service(const cw_service *like) {
     cw_service_options options = like->options;
+    options.fleet = NULL;
     options.host = (cw_service_host){.parallel = options.host.parallel,
                                      .log = options.host.log,
                                      .log_level = options.host.log_level};
@@ -85,7 +86,7 @@ static bool replay_world(cw_logs *logs, const cw_service *service, cw_source_cac
         cw_writer_free(&contents);
         return false;
     }
-    recovered->service = create_private_service(service);
+    recovered->service = cw_create_private_service(service);
     cw_replay_options options = {.persist = true, .cache = cache};
     if (play(store, recovered->stored, &contents, recovered->service, &options, &recovered->report,
              error) &&
@@ -118,9 +119,9 @@ cw_hosted *cw_adopt_world(cw_logs *logs, cw_service *service, cw_recovered_world
     return world;
 }
 
-void cw_release_world(cw_service *service, cw_hosted *world, const char *reason) {
+void cw_release_world(cw_service *service, cw_hosted *world, const char *address) {
     cw_log_close(world->user);
-    cw_service_release_world(service, world, reason);
+    cw_service_release_world(service, world, address);
 }
 
 typedef struct {

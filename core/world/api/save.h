@@ -6,6 +6,8 @@
 
 // Raised whenever the same inputs could lead to another hash.
 #define CW_SIMULATION_VERSION 2
+// The format that is written. Every earlier one is read.
+#define CW_STREAM_VERSION 2
 
 typedef struct {
     void *user;

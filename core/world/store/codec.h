@@ -6,8 +6,6 @@
 #include "world/api/save.h"
 #include "world/store/world_state.h"
 
-// The format that is written. Every earlier one is read.
-enum { CW_STREAM_VERSION = 2 };
 enum { CW_CODEC_BUFFER = 16384 };
 
 typedef struct {

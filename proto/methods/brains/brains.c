@@ -326,6 +326,13 @@ static bool brain_delete(cw_call *call, cw_error *error) {
                                                                         .items = CW_IS_TEXT        \
     }
 
+#define OTHER_NODES_RESULT                                                                         \
+    {                                                                                              \
+        "other_nodes", CW_IS_ARRAY,                                                                \
+            "In a fleet `all` means this node's worlds. These nodes have the others.",             \
+            .items = CW_IS_TEXT                                                                    \
+    }
+
 static const cw_rpc_param put_result[] = {
     NAME_PARAM,
     VERSION_RESULT,
@@ -333,6 +340,7 @@ static const cw_rpc_param put_result[] = {
      .items = CW_IS_OBJECT, .fields = cw_finding_fields},
     {"dropped", CW_IS_ARRAY, "With `worlds`: what the upgrade had no place for.",
      .items = CW_IS_OBJECT, .fields = cw_dropped_fields},
+    OTHER_NODES_RESULT,
     OUTDATED_RESULT,
     {0},
 };
@@ -380,7 +388,7 @@ const cw_rpc_method cw_method_brain_apply = {
          .items = CW_IS_TEXT},
         {"dropped", CW_IS_ARRAY, "What the upgrade had no place for.", .required = true,
          .items = CW_IS_OBJECT, .fields = cw_dropped_fields},
-        OUTDATED_RESULT),
+        OTHER_NODES_RESULT, OUTDATED_RESULT),
 };
 
 const cw_rpc_method cw_method_brain_get = {

@@ -3,6 +3,7 @@
 #include "command/changes.h"
 #include "command/world_facts.h"
 #include "methods/common/lookup.h"
+#include "service/fleet.h"
 #include "service/library.h"
 #include "service/summary.h"
 #include "world/api/costs.h"
@@ -262,6 +263,12 @@ void cw_apply_upgrades(cw_call *call, const cw_upgrades *upgrades) {
         CW_FREE_VECTOR(dropped);
     }
     cw_write_end_array(call->result);
+    const cw_fleet *fleet = call->service->options.fleet;
+    if (fleet && cJSON_IsString(cw_param_of(call, "worlds"))) {
+        cw_put_array(call->result, "other_nodes");
+        fleet->write_other_nodes(fleet->user, call->result);
+        cw_write_end_array(call->result);
+    }
 }
 
 void cw_upgrades_free(cw_upgrades *upgrades) {

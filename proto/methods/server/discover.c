@@ -11,6 +11,7 @@ const cw_rpc_method cw_method_rpc_discover = {
     .name = "rpc.discover",
     .description = "Describes the protocol, as an OpenRPC document.",
     .handler = rpc_discover,
+    .of_node = true,
     .access = CW_READS,
     .result = CW_PARAMS({"openrpc", CW_IS_TEXT, "The version of OpenRPC.", .required = true},
                         {"info", CW_IS_OBJECT, "The daemon's name and release.", .required = true},

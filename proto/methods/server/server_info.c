@@ -184,6 +184,7 @@ const cw_rpc_method cw_method_server_info = {
     .name = "server.info",
     .description = "The daemon's version and every limit.",
     .handler = info,
+    .of_node = true,
     .quick = true,
     .access = CW_READS,
     .result = CW_PARAMS(
@@ -194,6 +195,7 @@ const cw_rpc_method cw_method_server_info = {
         MEMBER("limits", CW_IS_OBJECT, "Each limit that the config can set, by name."),
         MEMBER("fixed_limits", CW_IS_OBJECT, "Those that it cannot."),
         HOST_MEMBER("data", CW_IS_BOOL, "Whether it keeps its state on disk."),
+        HOST_MEMBER("node", CW_IS_TEXT, "Its address, in a fleet."),
         HOST_MEMBER("fsync", CW_IS_BOOL, "Whether writes reach the disk before their answers."),
         HOST_MEMBER("recording", CW_IS_BOOL, "Whether it records for a replay."),
         HOST_MEMBER("watch", CW_IS_BOOL, "Whether it reloads brain files.")),
@@ -203,6 +205,7 @@ const cw_rpc_method cw_method_server_stats = {
     .name = "server.stats",
     .description = "Counters and percentiles, since the daemon started.",
     .handler = stats,
+    .of_node = true,
     .access = CW_READS,
     .params = CW_PARAMS({"world", CW_IS_TEXT, "List only this world.", .required = false}),
     .result = CW_PARAMS(
@@ -224,13 +227,17 @@ const cw_rpc_method cw_method_server_stats = {
         HOST_MEMBER("cpu_seconds", CW_IS_NUMBER, "Of the whole process."),
         HOST_MEMBER("peak_resident_bytes", CW_IS_INTEGER, "Its largest resident memory."),
         HOST_MEMBER("network", CW_IS_OBJECT, "The sockets' counters."),
-        HOST_MEMBER("journal", CW_IS_OBJECT, "Its size and checkpoints, with --data.")),
+        HOST_MEMBER("journal", CW_IS_OBJECT, "Its size and checkpoints, with --data or --store."),
+        HOST_MEMBER(
+            "store", CW_IS_OBJECT,
+            "A node's commits, the bytes that it has stored, and the worlds that it has moved.")),
 };
 
 const cw_rpc_method cw_method_server_auth = {
     .name = "server.auth",
     .description = "Gives the connection what a token allows.",
     .handler = auth,
+    .of_node = true,
     .quick = true,
     .access = CW_OPEN,
     .secret = true,

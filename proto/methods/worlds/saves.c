@@ -1,6 +1,7 @@
 // world.save and world.load: as a string, or by name through the host's storage.
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
+#include "methods/worlds/fleet.h"
 #include "methods/worlds/save_file.h"
 #include "methods/worlds/worlds.h"
 #include "scenario/timeline.h"
@@ -11,7 +12,8 @@
 enum { REQUEST_ROOM = 1024 };
 
 static bool fail_without_storage(cw_error *error) {
-    cw_fail(error, CW_WRONG_STATE, "named saves need a daemon that was started with --data");
+    cw_fail(error, CW_WRONG_STATE,
+            "named saves need a daemon that was started with --data or --store");
     return cw_fail_within(error, "name");
 }
 
@@ -182,8 +184,7 @@ static bool world_load(cw_call *call, cw_error *error) {
         cw_service_add_world(call->service, world, saved.world, saved.manual, saved.paused);
     cw_timeline_attach(hosted, saved.timeline);
     hosted->usage.expire_after = expire_after;
-    cw_put_world(call, hosted);
-    return true;
+    return cw_place_new_world(call, hosted, error);
 }
 
 const cw_rpc_method cw_method_world_save = {
@@ -193,8 +194,9 @@ const cw_rpc_method cw_method_world_save = {
     .access = CW_ACTS,
     .in_world = true,
     .unfenced = true,
-    .params = CW_PARAMS(CW_WORLD_PARAM,
-                        {"name", CW_IS_TEXT, "Keeps the save under --data instead of sending it."}),
+    .params = CW_PARAMS(
+        CW_WORLD_PARAM,
+        {"name", CW_IS_TEXT, "Keeps the save under --data or --store instead of sending it."}),
     .result = CW_PARAMS({"tick", CW_IS_INTEGER, "At which it was saved.", .required = true},
                         {"bytes", CW_IS_INTEGER, "Its compressed size.", .required = true},
                         {"save", CW_IS_TEXT, "The save, unless it has a name."},
@@ -208,7 +210,7 @@ const cw_rpc_method cw_method_world_load = {
     .access = CW_WRITES,
     .creates_world = true,
     .params = CW_PARAMS(CW_WORLD_PARAM, {"save", CW_IS_TEXT, "From world.save."},
-                        {"name", CW_IS_TEXT, "Instead: that of a save under --data."},
+                        {"name", CW_IS_TEXT, "Instead: that of a save that was kept."},
                         CW_EXPIRE_AFTER_PARAM),
     .result = CW_PARAMS(CW_WORLD_RESULTS),
 };

@@ -5,6 +5,7 @@
 #include "methods/common/lookup.h"
 #include "methods/common/page.h"
 #include "methods/handlers.h"
+#include "methods/worlds/fleet.h"
 #include "scenario/timeline.h"
 #include "service/copies.h"
 #include "service/summary.h"
@@ -13,8 +14,7 @@
 #include "world/api/save.h"
 #include "json/parse.h"
 
-static void put_summary(const cw_call *call, const cw_world_summary *world) {
-    cw_writer *writer = call->result;
+void cw_put_world_summary(cw_writer *writer, const cw_world_summary *world, uint64_t now) {
     const cw_world_settings *settings = &world->settings;
     cw_put_text(writer, "world", world->name);
     cw_put_integer(writer, "tick", world->tick);
@@ -29,7 +29,7 @@ static void put_summary(const cw_call *call, const cw_world_summary *world) {
     if (world->level) {
         cw_put_text(writer, "level", world->level->name);
     }
-    double idle = cw_idle_seconds(&world->usage, cw_service_now(call->service));
+    double idle = cw_idle_seconds(&world->usage, now);
     cw_put_bool(writer, "attached", cw_is_attached(&world->usage));
     cw_put_integer(writer, "idle_seconds", (int64_t)idle);
     if (world->usage.expire_after > 0) {
@@ -38,7 +38,11 @@ static void put_summary(const cw_call *call, const cw_world_summary *world) {
 }
 
 void cw_put_world(const cw_call *call, const cw_hosted *hosted) {
-    put_summary(call, cw_summary_of(hosted));
+    const cw_fleet *fleet = call->service->options.fleet;
+    cw_put_world_summary(call->result, cw_summary_of(hosted), cw_service_now(call->service));
+    if (fleet) {
+        cw_put_text(call->result, "node", fleet->address);
+    }
 }
 
 bool cw_read_expire_after(const cw_call *call, double *seconds, cw_error *error) {
@@ -57,9 +61,8 @@ static bool world_create(cw_call *call, cw_error *error) {
     cw_hosted *hosted = cw_create_world(call->service, call->params, NULL, call->arena, error);
     if (hosted) {
         hosted->usage.expire_after = expire_after;
-        cw_put_world(call, hosted);
     }
-    return hosted != NULL;
+    return hosted && cw_place_new_world(call, hosted, error);
 }
 
 static void put_brains(cw_writer *writer, const cw_world *world) {
@@ -188,6 +191,9 @@ static bool world_list(cw_call *call, cw_error *error) {
     if (!cw_read_page(call, &page, error)) {
         return false;
     }
+    if (call->service->options.fleet) {
+        return cw_list_fleet_worlds(call, page, error);
+    }
     const char *next = NULL;
     cw_put_array(call->result, "worlds");
     cw_summaries worlds = cw_summaries_open(call->service);
@@ -200,7 +206,7 @@ static bool world_list(cw_call *call, cw_error *error) {
             break;
         }
         cw_write_begin_object(call->result);
-        put_summary(call, world);
+        cw_put_world_summary(call->result, world, cw_service_now(call->service));
         cw_write_end_object(call->result);
     }
     cw_summaries_close(&worlds);
@@ -217,6 +223,11 @@ static bool world_delete(cw_call *call, cw_error *error) {
 }
 
 static const cw_rpc_param world_result[] = {CW_WORLD_RESULTS, {0}};
+
+static const cw_rpc_param listed_world[] = {
+    CW_WORLD_RESULTS,
+    {"http", CW_IS_TEXT, "The URL of that node's HTTP port, if it has one."},
+    {0}};
 
 static const cw_rpc_param clock_result[] = {
     {"tick", CW_IS_INTEGER, "The ticks that it has run.", .required = true},
@@ -300,12 +311,13 @@ const cw_rpc_method cw_method_world_resume = {
 
 const cw_rpc_method cw_method_world_list = {
     .name = "world.list",
-    .description = "Lists the worlds, by name.",
+    .description = "Lists the worlds, by name. In a fleet, those of other nodes are as they were "
+                   "within the last second.",
     .handler = world_list,
     .access = CW_READS,
     .params = CW_PARAMS(CW_PAGE_PARAMS),
     .result = CW_PARAMS({"worlds", CW_IS_ARRAY, "One page.", .required = true,
-                         .items = CW_IS_OBJECT, .fields = world_result},
+                         .items = CW_IS_OBJECT, .fields = listed_world},
                         CW_CURSOR_RESULT),
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command/create_world.h"
+#include "service/summary.h"
 
 #define CW_WORLD_RESULTS                                                                           \
     {"world", CW_IS_TEXT, "Its name.", .required = true},                                          \
@@ -12,6 +13,7 @@
         {"clock", CW_IS_TEXT, "Who ticks it.", .required = true, .choices = cw_clock_names},       \
         {"actions", CW_IS_TEXT, "Who performs them.", .required = true, .choices = cw_mode_names}, \
         {"level", CW_IS_TEXT, "The name of its level, if it has one."},                            \
+        {"node", CW_IS_TEXT, "In a fleet: the address of its owner, unless it has none."},         \
         {"attached", CW_IS_BOOL, "Whether its game's connection is open.", .required = true},      \
         {"idle_seconds", CW_IS_INTEGER, "Since a game last used it; 0 while one is attached.",     \
          .required = true},                                                                        \
@@ -26,4 +28,6 @@
 
 // Gives 0 without that parameter.
 bool cw_read_expire_after(const cw_call *call, double *seconds, cw_error *error);
+// All but `node`. `now` is the host's clock.
+void cw_put_world_summary(cw_writer *writer, const cw_world_summary *world, uint64_t now);
 void cw_put_world(const cw_call *call, const cw_hosted *hosted);

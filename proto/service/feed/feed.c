@@ -289,13 +289,16 @@ void cw_feed_publish(cw_feed *feed, uint64_t ticket) {
     cw_backlog_trim(&feed->backlog, feed->limits);
 }
 
-void cw_feed_destroy(cw_feed *feed, const char *reason, uint64_t ticket) {
+void cw_feed_destroy(cw_feed *feed, const char *address, uint64_t ticket) {
     for (size_t i = feed->subscriptions.count; i-- > 0;) {
         cw_subscription *subscription = feed->subscriptions.items[i];
         send_missed(subscription, false, ticket);
         if (is_open(subscription->subscriber)) {
             cw_writer *output = begin_notification(subscription, "unsubscribed");
-            cw_put_text(output, "reason", reason);
+            cw_put_text(output, "reason", address ? "world.move" : "world.delete");
+            if (address) {
+                cw_put_text(output, "address", address);
+            }
             CW_WRITE_LITERAL(output, "}}\n");
             send_output(subscription, ticket);
         }

@@ -29,8 +29,9 @@ struct cw_subscription {
 // feed.
 cw_feed *cw_feed_create(cw_world *world, const char *name, const cw_limits *limits, uint64_t key);
 void cw_feed_set_limits(cw_feed *feed, const cw_limits *limits);
-// Tells each subscriber why. Here and below, `ticket` is the world's.
-void cw_feed_destroy(cw_feed *feed, const char *reason, uint64_t ticket);
+// Tells each subscriber where the world has gone, or with NULL that it was deleted. Here and below,
+// `ticket` is the world's.
+void cw_feed_destroy(cw_feed *feed, const char *address, uint64_t ticket);
 // Call before every tick: has the world build the events that the feed needs, or `all`.
 void cw_feed_listen(cw_feed *feed, bool all);
 // Call after every tick, and if it is true, cw_feed_publish.

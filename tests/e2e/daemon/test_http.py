@@ -153,7 +153,7 @@ class Health(WebCase):
         self.assertRegex(exchange(daemon, HEALTH.replace(b"GET", b"HEAD")),
                          rb"(?s)^HTTP/1.1 200 .*Content-Length: 3\r.*\r\n\r\n\Z")
 
-    def test_a_stuck_simulation_is_unhealthy_and_the_port_still_answers(self):
+    def test_one_stuck_world_leaves_the_daemon_healthy(self):
         data = self.folder()
         daemon = self.serve_web("--data", data)
         game = daemon.connect()
@@ -164,13 +164,9 @@ class Health(WebCase):
         game.send([game.request("world.step", world="w", ticks=10000),
                    game.request("world.load", world="other", name="slow")])
         with open(data / "saves" / "slow.save", "wb"):
-            scrape = daemon.raw()
-            scrape.send(HEALTH.replace(b"healthz", b"metrics"))
-            self.assertEqual(daemon.get("/nothing").status, 404)
-            self.assertEqual(daemon.get("/healthz").status, 503)
-            self.assertIn(b" 503 ", scrape.reader.readline())
-        game.reply()
-        self.assertEqual(daemon.get("/healthz").status, 200)
+            for path in "/healthz", "/readyz", "/metrics":
+                self.assertEqual(daemon.get(path).status, 200)
+        self.assertIn("error", game.reply()[1])
 
     def test_call_serves_as_a_health_check(self):
         for env in [None, TOKEN]:

@@ -116,7 +116,8 @@ class ManyWorlds(DataCase):
         actions, rounds = [operator.upgrade, operator.write, operator.read], []
         with ThreadPoolExecutor(len(games) + len(actions)) as threads:
             runs = [threads.submit(game.play, self.daemon.connect()) for game in games]
-            runs += [threads.submit(repeat, each, self.daemon.connect(), rounds) for each in actions]
+            runs += [threads.submit(repeat, each, self.daemon.connect(), rounds)
+                     for each in actions]
             try:
                 wait_for(lambda: all(rounds.count(each) > 1 for each in actions)
                          or any(run.done() for run in runs))
@@ -148,7 +149,8 @@ class ManyWorlds(DataCase):
             (version,) = {version_in(world) for world in worlds}
             self.assertGreaterEqual(version, operator.version)
             self.assertEqual(client.call("brain.get", name="beacon")["brain"], beacon(int(version)))
-            self.assertGreaterEqual(min(world.facts("a")["mark"] for world in worlds), operator.mark)
+            self.assertGreaterEqual(min(world.facts("a")["mark"] for world in worlds),
+                                    operator.mark)
             self.assertEqual(operator.mixed, [])
             self.assertNotIn(" error ", self.daemon.log())
             operator.write(client)

@@ -17,7 +17,8 @@ class Attach(Case):
         starts = of_type(self.old.step(), "action.start")
         result = self.new.call("world.attach", roster=["7", "ann", "cat"])
         self.assertEqual(result, {"tick": 1, "running": [starts[0], starts[2]],
-                                  "missing": ["cat"], "removed": 1, "lease": result["lease"]})
+                                  "missing": ["cat"], "removed": 1, "lease": result["lease"],
+                                  "sequence": 0})
         self.assertEqual(ended(self.new.step(), agent="bob"), [("work", "cancelled")])
         self.assertEqual(self.new.report(result["running"][0]), [])
 

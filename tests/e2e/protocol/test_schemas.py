@@ -7,6 +7,7 @@ import sys
 
 from jsonschema import Draft7Validator
 
+from fleet import FleetCase
 from harness import ROOT, Case, clockwork, of_type, read_jsonc
 from samples import CAT, DOOR, MethodCase, worker
 
@@ -123,7 +124,7 @@ class Files(Case):
                                  if "default" in member and key != "format"})
 
 
-class Traffic(MethodCase):
+class Traffic(MethodCase, FleetCase):
     def check(self, value, against):
         self.assertEqual(faults(value, {**against, "components": self.protocol["components"]}), [])
 
@@ -242,5 +243,11 @@ class Traffic(MethodCase):
                      "world.list", "world.get", "world.pause", "world.resume", "world.delete"):
             call(name)
         self.client.call("server.info")
-        self.assertEqual(self.called, {method["name"] for method in self.protocol["methods"]})
         self.check_notifications()
+        node, _ = self.node(), self.node()
+        self.default_client = node.client
+        self.create_on(node, "default")
+        for name in ("server.info", "server.stats", "world.list", "fleet.nodes", "world.move",
+                     "server.drain"):
+            call(name)
+        self.assertEqual(self.called, {method["name"] for method in self.protocol["methods"]})
