@@ -12,9 +12,9 @@ static const double SWING_MARGIN = 12;
 static const double SWUNG_ROUND = 0.9;
 // The sine beyond which a wall is that of the corner itself.
 static const double INSIDE_THE_TURN = 0.5;
-// In radii: a body in a crowd looks so far ahead for walls, and past a waypoint from so far off, or
-// twice its swing further. Tracing whole legs would take a third of a tick.
-static const double LOOK_AHEAD = 24;
+// In radii: a body in a crowd looks so far ahead for walls, and past a waypoint from so far off.
+// Tracing whole legs would take a third of a tick.
+static const double LOOK_AHEAD = 24, SKIP_RANGE = 2 * CW_WIDEST_SWING;
 // The sine below which a swing is too slight to lead anywhere that its path does not.
 static const double SLIGHT_SWING = 0.05;
 
@@ -51,9 +51,8 @@ static double distance_to(const cw_body *body, cw_nav_point point) {
 
 static bool can_skip(const cw_walls *walls, const cw_body *body, cw_nav_point waypoint,
                      cw_nav_point next) {
-    double near = (LOOK_AHEAD + 2 * fabsf(body->state.swing)) * body->radius;
-    return distance_to(body, waypoint) < near && has_swung_round(body, waypoint, next) &&
-           cw_waypoint_is_in_sight(walls, body, next);
+    return distance_to(body, waypoint) < SKIP_RANGE * body->radius &&
+           has_swung_round(body, waypoint, next) && cw_waypoint_is_in_sight(walls, body, next);
 }
 
 // Where floors lie above floors, only the waypoint itself says which is meant.

@@ -24,6 +24,8 @@ static const float EASING_OFF = 5, ROOM_TO_LEAVE = 0.45F, WAITING_ROOM = 0.6F;
 static const float PUSH_RANGE = 0.9F, HARD_PUSH = 0.3F;
 // It walks on if the cosine between its way and the way to the pusher is below this.
 static const float BEHIND = -0.3F;
+// By this margin it is pushed by one exactly beside it: two can wedge in a lane that they just fit.
+static const float ABREAST = 0.01F;
 // One that is backing off pushes others within this gap.
 static const float RETREAT_RANGE = 0.3F;
 // A walker so near to its goal is no part of a queue.
@@ -56,8 +58,8 @@ CW_PACKED mask is_pushing(const contact *other) {
     mask walks_on = (other->priority & HOPS) == HOPS;
     return ((other->priority & HOPS) > 0) &
            (other->gap < pick(walks_on, all(PUSH_RANGE), all(RETREAT_RANGE)) * other->smaller) &
-           (dot(other->push, other->towards) < 0) &
-           (magnitude(aside) < other->distance - other->gap) &
+           (dot(other->push, other->towards) < ABREAST) &
+           (magnitude(aside) < other->distance - other->gap + ABREAST) &
            (~walks_on | (other->gap < other->remaining));
 }
 
@@ -113,14 +115,14 @@ STAGE push strongest_push(const batch *self, vectors free_way) {
     return found;
 }
 
-// Replaces the move of a walker that gets nowhere against those who have inherited its priority. It
+// Replaces the move of a walker that gets nowhere against those who have inherited a priority. It
 // goes on pushing them, from a little further off.
 STAGE vectors eased_off(const batch *self, mask stalled, vectors move) {
     mask waits = {0};
     vectors away = {0};
     EACH_NEIGHBOUR(other, self) {
         mask driven = stalled & other->obstacle & (dot(self->push, other->towards) > 0) &
-                      ((other->priority | HOPS) == self->own_priority);
+                      (other->priority > 0) & ((other->priority & HOPS) < HOPS);
         waits |= driven & (other->gap < WAITING_ROOM * other->smaller);
         away = added(away, other->towards,
                      only(driven & (other->gap < ROOM_TO_LEAVE * other->smaller), all(-1)));
