@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from bench import bodies, crowds, daemon, inspector, level_crowds, levels, planning, proportion
-from bench import fleet, streams, tiers, worlds
+from bench import fleet, godot, streams, tiers, worlds
 from bench.runner import Runner
 from bench.table import HEADING
 from tests.e2e.support.harness import BINARY, clockwork
@@ -20,7 +20,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     crowds.village,
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
-    worlds.worlds, worlds.neighbours, worlds.recovery, fleet.fleet,
+    worlds.worlds, worlds.neighbours, worlds.recovery, fleet.fleet, godot.godot,
     crowds.allocator, levels.paths,
     level_crowds.level_crowds,
     proportion.proportion, proportion.seats,

@@ -43,8 +43,8 @@ bool cw_reject(cw_rejections *rejections, const cw_item_place *place, const char
     if (rejections->truncated) {
         return true;
     }
-    for (const cw_item_place *item = place; item; item = item->outer) {
-        cw_fail_within(error, "%s[%zu]", item->list, item->index);
+    if (place) {
+        cw_fail_within(error, "%s[%zu]", place->list, place->index);
     }
     cw_write_begin_object(writer);
     cw_put_integer(writer, "code", cw_rpc_code(error->code));

@@ -20,12 +20,11 @@ typedef struct {
     bool truncated;
 } cw_rejections;
 
-// An item of a list, which may be within another such item.
-typedef struct cw_item_place {
+// An item of a list.
+typedef struct {
     const char *list;
     size_t index;
     const cJSON *id; // of the agent that it is about, or NULL
-    const struct cw_item_place *outer;
 } cw_item_place;
 
 // Opens "rejected" in the call's result and returns `rejections`; NULL unless the call is partial.

@@ -10,15 +10,12 @@ const cw_rpc_param cw_report_fields[] = {
     {"run", CW_IS_TEXT, "The token from its action.start.", .required = true},
     {"result", CW_IS_TEXT, "How it ended.", .required = true, .choices = results},
     {"facts", CW_IS_OBJECT, "Values to set after the effects."},
-    {"then", CW_IS_ARRAY,
-     "Rows as for agent.set, applied before the next report, even if this one is stale.",
-     .items = CW_IS_OBJECT},
     {0},
 };
 
 static bool read_report(cw_command_context context, const cJSON *json, cw_action_report *report,
                         cw_error *error) {
-    static const char *const keys[] = {"agent", "run", "result", "facts", "then", NULL};
+    static const char *const keys[] = {"agent", "run", "result", "facts", NULL};
     const char *token = NULL;
     uint32_t result = 0;
     if (!cw_json_check_keys(json, keys, error) ||
@@ -38,21 +35,19 @@ static bool read_report(cw_command_context context, const cJSON *json, cw_action
 bool cw_report_read(cw_command_context context, const cJSON *list, cw_report_command *command,
                     cw_error *error) {
     size_t count = cw_json_count(list);
-    *command = (cw_report_command){CW_NEW(context.arena, cw_action_report, count),
-                                   CW_NEW(context.arena, cw_set_command, count), count};
+    *command = (cw_report_command){CW_NEW(context.arena, cw_action_report, count), count};
     size_t index = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         cw_action_report *report = &command->reports[index];
-        report->place = (cw_item_place){"reports", index, cw_json_member(item, "agent"), NULL};
+        report->place = (cw_item_place){"reports", index, cw_json_member(item, "agent")};
         context.place = &report->place;
-        if (!read_report(context, item, report, error) ||
-            !cw_set_read(context, item, "then", &command->then[index], error)) {
+        if (!read_report(context, item, report, error)) {
             return cw_fail_within(error, "reports[%zu]", index);
         }
         index++;
     }
-    return cw_set_check_tags(context, command->then, count, error);
+    return true;
 }
 
 // False when it is stale.
@@ -70,6 +65,5 @@ void cw_report_apply(cw_command_context context, cw_report_command command) {
     for (size_t index = 0; index < command.count; index++) {
         cw_action_report *report = &command.reports[index];
         report->stale = report->token && !apply_report(context.world, report);
-        cw_set_apply(context, command.then[index]);
     }
 }

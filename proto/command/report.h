@@ -17,7 +17,6 @@ typedef struct {
 
 typedef struct {
     cw_action_report *reports;
-    cw_set_command *then; // by report
     size_t count;
 } cw_report_command;
 

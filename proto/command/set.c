@@ -59,8 +59,7 @@ bool cw_set_read(cw_command_context context, const cJSON *holder, const char *ke
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
         cw_set_row *row = &command->rows[command->count];
-        row->place =
-            (cw_item_place){key, command->count, cw_json_member(item, "id"), context.place};
+        row->place = (cw_item_place){key, command->count, cw_json_member(item, "id")};
         if (!read_row(context, item, row, error)) {
             return cw_fail_within(error, "%s[%zu]", key, command->count);
         }
@@ -82,47 +81,35 @@ static bool check_list(const cw_world *world, const cw_set_row *row, const char 
     if (cw_world_check_tags(world, tags.items, tags.count, error)) {
         return true;
     }
-    cw_fail_within(error, "%s", key);
-    for (const cw_item_place *place = &row->place; place; place = place->outer) {
-        cw_fail_within(error, "%s[%zu]", place->list, place->index);
-    }
-    return false;
+    return cw_fail_within(error, "%s[%zu].%s", row->place.list, row->place.index, key);
 }
 
 // Gives the error the place of a row that is at fault by itself, or else that of the whole list.
-static bool fail_at_row(const cw_world *world, const cw_set_command *commands, size_t count,
-                        cw_error *error) {
-    const cw_item_place *outermost = NULL;
-    for (size_t number = 0; number < count; number++) {
-        for (size_t index = 0; index < commands[number].count; index++) {
-            const cw_set_row *row = &commands[number].rows[index];
-            if (!check_list(world, row, "tags", row->tags, error) ||
-                !check_list(world, row, "add_tags", row->added, error)) {
-                return false;
-            }
-            outermost = row->place.outer ? row->place.outer : &row->place;
+static bool fail_at_row(const cw_world *world, cw_set_command command, cw_error *error) {
+    for (size_t index = 0; index < command.count; index++) {
+        const cw_set_row *row = &command.rows[index];
+        if (!check_list(world, row, "tags", row->tags, error) ||
+            !check_list(world, row, "add_tags", row->added, error)) {
+            return false;
         }
     }
     error->path[0] = '\0';
-    return outermost && cw_fail_within(error, "%s", outermost->list);
+    return cw_fail_within(error, "%s", command.rows[0].place.list);
 }
 
-bool cw_set_check_tags(cw_command_context context, const cw_set_command *commands, size_t count,
-                       cw_error *error) {
+bool cw_set_check_tags(cw_command_context context, cw_set_command command, cw_error *error) {
     if (context.rejections) {
         return true;
     }
     tag_names tags = {0};
-    for (size_t number = 0; number < count; number++) {
-        for (size_t index = 0; index < commands[number].count; index++) {
-            collect_tags(&tags, commands[number].rows[index].tags);
-            collect_tags(&tags, commands[number].rows[index].added);
-        }
+    for (size_t index = 0; index < command.count; index++) {
+        collect_tags(&tags, command.rows[index].tags);
+        collect_tags(&tags, command.rows[index].added);
     }
     bool valid =
         tags.count == 0 || cw_world_check_tags(context.world, tags.items, tags.count, error);
     CW_FREE_VECTOR(tags);
-    return valid || fail_at_row(context.world, commands, count, error);
+    return valid || fail_at_row(context.world, command, error);
 }
 
 static void add_tags(const cw_command_context *context, const cw_set_row *row, const char *key,

@@ -21,10 +21,9 @@ typedef struct {
 // Reads the rows in the optional member `key` of `holder`; an error's path starts with that key.
 bool cw_set_read(cw_command_context context, const cJSON *holder, const char *key,
                  cw_set_command *command, cw_error *error);
-// The world must have room for the new tags of all the commands together. With `rejections` this
+// The world must have room for the new tags of all the rows together. With `rejections` this
 // passes, and each tag is checked as it is applied.
-bool cw_set_check_tags(cw_command_context context, const cw_set_command *commands, size_t count,
-                       cw_error *error);
+bool cw_set_check_tags(cw_command_context context, cw_set_command command, cw_error *error);
 void cw_set_apply(cw_command_context context, cw_set_command command);
 
 // Finds the agent in the member `key` of an item, which is 0 if it has gone.

@@ -64,6 +64,8 @@ def place_of(event):
 class Driver:
     """A program that does with its client what it is told. Its own refusals have the code 0."""
 
+    ending = b"\n"
+
     def __init__(self, command, env=None):
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         env=environment(env))
@@ -76,12 +78,15 @@ class Driver:
             self.process.kill()
         assert self.process.returncode == 0, f"the driver exited with {self.process.returncode}"
 
+    def read_answer(self):
+        return self.process.stdout.readline()
+
     def do(self, verb, **arguments):
-        self.process.stdin.write(json.dumps({"do": verb, **arguments}).encode() + b"\n")
+        self.process.stdin.write(json.dumps({"do": verb, **arguments}).encode() + self.ending)
         self.process.stdin.flush()
         found = {"heard": self.heard, "event": [], "value": [None], "end": []}
         while not found["end"]:
-            (key, value), = json.loads(self.process.stdout.readline()).items()
+            (key, value), = json.loads(self.read_answer()).items()
             found[key].append(value)
         if error := found["end"][0]:
             data = {**(error.get("data") or {}), "path": error.get("path")}
@@ -136,10 +141,9 @@ class Game:
 
 
 class Conformance(FrameWrites):
-    """Needs `language`, `example_source`, `driver()`, and `command_for(source)` to run a file."""
+    """Needs `language` and `driver()`."""
 
-    def example(self):
-        return self.command_for(EXAMPLE / self.example_source)
+    exact_numbers = 0.1, -1.5e-300, 1 / 3, 1.7976931348623157e308, 5e-324, 12.5
 
     def game(self, address, token=None, timeout=PATIENCE, **tls):
         driver = self.driver()
@@ -304,7 +308,7 @@ class Conformance(FrameWrites):
 
     def test_values_arrive_exactly(self):
         game = self.playing(ids=[ODD_ID, 999_999_999_999_999])
-        for health in 0.1, -1.5e-300, 1 / 3, 1.7976931348623157e308, 5e-324, 12.5:
+        for health in self.exact_numbers:
             game.set(ODD_ID, health=0)
             game.set(ODD_ID, health=health)
             game.frame(0)
@@ -755,6 +759,13 @@ class Conformance(FrameWrites):
         wait_for(lambda: game.do("poll") or game.driver.heard)
         self.assertEqual([each["changes"] for each in game.driver.heard],
                          [{"health": {"ids": [7], "values": [100]}}])
+
+
+class Examples:
+    """Needs `language`, `example_source`, and `command_for(source)` to run a file."""
+
+    def example(self):
+        return self.command_for(EXAMPLE / self.example_source)
 
     def test_the_example_survives_a_crash(self):
         arguments = EXAMPLE / "arena.json", "--data", self.folder()

@@ -30,7 +30,7 @@ def fixed_addresses():
     return ["setarch", "-R"] if allowed else []
 
 
-class C(conformance.Conformance, conformance.OwnJson, Case):
+class C(conformance.Conformance, conformance.Examples, conformance.OwnJson, Case):
     language, example_source = "c", "game_server.c"
 
     @classmethod

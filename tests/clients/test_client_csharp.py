@@ -13,7 +13,7 @@ PACKAGE = CLIENTS / "csharp"
 COMPILER = "mcs", "-langversion:7.2", "-warn:4", "-warnaserror"
 
 
-class CSharp(conformance.Conformance, conformance.OwnJson, Case):
+class CSharp(conformance.Conformance, conformance.Examples, conformance.OwnJson, Case):
     language, example_source = "csharp", "GameServer.cs"
 
     @classmethod

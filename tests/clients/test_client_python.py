@@ -83,7 +83,7 @@ class Driver:
         return {name: getattr(self.client, name) for name in ("attached", "tick", "gaps")}
 
 
-class Python(conformance.Conformance, Case):
+class Python(conformance.Conformance, conformance.Examples, Case):
     driver = Driver
     language, example_source = "python", "game_server.py"
 

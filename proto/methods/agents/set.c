@@ -7,7 +7,7 @@
 static bool set_rows(cw_call *call, cw_command_context context, cw_error *error) {
     cw_set_command command;
     if (!cw_set_read(context, call->params, "agents", &command, error) ||
-        !cw_set_check_tags(context, &command, 1, error)) {
+        !cw_set_check_tags(context, command, error)) {
         return false;
     }
     cw_set_apply(context, command);
@@ -97,10 +97,9 @@ const cw_rpc_method cw_method_action_report = {
                         {"reports", CW_IS_ARRAY, "In order.", .required = true,
                          .items = CW_IS_OBJECT, .fields = cw_report_fields},
                         CW_PARTIAL_PARAM, CW_SEQUENCE_PARAM),
-    .result =
-        CW_PARAMS({"stale", CW_IS_ARRAY, "The tokens that named no running action.",
-                   .required = true, .items = CW_IS_TEXT},
-                  {"missing", CW_IS_ARRAY,
-                   "The ids in `facts` and `then` that name no agent, if any.", .items = CW_IS_ID},
-                  CW_REJECTED_RESULTS),
+    .result = CW_PARAMS({"stale", CW_IS_ARRAY, "The tokens that named no running action.",
+                         .required = true, .items = CW_IS_TEXT},
+                        {"missing", CW_IS_ARRAY, "The ids in `facts` that name no agent, if any.",
+                         .items = CW_IS_ID},
+                        CW_REJECTED_RESULTS),
 };

@@ -37,7 +37,7 @@ static bool reject_cell(cw_command_context context, const cw_crowd *crowd, const
     char list[sizeof error->path];
     (void)snprintf(list, sizeof list, "columns.%s", name);
     cw_item_place place = {
-        list, row, cw_id_json(context.arena, cw_agent_id(context.world, crowd->agents[row])), NULL};
+        list, row, cw_id_json(context.arena, cw_agent_id(context.world, crowd->agents[row]))};
     return cw_reject(context.rejections, &place, name, error);
 }
 

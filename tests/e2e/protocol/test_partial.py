@@ -50,17 +50,15 @@ class Partial(Case):
         self.assertEqual((result["missing"], self.values("ammo"), self.values("hp"),
                           self.values("speed")), ([9], [0, 2, 0], [0, 0, 100], [1, 1, 1]))
 
-    def test_reports_and_the_writes_between_them(self):
+    def test_a_bad_report_or_fact_drops_no_other(self):
         reports = [{"agent": start["agent"], "run": start["run"], "result": "done"}
                    for start in self.squad.step() if start["type"] == "action.start"]
-        reports[0].update(facts={"gone": 1, "hp": 5},
-                          then=[{"id": agent, "facts": {"ammo": 10}} for agent in (1, 3)])
-        reports[1].update(result="won", then=[{"id": 2, "facts": {"hp": 6, "ammo": "x"}}])
+        reports[0].update(facts={"gone": 1, "hp": 5})
+        reports[1].update(result="won")
         result = self.squad.call("action.report", reports=reports, partial=True)
-        self.assertEqual(places(result), [("reports[0].facts.gone", 1), ("reports[1].result", 2),
-                                          ("reports[1].then[0].facts.ammo", 2)])
+        self.assertEqual(places(result), [("reports[0].facts.gone", 1), ("reports[1].result", 2)])
         self.assertEqual((result["stale"], self.values("ammo"), self.values("hp")),
-                         ([], [10, 0, 11], [5, 6, 100]))
+                         ([], [1, 0, 1], [5, 100, 100]))
 
     def test_the_list_is_bounded(self):
         result = self.squad.call("agent.set", partial=True,
