@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from bench import bodies, crowds, daemon, inspector, level_crowds, levels, planning, proportion
-from bench import fleet, godot, streams, tiers, worlds
+from bench import fleet, godot, rewind, streams, tiers, worlds
 from bench.runner import Runner
 from bench.table import HEADING
 from tests.e2e.support.harness import BINARY, clockwork
@@ -24,7 +24,7 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     crowds.allocator, levels.paths,
     level_crowds.level_crowds,
     proportion.proportion, proportion.seats,
-    inspector.inspector)}
+    inspector.inspector, rewind.rewind)}
 
 
 def parse_options() -> argparse.Namespace:

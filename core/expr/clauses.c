@@ -38,6 +38,28 @@ const cw_expr *cw_as_clause(cw_arena *arena, const cw_expr *condition, const cha
     return clause;
 }
 
+// Appends, unless `text` is NULL. Returns the new length.
+static size_t join(const cw_expr *expr, char *text, size_t length) {
+    static const char word[] = " and ";
+    bool joins = joins_clauses(expr);
+    length = joins ? join(expr->operands[0], text, length) : length;
+    const char *part = joins ? word : expr->text;
+    size_t size = part ? strlen(part) : 0;
+    if (text && part) {
+        memcpy(text + length, part, size + 1);
+    }
+    return joins ? join(expr->operands[1], text, length + size) : length + size;
+}
+
+const char *cw_condition_text(cw_arena *arena, const cw_expr *condition) {
+    size_t length = condition ? join(condition, NULL, 0) : 0;
+    char *text = length ? cw_arena_take(arena, length + 1) : NULL;
+    if (text) {
+        join(condition, text, 0);
+    }
+    return text;
+}
+
 static void collect(const cw_expr *expr, cw_scope *scope, cw_false_clause *found, uint32_t *count) {
     if (*count == CW_MOST_FALSE_CLAUSES) {
         return;

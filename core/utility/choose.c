@@ -77,6 +77,12 @@ static cw_option_report *draw(cw_option_report **pool, uint32_t count, cw_scope 
     return pool[count - 1];
 }
 
+static bool can_start(const cw_scores *scores, cw_option_report *choice) {
+    bool can = cw_choice_can_start(scores, choice);
+    choice->verdict = can ? choice->verdict : CW_OPTION_CANNOT_START;
+    return can;
+}
+
 static cw_option_report *pick_from_pool(const cw_scores *scores, ranking *ranked,
                                         const cw_group *group) {
     cw_option_report **pool = cw_arena_take(scores->chooser->scratch, ranked->count * sizeof *pool);
@@ -88,7 +94,7 @@ static cw_option_report *pick_from_pool(const cw_scores *scores, ranking *ranked
             return choice;
         }
         // An explanation has already checked whether each choice can start.
-        if (!scores->explaining && !cw_choice_can_start(scores, choice)) {
+        if (!scores->explaining && !can_start(scores, choice)) {
             continue;
         }
         if (!count && group->method == CW_WEIGHTED_TOP_PERCENT) {
@@ -107,7 +113,7 @@ static cw_option_report *try_best(const cw_scores *scores, ranking *ranked) {
     }
     cw_option_report *best = ranked->items[place];
     ranked->items[place] = ranked->items[--ranked->count];
-    return best->running || scores->explaining || cw_choice_can_start(scores, best) ? best : NULL;
+    return best->running || scores->explaining || can_start(scores, best) ? best : NULL;
 }
 
 // Among the choices from `first` on, which are the group's. NULL when there is no candidate.
@@ -168,6 +174,20 @@ __attribute__((cold)) static const cw_option_report *score_forced(cw_scores *sco
     return pick_forced(scores);
 }
 
+static cw_choice choice_of(const cw_scores *scores, const cw_option_report *chosen) {
+    cw_choice choice = {chosen->option, chosen->running, chosen->score, chosen->context,
+                        .runner_up = CW_NONE};
+    for (uint32_t i = 0; !choice.same && i < scores->count; i++) {
+        const cw_option_report *other = &scores->items[i];
+        if (other->verdict == CW_OPTION_CANDIDATE && other->option != choice.option &&
+            other->score > choice.runner_up_score) {
+            choice.runner_up = other->option;
+            choice.runner_up_score = other->score;
+        }
+    }
+    return choice;
+}
+
 cw_choice cw_utility_choose(const cw_scorer *scorer, const cw_chooser *chooser) {
     cw_scores scores = {.scorer = scorer, .chooser = chooser};
     const cw_option_report *chosen = chooser->forced ? score_forced(&scores) : NULL;
@@ -177,8 +197,7 @@ cw_choice cw_utility_choose(const cw_scorer *scorer, const cw_chooser *chooser) 
         score_group(&scores, group);
         chosen = pick(&scores, 0, group);
     }
-    return chosen ? (cw_choice){chosen->option, chosen->running, chosen->score, chosen->context}
-                  : (cw_choice){.option = CW_NONE};
+    return chosen ? choice_of(&scores, chosen) : (cw_choice){.option = CW_NONE};
 }
 
 static void judge_candidates(const cw_scores *scores, uint32_t first, bool decided) {

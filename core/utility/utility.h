@@ -50,6 +50,9 @@ typedef struct {
     bool same;       // the running option in its running context
     double score;
     const cw_value *context; // in the scratch arena: the sources' values, then the params'
+    // Unless it is the same: the best other option of its group, or CW_NONE.
+    uint32_t runner_up;
+    double runner_up_score;
 } cw_choice;
 
 // Leaves the locals as they were. The running option's `while` is the caller's to check.

@@ -8,7 +8,7 @@
 const char *const cw_clock_names[] = {"realtime", "manual", NULL};
 const char *const cw_mode_names[] = {"external", "simulated", NULL};
 
-static const double SLOWEST_TICK_RATE = 0.001;
+static const double SLOWEST_TICK_RATE = 0.001, MOST_REWIND_SECONDS = 86400;
 
 bool cw_check_world_settings(const cw_limits *limits, const cw_world_settings *settings,
                              cw_error *error) {
@@ -59,6 +59,10 @@ static bool find_level(const cw_service *service, const cJSON *params, const cw_
     return entry ? cw_service_take_level(service, *level, error) : cw_fail_within(error, "level");
 }
 
+bool cw_read_rewind_seconds(const cJSON *params, double *seconds, cw_error *error) {
+    return cw_json_get_number(params, "rewind_seconds", 0, MOST_REWIND_SECONDS, seconds, error);
+}
+
 cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_level *level,
                            cw_arena *scratch, cw_error *error) {
     const cJSON *given_name = cw_json_member(params, "world");
@@ -70,7 +74,9 @@ cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_le
     }
     cw_world_settings settings;
     uint32_t clock = 0;
+    double rewind_seconds = 0;
     if (!read_settings(service, params, &settings, error) ||
+        !cw_read_rewind_seconds(params, &rewind_seconds, error) ||
         !find_level(service, params, &level, error) ||
         !cw_json_get_choice(params, "clock", cw_clock_names, &clock, error)) {
         return NULL;
@@ -88,5 +94,7 @@ cw_hosted *cw_create_world(cw_service *service, const cJSON *params, const cw_le
     }
     cw_world_facts_apply(context.world, facts);
     bool paused = cJSON_IsTrue(cw_json_member(params, "paused"));
-    return cw_service_add_world(service, name, context.world, clock, paused);
+    cw_hosted *hosted = cw_service_add_world(service, name, context.world, clock, paused);
+    hosted->rewind.seconds = rewind_seconds;
+    return hosted;
 }

@@ -13,7 +13,8 @@ extern const cw_rpc_method cw_method_brain_put, cw_method_brain_patch, cw_method
     cw_method_brain_get, cw_method_brain_list, cw_method_brain_delete, cw_method_brain_check;
 // levels/levels.c, levels/questions.c
 extern const cw_rpc_method cw_method_level_put, cw_method_level_get, cw_method_level_list,
-    cw_method_level_delete, cw_method_level_path, cw_method_level_trace, cw_method_level_nearest;
+    cw_method_level_delete, cw_method_level_path, cw_method_level_trace, cw_method_level_nearest,
+    cw_method_level_view;
 // planning/plans.c
 extern const cw_rpc_method cw_method_plan_solve, cw_method_agent_plan;
 // worlds/worlds.c
@@ -25,6 +26,8 @@ extern const cw_rpc_method cw_method_fleet_nodes, cw_method_world_move, cw_metho
 extern const cw_rpc_method cw_method_world_attach, cw_method_world_detach;
 // worlds/subscribe.c
 extern const cw_rpc_method cw_method_subscribe, cw_method_unsubscribe;
+// worlds/rewind.c
+extern const cw_rpc_method cw_method_world_rewind;
 // worlds/saves.c
 extern const cw_rpc_method cw_method_world_save, cw_method_world_load;
 // agents/spawn.c

@@ -16,10 +16,14 @@ bool cw_has_room_to_copy(const cw_service *service, const cw_hosted *world, uint
     return room;
 }
 
+bool cw_is_worth_copying(const cw_hosted *world) {
+    return cw_world_agent_count(world->world) > SMALL_WORLD_AGENTS;
+}
+
 cw_world_copy *cw_service_copy_world(const cw_service *service, const cw_hosted *world,
                                      cw_copy_purpose purpose) {
     const cw_service_options *options = &service->options;
-    bool small = cw_world_agent_count(world->world) <= SMALL_WORLD_AGENTS;
+    bool small = !cw_is_worth_copying(world);
     if ((small && !options->world_options.validate) || !cw_has_room_to_copy(service, world, 1)) {
         return NULL;
     }

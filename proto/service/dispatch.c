@@ -144,6 +144,12 @@ static bool find_world(cw_call *call, cw_error *error) {
     return true;
 }
 
+// The world that it makes, or else the one that it names; or NULL.
+static const char *subject_of(const cw_call *call) {
+    const char *param = call->method->new_world_param;
+    return cJSON_GetStringValue(cw_json_member(call->params, param ? param : "world"));
+}
+
 static bool announce_change(const cw_call *call, const char *text, size_t length, cw_error *error) {
     const cw_service_host *host = &call->service->options.host;
     cw_change change = {.request = text,
@@ -151,7 +157,7 @@ static bool announce_change(const cw_call *call, const char *text, size_t length
                         .world = call->world,
                         .deletes_world = call->method->deletes_world};
     if (call->method->creates_world) {
-        const char *name = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+        const char *name = subject_of(call);
         change.new_world = name ? name : "default";
     }
     return !host->before_write || host->before_write(host->user, &change, error);
@@ -194,7 +200,7 @@ static bool handle_read(cw_call *call, cw_error *error) {
 
 static void audit(const cw_call *call) {
     const cw_rpc_method *method = call->method;
-    const char *world = cJSON_GetStringValue(cw_json_member(call->params, "world"));
+    const char *world = subject_of(call);
     if (cw_holds_library(method)) {
         const char *name = cJSON_GetStringValue(cw_json_member(call->params, "name"));
         cw_audit(&call->service->options.host, call->caller, method->name, NULL,

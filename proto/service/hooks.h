@@ -10,6 +10,8 @@
 
 typedef struct cw_hosted cw_hosted;
 typedef struct cw_background cw_background;
+typedef struct cw_rewind cw_rewind;
+typedef struct cw_service cw_service;
 
 typedef enum { CW_LOG_ERROR, CW_LOG_WARN, CW_LOG_INFO, CW_LOG_DEBUG, CW_LOG_TRACE } cw_log_level;
 
@@ -79,6 +81,14 @@ typedef struct {
     bool (*write_save)(void *user, const char *name, const void *bytes, size_t size,
                        cw_error *error);
     bool (*read_save)(void *user, const char *name, cw_writer *bytes, cw_error *error);
+
+    // What it takes to bring a world back to a tick of its window. Any thread may play that into an
+    // empty service, and close it.
+    cw_rewind *(*open_rewind)(void *user, const cw_hosted *world, int64_t tick);
+    bool (*play_rewind)(cw_rewind *rewind, cw_service *empty, cw_error *error);
+    void (*close_rewind)(cw_rewind *rewind);
+    // During a change: a replay of it is to get this save from `read_save`.
+    bool (*take_save)(void *user, const cw_writer *save, cw_error *error);
 
     // Add members to the results of server.info and server.stats.
     void (*write_info)(void *user, cw_writer *result);

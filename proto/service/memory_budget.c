@@ -13,6 +13,7 @@ struct cw_memory_budget {
     uint64_t limit;
     uint64_t (*measure)(uint64_t most);
     uint64_t (*nanoseconds)(void);
+    _Atomic uint64_t promised;
     pthread_mutex_t lock; // guards the rest
     uint64_t held;        // the last measurement, and all that was released since
     uint64_t reserved, stale_at;
@@ -46,7 +47,8 @@ bool cw_memory_reserve(cw_memory_budget *budget, cw_memory_use use, uint64_t byt
     if (!budget) {
         return true;
     }
-    uint64_t limit = budget->limit - (use == CW_MEMORY_LASTING ? budget->limit / 16 : 0);
+    uint64_t limit =
+        less(budget->limit, use == CW_MEMORY_LASTING ? budget->limit / 16 + budget->promised : 0);
     pthread_mutex_lock(&budget->lock);
     uint64_t now = budget->nanoseconds();
     // What is free but resident could matter only to a large reservation.
@@ -62,6 +64,13 @@ bool cw_memory_reserve(cw_memory_budget *budget, cw_memory_use use, uint64_t byt
                    "there is not enough memory for %s: it needs about %" PRIu64
                    " bytes, and %" PRIu64 " are left of %" PRIu64 " (limits.memory_bytes)",
                    what, bytes, left, budget->limit);
+}
+
+void cw_memory_promise(cw_memory_budget *budget, uint64_t *promised, uint64_t bytes) {
+    if (budget && bytes != *promised) {
+        budget->promised += bytes - *promised;
+        *promised = bytes;
+    }
 }
 
 void cw_memory_release(cw_memory_budget *budget, uint64_t bytes) {

@@ -25,5 +25,8 @@ typedef enum { CW_MEMORY_LASTING, CW_MEMORY_BRIEF } cw_memory_use;
 // `what` ends "there is not enough memory for ...".
 bool cw_memory_reserve(cw_memory_budget *budget, cw_memory_use use, uint64_t bytes,
                        const char *what, cw_error *error);
+// Memory that ticks will take later counts as lasting memory that is taken. This changes one
+// holder's share, `*promised`, to `bytes`.
+void cw_memory_promise(cw_memory_budget *budget, uint64_t *promised, uint64_t bytes);
 // The bytes have been taken, or will not be.
 void cw_memory_release(cw_memory_budget *budget, uint64_t bytes);

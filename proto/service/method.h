@@ -104,6 +104,7 @@ struct cw_rpc_method {
     // A CW_WRITES method changes its world if it is `in_world`, or has `creates_world` and makes
     // the one that `world` names, or else changes the library.
     bool creates_world, deletes_world;
+    const char *new_world_param; // if it is not `world`
     // Adds the worlds that a request needs, from params that are not yet checked. Without it, those
     // are the ones in its params `world` and `worlds`, which may be "all".
     void (*holds)(const cJSON *params, cw_hold_set *holds);

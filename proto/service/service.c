@@ -39,6 +39,7 @@ cw_service *cw_service_create(const cw_service_options *options) {
 static void free_world(cw_hosted *world, const char *address) {
     cw_feed_destroy(world->feed, address, world->ticket);
     cw_summary_destroy(world);
+    cw_rewind_forget(&world->rewind);
     cw_presence_assign(&world->usage.game, NULL);
     if (world->timeline) {
         world->timeline_hooks->destroy(world->timeline);
@@ -236,6 +237,7 @@ static void enter(cw_service *service, cw_hosted *world) {
 static void leave(cw_service *service, cw_hosted *world) {
     change_lists(service, unlist_world, world);
     service->root->places--;
+    cw_memory_promise(service->options.memory, &world->promised_memory, 0);
 }
 
 cw_hosted *cw_service_add_world(cw_service *service, const char *name, cw_world *world, bool manual,

@@ -8,6 +8,7 @@
 #include "service/memory_budget.h"
 #include "service/overruns.h"
 #include "service/presence.h"
+#include "service/rewind_window.h"
 #include "wire/histogram.h"
 #include "wire/limits.h"
 #include "world/api/level.h"
@@ -16,7 +17,6 @@
 #include <pthread.h>
 
 typedef struct cw_rpc_method cw_rpc_method;
-typedef struct cw_service cw_service;
 typedef struct cw_feed cw_feed;
 typedef struct cw_fleet cw_fleet;
 typedef struct cw_timeline cw_timeline;
@@ -40,6 +40,8 @@ struct cw_hosted {
     int64_t sequence;      // of the game's last write that had one, or 0
     bool has_plain_leases; // from a journal of format 1, whose leases have no check bits
     cw_usage usage;
+    cw_rewind_window rewind;
+    uint64_t promised_memory; // see cw_memory_promise
     cw_overrun_watch overrun_watch;
     cw_feed *feed;         // its subscriptions and recent events
     cw_timeline *timeline; // owned, or NULL; set by cw_timeline_attach

@@ -60,6 +60,9 @@ static void publish(const cw_hosted *hosted, bool machines) {
     summary->tick = cw_world_tick(world);
     summary->agents = cw_world_agent_count(world);
     summary->stats = cw_world_get_stats(world);
+    summary->rewind_seconds = hosted->rewind.seconds;
+    summary->rewind_from =
+        cw_rewind_start(&hosted->rewind, summary->tick, summary->settings.tick_rate);
     summary->overruns = hosted->overruns;
     summary->overrun_report = hosted->overrun_watch.report;
     summary->overrun_report.overrunning &= !hosted->paused;

@@ -21,6 +21,8 @@ typedef struct {
     CW_VECTOR(cw_brain_summary) brains;
     cw_world_stats stats;
     cw_usage usage;
+    double rewind_seconds;
+    int64_t rewind_from;
     uint64_t overruns;
     cw_overrun_report overrun_report;
     const cw_histogram *tick_time;

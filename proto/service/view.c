@@ -2,6 +2,7 @@
 
 #include "service/library.h"
 #include "service/summary.h"
+#include "world/api/costs.h"
 
 #include <assert.h>
 #include <string.h>
@@ -33,10 +34,16 @@ void cw_hold_set_add_all(cw_hold_set *holds, const cw_service *service, cw_arena
     cw_summaries_close(&worlds);
 }
 
+static void promise_memory(const cw_service *service, cw_hosted *world) {
+    cw_memory_promise(service->options.memory, &world->promised_memory,
+                      cw_world_bytes_to_come(world->world));
+}
+
 void cw_service_begin_sharing(cw_service *root) {
     for (size_t i = 0; i < root->worlds.count; i++) {
         root->worlds.items[i]->usage.used_at = cw_service_now(root); // no game could use it before
         cw_summary_publish(root->worlds.items[i]);
+        promise_memory(root, root->worlds.items[i]);
     }
     root->has_views = true;
 }
@@ -91,10 +98,11 @@ uint64_t cw_view_publish(cw_service *view) {
         return ticket;
     }
     for (size_t i = 0; i < view->worlds.count; i++) {
-        const cw_hosted *world = view->worlds.items[i];
+        cw_hosted *world = view->worlds.items[i];
         ticket = world->ticket > ticket ? world->ticket : ticket;
         if (view->worlds_changed) {
             cw_summary_publish_all(world, cw_service_now(view));
+            promise_memory(view, world);
         }
     }
     if (view->library_edited) {

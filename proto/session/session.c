@@ -396,7 +396,10 @@ static void run_requests(cw_session *session) {
     // Between the ticks of a step nobody is told anything, so the summary can wait.
     uint64_t ticket =
         session->step.world ? session->service->ticket : cw_view_publish(session->service);
-    session->ticket = ticket > session->ticket ? ticket : session->ticket;
+    // A refusal tells nothing of its worlds, and must not wait for a store that is away.
+    if (ticket > session->ticket && !session->routing.refusal) {
+        session->ticket = ticket;
+    }
 }
 
 static void hang_up(cw_session *session, const char *why) {

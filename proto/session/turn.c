@@ -98,7 +98,8 @@ static void note_named(cw_session *session, const cw_rpc_method *method, const c
         for (const cJSON *name = list && bounded ? list->child : NULL; name; name = name->next) {
             add_named(session, method, name);
         }
-    } else if (!method->creates_world || request != session->first->json) {
+    } else if (!method->creates_world || method->new_world_param ||
+               request != session->first->json) {
         for (size_t i = first; i < turn->holds.worlds.count; i++) {
             hold(&turn->named, turn->holds.worlds.items[i]);
         }

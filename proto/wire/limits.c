@@ -47,6 +47,7 @@ const cw_limit cw_limit_table[] = {
     LIMIT(save_bytes, GIB, 1, 64 * GIB, "A save, uncompressed."),
     LIMIT(tick_rate, 1000, 1, 1000000, "A world's ticks a second."),
     LIMIT(plan_budget, MANY, 1, MANY * 1000, "A world's search work in one tick."),
+    LIMIT(rewind_bytes, 256 * MIB, KIB, 64 * GIB, "Memory for the past that one world keeps."),
     LIMIT(search_nodes, 10000000, 1, MANY, "States that one search stores."),
     LIMIT(contexts, 4096, 1, MIB, "Contexts of one utility option."),
     LIMIT(sends, 1000000, 1, MANY, "Events that `send` makes in one tick."),

@@ -13,9 +13,9 @@ typedef struct {
     // Enforced by the host.
     uint64_t connections, input_bytes, auth_seconds, memory_bytes;
     // Enforced by methods.
-    uint64_t worlds, agents, brains, brain_versions, levels, brain_bytes, page_items, save_bytes,
-        tick_rate;
-    uint64_t plan_budget, read_candidates;
+    uint64_t worlds, agents, brains, brain_versions, levels, brain_bytes, page_items,
+        read_candidates, save_bytes, tick_rate;
+    uint64_t plan_budget, rewind_bytes;
     // Handed to worlds.
     uint64_t search_nodes, contexts, sends, chain, tags, history;
     // Handed to the brain reader.

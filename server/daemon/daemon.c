@@ -276,6 +276,7 @@ static void run(cw_daemon *daemon, const cw_http *http) {
         daemon->logs->post = post_turn;
         daemon->logs->post_user = daemon->simulation;
     }
+    daemon->snapshots = cw_background_pool_create("cw-snapshot", workers);
     cw_simulation_start(daemon->simulation, daemon->service, cw_hooks_views(daemon),
                         cw_network_notify, daemon->network);
     if (daemon->node) {
@@ -303,6 +304,7 @@ static void run(cw_daemon *daemon, const cw_http *http) {
         cw_node_stop_work(daemon->node);
     }
     cw_simulation_stop(daemon->simulation);
+    cw_background_pool_destroy(daemon->snapshots);
 }
 
 // False when the last checkpoint could not be made.

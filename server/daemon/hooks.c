@@ -1,6 +1,7 @@
 #include "server/daemon/hooks.h"
 
 #include "server/os/system.h"
+#include "server/storage/rewind_buffer.h"
 
 static cw_daemon *daemon_of(void *user) {
     return ((cw_view_host *)user)->daemon;
@@ -120,6 +121,14 @@ static bool read_save(void *user, const char *name, cw_writer *bytes, cw_error *
            cw_input_read_save(inputs_of(user), bytes->bytes + start, bytes->length - start, error);
 }
 
+static cw_rewind *open_rewind(void *user, const cw_hosted *world, int64_t tick) {
+    return cw_rewind_open(world, inputs_of(user)->service, tick);
+}
+
+static bool take_save(void *user, const cw_writer *save, cw_error *error) {
+    return cw_input_read_save(inputs_of(user), save->bytes, save->length, error);
+}
+
 static void write_info(void *user, cw_writer *result) {
     const cw_config *config = daemon_of(user)->config;
     cw_put_bool(result, "data", config->data || config->store);
@@ -200,8 +209,10 @@ static cw_service *open_view(void *user) {
     cw_service *view = cw_view_open(daemon->service);
     cw_view_host *host = cw_allocate(1, sizeof *host);
     host->daemon = daemon;
-    host->inputs =
-        (cw_input_writer){.service = view, .logs = daemon->logs, .recording = daemon->recording};
+    host->inputs = (cw_input_writer){.service = view,
+                                     .logs = daemon->logs,
+                                     .recording = daemon->recording,
+                                     .snapshots = daemon->snapshots};
     view->options.host.user = host;
     return view;
 }
@@ -231,18 +242,20 @@ void cw_hooks_install(cw_daemon *daemon) {
     host->world_added = world_added;
     host->write_info = write_info;
     host->write_stats = write_stats;
-    if (daemon->logs || daemon->config->record) {
-        host->before_write = before_write;
-        host->reserve = reserve;
-        host->take_brain = take_brain;
-        host->take_level = take_level;
-        host->upgrade_world = upgrade_world;
-        host->set_world_level = set_world_level;
-        host->after_write = after_write;
-        host->after_subscribe = after_subscribe;
-        host->before_tick = before_tick;
-        host->after_tick = after_tick;
-    }
+    host->before_write = before_write;
+    host->reserve = reserve;
+    host->take_brain = take_brain;
+    host->take_level = take_level;
+    host->upgrade_world = upgrade_world;
+    host->set_world_level = set_world_level;
+    host->after_write = after_write;
+    host->after_subscribe = after_subscribe;
+    host->before_tick = before_tick;
+    host->after_tick = after_tick;
+    host->open_rewind = open_rewind;
+    host->play_rewind = cw_rewind_play;
+    host->close_rewind = cw_rewind_close;
+    host->take_save = daemon->logs || daemon->config->record ? take_save : NULL;
     if (daemon->logs) {
         host->write_save = write_save;
         host->read_save = read_save;

@@ -23,12 +23,13 @@ struct cw_daemon {
     cw_view_host root_host;
     cw_simulation *simulation;
     cw_network *network;
-    cw_logs *logs;           // NULL without --data or --store
-    cw_node *node;           // NULL without --store; the logs own it
-    cw_recording *recording; // NULL without --record
-    cw_reloader *reloader;   // NULL without --watch
-    bool recovered;          // the store had something
-    bool started;            // so the service is in the store
+    cw_logs *logs;                 // NULL without --data or --store
+    cw_node *node;                 // NULL without --store; the logs own it
+    cw_recording *recording;       // NULL without --record
+    cw_reloader *reloader;         // NULL without --watch
+    cw_background_pool *snapshots; // see rewind_buffer.h
+    bool recovered;                // the store had something
+    bool started;                  // so the service is in the store
     // These two belong to whoever holds the library.
     cw_file_digests digests;
     cw_brain_files brain_files; // empty without logs or --watch

@@ -112,7 +112,9 @@ void cw_connection_send(cw_connection *connection) {
 void cw_connection_update(const cw_mailbox_update *update) {
     cw_connection *connection = update->connection;
     if (update->state == CW_MAILBOX_DROPPED) {
-        cw_log_line(CW_LOG_WARN, "closing the connection from %s, which fell too far behind",
+        cw_log_line(CW_LOG_WARN,
+                    "closing the connection from %s, which fell too far behind or waits for a "
+                    "store that is away",
                     connection->peer);
         cw_connection_close(connection, "it fell behind");
         return;

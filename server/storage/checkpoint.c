@@ -24,6 +24,7 @@ typedef struct {
 struct cw_checkpoint {
     cw_writer records; // all that come before the worlds
     CW_VECTOR(world_copy) worlds;
+    bool without_events;
 };
 
 static void write_start(cw_writer *writer, const cw_limits *limits) {
@@ -37,7 +38,7 @@ static void write_start(cw_writer *writer, const cw_limits *limits) {
     cw_writer_free(&json);
 }
 
-static world_copy copy_world(const cw_hosted *hosted) {
+static world_copy copy_world(const cw_checkpoint *checkpoint, const cw_hosted *hosted) {
     world_copy copy = {.name = cw_copy_text(hosted->name)};
     cw_write_terminated(&copy.fields, hosted->name);
     cw_write_word(&copy.fields, hosted->manual);
@@ -52,8 +53,11 @@ static world_copy copy_world(const cw_hosted *hosted) {
     cw_write_word(&copy.lease, hosted->has_plain_leases);
     cw_write_word(&copy.lease, (uint64_t)hosted->sequence);
     cw_write_word(&copy.lease, (uint64_t)llround(hosted->usage.expire_after * 1e6));
+    cw_write_word(&copy.lease, (uint64_t)llround(hosted->rewind.seconds * 1e6));
     cw_record_end(&copy.lease, mark, CW_RECORD_LEASE);
-    cw_feed_save(hosted->feed, &copy.feed);
+    if (!checkpoint->without_events) {
+        cw_feed_save(hosted->feed, &copy.feed);
+    }
     return copy;
 }
 
@@ -79,13 +83,13 @@ void cw_checkpoint_add_library(cw_checkpoint *checkpoint, const cw_service *serv
 
 void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
                              const cw_parallel *parallel) {
-    world_copy copy = copy_world(world);
+    world_copy copy = copy_world(checkpoint, world);
     copy.state = cw_world_copy_take(world->world, CW_COPY_TO_SAVE, parallel);
     CW_PUSH(checkpoint->worlds, copy);
 }
 
 void cw_checkpoint_add_encoded_world(cw_checkpoint *checkpoint, const cw_hosted *world) {
-    world_copy copy = copy_world(world);
+    world_copy copy = copy_world(checkpoint, world);
     cw_compressor *compressor = cw_compressor_create();
     cw_world_save(world->world, cw_compressor_sink(compressor));
     cw_compressor_finish(compressor, &copy.stream);
@@ -123,6 +127,9 @@ static bool write_world(cw_writer *writer, world_copy *copy, cw_error *error) {
     cw_write_bytes(writer, copy->timeline.bytes, copy->timeline.length);
     cw_record_end(writer, mark, CW_RECORD_WORLD);
     cw_write_bytes(writer, copy->lease.bytes, copy->lease.length);
+    if (!copy->feed.length) {
+        return true;
+    }
     mark = cw_record_begin(writer);
     cw_write_terminated(writer, copy->name);
     if (!compress(writer, &copy->feed, error)) {
@@ -140,6 +147,22 @@ static void free_copy(world_copy *copy) {
     cw_writer_free(&copy->stream);
     cw_writer_free(&copy->lease);
     cw_writer_free(&copy->feed);
+}
+
+void cw_checkpoint_leave_out_events(cw_checkpoint *checkpoint) {
+    checkpoint->without_events = true;
+}
+
+void cw_checkpoint_discard(cw_checkpoint *checkpoint) {
+    if (!checkpoint) {
+        return;
+    }
+    for (size_t i = 0; i < checkpoint->worlds.count; i++) {
+        free_copy(&checkpoint->worlds.items[i]);
+    }
+    CW_FREE_VECTOR(checkpoint->worlds);
+    cw_writer_free(&checkpoint->records);
+    free(checkpoint);
 }
 
 bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error) {
@@ -239,6 +262,7 @@ static bool restore_lease(cw_cursor *fields, cw_service *service, cw_error *erro
     bool plain = cw_cursor_word(fields);
     uint64_t sequence = cw_cursor_word(fields);
     uint64_t expiry_microseconds = cw_cursor_word(fields);
+    uint64_t rewind_microseconds = cw_cursor_word(fields);
     if (!world || fields->overrun || (lease | sequence) > (uint64_t)CW_JSON_MAX_INTEGER) {
         return fail_corrupt(error);
     }
@@ -246,6 +270,7 @@ static bool restore_lease(cw_cursor *fields, cw_service *service, cw_error *erro
     world->has_plain_leases = plain;
     world->sequence = (int64_t)sequence;
     world->usage.expire_after = (double)expiry_microseconds / 1e6;
+    world->rewind.seconds = (double)rewind_microseconds / 1e6;
     return true;
 }
 

@@ -18,6 +18,10 @@ void cw_checkpoint_add_world(cw_checkpoint *checkpoint, const cw_hosted *world,
                              const cw_parallel *parallel);
 // The same with less memory, but it stops the world for longer.
 void cw_checkpoint_add_encoded_world(cw_checkpoint *checkpoint, const cw_hosted *world);
+// For the worlds that are added from here on.
+void cw_checkpoint_leave_out_events(cw_checkpoint *checkpoint);
+// Frees one that will not be encoded, or NULL.
+void cw_checkpoint_discard(cw_checkpoint *checkpoint);
 // Gives the start of a file, which the caller frees even after a failure. Frees the checkpoint.
 bool cw_checkpoint_encode(cw_checkpoint *checkpoint, cw_writer *records, cw_error *error);
 // Appends a whole FILES record.

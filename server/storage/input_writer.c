@@ -2,6 +2,7 @@
 
 #include "server/storage/checkpoint.h"
 #include "server/storage/library_records.h"
+#include "server/storage/rewind_buffer.h"
 #include "service/feed/recovery.h"
 #include "service/library.h"
 
@@ -143,9 +144,17 @@ static void end_request(cw_input_writer *writer, bool succeeded) {
     writer->in_request = false;
 }
 
+static bool is_wanted(const cw_input_writer *writer, const cw_change *change) {
+    return writer->logs || writer->recording || is_to_library(change) ||
+           cw_rewind_is_recording(change->world);
+}
+
 bool cw_input_before_write(cw_input_writer *writer, const cw_change *change, cw_error *error) {
     assert(!writer->in_request);
     writer->change = *change;
+    if (!is_wanted(writer, change)) {
+        return true;
+    }
     if ((writer->logs && !choose_log(writer, change, error)) ||
         !reserve_more(writer, change->length, error)) {
         end_request(writer, false);
@@ -241,7 +250,6 @@ static void append_group(const cw_input_writer *writer) {
     cw_store_write *writes = cw_allocate(count + 1, sizeof *writes);
     for (size_t i = 0; i < count; i++) {
         cw_world_change *change = &writer->worlds.items[i];
-        cw_record_end(&change->records, 0, CW_RECORD_CHANGE);
         writes[i] = (cw_store_write){((cw_log *)change->world->user)->stored, &change->records};
     }
     writes[count] = (cw_store_write){writer->log->stored, &writer->record};
@@ -261,6 +269,12 @@ static void commit_library_change(cw_input_writer *writer) {
     size_t mark = cw_record_begin(record);
     cw_write_library_difference(record, writer->library_before, writer->service->snapshot);
     cw_record_end(record, mark, CW_RECORD_CHANGE);
+    for (size_t i = 0; i < writer->worlds.count; i++) {
+        cw_world_change *change = &writer->worlds.items[i];
+        cw_record_end(&change->records, 0, CW_RECORD_CHANGE);
+        cw_rewind_append(change->world, writer->service, &change->records,
+                         (cw_now() - writer->started) / writer->worlds.count);
+    }
     if (writer->log) {
         append_group(writer);
     }
@@ -299,11 +313,14 @@ static void commit_input(cw_input_writer *writer) {
         world->user = writer->log;
     }
     write_input(writer);
+    cw_rewind_append(world, writer->service, &writer->record, cw_now() - writer->started);
     commit(writer, writer->log, world);
 }
 
 void cw_input_after_write(cw_input_writer *writer, bool succeeded) {
-    assert(writer->in_request);
+    if (!writer->in_request) {
+        return;
+    }
     if (succeeded) {
         (is_to_library(&writer->change) ? commit_library_change : commit_input)(writer);
     }
@@ -324,16 +341,21 @@ bool cw_input_before_tick(cw_input_writer *writer, cw_hosted *world, cw_error *e
         }
         log->behind = true;
     }
+    cw_rewind_before_tick(world, writer->service, writer->snapshots);
     writer->started = cw_now();
     return true;
 }
 
 void cw_input_after_tick(cw_input_writer *writer, cw_hosted *world) {
     cw_log *log = world->user;
-    cw_record_write_progress(&writer->record, CW_RECORD_TICK, world->name,
-                             (uint64_t)cw_world_tick(world->world));
-    commit(writer, log && !log->behind ? log : NULL, world);
+    uint64_t work = cw_now() - writer->started;
+    if (log || writer->recording) {
+        cw_record_write_progress(&writer->record, CW_RECORD_TICK, world->name,
+                                 (uint64_t)cw_world_tick(world->world));
+        commit(writer, log && !log->behind ? log : NULL, world);
+    }
     if (writer->recording) {
         cw_recording_ticked(writer->recording, world);
     }
+    cw_rewind_after_tick(world, writer->service, writer->snapshots, work);
 }

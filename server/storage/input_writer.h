@@ -1,5 +1,5 @@
-// Turns what one view does into records, for the logs of what it changed and for the recording. The
-// functions implement the service's hooks of the same names.
+// Turns what one view does into records, for the logs of what it changed, for the recording and
+// for rewinding. The functions implement the service's hooks of the same names.
 #pragma once
 
 #include "server/storage/logs.h"
@@ -11,11 +11,12 @@ typedef struct {
     cw_writer records;
 } cw_world_change;
 
-// Set the first three; the rest start as zero.
+// Set the first four; the rest start as zero.
 typedef struct {
     cw_service *service;
-    cw_logs *logs;           // may be NULL
-    cw_recording *recording; // may be NULL
+    cw_logs *logs;                 // may be NULL
+    cw_recording *recording;       // may be NULL
+    cw_background_pool *snapshots; // compresses those for rewinding
 
     // The request that is running.
     bool in_request;

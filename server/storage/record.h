@@ -27,9 +27,10 @@ typedef enum {
     CW_RECORD_END,  // of a recording that was closed in good order
 
     // Format 2 adds these.
-    CW_RECORD_LEASE,    // a world's name, lease, whether leases are plain, sequence, expiry in µs
-    CW_RECORD_FEED,     // a world's name, its feed under zstd
-    CW_RECORD_FILES,    // the digests of brain files; also among the inputs, when they change
+    CW_RECORD_LEASE, // a world's name, lease, whether leases are plain, sequence; expiry and rewind
+                     // in µs
+    CW_RECORD_FEED,  // a world's name, its feed under zstd
+    CW_RECORD_FILES, // the digests of brain files; also among the inputs, when they change
     CW_RECORD_INTEREST, // a world's name, its feed without the events
     CW_RECORD_GROUP,    // a number; see file_store.c. A replay passes over it
     CW_RECORD_LEVEL,    // version, source; in a checkpoint, after the BRAINs

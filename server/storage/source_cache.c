@@ -41,9 +41,23 @@ static void add_level(cw_source_cache *cache, const cw_level *level) {
     }
 }
 
-cw_source_cache *cw_source_cache_create(const cw_service *service) {
+static cw_source_cache *create_empty(void) {
     cw_source_cache *cache = cw_allocate(1, sizeof *cache);
     pthread_mutex_init(&cache->lock, NULL);
+    return cache;
+}
+
+cw_source_cache *cw_source_cache_of_world(const cw_world *world) {
+    cw_source_cache *cache = create_empty();
+    add_level(cache, cw_world_level(world));
+    for (size_t i = 0; i < cw_world_brain_count(world); i++) {
+        add_brain(cache, cw_world_brain_at(world, i, NULL));
+    }
+    return cache;
+}
+
+cw_source_cache *cw_source_cache_create(const cw_service *service) {
+    cw_source_cache *cache = create_empty();
     for (size_t i = 0; i < service->library.count; i++) {
         add_brain(cache, service->library.items[i].brain);
     }

@@ -9,6 +9,7 @@ typedef struct cw_source_cache cw_source_cache;
 
 // It starts with what the service's library and worlds hold.
 cw_source_cache *cw_source_cache_create(const cw_service *service);
+cw_source_cache *cw_source_cache_of_world(const cw_world *world);
 void cw_source_cache_destroy(cw_source_cache *cache);
 // Each returns a reference. What was accepted once comes back, whatever the limits are now.
 const cw_brain *cw_source_cache_brain(void *cache, const char *source, cw_error *error);

@@ -27,6 +27,8 @@ void cw_world_end_query_budget(cw_world *world);
 
 // About what its agents take.
 uint64_t cw_world_bytes_of_agents(const cw_world *world);
+// About what they will take besides, as their histories fill.
+uint64_t cw_world_bytes_to_come(const cw_world *world);
 // About what so many more agents of a brain take, which the world need not hold yet.
 uint64_t cw_world_bytes_for_agents(const cw_world *world, const cw_brain *brain, uint64_t count);
 // What the rows of so many would take in a new table.

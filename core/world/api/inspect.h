@@ -142,14 +142,27 @@ typedef enum {
     CW_HISTORY_CHOICE,
     CW_HISTORY_PLAN,
     CW_HISTORY_PLAN_FAILED,
+    CW_HISTORY_ACTION, // its end
 } cw_history_kind;
 
 typedef struct {
     cw_history_kind kind;
     int64_t tick;
-    const char *task;      // the machine, utility or goal
+    const char *task;      // the machine, utility, goal or action
     const char *from, *to; // states, or options; `from` may be NULL
-    const char *cause;     // of a state change
+    uint32_t repeats;      // further times that it happened, up to `last_tick`
+    int64_t last_tick;
+
+    const char *cause, *when; // of a state change; `when` may be NULL
+
+    double score, runner_up_score; // of a choice, to four digits; 0 if it is not known
+    const char *runner_up;         // or NULL
+
+    int64_t started; // of an action
+    const char *channel;
+    cw_result result;
+    bool has_target;
+    cw_external_value target; // an agent, which may have gone, or a point
 } cw_history_report;
 
 // Oldest first.

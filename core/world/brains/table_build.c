@@ -1,7 +1,6 @@
 #include "world/brains/table_build.h"
 
 #include "world/parts/row.h"
-#include "world/store/agent/history.h"
 #include "world/store/navigation.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/plan_validity.h"
@@ -142,7 +141,6 @@ cw_table *cw_table_create(cw_world *world, const cw_brain *brain) {
     table->channel_count = table->acts ? brain->channels.count : 0;
     table->acting_root = find_acting_root(brain);
     table->period = brain->think.every > 0 ? cw_ticks_of(world, brain->think.every) : 1;
-    table->history = cw_history_shape_of(brain, world->settings.history);
     table->copies = CW_NEW(&table->arena, _Atomic uint32_t, 1);
     table->rounds = CW_NEW(&table->arena, cw_round, brain->machine_count);
     table->utilities = CW_NEW(&table->arena, cw_utility_link, brain->utility_count);

@@ -1,6 +1,7 @@
 #include "world/api/costs.h"
 
 #include "world/parts/row.h"
+#include "world/store/agent/history.h"
 #include "world/store/worker.h"
 
 void cw_world_profile(cw_world *world, bool on) {
@@ -53,22 +54,41 @@ void cw_world_end_query_budget(cw_world *world) {
 uint64_t cw_world_bytes_of_agents(const cw_world *world) {
     uint64_t bytes = (uint64_t)world->directory.agent_count * CW_BYTES_OUTSIDE_ROW;
     for (size_t index = 0; index < world->tables.count; index++) {
-        bytes += cw_arena_size(&world->tables.items[index]->block_memory);
+        bytes += cw_arena_size(&world->tables.items[index]->block_memory) +
+                 world->tables.items[index]->history_bytes;
     }
     return bytes;
+}
+
+static uint64_t full_history_bytes(const cw_table *table, uint64_t agents) {
+    return table->thinks ? agents * table->world->settings.history * CW_HISTORY_ENTRY_BYTES : 0;
+}
+
+uint64_t cw_world_bytes_to_come(const cw_world *world) {
+    uint64_t bytes = 0;
+    for (size_t index = 0; index < world->tables.count; index++) {
+        const cw_table *table = world->tables.items[index];
+        uint64_t full = full_history_bytes(table, table->agent_count);
+        bytes += full > table->history_bytes ? full - table->history_bytes : 0;
+    }
+    return bytes;
+}
+
+static uint64_t bytes_of_rows(const cw_table *table, uint64_t count) {
+    return cw_table_bytes_for(table, count) + full_history_bytes(table, count);
 }
 
 uint64_t cw_world_bytes_of_rows(const cw_world *world, const cw_brain *brain, uint64_t count) {
     cw_world *trial = cw_world_create(&world->settings, &world->options);
     cw_world_put_brain(trial, brain);
-    uint64_t bytes = cw_table_bytes_for(cw_world_table(trial, brain->name), count);
+    uint64_t bytes = bytes_of_rows(cw_world_table(trial, brain->name), count);
     cw_world_destroy(trial);
     return bytes;
 }
 
 uint64_t cw_world_bytes_for_agents(const cw_world *world, const cw_brain *brain, uint64_t count) {
     const cw_table *table = cw_world_table(world, brain->name);
-    uint64_t rows = table && table->brain == brain ? cw_table_bytes_for(table, count)
+    uint64_t rows = table && table->brain == brain ? bytes_of_rows(table, count)
                                                    : cw_world_bytes_of_rows(world, brain, count);
     return rows + count * CW_BYTES_OUTSIDE_ROW;
 }

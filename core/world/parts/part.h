@@ -12,7 +12,6 @@ typedef enum {
     CW_PLACE_ANYWHERE,
     CW_PLACE_FOR_BATCHES,
     CW_PLACE_AFTER_BATCHES,
-    CW_PLACE_APART, // not zeroed, so that pages which are never written cost nothing
 } cw_placement;
 
 // One agent, on its way from a row of one table to a new row of another.

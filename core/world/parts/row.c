@@ -62,13 +62,6 @@ static cw_block *create_block(cw_table *table) {
     cw_block *block =
         memset(cw_arena_take_aligned(&table->block_memory, bytes, CACHE_LINE), 0, bytes);
     lay_out(block, table, (unsigned char *)block);
-    CW_EACH_LANE (index, table->parts) {
-        const cw_part *part = parts[index].part;
-        if (part->placement == CW_PLACE_APART && part->size(table)) {
-            set_member(block, &parts[index],
-                       cw_arena_take(&table->block_memory, part->size(table)));
-        }
-    }
     return block;
 }
 
@@ -87,10 +80,6 @@ uint64_t cw_table_bytes_for(const cw_table *table, uint64_t count) {
     cw_block measured;
     uint64_t bytes = lay_out(&measured, table, NULL);
     bytes += table->has_shadow ? table->brain->column_bytes : 0;
-    CW_EACH_LANE (index, table->parts) {
-        const cw_part *part = parts[index].part;
-        bytes += part->placement == CW_PLACE_APART ? part->size(table) : 0;
-    }
     uint64_t free_rows = table->blocks.count * CW_LANES - table->agent_count;
     return count > free_rows ? (count - free_rows + CW_LANES - 1) / CW_LANES * bytes : 0;
 }
@@ -106,11 +95,6 @@ cw_block *cw_block_copy(const cw_block *block, cw_table *table, cw_arena *arena)
     lay_out(copy, table, (unsigned char *)copy);
     CW_EACH_LANE (index, table->parts) {
         const cw_part *part = parts[index].part;
-        if (part->placement == CW_PLACE_APART && part->size(table)) {
-            const void *columns = NULL;
-            memcpy((void *)&columns, (const char *)block + parts[index].member, sizeof columns);
-            set_member(copy, &parts[index], cw_arena_copy(arena, columns, part->size(table)));
-        }
         if (part->copy) {
             part->copy(copy, arena);
         }
@@ -137,6 +121,8 @@ static void free_block(cw_block *block) {
     CW_FREE_VECTOR(block->tags);
     CW_FREE_VECTOR(block->seen_tags);
     free(block->shadow);
+    block->table->history_bytes -= (uint64_t)CW_LANES * block->history_room;
+    free(block->history);
     free(block->residues);
     free(block->sends);
     free(block->routes);

@@ -96,7 +96,7 @@ void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes) {
             cw_prefetch(block->columns + fact->offset +
                         (size_t)lane * cw_kind_size(fact->type.kind));
         }
-        cw_prefetch(&block->thoughts->history_count[lane]);
+        cw_prefetch(&block->thoughts->history_end[lane]);
     }
     prefetch_lanes(block, lanes);
 }

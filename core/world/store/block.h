@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     cw_ticks thought; // when each last thought, or was spawned
-    uint32_t history_count[CW_LANES];
+    uint32_t history_end[CW_LANES], history_tick[CW_LANES]; // of the latest entry
     uint32_t draws[CW_LANES];
     cw_sparse_state *sparse[CW_LANES];
 } cw_thought_columns;
@@ -179,7 +179,9 @@ typedef struct cw_block {
     atomic_bool targeted; // some action may aim at one of its agents; any worker sets it
 
     unsigned char *shadow;
+    uint32_t history_room; // bytes for each lane
     // Each is NULL until an agent of the block needs it.
+    unsigned char *history;
     cw_vec3 *residues;  // by lane
     double **fractions; // by fact and then lane; NULL for a fact that has had none
     cw_send_counts *sends;

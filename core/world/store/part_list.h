@@ -22,7 +22,7 @@
     COLUMNS(aims, cw_aim_columns)                                                                  \
     COLUMNS(goal_states, cw_goal_state)                                                            \
     STATE(sparse)                                                                                  \
-    COLUMNS(history, unsigned char)                                                                \
+    STATE(history)                                                                                 \
     COLUMNS(memories, cw_memory *)                                                                 \
     COLUMNS(steering, cw_steering_columns)                                                         \
     STATE(routes)                                                                                  \

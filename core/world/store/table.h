@@ -17,13 +17,6 @@ typedef struct {
 } cw_round;
 
 typedef struct {
-    uint32_t length;      // entries for each agent
-    uint32_t entry_bytes; // of one entry of every lane
-    uint64_t tasks, subjects, causes;
-    bool narrow; // codes take 16 bits, not 64
-} cw_history_shape;
-
-typedef struct {
     const cw_scorer *scorer;
     uint32_t *penalties; // by option: its columns, or CW_NONE
     bool penalised, has_while, runs_only_actions;
@@ -69,6 +62,7 @@ struct cw_table {
     CW_VECTOR(bool) busy_blocks; // false only for a block that has nothing due, ever
     bool busy;
     size_t agent_count, first_open_block;
+    _Atomic uint64_t history_bytes; // of its blocks
     uint64_t think_nanoseconds;
     _Atomic uint64_t profiled_nanoseconds;
 
@@ -93,9 +87,8 @@ struct cw_table {
     cw_goal_use *goal_uses; // by planner, then goal; the last row is for goals that run directly
     bool *stable_actions, *stable_goals; // what they read changes only when `checked` is cleared
     cw_margins *margins;                 // by world fact
-    cw_history_shape history;
-    cw_round *rounds; // by machine
-    cw_roster roster; // kept only for a clockwork
+    cw_round *rounds;                    // by machine
+    cw_roster roster;                    // kept only for a clockwork
 
     // From the brain's names to the world's.
     uint32_t *tags, *world_facts, *shared_names;

@@ -6,6 +6,7 @@
 #include "world/motion/bodies.h"
 #include "world/motion/movement.h"
 #include "world/store/agent/failed_targets.h"
+#include "world/store/agent/history.h"
 #include "world/tasks/action_target.h"
 #include "world/tasks/dispatch.h"
 #include "world/tasks/moving_target.h"
@@ -308,6 +309,23 @@ static void run_on_end(cw_worker *worker, const cw_action *action, cw_result res
     worker->scope.locals[CW_LOCAL_RESULT].number = CW_TEXT_EMPTY;
 }
 
+static void record_end(cw_worker *worker, const cw_action *action, cw_result result) {
+    uint32_t lane = worker->lane;
+    int64_t ended = worker->world->tick + (worker->stage == CW_STAGE_REQUEST);
+    cw_history_entry entry = {.kind = CW_HISTORY_ACTION,
+                              .task = action->declared,
+                              .result = result,
+                              .duration = (uint32_t)(ended - columns_of(worker)->started[lane])};
+    if (aims_at(action, CW_AGENT)) {
+        entry.aim = CW_AIMED_AT_AGENT;
+        entry.target = aims_of(worker)->target[lane];
+    } else if (action->has_target) {
+        entry.aim = CW_AIMED_AT_POINT;
+        entry.position = aims_of(worker)->destination[lane];
+    }
+    cw_history_record(worker, &entry);
+}
+
 static void end(cw_worker *worker, cw_result result) {
     assert(cw_running_action(worker, worker->channel) && !worker->read_only);
     cw_block *block = worker->block;
@@ -323,6 +341,7 @@ static void end(cw_worker *worker, cw_result result) {
         event->action.result = result;
     }
     worker->counters.actions_ended[result]++;
+    record_end(worker, action, result);
     cw_set_lane(&lanes_of(worker)->running, lane, false);
     cw_set_lane(&lanes_of(worker)->finishing, lane, false);
     if (worker->channel == CW_MAIN_CHANNEL) {

@@ -325,8 +325,8 @@ static void record_failure(cw_worker *worker, const cw_search_result *searched,
     if (!is_new) {
         return;
     }
-    cw_history_record(
-        worker, (cw_history_entry){CW_HISTORY_PLAN_FAILED, 0, searched->goal, CW_NONE, CW_NONE, 0});
+    cw_history_record(worker,
+                      &(cw_history_entry){.kind = CW_HISTORY_PLAN_FAILED, .task = searched->goal});
     cw_event *event =
         cw_post_event(worker, CW_EVENT_PLAN_FAILED, worker->brain->goals[searched->goal].name);
     if (event) {

@@ -17,6 +17,7 @@ typedef struct {
     const cw_machine *machine;
     cw_machine_columns *columns;
     uint32_t length;
+    uint32_t fired; // the transition that is being made, or CW_NONE
     bool capped;
     uint16_t trail[TRAIL]; // the last states entered, as a ring
 } chain;
@@ -28,6 +29,7 @@ static void open_chain(chain *run, cw_worker *worker, uint32_t machine) {
     run->machine = &worker->brain->machines[machine];
     run->columns = &worker->block->machines[machine];
     run->length = 0;
+    run->fired = CW_NONE;
     run->capped = false;
     worker->machine = machine;
 }
@@ -118,7 +120,13 @@ static void enter(chain *run, uint32_t from, uint32_t to, uint32_t cause) {
     bind_state(run);
     run->trail[run->length++ % TRAIL] = (uint16_t)to;
     worker->counters.transitions++;
-    cw_history_record(worker, (cw_history_entry){CW_HISTORY_STATE, 0, run->index, from, to, cause});
+    cw_history_record(worker, &(cw_history_entry){.kind = CW_HISTORY_STATE,
+                                                  .task = run->index,
+                                                  .from = from,
+                                                  .to = to,
+                                                  .cause = cause,
+                                                  .transition = run->fired});
+    run->fired = CW_NONE;
     cw_event *event = cw_post_event(worker, CW_EVENT_STATE, run->machine->name);
     if (event) {
         event->state.from = from == CW_NONE ? NULL : run->machine->states[from].name;
@@ -201,6 +209,7 @@ static bool try_among(chain *run, uint32_t event, cw_transition_set set) {
     } else if (event != CW_NONE) {
         cause = CW_CAUSE_FIRST_EVENT + event;
     }
+    run->fired = taken->when ? firing.number : CW_NONE;
     change(run, firing.to, cause, firing.otherwise ? (cw_statements){0} : taken->then,
            taken->name ? taken->text : CW_TEXT_EMPTY);
     return true;

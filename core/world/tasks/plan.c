@@ -161,7 +161,7 @@ void cw_plan_announce(cw_worker *worker) {
     }
     plan->unannounced = false;
     uint32_t goal = cw_goal_state_of(worker)->goal;
-    cw_history_record(worker, (cw_history_entry){CW_HISTORY_PLAN, 0, goal, CW_NONE, CW_NONE, 0});
+    cw_history_record(worker, &(cw_history_entry){.kind = CW_HISTORY_PLAN, .task = goal});
     cw_event *event = cw_post_event(worker, CW_EVENT_PLAN, worker->brain->goals[goal].name);
     if (!event) {
         return;

@@ -192,7 +192,13 @@ static void begin_choice(cw_worker *worker, uint32_t utility, const cw_choice *c
     columns->active |= cw_lane_bit(worker->lane);
     bind_context(worker, cw_running_option(worker, utility), choice->context);
     cw_history_record(worker,
-                      (cw_history_entry){CW_HISTORY_CHOICE, 0, utility, from, choice->option, 0});
+                      &(cw_history_entry){.kind = CW_HISTORY_CHOICE,
+                                          .task = utility,
+                                          .from = from,
+                                          .to = choice->option,
+                                          .score = cw_narrow(choice->score),
+                                          .rival = choice->runner_up,
+                                          .rival_score = cw_narrow(choice->runner_up_score)});
 }
 
 static void reconsider(cw_worker *worker, uint32_t utility) {

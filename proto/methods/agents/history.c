@@ -4,6 +4,34 @@
 #include "wire/values.h"
 #include "world/api/inspect.h"
 
+#include <stdio.h>
+
+static void put_score(cw_writer *writer, const char *key, double score) {
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%.4g", score);
+    cw_put_number(writer, key, strtod(digits, NULL));
+}
+
+static void put_scores(cw_writer *writer, const cw_history_report *entry) {
+    put_score(writer, "score", entry->score);
+    cw_put_text(writer, "runner_up", entry->runner_up);
+    if (entry->runner_up) {
+        put_score(writer, "runner_up_score", entry->runner_up_score);
+    }
+}
+
+static void put_action(cw_writer *writer, const cw_history_report *entry) {
+    cw_put_integer(writer, "started", entry->started);
+    cw_put_text(writer, "result", cw_result_name(entry->result));
+    if (entry->channel) {
+        cw_put_text(writer, "channel", entry->channel);
+    }
+    if (entry->has_target) {
+        cw_write_key(writer, entry->target.kind == CW_EXTERNAL_VEC3 ? "position" : "target");
+        cw_write_external(writer, entry->target);
+    }
+}
+
 static void write_history_entry(cw_writer *writer, const cw_history_report *entry) {
     static const struct {
         const char *type, *task;
@@ -12,6 +40,7 @@ static void write_history_entry(cw_writer *writer, const cw_history_report *entr
         [CW_HISTORY_CHOICE] = {"choice", "utility"},
         [CW_HISTORY_PLAN] = {"plan", "goal"},
         [CW_HISTORY_PLAN_FAILED] = {"plan.failed", "goal"},
+        [CW_HISTORY_ACTION] = {"action", "action"},
     };
     cw_write_begin_object(writer);
     cw_put_text(writer, "type", kinds[entry->kind].type);
@@ -23,6 +52,19 @@ static void write_history_entry(cw_writer *writer, const cw_history_report *entr
     }
     if (entry->cause) {
         cw_put_text(writer, "cause", entry->cause);
+    }
+    if (entry->when) {
+        cw_put_text(writer, "when", entry->when);
+    }
+    if (entry->score) {
+        put_scores(writer, entry);
+    }
+    if (entry->kind == CW_HISTORY_ACTION) {
+        put_action(writer, entry);
+    }
+    if (entry->repeats) {
+        cw_put_integer(writer, "count", (int64_t)entry->repeats + 1);
+        cw_put_integer(writer, "last_tick", entry->last_tick);
     }
     cw_write_end_object(writer);
 }
@@ -48,7 +90,7 @@ static bool agent_history(cw_call *call, cw_error *error) {
 
 const cw_rpc_method cw_method_agent_history = {
     .name = "agent.history",
-    .description = "Lists an agent's recent state changes, choices and plans.",
+    .description = "Lists an agent's recent state changes, choices, plans and ended actions.",
     .handler = agent_history,
     .access = CW_READS,
     .in_world = true,

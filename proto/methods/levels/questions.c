@@ -1,7 +1,14 @@
-// level.path, level.trace and level.nearest: on a level of the library, or on a world's.
+// level.path, level.trace, level.nearest and level.view: on a level of the library, or on a
+// world's.
 #include "methods/common/lookup.h"
 #include "methods/handlers.h"
+#include "methods/levels/drawing.h"
 #include "service/levels.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { DEFAULT_SIGHT = 30 };
 
 typedef struct {
     const cw_level *level;
@@ -187,6 +194,37 @@ static bool level_nearest(cw_call *call, cw_error *error) {
     return true;
 }
 
+static bool level_view(cw_call *call, cw_error *error) {
+    question asked;
+    cw_nav_point eye = {0};
+    double within = DEFAULT_SIGHT;
+    bool looks = cw_param_of(call, "from") != NULL;
+    if (!read_question(call, &asked, error) ||
+        (looks && !read_point(call, &asked, "from", &eye, error)) ||
+        !cw_json_get_number(call->params, "within", 0, CW_LEVEL_MAX_EXTENT, &within, error)) {
+        return false;
+    }
+    const cw_level *level = asked.level;
+    const char *known = cw_text_param(call, "known");
+    char hash[20];
+    (void)snprintf(hash, sizeof hash, "%016" PRIx64, level->hash);
+    cw_put_text(call->result, "hash", hash);
+    cw_put_array(call->result, "closed");
+    for (uint32_t door = 0; door < level->door_count; door++) {
+        if (cw_door_set_has(asked.closed, door)) {
+            cw_write_text(call->result, level->doors[door].name);
+        }
+    }
+    cw_write_end_array(call->result);
+    if (!known || strcmp(known, hash) != 0) {
+        cw_put_level_shapes(call->result, level);
+    }
+    if (looks) {
+        cw_put_sight(call->result, level, asked.closed, eye, within);
+    }
+    return true;
+}
+
 #define POINT(name, text)                                                                          \
     { name, CW_IS_ARRAY, text, .required = true, .items = CW_IS_NUMBER }
 #define QUESTION_PARAMS                                                                            \
@@ -244,4 +282,31 @@ const cw_rpc_method cw_method_level_nearest = {
     .params = CW_PARAMS(POINT("point", "As [x, y, z] or [x, z]."), QUESTION_PARAMS),
     .result = CW_PARAMS(POINT("point", "The place, on the floor."),
                         {"distance", CW_IS_NUMBER, "To it, seen from above.", .required = true}),
+};
+
+#define NUMBERS(name, text)                                                                        \
+    { name, CW_IS_ARRAY, text, .items = CW_IS_NUMBER | CW_IS_NULL }
+
+const cw_rpc_method cw_method_level_view = {
+    .name = "level.view",
+    .description = "Gives what it takes to draw a level. Points are flat lists of x, y and z; a y "
+                   "of null means every floor.",
+    .handler = level_view,
+    .access = CW_READS,
+    .holds = hold_unless_level,
+    .params = CW_PARAMS(
+        {"known", CW_IS_TEXT, "A `hash` from before. If it still holds, the shapes are left out."},
+        {"from", CW_IS_ARRAY, "Also gives the `sight` from this point.", .items = CW_IS_NUMBER},
+        {"within", CW_IS_NUMBER, "How far that reaches.", .fallback = "30"}, QUESTION_PARAMS),
+    .result = CW_PARAMS(
+        {"hash", CW_IS_TEXT, "A digest of the level.", .required = true},
+        {"closed", CW_IS_ARRAY, "The doors that are.", .required = true, .items = CW_IS_TEXT},
+        NUMBERS("floor", "Three points for each triangle."),
+        NUMBERS("edges", "Two for each edge of the floor."),
+        NUMBERS("walls", "Two for each wall that blocks sight."),
+        {"truncated", CW_IS_BOOL, "Whether it has more than the 100,000 triangles given."},
+        {"parts", CW_IS_ARRAY,
+         "Its zones, lines, links and doors, each with `kind`, `name` and `points`.",
+         .items = CW_IS_OBJECT},
+        NUMBERS("sight", "The outline of what is in sight, with a point for each degree.")),
 };

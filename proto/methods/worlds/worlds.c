@@ -29,6 +29,10 @@ void cw_put_world_summary(cw_writer *writer, const cw_world_summary *world, uint
     if (world->level) {
         cw_put_text(writer, "level", world->level->name);
     }
+    if (world->rewind_seconds > 0) {
+        cw_put_number(writer, "rewind_seconds", world->rewind_seconds);
+        cw_put_integer(writer, "rewind_from", world->rewind_from);
+    }
     double idle = cw_idle_seconds(&world->usage, now);
     cw_put_bool(writer, "attached", cw_is_attached(&world->usage));
     cw_put_integer(writer, "idle_seconds", (int64_t)idle);
@@ -161,8 +165,16 @@ static bool world_set(cw_call *call, cw_error *error) {
     cw_fields facts = {0};
     cw_missing missing = {0};
     cw_command_context context = cw_noting_missing(cw_call_context(call), &missing);
-    if (!cw_world_facts_read(context, cw_param_of(call, "facts"), &facts, error)) {
+    cw_rewind_window *window = &call->world->rewind;
+    double seconds = window->seconds;
+    const cJSON *given = cw_param_of(call, "facts");
+    if (!cw_read_rewind_seconds(call->params, &seconds, error) ||
+        (given && !cw_world_facts_read(context, given, &facts, error))) {
         return false;
+    }
+    window->seconds = seconds;
+    if (seconds == 0) {
+        cw_rewind_forget(window);
     }
     cw_world_facts_apply(call->world->world, facts);
     cw_put_missing_ids(call->result, &missing);
@@ -279,13 +291,13 @@ const cw_rpc_method cw_method_world_get = {
 
 const cw_rpc_method cw_method_world_set = {
     .name = "world.set",
-    .description = "Sets world facts.",
+    .description = "Sets world facts, or how much of its past the world keeps.",
     .handler = world_set,
     .access = CW_WRITES,
     .in_world = true,
-    .params = CW_PARAMS(CW_WORLD_PARAM,
-                        {"facts", CW_IS_OBJECT, "Each known to the world or to a library brain.",
-                         .required = true}),
+    .params = CW_PARAMS(
+        CW_WORLD_PARAM, {"facts", CW_IS_OBJECT, "Each known to the world or to a library brain."},
+        {"rewind_seconds", CW_IS_NUMBER, "As for world.create. 0 forgets the past."}),
     .result = CW_PARAMS(CW_MISSING_RESULT),
 };
 

@@ -18,6 +18,8 @@
         {"idle_seconds", CW_IS_INTEGER, "Since a game last used it; 0 while one is attached.",     \
          .required = true},                                                                        \
         {"expire_after", CW_IS_NUMBER, "The idle seconds after which it is deleted, if any."},     \
+        {"rewind_seconds", CW_IS_NUMBER, "How much of its past it keeps, if any."},                \
+        {"rewind_from", CW_IS_INTEGER, "With that: the first tick that it can be rewound to."},    \
         {"plan_budget", CW_IS_INTEGER, "Search work in one tick.", .required = true},              \
         {"history", CW_IS_INTEGER, "Entries kept for each agent.", .required = true}, {            \
         "paused", CW_IS_BOOL, "Whether its clock is stopped.", .required = true                    \

@@ -1,20 +1,22 @@
 // The shell: the tabs, the choice of world, and the state of the connection.
 import './app.css';
-import { useCallback, useMemo, useState } from 'react';
+import { useCallback, useMemo } from 'react';
 import { Guard } from './Guard';
 import { SignIn } from './SignIn';
+import { NoWorld, WorldMenu, useChosenWorld } from './WorldChoice';
 import type { Desk } from './edit/desk/desk';
 import { Editor } from './edit/Editor';
 import { navigate, useRoute } from './route';
 import type { Rpc, Status } from './rpc/client';
 import { usePoll, useStatus } from './rpc/hooks';
-import type { WorldSummary } from './rpc/methods';
 import { refreshAll } from './rpc/poll';
-import { Badge, Empty, Segmented } from './shared/controls';
+import { listWorlds } from './rpc/worlds';
+import { Badge, Segmented } from './shared/controls';
 import { useNotice } from './shared/notice';
 import { useQuestion } from './shared/Question';
 import { Transport } from './watch/Transport';
 import { Watch } from './watch/Watch';
+import { usePast } from './watch/past/usePast';
 import { SessionContext, type Session } from './watch/session';
 
 const WORLDS_MS = 1000;
@@ -47,26 +49,17 @@ function Connection({ status }: { status: Status }) {
   );
 }
 
-/** No other world stands in for one that the address names, nor displaces the one in view. */
-function useChosenWorld(worlds: WorldSummary[] = [], named: string | undefined): WorldSummary | undefined {
-  const [shown, setShown] = useState<string>();
-  const find = (name: string | undefined) => worlds.find(({ world }) => world === name);
-  const summary = named === undefined ? (find(shown) ?? worlds[0]) : find(named);
-  if (summary && summary.world !== shown) {
-    setShown(summary.world);
-  }
-  return summary;
-}
-
 function Shell({ rpc, desk }: Props) {
   const status = useStatus(rpc);
   const route = useRoute();
   const { notice, attempt } = useNotice(rpc);
   const [ask, dialog] = useQuestion();
-  const listWorlds = useCallback(() => rpc.call('world.list', {}), [rpc]);
-  const worlds = usePoll(rpc, listWorlds, WORLDS_MS).value?.worlds;
-  const summary = useChosenWorld(worlds, route.world);
-  const world = summary?.world;
+  const list = useCallback(() => listWorlds(rpc), [rpc]);
+  const worlds = usePoll(rpc, list, WORLDS_MS).value;
+  const live = useChosenWorld(worlds, route.world);
+  const past = usePast(rpc, live?.world, worlds);
+  const summary = past.copy ?? live;
+  const [world, original] = [summary?.world, live?.world];
   const agent = route.agent ?? null;
   const tab = route.tab === 'Edit' ? 'Edit' : 'Watch';
   const { readOnly } = status;
@@ -75,11 +68,12 @@ function Shell({ rpc, desk }: Props) {
     const act = (change: Promise<unknown>) => attempt(change).finally(refreshAll);
     // Without a brain in the address, the editor opens the followed agent's.
     const follow: Session['follow'] = (id) =>
-      navigate(id === null ? { world, agent: undefined } : { world, agent: String(id), brain: undefined });
+      navigate({ world: original, ...(id === null ? { agent: undefined } : { agent: String(id), brain: undefined }) });
     return world === undefined ? null : { rpc, world, readOnly, act, ask, follow };
-  }, [rpc, world, readOnly, attempt, ask]);
+  }, [rpc, world, original, readOnly, attempt, ask]);
   const signOut = (): void => {
     navigate({ agent: undefined }, 'replace');
+    past.leave();
     rpc.signOut();
   };
 
@@ -91,22 +85,16 @@ function Shell({ rpc, desk }: Props) {
             <Logo /> <span>Clockwork</span>
           </h1>
           <Segmented label="View" options={['Watch', 'Edit']} value={tab} onChange={(tab) => navigate({ tab })} />
-          {worlds && worlds.length > 0 && (
+          {worlds && <WorldMenu worlds={worlds} chosen={live?.world} />}
+          {summary && <Transport key={world} summary={summary} />}
+          {past.copy && (
             <>
-              <select
-                aria-label="World"
-                title={world}
-                value={world ?? ''}
-                onChange={(event) => navigate({ world: event.target.value, agent: undefined })}
-              >
-                {!summary && <option value="">choose a world</option>}
-                {worlds.map(({ world }) => (
-                  <option key={world} value={world}>
-                    {world}
-                  </option>
-                ))}
-              </select>
-              {summary && <Transport key={world} summary={summary} />}
+              <Badge tone="warn" title="This is a copy. What you do to it does not reach the live world">
+                In the past
+              </Badge>
+              <button className="primary" onClick={past.leave}>
+                Back to live
+              </button>
             </>
           )}
           <span className="grow" />
@@ -128,18 +116,17 @@ function Shell({ rpc, desk }: Props) {
           className={status.state !== 'open' ? 'stale' : status.silent ? 'late' : undefined}
         >
           <Guard>
-            {summary && <Watch key={world} summary={summary} agent={agent} visible={tab === 'Watch'} />}
-            {worlds && worlds.length > 0 && !summary && (
-              <Empty>
-                The daemon has no world “{route.world}”. Choose another above, or wait for it to be created.
-              </Empty>
+            {live && summary && (
+              <Watch
+                key={live.world}
+                summary={summary}
+                live={live}
+                past={past}
+                agent={agent}
+                visible={tab === 'Watch'}
+              />
             )}
-            {worlds?.length === 0 && (
-              <Empty>
-                There is no world yet. Start one with <code>clockwork serve SCENARIO</code> or <code>world.create</code>
-                .
-              </Empty>
-            )}
+            {worlds && !live && <NoWorld worlds={worlds} named={route.world} />}
           </Guard>
         </main>
         <main hidden={tab !== 'Edit'}>

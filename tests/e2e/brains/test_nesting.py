@@ -44,7 +44,7 @@ class AllThree(ActingCase):
         self.assertEqual((len(of_type(events, "goal.done")), started(events)), (1, ["idle"]))
         history = world.call("agent.history", id="a")["history"]
         self.assertEqual([entry["type"] for entry in history],
-                         ["state", "choice", "plan", "choice"])
+                         ["state", "choice", "plan", "action", "action", "choice"])
 
     def test_leaving_cancels_innermost_first_and_the_new_task_starts_in_the_same_think(self):
         world = self.cook()

@@ -8,6 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from fleet import FleetCase
 from harness import ROOT, World, read_scenario, scaled
 from web import WebCase
 
@@ -91,9 +92,10 @@ class Metrics(WebCase):
         samples = parse(daemon.get("/metrics").text)
         self.assertEqual(samples.get(("jemalloc_allocated_bytes",), 0) > 0, linked)
 
+
+class Manual(FleetCase):
     def test_every_metric_is_in_the_manual(self):
-        daemon = self.serve_web("--data", self.folder())
-        served = set(re.findall(r"# TYPE (\w+)", daemon.get("/metrics").text))
+        served = set(re.findall(r"# TYPE (\w+)", self.node().get("/metrics").text))
         manual = (ROOT / "docs/metrics.md").read_text()
         listed = set(re.findall(r"^\| `((?:clockwork|process)_\w+)`", manual, re.M))
         self.assertEqual({name for name in served ^ listed if "jemalloc" not in name}, set())

@@ -142,7 +142,7 @@ class Failing(NodeCase):
 
     def test_without_the_database_changes_fail_and_worlds_wait(self):
         node = self.node()
-        self.counting(node, clock="realtime")
+        self.counting(node, clock="realtime", tick_rate=1000)  # so some ticks are not committed
         self.postgres.stop()
         try:
             wait_for(lambda: node.get("/readyz")[::2] == (503, "the store is away\n"))

@@ -154,7 +154,7 @@ class History(MethodCase):
         world.set(1, hunger=0)
         world.step(5)
         self.assertEqual([(entry["type"], entry["utility"], entry["from"], entry["to"])
-                          for entry in self.history(world)],
+                          for entry in self.history(world) if entry["type"] != "action"],
                          [("choice", "mood", None, "feed"), ("choice", "mood", "feed", "rest")])
 
     def test_plans(self):

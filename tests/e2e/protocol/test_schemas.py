@@ -219,6 +219,7 @@ class Traffic(MethodCase, FleetCase):
         for name in "level.path", "level.trace":
             call(name, **{"from": [1, 1], "to": [5, 1]})
         call("level.nearest", level="room", point=[3, 3])
+        call("level.view", **{"from": [1, 1]})
         call("level.list")
         for name in "level.get", "level.delete":
             call(name, name="room")
@@ -237,6 +238,9 @@ class Traffic(MethodCase, FleetCase):
         call("agent.set", world="park", agents=[{"id": "ward", "facts": {"position": [1, 0, 0]}}])
         call("world.step", world="park", ticks=5)
         call("agent.plan", world="park", id="escort")
+        call("world.set", world="park", rewind_seconds=1)
+        call("world.rewind", world="park", tick=call("world.get", world="park")["tick"],
+             **{"as": "past"})
         call("world.delete", world="park")
         call("world.load", world="copy", save=call("world.save")["save"])
         for name in ("rpc.discover", "server.info", "server.stats", "brain.list", "agent.list",

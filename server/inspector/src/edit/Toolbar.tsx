@@ -2,6 +2,7 @@
 import { useRef, useState } from 'react';
 import { useStatus } from '../rpc/hooks';
 import { Badge } from '../shared/controls';
+import { isPast } from '../rpc/worlds';
 import type { Ask } from '../shared/Question';
 import { Banners } from './Banners';
 import { apply, rollOut } from './desk/apply';
@@ -50,7 +51,8 @@ function Elsewhere({ held, running, world }: { held: Held | null | undefined; ru
     held !== undefined &&
     (running.version === null || running.version !== held?.version) && (
       <Badge tone="warn" title="Apply gives it the draft">
-        {world} runs {running.version === null ? 'a version of its own' : `version ${running.version}`}
+        {isPast(world) ? 'the past' : world} runs{' '}
+        {running.version === null ? 'a version of its own' : `version ${running.version}`}
       </Badge>
     )
   );

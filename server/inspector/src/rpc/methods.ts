@@ -14,6 +14,25 @@ export interface WorldSummary {
   tick_rate: number;
   clock: 'realtime' | 'manual';
   paused: boolean;
+  level?: string;
+  rewind_from?: number;
+  /** In a fleet. */
+  node?: string;
+  http?: string;
+}
+
+/** Lists of points are flat: x, y, z, x, … */
+export interface LevelShapes {
+  floor: number[];
+  edges: number[];
+  walls: number[];
+  parts: { kind: 'zone' | 'line' | 'link' | 'door'; name: string | null; points: (number | null)[] }[];
+}
+
+export interface LevelPath {
+  status: 'found' | 'unreachable';
+  length: number;
+  points: Vector[];
 }
 
 export interface WorldStats {
@@ -74,6 +93,7 @@ export interface Agent {
   action: Action | null;
   actions?: Action[];
   trees?: Record<string, string[]>;
+  path?: Vector[];
   think?: { tier?: number; asleep: boolean; suspended: boolean };
   perceptions?: { of: Id; sense: string; age: number; position: Vector; facts: Facts }[];
 }
@@ -210,6 +230,18 @@ export interface HistoryEntry {
   from?: string | null;
   to?: string | null;
   cause?: string;
+  when?: string;
+  score?: number;
+  runner_up?: string | null;
+  runner_up_score?: number;
+  action?: string;
+  started?: number;
+  result?: string;
+  channel?: string;
+  target?: Id | null;
+  position?: Vector;
+  count?: number;
+  last_tick?: number;
 }
 
 export interface Overrides {
@@ -226,7 +258,7 @@ type OfAgent = InWorld & { id: Id };
 
 /** Each is `[params, result]`. */
 export interface Methods {
-  'server.info': [object, { version: string }];
+  'server.info': [object, { version: string; node?: string }];
   'server.auth': [{ token: string }, { access: 'full' | 'game' | 'read' }];
   'server.stats': [InWorld, { uptime: number; worlds: WorldStats[] }];
   'brain.list': [{ cursor?: string }, { brains: { name: string; version: number }[]; cursor: string | null }];
@@ -240,7 +272,14 @@ export interface Methods {
       declarations?: Record<string, Record<string, unknown>>;
     },
   ];
-  'world.set': [InWorld & { facts: Facts }, object];
+  'world.set': [InWorld & { facts?: Facts; rewind_seconds?: number }, object];
+  'world.rewind': [InWorld & { tick: number; as: string; expire_after: number }, WorldSummary];
+  'world.delete': [InWorld, object];
+  'level.view': [
+    InWorld & { known?: string; from?: Vector; within?: number },
+    { hash: string; closed: string[]; sight?: number[] } & Partial<LevelShapes>,
+  ];
+  'level.path': [InWorld & { from: Vector; to: Vector; radius: number }, LevelPath];
   'world.view': [InWorld & Filter & { area?: Area; by?: ViewKey; category?: string; limit: number }, View];
   'world.pause': [InWorld, object];
   'world.resume': [InWorld, object];

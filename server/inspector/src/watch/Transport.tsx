@@ -1,6 +1,7 @@
 // Pause, step and resume.
 import { useRef } from 'react';
 import type { WorldSummary } from '../rpc/methods';
+import { isPast } from '../rpc/worlds';
 import { count } from './format';
 import { useSession } from './session';
 
@@ -23,7 +24,10 @@ export function Transport({ summary }: { summary: WorldSummary }) {
   const warned = useRef(false);
   // A game that steps its own world reads each tick's events from the answer to its world.step.
   const mayStep = async () => {
-    const played = clock === 'manual' && (await rpc.call('world.get', { world, hash: false })).actions === 'external';
+    const played =
+      clock === 'manual' &&
+      !isPast(world) &&
+      (await rpc.call('world.get', { world, hash: false })).actions === 'external';
     warned.current ||= played && confirm(WARNING);
     return !played || warned.current;
   };

@@ -15,18 +15,23 @@ import { useBrainNames } from './brains';
 import { WorldFacts } from './facts/WorldFacts';
 import { MapView } from './map/MapView';
 import type { Sample, Selection } from './map/feed';
+import { Scrubber } from './past/Scrubber';
+import type { Past } from './past/usePast';
 import type { Placing } from './placing';
 import { useSession } from './session';
 
 const WORLD_MS = 1000;
 
 interface Props {
+  /** The one that is shown: the live world, or a copy of its past. */
   summary: WorldSummary;
+  live: WorldSummary;
+  past: Past;
   agent: string | null;
   visible: boolean;
 }
 
-export function Watch({ summary, agent, visible }: Props) {
+export function Watch({ summary, live, past, agent, visible }: Props) {
   const { rpc, world, readOnly } = useSession();
   const [selection, setSelection] = useState<Selection>({ by: 'action' });
   const [sample, setSample] = useState<Sample>({});
@@ -44,16 +49,20 @@ export function Watch({ summary, agent, visible }: Props) {
         <Legend sample={sample} selection={selection} onChange={setSelection} />
         <Filters brains={brains} sample={sample} selection={selection} onChange={setSelection} />
       </aside>
-      <MapView
-        selection={selection}
-        view={sample.view}
-        followed={followed.error ? undefined : followed.value}
-        visible={visible}
-        placing={placing}
-        askPlace={askPlace}
-        onSample={setSample}
-      />
-      <Charts visible={visible} />
+      <div className="stage">
+        <MapView
+          hasLevel={summary.level !== undefined}
+          selection={selection}
+          view={sample.view}
+          followed={followed.error ? undefined : followed.value}
+          visible={visible}
+          placing={placing}
+          askPlace={askPlace}
+          onSample={setSample}
+        />
+        {visible && <Scrubber live={live} past={past} agent={agent} />}
+      </div>
+      <Charts key={world} visible={visible} />
       <aside className="panel" style={{ width }}>
         <Splitter onResize={setWidth} />
         {agent === null ? (

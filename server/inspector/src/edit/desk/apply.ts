@@ -2,13 +2,14 @@
 import { listBrains } from '../../rpc/brains';
 import { messageOf, RpcError, WRONG_STATE } from '../../rpc/client';
 import { refreshAll } from '../../rpc/poll';
+import { isPast } from '../../rpc/worlds';
 import type { Ask } from '../../shared/Question';
 import { changeLines } from '../model/differences';
 import { findIncludes } from '../model/includes';
 import { commentsOf } from '../model/parse';
 import { allRenames, netRenames, renamesBetween, renamesSince, type Renames } from '../model/renameLog';
 import { members, textAt, type Members, type Value } from '../model/value';
-import { includedDrafts, type Desk } from './desk';
+import { includedDrafts, isApplied, type Desk } from './desk';
 import { isHeld, nameOf, type Draft } from './draft';
 import { callWith, fetchBrain, type Held, type Upgrade } from './library';
 
@@ -175,8 +176,30 @@ async function agree(desk: Desk, draft: Draft, ask: Ask): Promise<[Draft, string
   return queue;
 }
 
+/** As a canary, so that neither the library's default nor the live world changes. */
+async function tryInPast(desk: Desk, draft: Draft, world: string): Promise<string> {
+  const name = nameOf(draft);
+  const running = await fetchRunning(desk, name, world);
+  const pending = includedDrafts(desk.state, draft).filter((each) => !isApplied(desk.state, each));
+  if (draft.parsed.flaw || !running || pending.length) {
+    const included = `it includes ${quoted(pending.map(nameOf))}, whose changes would reach new worlds too`;
+    const why = draft.parsed.flaw ? 'its text is not valid JSON' : running ? included : 'that world does not run it';
+    throw new Error(`'${name}' cannot be tried in the past: ${why}.`);
+  }
+  const params = { brain: draft.value, default: false, ...upgrading([world], renamesOf(draft, running)) };
+  const put = await callWith<Upgrade>(desk.rpc, 'brain.put', params);
+  await desk.fetch(name);
+  refreshAll();
+  return [`Applied '${name}' to the past alone. Step on to see what would have happened.`, ...lossesText(put)].join(
+    ' ',
+  );
+}
+
 /** The drafts that it includes go first. Returns what happened; null if the author thought better. */
 export async function apply(desk: Desk, draft: Draft, world: string | null, ask: Ask): Promise<string | null> {
+  if (world !== null && isPast(world)) {
+    return tryInPast(desk, draft, world);
+  }
   const changed = new Map<string, Renames[]>();
   for (const [each, agreed] of (await agree(desk, draft, ask)) ?? []) {
     const inherited = includedDrafts(desk.state, each).flatMap((part) => changed.get(nameOf(part)) ?? []);

@@ -1,9 +1,10 @@
-// The agent's recent state changes, choices and plans, the newest first.
+// The agent's recent state changes, choices, plans and actions, the newest first.
 import { useCallback } from 'react';
 import { usePoll } from '../../rpc/hooks';
 import { Badge, Empty, Section, type Tone } from '../../shared/controls';
 import { count } from '../format';
 import { useSession } from '../session';
+import { detailOf, entryText, subjectOf } from './historyText';
 
 const HISTORY_MS = 1000;
 const KINDS: Record<string, [Tone, string]> = {
@@ -19,15 +20,15 @@ export function History({ id, now, tickRate }: { id: string; now: number; tickRa
   return (
     <Section title="History">
       {history?.length === 0 && <Empty>Nothing has happened to it yet.</Empty>}
-      {[...(history ?? [])].reverse().map(({ type, tick, machine, utility, goal, from, to, cause }, index) => (
+      {[...(history ?? [])].reverse().map((entry, index) => (
         <div className="entry" key={index}>
-          <span className="muted" title={`tick ${count(tick)}`}>
-            {(Math.max(now - tick, 0) / tickRate).toFixed(1)} s ago
+          <span className="muted" title={`tick ${count(entry.tick)}`}>
+            {(Math.max(now - entry.tick, 0) / tickRate).toFixed(1)} s ago
           </span>
-          <Badge tone={KINDS[type]?.[0]}>{KINDS[type]?.[1] ?? type}</Badge>
-          <span className="clip" title={machine ?? utility}>
-            {from && <span className="muted">{from} → </span>}
-            {goal ?? to ?? 'nothing'} {cause && <span className="note">({cause})</span>}
+          <Badge tone={KINDS[entry.type]?.[0]}>{KINDS[entry.type]?.[1] ?? entry.type}</Badge>
+          <span className="clip" title={[entry.machine ?? entry.utility, entryText(entry)].filter(Boolean).join(': ')}>
+            {entry.from && <span className="muted">{entry.from} → </span>}
+            {subjectOf(entry)} {detailOf(entry) && <span className="note">({detailOf(entry)})</span>}
           </span>
         </div>
       ))}

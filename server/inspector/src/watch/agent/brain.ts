@@ -17,6 +17,8 @@ export interface Machine {
 
 export interface Brain {
   facts?: Record<string, unknown>;
+  body?: { radius?: number };
+  queries?: Record<string, { visible?: boolean; within?: unknown }>;
   events?: Record<string, Record<string, unknown>>;
   goals?: Record<string, { wants?: unknown }>;
   actions?: Record<string, { channel?: string }>;

@@ -37,6 +37,9 @@ function routeOf(agent: Agent, plan: Followed['plan'], places: Map<Id | undefine
       route.push({ x: place[0], z: place[2], label: action });
     }
   }
+  if (route[0] && agent.action?.position) {
+    route[0].via = agent.path?.slice(1, -1).map(([x, , z]) => ({ x, z }));
+  }
   return route;
 }
 

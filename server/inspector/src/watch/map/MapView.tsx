@@ -1,4 +1,4 @@
-// The map: dragging pans, the wheel zooms, and a click follows.
+// The map: dragging pans, the wheel zooms, and a click follows an agent or asks for a path.
 import {
   useCallback,
   useEffect,
@@ -9,15 +9,16 @@ import {
   type PointerEvent,
 } from 'react';
 import { usePoll } from '../../rpc/hooks';
-import type { Vector, View } from '../../rpc/methods';
+import type { LevelPath, Vector, View } from '../../rpc/methods';
 import type { Followed } from '../agent/followed';
-import { count } from '../format';
+import { brief, count } from '../format';
 import type { AskPlace, Placing } from '../placing';
 import { useSession } from '../session';
 import type { Place } from './camera';
 import { labelOf } from './colours';
 import { feed, fitWorld, type Sample, type Selection } from './feed';
 import { Scene, type Subject } from './scene';
+import { useGround } from './useGround';
 
 const REACH_PIXELS = 12;
 const DRAG_PIXELS = 4;
@@ -31,6 +32,7 @@ const PANS: Record<string, [number, number]> = {
 };
 
 interface Props {
+  hasLevel: boolean;
   selection: Selection;
   view?: View;
   followed?: Followed;
@@ -45,7 +47,16 @@ function subjectOf({ agent: { id, facts, perceptions = [] }, route }: Followed):
   return { id, ...onGround(facts.position), route, perceived: perceptions.map(({ position }) => onGround(position)) };
 }
 
-function useGestures(scene: Scene | undefined, placing: Placing | undefined, askPlace: AskPlace) {
+function wayText({ status, length }: LevelPath): string {
+  return status === 'found' ? `The path is ${brief(length)} m long` : 'It is unreachable; this way gets closest';
+}
+
+function useGestures(
+  scene: Scene | undefined,
+  placing: Placing | undefined,
+  askPlace: AskPlace,
+  onGround?: (place: Place) => void,
+) {
   const { follow } = useSession();
   const place = (at: Place | undefined): void => {
     askPlace(undefined);
@@ -80,6 +91,8 @@ function useGestures(scene: Scene | undefined, placing: Placing | undefined, ask
         place(scene?.camera.placeAt(event.nativeEvent.offsetX, event.nativeEvent.offsetY));
       } else if (dot) {
         follow(dot.id);
+      } else if (clicked && scene) {
+        onGround?.(scene.camera.placeAt(event.nativeEvent.offsetX, event.nativeEvent.offsetY));
       }
     },
     onPointerCancel: () => (drag.current = null),
@@ -98,12 +111,14 @@ function useGestures(scene: Scene | undefined, placing: Placing | undefined, ask
   return { handlers, hover };
 }
 
-export function MapView({ selection, view, followed, visible, placing, askPlace, onSample }: Props) {
+export function MapView({ hasLevel, selection, view, followed, visible, placing, askPlace, onSample }: Props) {
   const { rpc, world, act } = useSession();
   const [scene, setScene] = useState<Scene>();
   const [tracking, setTracking] = useState(false);
   const [fitted, setFitted] = useState(false);
-  const { handlers, hover } = useGestures(scene, placing, askPlace);
+  const { ground, floors, floor, setFloor, path } = useGround(hasLevel && visible, followed);
+  const { handlers, hover } = useGestures(scene, placing, askPlace, hasLevel ? path.click : undefined);
+  useEffect(() => scene?.lay(ground, floor), [scene, ground, floor]);
   const frame = useRef<HTMLDivElement>(null);
   useEffect(() => placing && frame.current?.querySelector('canvas')?.focus(), [placing]);
 
@@ -131,7 +146,7 @@ export function MapView({ selection, view, followed, visible, placing, askPlace,
 
   useEffect(
     () => (scene && visible && fitted ? feed(rpc, world, selection, scene, onSample) : undefined),
-    [rpc, world, selection, scene, visible, fitted, onSample],
+    [rpc, world, selection, scene, visible, fitted, onSample, floor],
   );
 
   useEffect(() => {
@@ -163,7 +178,29 @@ export function MapView({ selection, view, followed, visible, placing, askPlace,
           </button>
         </p>
       )}
+      {(path.way ?? path.awaitsGoal) && (
+        <p className="way row" role="status">
+          {path.way ? wayText(path.way) : 'Click where the path should lead'}
+          <button className="small" onClick={path.clear}>
+            Clear
+          </button>
+        </p>
+      )}
       <div className="tools row">
+        {floors.length > 1 && (
+          <select
+            aria-label="Floor"
+            value={floor ?? ''}
+            onChange={({ target }) => setFloor(target.value ? Number(target.value) : undefined)}
+          >
+            <option value="">All floors</option>
+            {floors.map((height) => (
+              <option key={height} value={height}>
+                Floor at {height} m
+              </option>
+            ))}
+          </select>
+        )}
         {followed && !tracking && <button onClick={() => scene?.track(true)}>Back to the agent</button>}
         <button aria-label="Zoom out" onClick={() => scene?.zoom(1 / ZOOM_STEP)}>
           −

@@ -21,6 +21,8 @@ export class Camera implements Place {
   scale = 1;
   width = 0;
   height = 0;
+  /** The lowest and highest y that it shows. */
+  heights: [number, number] | undefined;
 
   left(x: number): number {
     return (x - this.x) * this.scale + this.width / 2;
@@ -34,11 +36,12 @@ export class Camera implements Place {
     return { x: this.x + (left - this.width / 2) / this.scale, z: this.z + (top - this.height / 2) / this.scale };
   }
 
-  /** What is in view and `margin` pixels round it, at any height. */
+  /** What is in view and `margin` pixels round it. */
   area(margin: number): Area {
     const [min, max] = [this.placeAt(-margin, -margin), this.placeAt(this.width + margin, this.height + margin)];
     const held = (value: number) => within(value, -FAR, FAR);
-    return { min: [held(min.x), -FAR, held(min.z)], max: [held(max.x), FAR, held(max.z)] };
+    const [low, high] = this.heights ?? [-FAR, FAR];
+    return { min: [held(min.x), low, held(min.z)], max: [held(max.x), high, held(max.z)] };
   }
 
   pan(left: number, top: number): void {

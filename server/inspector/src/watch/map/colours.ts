@@ -25,7 +25,11 @@ export class Palette {
     return { ...view, categories: view.categories.map((category) => ({ ...category, colour: this.of(category) })) };
   }
 
-  private of({ name, passive }: Category): string {
+  colourOf(name: string): string {
+    return this.of({ name, passive: false });
+  }
+
+  private of({ name, passive }: Pick<Category, 'name' | 'passive'>): string {
     if (name === null) {
       return NEUTRAL;
     }

@@ -17,6 +17,8 @@ const FADES_IN = 0.4; // of the time between samples
 
 export interface Stop extends Place {
   label: string;
+  /** The turns on the way to it. */
+  via?: Place[];
 }
 
 export function readTheme() {
@@ -26,10 +28,16 @@ export function readTheme() {
     text: themeColour('--text'),
     accent: themeColour('--accent'),
     info: themeColour('--info'),
+    good: themeColour('--good'),
+    bad: themeColour('--bad'),
+    link: themeColour('--tree'),
+    floor: themeColour('--floor'),
+    sight: themeColour('--sight'),
+    wall: themeColour('--wall'),
     font: themeFont(),
   };
 }
-type Theme = ReturnType<typeof readTheme>;
+export type Theme = ReturnType<typeof readTheme>;
 
 export function drawGrid(pen: Pen, camera: Camera, theme: Theme): void {
   const { width, height } = camera;
@@ -161,7 +169,10 @@ export function drawFollowed(pen: Pen, camera: Camera, agent: Stop, route: Stop[
   route.forEach((stop, index) => {
     const from = route[index - 1] ?? agent;
     pen.setLineDash(index ? [4, 5] : []);
-    drawLine(pen, camera, from, stop);
+    [...(stop.via ?? []), stop].reduce((last: Place, next) => {
+      drawLine(pen, camera, last, next);
+      return next;
+    }, from);
     pen.setLineDash([]);
     drawRing(pen, camera.left(stop.x), camera.top(stop.z), 7);
   });

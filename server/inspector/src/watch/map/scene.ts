@@ -5,6 +5,7 @@ import { Camera, type Place } from './camera';
 import { Palette, type ColouredView } from './colours';
 import { Crowd, between } from './crowd';
 import { drawCrowd, drawFollowed, drawGrid, drawIds, drawPerceived, readTheme, type Stop } from './draw';
+import { HEADROOM, drawGround, type Ground } from './level';
 import { Raster } from './raster';
 
 const EASING_MS = 140;
@@ -27,6 +28,7 @@ export class Scene {
   /** When the user last moved the view. */
   movedAt = -Infinity;
   private subject?: Subject & { from: Place; began: number; duration: number };
+  private ground: Ground = { closed: [] };
   private tracking = false;
   private closeScale = 0;
   private wantedScale = 0;
@@ -64,6 +66,13 @@ export class Scene {
 
   show(view: ColouredView, duration: number): void {
     this.crowd.update(view, performance.now(), Math.min(duration, LONGEST_GLIDE_MS));
+    this.repaint();
+  }
+
+  /** With a floor's height, only the agents on it are asked for. */
+  lay(ground: Ground, floor: number | undefined): void {
+    this.ground = ground;
+    this.camera.heights = floor === undefined ? undefined : [floor - HEADROOM, floor + HEADROOM];
     this.repaint();
   }
 
@@ -158,6 +167,7 @@ export class Scene {
     const ratio = this.canvas.width / camera.width;
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     drawCrowd(pen, raster, camera, this.crowd, now, theme, subject?.id);
+    drawGround(pen, camera, this.ground, theme);
     drawGrid(pen, camera, theme);
     drawIds(pen, camera, this.crowd, now, theme, subject?.id);
     if (subject && place) {
