@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(clockwork VERSION 0.1.0 LANGUAGES C)
+project(clockwork VERSION 0.2.0 LANGUAGES C)
 
 option(CLOCKWORK_LTO "Optimise across source files when linking" OFF)
 option(CLOCKWORK_JEMALLOC "Link the program with jemalloc (never in sanitizer builds)" ON)

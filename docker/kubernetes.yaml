@@ -21,7 +21,7 @@ spec:
       # before the game starts, and stops after it.
       initContainers:
         - name: clockwork
-          image: clockwork:0.1.0
+          image: clockwork:0.2.0
           restartPolicy: Always
           # Only this pod reaches the protocol's port. Probes and Prometheus reach the other.
           args: ["--listen", "127.0.0.1:7700"]

@@ -1,6 +1,6 @@
 # The C client, as the target Clockwork::client. This folder needs nothing from the rest.
 cmake_minimum_required(VERSION 3.16)
-project(clockwork_client VERSION 0.1.0 LANGUAGES C)
+project(clockwork_client VERSION 0.2.0 LANGUAGES C)
 
 # A game that adds this folder does not want the client in its own installation.
 if(CMAKE_PROJECT_NAME MATCHES "^clockwork(_client)?$")

@@ -6,7 +6,13 @@ import shlex
 
 from harness import ROOT, Case, clockwork, read_jsonc, wait_for
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md",
+         *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 class Documentation(Case):
@@ -26,9 +32,12 @@ class Documentation(Case):
     def test_links_within_the_project_lead_somewhere(self):
         for page in PAGES:
             prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-            for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", prose):
-                with self.subTest(page=page.name, link=link):
-                    self.assertTrue((page.parent / link).exists())
+            for link, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):
+                with self.subTest(page=page.name, link=link, anchor=anchor):
+                    target = page.parent / (link or page.name)
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
 
     def test_the_readme_shows_the_real_plan_of_its_brain(self):
         readme = PAGES[0].read_text()
