@@ -15,6 +15,12 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add rounds differently, so runs would depend on the CPU.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # GCC would clear and copy small structs with `rep`, which takes dozens of cycles to start.
+    set(small_structs "vector_loop:256:noalign,libcall:-1:noalign")
+    add_compile_options(-mmemset-strategy=${small_structs} -mmemcpy-strategy=${small_structs})
+    add_link_options(-mmemset-strategy=${small_structs} -mmemcpy-strategy=${small_structs})
+endif()
 # A switch over an enum names each value, so that a forgotten kind does not compile.
 add_compile_options(-Werror=switch)
 add_compile_definitions(_GNU_SOURCE CLOCKWORK_VERSION="${PROJECT_VERSION}")

@@ -17,8 +17,9 @@ from tests.e2e.support.harness import BINARY, clockwork
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     planning.search, planning.crafting, planning.targets, planning.large_brain,
     planning.competition, crowds.demo, crowds.sentries, crowds.troopers,
-    crowds.village,
+    crowds.village, crowds.million,
     crowds.sleepers, tiers.tiers, bodies.bodies, bodies.speed_density, daemon.wire, streams.load,
+    streams.games,
     streams.bots, streams.viewers, daemon.storm, crowds.impossible, crowds.heap, daemon.idle,
     worlds.worlds, worlds.neighbours, worlds.recovery, fleet.fleet, godot.godot,
     crowds.allocator, levels.paths,

@@ -22,6 +22,11 @@ def population(scenario: Json, brain: str) -> int:
                for spawn in scenario["spawn"] if spawn["brain"] == brain)
 
 
+def further_agents(large: Json, small: Json) -> int:
+    return (sum(spawn["count"] for spawn in large["spawn"])
+            - sum(spawn["count"] for spawn in small["spawn"]))
+
+
 def median_means(runs: Sequence[Run], others: Sequence[Run]) -> tuple[float, float]:
     return median_round((run.mean, other.mean) for run, other in zip(runs, others))
 
@@ -87,7 +92,7 @@ def largest_share_gap(runner: Runner, brain: str, scenario: Json) -> float:
                      for name, count in by_hand.items())
 
 
-def against_c(runner: Runner, crowd: str, brain: str) -> Iterator[Row]:
+def against_c(runner: Runner, crowd: str, brain: str, target: float) -> Iterator[Row]:
     scenario = runner.workload(f"{crowd}-100k")
     agents = population(scenario, brain)
     ones, twos, by_hand = [], [], []
@@ -98,7 +103,7 @@ def against_c(runner: Runner, crowd: str, brain: str) -> Iterator[Row]:
         by_hand.append(seconds * 1000 / runner.size(300))
     ours, theirs = median_round(zip((run.mean for run in ones), by_hand))
     yield Row(f"{crowd}-100k: mean tick, 1 worker, against C by hand", ours, "ms", theirs,
-              at_most=1)
+              at_most=target)
     yield Row(f"{crowd}: largest gap to C by hand in a choice's share",
               largest_share_gap(runner, brain, scaled(scenario, 0.2)), "points", at_most=1)
     yield speed_up(f"{crowd}-100k", ones, twos)
@@ -106,12 +111,12 @@ def against_c(runner: Runner, crowd: str, brain: str) -> Iterator[Row]:
 
 def sentries(runner: Runner) -> Iterator[Row]:
     """sentries-100k against the same brain written by hand in C"""
-    return against_c(runner, "sentries", "sentry")
+    return against_c(runner, "sentries", "sentry", 0.5)
 
 
 def troopers(runner: Runner) -> Iterator[Row]:
     """troopers-100k, a reactive tree, against the same logic written by hand in C"""
-    return against_c(runner, "troopers", "trooper")
+    return against_c(runner, "troopers", "trooper", 1)
 
 
 def village(runner: Runner) -> Iterator[Row]:
@@ -129,10 +134,26 @@ def village(runner: Runner) -> Iterator[Row]:
     yield Row("village-100k: a villager's tick, 1 worker, against village-10k",
               one * 1e6 / many, "ns", base * 1e6 / few, at_most=1.3)
     yield speed_up("village-100k", ones, twos)
-    further = sum(spawn["count"] for spawn in large["spawn"]) - sum(
-        spawn["count"] for spawn in small["spawn"])
     yield Row("village-100k: peak memory for each agent beyond village-10k",
-              (ones[0].peak_bytes - bases[0].peak_bytes) / further, "B", at_most=600)
+              (ones[0].peak_bytes - bases[0].peak_bytes) / further_agents(large, small), "B",
+              at_most=600)
+
+
+def million(runner: Runner) -> Iterator[Row]:
+    """village-1m on 2 workers: the period, and time and memory against village-100k"""
+    small, large = runner.workload("village-100k"), runner.workload("village-1m")
+    few, many = population(small, "villager"), population(large, "villager")
+    bases, runs = zip(*((runner.run_afresh(small, 2), runner.run_afresh(large, 2))
+                        for _ in range(runner.rounds)))
+    yield Row("village-1m: p99 tick, 2 workers, against the period",
+              median(run.p99 for run in runs), "ms", PERIOD, at_most=1)
+    tick, base = median_means(runs, bases)
+    yield Row("village-1m: mean tick, 2 workers, against the period", tick, "ms", PERIOD)
+    yield Row("village-1m: a villager's tick, 2 workers, against village-100k",
+              tick * 1e6 / many, "ns", base * 1e6 / few, at_most=1.3)
+    yield Row("village-1m: peak memory for each agent beyond village-100k",
+              (runs[0].peak_bytes - bases[0].peak_bytes) / further_agents(large, small), "B",
+              at_most=450)
 
 
 def beside(scenario: Json, brain: str, count: int) -> Json:

@@ -146,8 +146,12 @@ def storm(runner: Runner) -> Iterator[Row]:
         calm = worst_step(world, 2 * TICK_RATE)
         world.call("agent.replan", ids=ids)
         stormy = worst_step(world, 2 * TICK_RATE)
-    yield Row("village-100k: worst tick after all spawn, against steady", first, "ms", calm)
-    yield Row("village-100k: worst tick after all replan, against steady", stormy, "ms", calm)
+    period = 1000 / TICK_RATE
+    yield Row("village-100k: worst tick after all spawn, against the period", first, "ms", period,
+              at_most=1)
+    yield Row("village-100k: worst tick after all replan, against the period", stormy, "ms", period,
+              at_most=1)
+    yield Row("village-100k: worst tick in between", calm, "ms")
 
 
 def cpu_seconds(pid: int) -> float:

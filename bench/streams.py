@@ -37,6 +37,21 @@ def load(runner: Runner) -> Iterator[Row]:
     yield Row("16 games in real time: p99 reply", report["reply_ms"]["p99"], "ms")
 
 
+def games(runner: Runner) -> Iterator[Row]:
+    """clockwork load: how many games of 500 agents keep their p99 frame within the period"""
+    held = 0
+    for count in (64, 128, 192, 256, 320):
+        report = json.loads(clockwork(
+            "load", "--json", "--games", runner.size(count), "--agents", runner.size(500),
+            "--workers", 2, "--seconds", runner.size(10), status=None).stdout)
+        slow = report["frame_ms"]["p99"]
+        yield Row(f"{count} games of 500: p99 frame, against the period", slow, "ms", PERIOD_MS)
+        if slow > PERIOD_MS or not report["passed"]:
+            break
+        held = count
+    yield Row("Games of 500 whose p99 frame is within the period", held, "", at_least=256)
+
+
 class Drain(threading.Thread):
     """Reads a socket until it is shut down, and counts the bytes."""
 

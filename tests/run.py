@@ -134,6 +134,8 @@ def main() -> int:
     parser.add_argument("--e2e", type=Path, metavar="PROGRAM", help="the clockwork to drive")
     parser.add_argument("--all", action="store_true",
                         help="with --e2e: also the suites that sanitizers add nothing to")
+    parser.add_argument("--skip", action="append", default=[], metavar="PATTERN",
+                        help="leave out the suites whose names contain it")
     parser.add_argument("--totals", type=Path, metavar="FILE", help="append the last line to it")
     parser.add_argument("--module-report", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -146,6 +148,7 @@ def main() -> int:
         if options.all:
             suites += browser_suites() + python_suites("clients") + python_suites("packaging")
         suites += python_suites("e2e")
+    suites = [suite for suite in suites if not any(word in suite.name for word in options.skip)]
     outcomes = run_all([suite for suite in suites
                         if any(pattern in suite.name for pattern in options.patterns or [""])])
     passed = sum(outcome.passed for outcome in outcomes)

@@ -34,9 +34,5 @@ double cw_pow(double base, double exponent) {
 }
 
 void cw_pow_lanes(double *bases, double exponent, bool portable) {
-    if (cw_use_avx2(portable)) {
-        cw_pow_lanes_avx2(bases, exponent);
-    } else {
-        pow_lanes(bases, CW_LANES, exponent);
-    }
+    cw_maths_kernels_for(portable)->pow(bases, exponent);
 }

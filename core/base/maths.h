@@ -1,8 +1,8 @@
-// Arithmetic that gives the same bits on every CPU, and the choice between instruction sets. Given
-// finite arguments, no function here yields a NaN, an infinity or a negative zero: an undefined
-// result is 0 and overflow saturates.
+// Arithmetic that gives the same bits on every CPU. Given finite arguments, no function here yields
+// a NaN, an infinity or a negative zero: an undefined result is 0 and overflow saturates.
 #pragma once
 
+#include "base/kernels.h"
 #include "base/lanes.h"
 
 #include <float.h>
@@ -35,41 +35,3 @@ double cw_pow(double base, double exponent);
 
 // The same, to the bit, in place on CW_LANES finite values of any alignment.
 void cw_pow_lanes(double *bases, double exponent, bool portable);
-
-#ifdef __x86_64__
-#define CW_AVX2 __attribute__((target("avx2")))
-#else
-#define CW_AVX2
-#endif
-
-// Whether to call the CW_AVX2 version of a function.
-static inline bool cw_use_avx2(bool portable) {
-#ifdef __x86_64__
-    return !portable && __builtin_cpu_supports("avx2");
-#else
-    (void)portable;
-    return false;
-#endif
-}
-
-// A function that is compiled as part of each caller, and so for the caller's instruction set.
-#define CW_KERNEL static inline __attribute__((always_inline))
-
-#define CW_UNWRAP(...) __VA_ARGS__
-
-// Defines `static void name(bool portable, PARAMETERS)`, which runs a CW_KERNEL as vectorised for
-// AVX2 or for the baseline:
-//     CW_DISPATCH(scale, scale_kernel, (double *values, double by), (values, by))
-// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
-#define CW_DISPATCH(name, kernel, parameters, arguments)                                           \
-    CW_AVX2 static void name##_avx2 parameters {                                                   \
-        kernel arguments;                                                                          \
-    }                                                                                              \
-    static void name(bool portable, CW_UNWRAP parameters) {                                        \
-        if (cw_use_avx2(portable)) {                                                               \
-            name##_avx2 arguments;                                                                 \
-        } else {                                                                                   \
-            kernel arguments;                                                                      \
-        }                                                                                          \
-    }
-// NOLINTEND(bugprone-macro-parentheses)

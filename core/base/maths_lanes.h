@@ -4,7 +4,11 @@
 
 #include "base/pack.h"
 
-void cw_pow_lanes_avx2(double *bases, double exponent);
+typedef struct {
+    void (*pow)(double *bases, double exponent);
+} cw_maths_kernels;
+
+CW_KERNEL_TABLES(cw_maths_kernels)
 
 CW_PACKED cw_pack multiply_out(cw_pack base, int exponent) {
     cw_pack factor = exponent < 0 ? cw_pack_divide(cw_pack_of(1), base) : base;
@@ -49,3 +53,9 @@ CW_PACKED void pow_lanes(double *bases, size_t count, double exponent) {
         }
     }
 }
+
+CW_PACK_TARGET static void pow_block(double *bases, double exponent) {
+    pow_lanes(bases, CW_LANES, exponent);
+}
+
+CW_DEFINE_KERNELS(cw_maths_kernels) = {pow_block};

@@ -10,6 +10,8 @@
 // "No index", wherever an index is optional.
 #define CW_NONE UINT32_MAX
 #define CW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// One past the last item. An empty array may be NULL, to which C lets nothing be added.
+#define CW_END_OF(items, count) ((count) ? (items) + (count) : (items))
 
 enum { CW_HUGE_PAGE = 2 << 20 };
 

@@ -14,7 +14,7 @@
 
 #if defined(CW_WIDE_PACKS) && defined(__x86_64__)
 #define CW_PACK 4
-#define CW_PACK_TARGET CW_AVX2
+#define CW_PACK_TARGET CW_TARGET_avx2
 #define CW_X86(operation) _mm256_##operation##_pd
 #else
 #define CW_PACK 2
@@ -22,6 +22,13 @@
 #ifdef __x86_64__
 #define CW_X86(operation) _mm_##operation##_pd
 #endif
+#endif
+
+// Begins the definition of this file's table; see kernels.h.
+#ifdef CW_WIDE_PACKS
+#define CW_DEFINE_KERNELS(type) const type type##_avx2
+#else
+#define CW_DEFINE_KERNELS(type) const type type##_baseline
 #endif
 
 #define CW_PACKED CW_PACK_TARGET CW_KERNEL

@@ -213,11 +213,7 @@ static void steer_bodies(void *context, size_t job, uint32_t worker) {
     cw_crowd *crowd = context;
     uint32_t first = (uint32_t)(job * BODIES_PER_JOB);
     uint32_t end = (uint32_t)end_of_job(crowd, job);
-    if (cw_use_avx2(crowd->settings.portable)) {
-        cw_steer_avx2(crowd, worker, first, end);
-    } else {
-        cw_steer(crowd, worker, first, end);
-    }
+    cw_steering_kernels_for(crowd->settings.portable)->steer(crowd, worker, first, end);
 }
 
 void cw_crowd_configure(cw_crowd *crowd, cw_crowd_settings settings, uint32_t workers) {

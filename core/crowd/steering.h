@@ -4,9 +4,12 @@
 // length free of collisions. docs/crowds.md describes each.
 #pragma once
 
+#include "base/kernels.h"
 #include "crowd/storage.h"
 
-// Gives an outcome to the bodies from place `first` up to `end`, and moves those that it steers.
-void cw_steer(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
-// The same to the bit, for a CPU with AVX2.
-void cw_steer_avx2(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
+typedef struct {
+    // Gives an outcome to the bodies from place `first` up to `end`, and moves those that it steers.
+    void (*steer)(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
+} cw_steering_kernels;
+
+CW_KERNEL_TABLES(cw_steering_kernels)

@@ -4,19 +4,14 @@
 
 void cw_batch_evaluate(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out) {
     assert(expr->type.kind != CW_VEC3);
-    if (cw_use_avx2(batch->portable)) {
-        cw_batch_evaluate_avx2(expr, batch, lanes, out);
-    } else {
-        evaluate_into(expr, batch, lanes, out);
-    }
+    cw_batch_kernels_for(batch->portable)->evaluate(expr, batch, lanes, out);
 }
 
 cw_lanes cw_batch_holds(const cw_expr *condition, cw_batch *batch, cw_lanes lanes) {
     if (!condition || !lanes) {
         return lanes;
     }
-    return cw_use_avx2(batch->portable) ? cw_batch_holds_avx2(condition, batch, lanes)
-                                        : test(condition, batch, lanes);
+    return cw_batch_kernels_for(batch->portable)->test(condition, batch, lanes);
 }
 
 void cw_batch_assign(const cw_statement *statement, const cw_fact *fact, cw_batch *batch,
@@ -26,9 +21,5 @@ void cw_batch_assign(const cw_statement *statement, const cw_fact *fact, cw_batc
     if (!lanes) {
         return;
     }
-    if (cw_use_avx2(batch->portable)) {
-        cw_batch_assign_avx2(statement->result, fact, batch, lanes, columns);
-    } else {
-        assign(statement->result, fact, batch, lanes, columns);
-    }
+    cw_batch_kernels_for(batch->portable)->assign(statement->result, fact, batch, lanes, columns);
 }

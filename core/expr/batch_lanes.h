@@ -5,10 +5,14 @@
 #include "expr/batch.h"
 #include "expr/batch_loops.h"
 
-void cw_batch_evaluate_avx2(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);
-cw_lanes cw_batch_holds_avx2(const cw_expr *condition, cw_batch *batch, cw_lanes lanes);
-void cw_batch_assign_avx2(const cw_expr *result, const cw_fact *fact, cw_batch *batch,
-                          cw_lanes lanes, unsigned char *columns);
+typedef struct {
+    void (*evaluate)(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);
+    cw_lanes (*test)(const cw_expr *condition, cw_batch *batch, cw_lanes lanes);
+    void (*assign)(const cw_expr *result, const cw_fact *fact, cw_batch *batch, cw_lanes lanes,
+                   unsigned char *columns);
+} cw_batch_kernels;
+
+CW_KERNEL_TABLES(cw_batch_kernels)
 
 // `lanes` is never empty in these two. The values may be put in `room`.
 CW_PACK_TARGET static lane_values compute(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
@@ -322,7 +326,7 @@ CW_PACK_TARGET static cw_lanes test(const cw_expr *expr, cw_batch *batch, cw_lan
     }
 }
 
-CW_PACKED void evaluate_into(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
+CW_PACK_TARGET static void evaluate_into(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
                              cw_numbers *out) {
     lane_values values = lanes ? values_of(expr, batch, lanes, out->lane) : (lane_values){0};
     const double *each = spread(values, out->lane);
@@ -356,7 +360,7 @@ CW_PACKED void assign_number(const cw_expr *result, const cw_fact *fact, cw_batc
     }
 }
 
-CW_PACKED void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batch, cw_lanes lanes,
+CW_PACK_TARGET static void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batch, cw_lanes lanes,
                       unsigned char *columns) {
     unsigned char *column = columns + fact->offset;
     if (fact->type.kind == CW_NUMBER) {
@@ -376,3 +380,5 @@ CW_PACKED void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batc
         }
     }
 }
+
+CW_DEFINE_KERNELS(cw_batch_kernels) = {evaluate_into, test, assign};

@@ -120,7 +120,10 @@ static uint32_t identity_of(const cw_collection *collection) {
 
 static const cw_expr *key_index(const cw_parser *parser, const char *at, const cw_collection *map,
                                 const cw_expr *key) {
-    if (key && key->type.kind != CW_ENUM) {
+    if (!key) {
+        return NULL;
+    }
+    if (key->type.kind != CW_ENUM) {
         cw_parser_fail(parser, at, "a key of '%s' is a text or an enum, not %s", map->name,
                        cw_describe(parser, key->type));
         return NULL;

@@ -108,12 +108,11 @@ void cw_machine_explain(const cw_machine *machine, uint32_t state, bool restrain
                                          .any = number < machine->any.count,
                                          .holds = holds,
                                          .target = holds ? ways.to : ways.otherwise};
-        if (transition->on.count) {
+        bool held_back = restrained && transition->waits && report->target != CW_NONE;
+        if (transition->on.count || held_back) {
             report->verdict = CW_TRANSITION_WAITS;
         } else if (report->target == CW_NONE) {
             report->verdict = CW_TRANSITION_REMAINS;
-        } else if (restrained && transition->waits) {
-            report->verdict = CW_TRANSITION_WAITS;
         } else {
             report->verdict = fired ? CW_TRANSITION_OUTRANKED : CW_TRANSITION_FIRES;
             fired = true;

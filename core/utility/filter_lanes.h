@@ -29,8 +29,11 @@ typedef struct {
     cw_numbers running; // the options, as numbers
 } filtering;
 
-cw_lanes cw_utility_filter_avx2(const cw_scorer *scorer, const cw_batch_chooser *chooser,
-                                cw_lanes lanes);
+typedef struct {
+    cw_lanes (*filter)(const cw_scorer *scorer, const cw_batch_chooser *chooser, cw_lanes lanes);
+} cw_utility_kernels;
+
+CW_KERNEL_TABLES(cw_utility_kernels)
 
 ON_PACKS cw_lanes lanes_allowed(const cw_option *option, cw_batch *batch, cw_lanes lanes) {
     for (uint32_t i = 0; i < option->required_tags.count; i++) {
@@ -282,3 +285,5 @@ ON_PACKS cw_lanes filter(const cw_scorer *scorer, const cw_batch_chooser *choose
     }
     return kept;
 }
+
+CW_DEFINE_KERNELS(cw_utility_kernels) = {filter};

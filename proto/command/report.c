@@ -13,7 +13,7 @@ const cw_rpc_param cw_report_fields[] = {
     {0},
 };
 
-static bool read_report(cw_command_context context, const cJSON *json, cw_action_report *report,
+static bool read_report(cw_command_context context, const cJSON *json, cw_reported_action *report,
                         cw_error *error) {
     static const char *const keys[] = {"agent", "run", "result", "facts", NULL};
     const char *token = NULL;
@@ -35,11 +35,11 @@ static bool read_report(cw_command_context context, const cJSON *json, cw_action
 bool cw_report_read(cw_command_context context, const cJSON *list, cw_report_command *command,
                     cw_error *error) {
     size_t count = cw_json_count(list);
-    *command = (cw_report_command){CW_NEW(context.arena, cw_action_report, count), count};
+    *command = (cw_report_command){CW_NEW(context.arena, cw_reported_action, count), count};
     size_t index = 0;
     const cJSON *item = NULL;
     cJSON_ArrayForEach (item, list) {
-        cw_action_report *report = &command->reports[index];
+        cw_reported_action *report = &command->reports[index];
         report->place = (cw_item_place){"reports", index, cw_json_member(item, "agent")};
         context.place = &report->place;
         if (!read_report(context, item, report, error)) {
@@ -51,7 +51,7 @@ bool cw_report_read(cw_command_context context, const cJSON *list, cw_report_com
 }
 
 // False when it is stale.
-static bool apply_report(cw_world *world, const cw_action_report *report) {
+static bool apply_report(cw_world *world, const cw_reported_action *report) {
     cw_run run;
     if (!report->agent || !cw_parse_run(report->token, &run) ||
         !cw_agent_report(world, report->agent, run, report->result)) {
@@ -63,7 +63,7 @@ static bool apply_report(cw_world *world, const cw_action_report *report) {
 
 void cw_report_apply(cw_command_context context, cw_report_command command) {
     for (size_t index = 0; index < command.count; index++) {
-        cw_action_report *report = &command.reports[index];
+        cw_reported_action *report = &command.reports[index];
         report->stale = report->token && !apply_report(context.world, report);
     }
 }

@@ -13,10 +13,10 @@ typedef struct {
     cw_result result;
     cw_fact_changes facts;
     bool stale; // set when it is applied
-} cw_action_report;
+} cw_reported_action;
 
 typedef struct {
-    cw_action_report *reports;
+    cw_reported_action *reports;
     size_t count;
 } cw_report_command;
 

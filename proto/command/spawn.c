@@ -160,6 +160,20 @@ bool cw_spawn_read_template(cw_command_context context, const cJSON *json,
     return read_command(context, json, false, command, error);
 }
 
+// NULL unless the command has an area or a zone.
+static cw_vec3 *scatter(cw_world *world, const cw_spawn_command *command) {
+    const cw_box *area = command->area;
+    if (!area && command->zone == CW_NONE) {
+        return NULL;
+    }
+    cw_vec3 *places = cw_reallocate(NULL, command->count + 1, sizeof *places);
+    for (size_t index = 0; index < command->count; index++) {
+        places[index] = area ? cw_place_in_box(world, command->brain, index, area->low, area->high)
+                             : cw_place_in_zone(world, command->brain, index, command->zone);
+    }
+    return places;
+}
+
 cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command) {
     cw_world *world = context.world;
     assert(!command->count ||
@@ -167,10 +181,8 @@ cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command)
     const cJSON *references = cw_world_references_for(context, command->brain);
     cw_ensure_brain(world, command->brain);
     cw_handle *agents = cw_reallocate(NULL, command->count + 1, sizeof *agents);
-    for (size_t index = 0; index < command->count; index++) {
-        agents[index] =
-            cw_agent_spawn(world, command->brain, command->ids ? &command->ids[index] : NULL);
-    }
+    cw_vec3 *places = scatter(world, command);
+    cw_agents_spawn(world, command->brain, command->ids, places, command->count, agents);
     cw_world_references_resolve(context, references);
     // A fact may name one of the new agents, which the first reading could not find.
     cw_error unused;
@@ -178,14 +190,13 @@ cw_handle *cw_spawn_apply(cw_command_context context, cw_spawn_command *command)
     for (size_t index = 0; index < command->count; index++) {
         cw_apply_fact_changes(world, agents[index], command->facts);
         cw_apply_tags(world, agents[index], command->tags, true);
-        if (command->area) {
-            cw_agent_scatter(world, agents[index], command->area->low, command->area->high);
-        } else if (command->zone != CW_NONE) {
-            cw_agent_scatter_in_zone(world, agents[index], command->zone);
+        if (places) {
+            cw_agent_set(world, agents[index], CW_POSITION, (cw_value){.vector = places[index]});
         } else {
             cw_agent_put_on_floor(world, agents[index]);
         }
     }
+    free(places);
     cw_brain_release(command->brain);
     command->brain = NULL;
     return agents;

@@ -42,7 +42,7 @@ static void hold_declared(cw_session *session, const cw_rpc_method *method, cons
     const cw_rpc_param *world = declared(method, "world");
     const char *name = world ? cJSON_GetStringValue(cw_json_member(params, "world")) : NULL;
     const cJSON *number = method->in_world ? NULL : cw_json_member(params, "subscription");
-    if (cJSON_IsNumber(number) && number->valuedouble >= 1 &&
+    if (number && cJSON_IsNumber(number) && number->valuedouble >= 1 &&
         number->valuedouble <= (double)CW_JSON_MAX_INTEGER) {
         name = cw_subscriber_world(&session->subscriber, (int64_t)number->valuedouble,
                                    &session->turn_names);

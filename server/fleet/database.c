@@ -184,7 +184,7 @@ static PGresult *collect(cw_sql_connection *connection, bool sent, size_t bytes,
     uint64_t patience = connection->database->patience + bytes * NANOSECONDS_PER_BYTE;
     PGresult *last = NULL;
     bool good = sent || give_up(connection, NULL, error);
-    while (good && (good = await_result(connection, patience, error))) {
+    while (good && await_result(connection, patience, error)) {
         PGresult *next = PQgetResult(connection->link);
         if (!next) {
             return last;

@@ -238,7 +238,7 @@ static bool is_closing(cw_node *node) {
 
 void *cw_run_heartbeat(void *argument) {
     cw_node *node = argument;
-    heartbeat self = {.node = node, .connection = {&node->database, setup}};
+    heartbeat self = {.node = node, .connection = {.database = &node->database, .setup = setup}};
     uint64_t interval = node->timeout / BEATS_PER_TIMEOUT;
     uint64_t longest = LONGEST_INTERVAL_MILLISECONDS * CW_MILLISECOND;
     for (bool was_well = false; !is_closing(node);) {

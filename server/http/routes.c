@@ -147,7 +147,7 @@ static void serve_readiness(cw_http_request *request) {
     const char *reason =
         request->http->network->stopping ? "stopping" : options->unready(options->user);
     if (reason) {
-        cw_http_request_respond_line(request, "503 Service Unavailable", NULL, reason);
+        cw_http_request_respond_line(request, "503 Service Unavailable", NULL, "%s", reason);
     } else {
         cw_metrics_request_await(request, CW_REQUEST_AWAITING_HEALTH);
     }

@@ -287,7 +287,7 @@ static bool set_up(runner *run, cw_load_setup *setup, cw_error *error) {
         return false;
     }
     run->games = setup->games;
-    for (cw_game *game = run->games; game < run->games + run->count; game++) {
+    for (cw_game *game = run->games; game < CW_END_OF(run->games, run->count); game++) {
         if (was_signalled(run->signals)) {
             return cw_fail(error, CW_WRONG_STATE, "interrupted before the first frame");
         }

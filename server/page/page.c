@@ -95,7 +95,7 @@ void cw_page_end(cw_writer *page) {
 
 void cw_page_tiles(cw_writer *page, const cw_tile *tiles, size_t count) {
     CW_WRITE_LITERAL(page, "<div class=\"tiles\">");
-    for (const cw_tile *tile = tiles; tile < tiles + count; tile++) {
+    for (const cw_tile *tile = tiles; tile < CW_END_OF(tiles, count); tile++) {
         cw_write_format(page, "<div class=\"tile%s\">", tone_classes[tile->tone]);
         cw_page_element(page, "p", tile->label);
         cw_page_element(page, "b", tile->value);

@@ -212,7 +212,7 @@ static world_state state_of(const cw_hosted *world) {
 static void tick(cw_runner *runner) {
     const char *name = runner->taken.items[0]->name;
     cw_service *view = runner->view;
-    cw_view_begin_turn(view, &(cw_hold_set){.worlds = {&name, 1}});
+    cw_view_begin_turn(view, &(cw_hold_set){.worlds = {.items = &name, .count = 1}});
     cw_hosted *world = view->worlds.items[0];
     cw_error error;
     const cw_fleet *fleet = view->options.fleet;

@@ -271,7 +271,7 @@ static void post_if_idle(cw_log *log) {
     const char *name = log->world;
     log->state = CW_CHECKPOINT_POSTED;
     logs->checkpointing++;
-    logs->post(logs->post_user, &(cw_hold_set){.worlds = {&name, name != NULL}, .library = !name},
+    logs->post(logs->post_user, &(cw_hold_set){.worlds = {.items = &name, .count = name != NULL}, .library = !name},
                checkpoint_in_turn, logs);
 }
 
@@ -373,6 +373,7 @@ bool cw_logs_close(cw_logs *logs, cw_service *service, cw_error *error) {
     cw_background_pool_destroy(logs->background);
     bool done = !service || checkpoint_all(logs, service, true, error);
     while (!LIST_EMPTY(&logs->all)) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): closing a log takes it off the list
         cw_log_close(LIST_FIRST(&logs->all));
     }
     logs->store->call->close(logs->store);

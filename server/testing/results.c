@@ -71,7 +71,7 @@ static void write_totals(cw_writer *xml, const cw_test_result *results, size_t c
     size_t failures = 0;
     size_t errors = 0;
     double seconds = 0;
-    for (const cw_test_result *result = results; result < results + count; result++) {
+    for (const cw_test_result *result = results; result < CW_END_OF(results, count); result++) {
         tests += result->cases.count;
         failures += cw_count_cases(result, CW_CASE_FAILED);
         errors += cw_count_cases(result, CW_CASE_BROKEN);
@@ -107,7 +107,7 @@ static void write_case(cw_writer *xml, const char *path, const cw_test_case *tes
 void cw_write_junit(cw_writer *xml, const cw_test_result *results, size_t count) {
     CW_WRITE_LITERAL(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
     write_totals(xml, results, count);
-    for (const cw_test_result *result = results; result < results + count; result++) {
+    for (const cw_test_result *result = results; result < CW_END_OF(results, count); result++) {
         CW_WRITE_LITERAL(xml, "  <testsuite");
         write_attribute(xml, "name", result->path);
         write_totals(xml, result, 1);

@@ -58,8 +58,10 @@ static void write_sample(cw_writer *stream, unsigned seed) {
     cw_handle agents[5];
     for (size_t index = 0; index < CW_COUNT_OF(agents); index++) {
         const cw_id *id = index ? NULL : &(cw_id){.text = "ada"};
-        agents[index] = cw_agent_spawn(world, brain_at(index == 4), id);
-        cw_agent_scatter(world, agents[index], (cw_vec3){0}, (cw_vec3){2, 0, 2});
+        const cw_brain *brain = brain_at(index == 4);
+        cw_vec3 place = cw_place_in_box(world, brain, 0, (cw_vec3){0}, (cw_vec3){2, 0, 2});
+        agents[index] = cw_agent_spawn(world, brain, id);
+        cw_agent_set(world, agents[index], CW_POSITION, (cw_value){.vector = place});
     }
     for (unsigned tick = seed / 12 % 25; tick; tick--) {
         cw_world_step(world, NULL);

@@ -57,10 +57,12 @@ typedef struct {
     mask misses_walls; // it may be near more than it has contacts for
 } batch;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): declarations
 #define EACH_NEIGHBOUR(other, self)                                                                \
     for (const contact *other = (self)->contacts; (other) < (self)->walls; (other)++)
 #define EACH_WALL(wall, self)                                                                      \
     for (const contact *wall = (self)->walls; (wall) < (self)->end; (wall)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Whether going that way for `length` would narrow the gap to less than `margin`. A way that only
 // grazes the neighbour is clear, despite rounding.

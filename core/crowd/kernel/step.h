@@ -7,6 +7,7 @@
 #include "crowd/kernel/neighbours.h"
 #include "crowd/kernel/priority.h"
 #include "crowd/kernel/speed.h"
+#include "crowd/steering.h"
 
 // A walker shortens its view, down to SHORTEST_VIEW, while it sees more than the first number of
 // bodies, and lengthens it while it sees fewer than the second. A dense crowd then stays cheap.
@@ -194,9 +195,11 @@ STAGE void steer_some(cw_crowd *crowd, cw_crowd_worker *worker, uint32_t first, 
     }
 }
 
-CW_PACKED void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, uint32_t end) {
+CW_PACK_TARGET static void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, uint32_t end) {
     for (; first < end; first += MOST_AT_ONCE) {
         steer_some(crowd, &crowd->workers.items[number], first,
                    end - first < MOST_AT_ONCE ? end : first + MOST_AT_ONCE);
     }
 }
+
+CW_DEFINE_KERNELS(cw_steering_kernels) = {steer_places};

@@ -114,7 +114,7 @@ typedef struct {
 
 static bool is_ruled_out(const cw_counting *counting, uint32_t column, const branch *split) {
     cw_uses uses = counting->equation.classes[column % counting->equation.class_count].uses;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         if (use->level == split->level) {
             return split->takers ? use->gain < 0 : use->need >= split->need;
         }

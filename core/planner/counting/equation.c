@@ -20,7 +20,7 @@ static bool is_well_scaled(const cw_amount_level *level) {
 static cw_equation_row describe_row(const cw_levels *levels, uint32_t index, double goal) {
     const cw_amount_level *level = &levels->items[index];
     cw_equation_row row = {.level = index, .goal = goal, .residue = INFINITY};
-    for (const cw_use *use = level->uses.items; use < level->uses.items + level->uses.count;
+    for (const cw_use *use = level->uses.items; use < CW_END_OF(level->uses.items, level->uses.count);
          use++) {
         double left = use->need + fmin(use->gain, 0);
         row.has_tools |= use->need > level->initial && left > level->floor;
@@ -97,7 +97,7 @@ static void list_operator(sorter *state, uint32_t index) {
     }
     state->listed[index] = true;
     cw_uses uses = state->levels->by_operator[index];
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         if (use->gain < 0 && state->levels->items[use->level].sign > 0) {
             list_suppliers(state, use->level);
         }
@@ -262,7 +262,7 @@ static void fill_bounds(const cw_equation *equation, const cw_schedule *schedule
     double *lower = lp->lower + lp->columns;
     for (uint32_t phase = 0; phase <= schedule->milestone_count; phase++) {
         for (const cw_equation_row *row = equation->rows;
-             row < equation->rows + equation->row_count; row++) {
+             row < CW_END_OF(equation->rows, equation->row_count); row++) {
             const cw_amount_level *level = &equation->levels->items[row->level];
             double least = level->floor;
             if (phase == schedule->milestone_count) {
@@ -275,7 +275,7 @@ static void fill_bounds(const cw_equation *equation, const cw_schedule *schedule
     }
     lower -= equation->row_count;
     cw_uses goal = cw_way_uses(equation->levels, schedule->way);
-    for (const cw_use *use = goal.items; use < goal.items + goal.count; use++) {
+    for (const cw_use *use = goal.items; use < CW_END_OF(goal.items, goal.count); use++) {
         uint32_t row = equation->row_of[use->level];
         if (row != CW_NONE) {
             double initial = equation->levels->items[use->level].initial;

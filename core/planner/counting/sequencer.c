@@ -36,7 +36,7 @@ static void add_steps(cw_sequencer *sequencer, uint32_t column, int32_t count) {
     sequencer->left.items[column] += (uint32_t)count;
     sequencer->cost_left += count * group->cost;
     sequencer->counts_hash += (uint64_t)(int64_t)count * cw_mix(column + 1);
-    for (const cw_use *use = group->uses.items; use < group->uses.items + group->uses.count;
+    for (const cw_use *use = group->uses.items; use < CW_END_OF(group->uses.items, group->uses.count);
          use++) {
         if (use->gain > 0) {
             sequencer->supply.items[sequencer->equation->row_of[use->level]] += count * use->gain;
@@ -92,7 +92,7 @@ bool cw_sequencer_begin(cw_sequencer *sequencer, const double *counts, uint32_t 
 static bool strands_a_step(const cw_sequencer *sequencer, uint32_t column, const uint64_t *after) {
     const cw_equation *equation = sequencer->equation;
     cw_uses uses = class_at(sequencer, column)->uses;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         uint32_t row = equation->row_of[use->level];
         bool order_matters =
             equation->rows[row].has_tools || equation->levels->items[use->level].sign > 0;
@@ -253,7 +253,7 @@ bool cw_sequencer_advance(cw_sequencer *sequencer, uint64_t *work) {
 static const cw_use *unmet_need(const cw_sequencer *sequencer, uint32_t column) {
     const cw_levels *levels = sequencer->equation->levels;
     cw_uses uses = class_at(sequencer, column)->uses;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         if (cw_level_in(levels, use->level, sequencer->stuck_state.items) < use->need) {
             return use;
         }

@@ -9,9 +9,11 @@ enum { CW_MOST_LANDMARKS = 64 };
 // A bit for each landmark.
 typedef uint64_t cw_landmark_set;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define CW_EACH_BIT(index, bits)                                                                   \
     for (uint64_t left_ = (bits), index = 0;                                                       \
          left_ && ((index = (uint64_t)__builtin_ctzll(left_)), true); left_ &= left_ - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef struct {
     uint32_t level;

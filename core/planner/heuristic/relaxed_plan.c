@@ -24,7 +24,7 @@ static bool is_passing_room(const cw_levels *levels, const cw_use *use) {
 static double price_of(const cw_levels *levels, uint32_t index, const double *unit_prices) {
     double price = 1 + step_cost(levels, index);
     cw_uses uses = levels->by_operator[index];
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         double lack = use->need - levels->items[use->level].initial;
         if (lack > 0 && !is_passing_room(levels, use)) {
             price += lack * unit_prices[use->level];
@@ -40,7 +40,7 @@ static bool lower_prices(cw_relaxed_plan *plan, double *unit_prices) {
     for (uint32_t i = 0; i < levels->problem->domain->operator_count; i++) {
         cw_uses uses = levels->by_operator[i];
         plan->prices[i] = price_of(levels, i, unit_prices);
-        for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+        for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
             if (use->gain > 0 && plan->prices[i] < unreachable_price &&
                 plan->prices[i] / units_gained(use) < unit_prices[use->level]) {
                 unit_prices[use->level] = plan->prices[i] / units_gained(use);
@@ -85,7 +85,7 @@ static double *amount_of(cw_relaxed_plan *plan, uint32_t level) {
 static double times_left(cw_relaxed_plan *plan, uint32_t index) {
     double times = INFINITY;
     cw_uses uses = plan->levels->by_operator[index];
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         if (plan->levels->items[use->level].replenished) {
             continue;
         }
@@ -109,7 +109,7 @@ static const cw_use *best_supplier(cw_relaxed_plan *plan, uint32_t level, double
     cw_uses uses = plan->levels->items[level].uses;
     const cw_use *best = NULL;
     double best_price = INFINITY;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         if (use->gain <= 0 || use->need >= need || *activity_of(plan, use->operator_index)) {
             continue;
         }
@@ -131,7 +131,7 @@ static void run_operator(cw_relaxed_plan *plan, uint32_t index, double times) {
     cw_uses uses = plan->levels->by_operator[index];
     *activity_of(plan, index) = true;
     plan->depth++;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         double taken = use->gain < 0 ? -use->gain : 0;
         if (!is_passing_room(plan->levels, use)) {
             supply(plan, use->level, use->need + (times - 1) * taken);
@@ -139,7 +139,7 @@ static void run_operator(cw_relaxed_plan *plan, uint32_t index, double times) {
         double *amount = amount_of(plan, use->level);
         *amount = use->exhausts ? use->need - taken : *amount - times * taken;
     }
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         *amount_of(plan, use->level) += use->gain > 0 ? times * use->gain : 0;
     }
     plan->depth--;
@@ -183,7 +183,7 @@ static void plan_for(cw_relaxed_plan *plan, cw_uses goal, uint64_t *work) {
     plan->cost = plan->steps = 0;
     plan->looks = 0;
     plan->tries_left = 256 + 4 * plan->levels->count;
-    for (const cw_use *use = goal.items; use < goal.items + goal.count; use++) {
+    for (const cw_use *use = goal.items; use < CW_END_OF(goal.items, goal.count); use++) {
         supply(plan, use->level, use->need);
         // What the goal needs is set aside, so that later parts of it do not use it up.
         if (cw_level_is_quantity(plan->levels, use->level) &&

@@ -44,7 +44,7 @@ static bool describe_visit(const chooser *state, uint32_t index, cw_visit *visit
     uint32_t *places = cw_arena_take(state->arena, uses.count * sizeof *places);
     bool *listed = CW_NEW(state->arena, bool, tour->place_count);
     *visit = (cw_visit){.landmark = index, .places = places, .quota = CW_NONE};
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         uint32_t stop = state->levels->problem->domain->operators[use->operator_index].stop;
         if (!cw_supplies_landmark(state->levels, use, landmark)) {
             continue;
@@ -90,7 +90,7 @@ static uint32_t list_stocks(const chooser *state, uint32_t index, cw_visit *stoc
     const cw_landmark *landmark = &state->tour->landmarks.items[index];
     cw_uses uses = levels->items[landmark->level].uses;
     uint32_t count = 0;
-    for (const cw_use *use = uses.items; use < uses.items + uses.count; use++) {
+    for (const cw_use *use = uses.items; use < CW_END_OF(uses.items, uses.count); use++) {
         cw_capacity capacity = levels->capacities[use->operator_index];
         uint32_t stop = levels->problem->domain->operators[use->operator_index].stop;
         if (!cw_supplies_landmark(levels, use, landmark)) {

@@ -9,7 +9,7 @@ static cw_node *node_at(const cw_greedy *greedy, uint32_t index) {
     return cw_node_at(&greedy->nodes, index, greedy->problem->state_words);
 }
 
-static void store(cw_greedy *greedy, uint32_t *bucket, const uint64_t *state, cw_node node) {
+static void store(cw_greedy *greedy, uint32_t *bucket, const uint64_t *state, const cw_node *node) {
     uint32_t words = greedy->problem->state_words;
     greedy->node = greedy->nodes.count;
     greedy->next_operator = 0;
@@ -18,7 +18,7 @@ static void store(cw_greedy *greedy, uint32_t *bucket, const uint64_t *state, cw
     }
     greedy->expanded++;
     cw_node *stored = node_at(greedy, greedy->node);
-    *stored = node;
+    *stored = *node;
     memcpy(stored->state, state, words * sizeof *state);
     *bucket = ++greedy->nodes.count;
     if (greedy->nodes.count == greedy->nodes.room) {
@@ -37,7 +37,7 @@ void cw_greedy_begin(cw_greedy *greedy, uint32_t run, uint64_t work) {
     cw_nodes_clear(&greedy->nodes, problem->state_words);
     const uint64_t *root = cw_initial_state(problem);
     store(greedy, cw_nodes_find(&greedy->nodes, root, problem->state_words), root,
-          (cw_node){.parent = CW_NONE});
+          &(cw_node){.parent = CW_NONE});
 }
 
 void cw_greedy_free(cw_greedy *greedy) {
@@ -54,7 +54,7 @@ static uint32_t unmet_formulas(cw_problem *problem, const uint64_t *state) {
     const cw_operator *goal = problem->domain->goal;
     bool was_lost = problem->lost;
     uint32_t unmet = 0;
-    for (const cw_check *check = goal->checks; check < goal->checks + goal->slow_checks; check++) {
+    for (const cw_check *check = goal->checks; check < CW_END_OF(goal->checks, goal->slow_checks); check++) {
         unmet += check->kind == CW_CHECK_FORMULA && !cw_check_holds(problem, check, state);
     }
     problem->lost = was_lost;
@@ -134,7 +134,7 @@ static void open_next(cw_greedy *greedy, uint64_t *work) {
     uint32_t *bucket = cw_nodes_find(&greedy->nodes, state, problem->state_words);
     if (!*bucket) {
         store(greedy, bucket, state,
-              (cw_node){cw_saturated_cost(parent->cost + step), step, edge.parent,
+              &(cw_node){cw_saturated_cost(parent->cost + step), step, edge.parent,
                         edge.operator_index});
     }
     *work += 4 + problem->domain->operators[edge.operator_index].work;

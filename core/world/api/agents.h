@@ -15,8 +15,14 @@ const cw_brain *cw_agent_brain(const cw_world *world, cw_handle agent);
 
 // The brain must be in the world and the id free. Without an id it takes the next free integer.
 cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id);
-// Puts the agent at a random point of the box; on a level, at one where it fits.
-void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max);
+// The same for `count` agents. `ids` may be NULL. So may `places`, where the caller is going to put
+// them, which only orders their rows.
+void cw_agents_spawn(cw_world *world, const cw_brain *brain, const cw_id *ids,
+                     const cw_vec3 *places, size_t count, cw_handle *agents);
+// A random point of the box for the agent that will be spawned next, or so many later. On a level
+// it is one where that fits.
+cw_vec3 cw_place_in_box(cw_world *world, const cw_brain *brain, size_t later, cw_vec3 min,
+                        cw_vec3 max);
 // Handles that are null or gone are passed over.
 void cw_agents_remove(cw_world *world, const cw_handle *agents, size_t count);
 // The brain must be in the world. Tags carry over, and facts by name; its tasks end.

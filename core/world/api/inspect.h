@@ -21,6 +21,8 @@ bool cw_agent_is_in_node(const cw_world *world, cw_handle agent, uint32_t tree, 
 // target where it is now. False when there is none.
 bool cw_agent_running(cw_world *world, cw_handle agent, uint32_t channel, cw_arena *arena,
                       cw_event *start);
+// The tick in which that action started.
+int64_t cw_agent_action_start(const cw_world *world, cw_handle agent, uint32_t channel);
 
 typedef struct {
     const cw_brain *brain;

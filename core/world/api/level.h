@@ -29,8 +29,8 @@ cw_crossings cw_world_crossings(const cw_world *world, uint32_t line);
 
 // For a new agent, whose default position may be off the floor, unless it is given another.
 void cw_agent_put_on_floor(cw_world *world, cw_handle agent);
-// Puts the agent at a random point of the zone where it fits, or else by the zone's first corner.
-void cw_agent_scatter_in_zone(cw_world *world, cw_handle agent, uint32_t zone);
+// As cw_place_in_box, for a zone. If the agent fits nowhere, it is by the zone's first corner.
+cw_vec3 cw_place_in_zone(cw_world *world, const cw_brain *brain, size_t later, uint32_t zone);
 // The way to the target of its action on `main`, from where it stands, in the arena. Returns the
 // number of points, which is 0 when it is not on its way anywhere.
 size_t cw_agent_path(cw_world *world, cw_handle agent, cw_arena *arena, const cw_vec3 **points);

@@ -54,6 +54,11 @@ bool cw_agent_running(cw_world *world, cw_handle agent, uint32_t channel, cw_are
     return true;
 }
 
+int64_t cw_agent_action_start(const cw_world *world, cw_handle agent, uint32_t channel) {
+    const cw_slot *slot = cw_living(world, agent);
+    return slot->block->actions[channel].started[slot->lane];
+}
+
 bool cw_agent_matches(cw_world *world, cw_handle agent, const cw_filter *filter) {
     if (filter->tag && !cw_agent_has_tag(world, agent, filter->tag)) {
         return false;

@@ -64,6 +64,7 @@ static void code_plan(cw_codec *codec, const cw_table *table, cw_goal_state *sta
         state->plan = cw_plan_create(codec->world, table->brain, count);
     }
     cw_plan *plan = state->plan;
+    assert(plan);
     const cw_domain *domain = // a copy of the world may be written after its level has gone
         codec->reading ? cw_table_domain(table, state->planner, state->goal) : NULL;
     CW_CODE(cw_code_bits, codec, state->signature);

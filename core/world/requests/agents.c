@@ -1,6 +1,5 @@
 #include "world/api/agents.h"
 
-#include "world/api/level.h"
 #include "world/brains/rows.h"
 #include "world/eval/statements.h"
 #include "world/store/agent/fractions.h"
@@ -13,92 +12,12 @@
 
 #include <assert.h>
 
-// On a level, a point of a box is drawn so often before one off the floor will do.
-enum { SCATTER_DRAWS = 256 };
-
 bool cw_agent_exists(const cw_world *world, cw_handle agent) {
     return cw_slot_of(world, agent) != NULL;
 }
 
 const cw_brain *cw_agent_brain(const cw_world *world, cw_handle agent) {
     return cw_living(world, agent)->block->table->brain;
-}
-
-static uint32_t take_slot(cw_world *world) {
-    if (world->directory.free_slots.count) {
-        return world->directory.free_slots.items[--world->directory.free_slots.count];
-    }
-    CW_PUSH(world->directory.slots, (cw_slot){.generation = 1});
-    return (uint32_t)world->directory.slots.count - 1;
-}
-
-static cw_id automatic_id(cw_world *world) {
-    cw_id id = {0};
-    do {
-        id.number = ++world->directory.last_automatic_id;
-    } while (cw_id_slot(world, id) != CW_NONE);
-    return id;
-}
-
-cw_handle cw_agent_spawn(cw_world *world, const cw_brain *brain, const cw_id *id) {
-    assert(cw_world_table(world, brain->name) && (!id || cw_id_slot(world, *id) == CW_NONE));
-    uint32_t slot = take_slot(world);
-    cw_id_assign(world, slot, id ? *id : automatic_id(world));
-    uint32_t lane = 0;
-    cw_block *block = cw_table_open_row(cw_world_table(world, brain->name), &lane);
-    cw_row_occupy(block, lane, cw_handle_of(world, slot), ++world->directory.last_serial);
-    cw_roster_add(&world->directory.roster, cw_entry_of(block, lane));
-    return block->handle[lane];
-}
-
-void cw_agent_put_on_floor(cw_world *world, cw_handle agent) {
-    const cw_slot *slot = cw_living(world, agent);
-    cw_put_on_floor_now(slot->block, slot->lane);
-}
-
-static uint64_t scatter_key(const cw_world *world, cw_handle agent) {
-    const cw_slot *slot = cw_living(world, agent);
-    // The complement keeps this stream apart from the agent's own draws.
-    return cw_hash_combine(~world->settings.seed, slot->block->serial[slot->lane]);
-}
-
-// If the agent fits there, gives the point the floor's height.
-static bool rest_on_floor(cw_world *world, cw_handle agent, cw_vec3 *point) {
-    const cw_level *level = world->navigation->level;
-    cw_nav_place place;
-    if (!cw_nav_locate(level, cw_nav_point_of(*point), CW_NONE, &place) ||
-        !cw_nav_fits(level, world->request_worker->nav, NULL,
-                     cw_radius_on_level(cw_agent_brain(world, agent)), &place)) {
-        return false;
-    }
-    point->y = (float)place.at.y + 0.0F;
-    return true;
-}
-
-void cw_agent_scatter(cw_world *world, cw_handle agent, cw_vec3 min, cw_vec3 max) {
-    uint64_t key = scatter_key(world, agent);
-    cw_vec3 point;
-    uint64_t draws = 0;
-    do {
-        point = cw_vec3_of(min.x + ((double)max.x - min.x) * cw_random(key, 3 * draws),
-                           min.y + ((double)max.y - min.y) * cw_random(key, 3 * draws + 1),
-                           min.z + ((double)max.z - min.z) * cw_random(key, 3 * draws + 2));
-    } while (world->navigation && !rest_on_floor(world, agent, &point) && ++draws < SCATTER_DRAWS);
-    cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = point});
-}
-
-void cw_agent_scatter_in_zone(cw_world *world, cw_handle agent, uint32_t zone) {
-    const cw_level *level = world->navigation->level;
-    cw_nav_place place;
-    cw_doors_read(world);
-    if (!cw_nav_random_in_zone(level, world->request_worker->nav, cw_closed_doors(world),
-                               cw_radius_on_level(cw_agent_brain(world, agent)), zone,
-                               scatter_key(world, agent), &place)) {
-        cw_nav_point corner = level->zones[zone].points[0];
-        corner.y = isnan(corner.y) ? level->low.y : corner.y;
-        cw_nav_locate(level, corner, CW_NONE, &place);
-    }
-    cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = cw_nav_vec3(place.at)});
 }
 
 // Leaves its states, and ends its goals and actions, innermost first.

@@ -130,6 +130,7 @@ int64_t cw_code_signed(cw_codec *codec, int64_t value, uint64_t most) {
 
 const char *cw_code_text(cw_codec *codec, const char *text) {
     if (!codec->reading) {
+        assert(text);
         const char *letter = text;
         do {
             code_fixed(codec, (unsigned char)*letter, 1);

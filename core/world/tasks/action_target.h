@@ -18,7 +18,7 @@ cw_action_verdict cw_action_assess(cw_worker *worker, uint32_t action, cw_offer 
 cw_action_verdict cw_action_assess_planned(cw_worker *worker, uint32_t index,
                                            const cw_value *planned, cw_offer *offer);
 // What fails of its `requires`, at the first of its targets.
-cw_false_clauses cw_action_unmet(cw_worker *worker, uint32_t action, cw_arena *arena);
+cw_false_clauses cw_action_unmet(cw_worker *worker, uint32_t index, cw_arena *arena);
 // The focused agent as a planner, or CW_UNSET for the default one, sees it.
 cw_situation cw_situation_of(cw_worker *worker, uint32_t planner);
 bool cw_requires_waived(cw_scope *scope, uint32_t action);

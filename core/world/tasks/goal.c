@@ -273,9 +273,22 @@ cw_status cw_goal_follow(cw_worker *worker) {
     return start_step(worker, fresh);
 }
 
+// Where `plan_budget` cannot keep up, most of a crowd thinks in this state.
+static bool would_go_on_waiting(cw_worker *worker) {
+    const cw_goal_state *state = cw_goal_state_of(worker);
+    bool has_asked = state->goal != CW_UNSET && state->sought_goal == state->goal &&
+                     state->sought_planner == state->planner;
+    return has_asked && !(state->flags & CW_GOAL_FLAG_WAYS_IN_DOUBT) &&
+           !keys_of(worker)->manual_activation && cw_goal_may_go_on(worker, state->goal) &&
+           !is_reached(worker, state->goal);
+}
+
 bool cw_goal_would_continue(cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
-    if (!goal_state->plan || goal_state->sought_goal != CW_UNSET ||
+    if (!goal_state->plan) {
+        return would_go_on_waiting(worker);
+    }
+    if (goal_state->sought_goal != CW_UNSET ||
         (goal_state->flags &
          (CW_GOAL_FLAG_FORCED | CW_GOAL_FLAG_ACTION_ENDED | CW_GOAL_FLAG_WAYS_IN_DOUBT)) ||
         (!cw_is_acting(worker, cw_step_of(worker)) && keys_of(worker)->execute) ||

@@ -50,7 +50,7 @@ static const double *biases_of(cw_worker *worker, uint32_t utility) {
         CW_NEW(&worker->scratch, double, worker->brain->utilities[utility].option_count);
     uint32_t count = 0;
     const cw_sparse_item *sparse = cw_sparse_items(worker, &count);
-    for (const cw_sparse_item *item = sparse; item < sparse + count; item++) {
+    for (const cw_sparse_item *item = sparse; item < CW_END_OF(sparse, count); item++) {
         if (item->kind == CW_SPARSE_BIAS && item->subject == utility) {
             double sum = biases[item->detail] + cw_bias_left(worker->world, item);
             biases[item->detail] = cw_saturate(sum);

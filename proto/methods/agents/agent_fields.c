@@ -121,6 +121,8 @@ static void write_actions(cw_call *call, const cw_brain *brain, cw_handle agent)
             cw_write_begin_object(call->result);
             put_action(call->result, &start);
             cw_put_text(call->result, "channel", brain->channels.names[channel]);
+            cw_put_integer(call->result, "started",
+                           cw_agent_action_start(call->world->world, agent, channel));
             cw_write_end_object(call->result);
         }
     }

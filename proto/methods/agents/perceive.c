@@ -36,7 +36,7 @@ static bool agent_perceive(cw_call *call, cw_error *error) {
         }
         count++;
     }
-    for (const cw_perceive_command *row = rows; row < rows + count; row++) {
+    for (const cw_perceive_command *row = rows; row < CW_END_OF(rows, count); row++) {
         if (row->agent && row->other) {
             cw_perceive_apply(call->world->world, row);
         }

@@ -130,7 +130,7 @@ static void put_path(cw_writer *writer, const cw_nav_path *path) {
 
 static bool level_path(cw_call *call, cw_error *error) {
     question asked;
-    cw_nav_point ends[2];
+    cw_nav_point ends[2] = {0};
     if (!read_ends(call, &asked, ends, error)) {
         return false;
     }
@@ -150,7 +150,7 @@ static bool level_path(cw_call *call, cw_error *error) {
 
 static bool level_trace(cw_call *call, cw_error *error) {
     question asked;
-    cw_nav_point ends[2];
+    cw_nav_point ends[2] = {0};
     if (!read_ends(call, &asked, ends, error)) {
         return false;
     }
@@ -176,7 +176,7 @@ static bool level_trace(cw_call *call, cw_error *error) {
 
 static bool level_nearest(cw_call *call, cw_error *error) {
     question asked;
-    cw_nav_point point;
+    cw_nav_point point = {0};
     if (!read_question(call, &asked, error) || !read_point(call, &asked, "point", &point, error)) {
         return false;
     }

@@ -47,7 +47,7 @@ cw_ranked_options cw_rank_options(const cw_brain *brain, uint32_t utility, cw_sc
     const cw_option_report *reports =
         cw_utility_explain(cw_scorer_create(arena, brain, utility), &chooser, &count);
     double *best = CW_NEW(arena, double, chosen->option_count);
-    for (const cw_option_report *report = reports; report < reports + count; report++) {
+    for (const cw_option_report *report = reports; report < CW_END_OF(reports, count); report++) {
         best[report->option] = fmax(best[report->option], report->score);
     }
     cw_ranked_options ranked = {CW_NEW(arena, cw_ranked_option, chosen->option_count), 0};

@@ -417,7 +417,7 @@ void cw_solver_put_tree(const cw_solver *solver, uint32_t most, cw_writer *write
     cw_search_node *nodes = cw_allocate((size_t)most + 1, sizeof *nodes);
     uint32_t count = cw_search_snapshot(solver->search, nodes, most);
     cw_put_array(writer, "tree");
-    for (const cw_search_node *node = nodes; node < nodes + count; node++) {
+    for (const cw_search_node *node = nodes; node < CW_END_OF(nodes, count); node++) {
         cw_write_begin_object(writer);
         if (node->parent != CW_NONE) {
             cw_put_integer(writer, "parent", node->parent);

@@ -118,7 +118,7 @@ static void reach_members(cw_reader *reader, frontier *front, const bool *direct
         all_actions |= direct[goal];
     }
     for (const cw_planner *planner = brain->planners;
-         planner < brain->planners + brain->planner_count; planner++) {
+         planner < CW_END_OF(brain->planners, brain->planner_count); planner++) {
         if (!front->reached[planner->task]) {
             continue;
         }

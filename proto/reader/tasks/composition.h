@@ -23,7 +23,7 @@ typedef struct {
 
 cw_composition cw_composition_begin(cw_reader *reader);
 // Call it for each task after those beneath it. It also finishes a tree's nodes.
-void cw_compose_task(cw_composition *all, uint32_t task);
+void cw_compose_task(cw_composition *all, uint32_t number);
 // Refuses `later`, at `json`, if it cannot run beside `earlier`. `whose` names the two.
 bool cw_check_side_by_side(cw_reader *reader, const cJSON *json, const char *whose,
                            const cw_footprint *earlier, const cw_footprint *later);

@@ -26,7 +26,7 @@ Test(names, a_near_name_is_offered) {
 }
 
 Test(names, a_far_name_is_not) {
-    static const char *const far[] = {"nope", "", "y", "ok", "world.step", LONG "something_else"};
+    static const char *const far[] = {"nope", "", "y", "ok", "world.step", (LONG "something_else")};
     for (size_t i = 0; i < sizeof far / sizeof *far; i++) {
         expect_offer(far[i], "(none)");
     }

@@ -49,6 +49,6 @@ const char *sandbox_describe(sandbox *box);
 double sandbox_replay(sandbox *box, const cw_plan_step *steps, uint32_t count);
 bool sandbox_holds(sandbox *box, const cw_plan_step *steps, uint32_t count, bool first_running);
 // The action's targets as the facts now stand; one, of zero, if it has no `target`.
-uint32_t sandbox_targets(sandbox *box, uint32_t action, cw_value *targets);
+uint32_t sandbox_targets(sandbox *box, uint32_t index, cw_value *targets);
 // Negative when there is no plan; NaN when there are more than `most` states to look at.
 double sandbox_dijkstra(sandbox *box, size_t most);

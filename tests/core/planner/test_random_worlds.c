@@ -3,9 +3,11 @@
 
 #include "json/writer.h"
 
+#include <assert.h>
 #include <criterion/criterion.h>
 
 static uint32_t draw(uint64_t *seed, uint32_t below) {
+    assert(below > 0);
     return (uint32_t)(cw_mix(++*seed) % below);
 }
 

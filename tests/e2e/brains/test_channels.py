@@ -39,6 +39,7 @@ class Channels(ActingCase):
         self.assertEqual([(each["name"], each["channel"], each["run"])
                           for each in agent["actions"]],
                          [("walk", "main", walk["run"]), ("shoot", "arms", shoot["run"])])
+        self.assertEqual([each["started"] for each in agent["actions"]], [walk["tick"]] * 2)
         self.assertEqual(agent["action"]["name"], "walk")
         self.assertEqual(world.call("world.attach")["running"], [walk, shoot])
         self.assertEqual((world.report(walk), world.report(walk)), ([], [walk["run"]]))

@@ -63,8 +63,8 @@ Test(cgroup, v2_nested_takes_the_tightest_ancestor) {
 Test(cgroup, v1_with_the_containers_group_at_the_mount_point) {
     expect_limits(1, 8192, FILES(
         "/proc/self/mountinfo",
-        "1 0 0:1 /do\\040cker/7f /cg/cpu,cpuacct ro - cgroup cgroup rw,cpu,cpuacct\n"
-        "2 0 0:2 /do\\040cker/7f /cg/memory ro - cgroup cgroup rw,memory\n",
+        ("1 0 0:1 /do\\040cker/7f /cg/cpu,cpuacct ro - cgroup cgroup rw,cpu,cpuacct\n"
+        "2 0 0:2 /do\\040cker/7f /cg/memory ro - cgroup cgroup rw,memory\n"),
         "/proc/self/cgroup", "5:cpuset:/\n4:memory:/do cker/7f\n3:cpu,cpuacct:/do cker/7f\n",
         "/cg/cpu,cpuacct/cpu.cfs_quota_us", "50000\n",
         "/cg/cpu,cpuacct/cpu.cfs_period_us", "100000\n",
@@ -74,9 +74,9 @@ Test(cgroup, v1_with_the_containers_group_at_the_mount_point) {
 Test(cgroup, v1_nested_beside_v2_and_without_a_memory_limit) {
     expect_limits(4, 0, FILES(
         "/proc/self/mountinfo",
-        "1 0 0:1 / /cg/cpu rw - cgroup cgroup rw,cpu\n"
-        "2 0 0:2 / /cg/memory rw - cgroup cgroup rw,memory\n"
-        "3 0 0:3 / /cg/unified rw - cgroup2 cgroup2 rw\n",
+        ("1 0 0:1 / /cg/cpu rw - cgroup cgroup rw,cpu\n"
+         "2 0 0:2 / /cg/memory rw - cgroup cgroup rw,memory\n"
+         "3 0 0:3 / /cg/unified rw - cgroup2 cgroup2 rw\n"),
         "/proc/self/cgroup", "3:cpuacct:/x\n2:memory:/\n1:cpu:/a/b\n0::/\n",
         "/cg/cpu/a/cpu.cfs_quota_us", "400000\n",
         "/cg/cpu/a/cpu.cfs_period_us", "100000\n",

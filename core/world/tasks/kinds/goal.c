@@ -48,6 +48,9 @@ static void prefetch_targets(const cw_worker *worker, cw_lanes lanes) {
 
 static bool is_plan_stable(const cw_worker *worker) {
     const cw_goal_state *goal_state = cw_goal_state_of(worker);
+    if (!goal_state->plan) {
+        return worker->table->stable_goals[goal_state->goal];
+    }
     return cw_goal_is_stable(worker->table, goal_state->planner, goal_state->goal) &&
            goal_state->plan->count <= CW_LONGEST_STABLE_PLAN;
 }

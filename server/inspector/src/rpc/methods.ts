@@ -77,6 +77,7 @@ export interface View {
 
 export interface Action {
   name: string;
+  started?: number;
   channel?: string;
   target?: Id;
   position?: Vector;

@@ -215,7 +215,7 @@ Test(save, a_copy_gives_the_stream_of_its_moment_after_the_world_has_gone) {
     cw_writer streams[COPIES] = {0};
     uint64_t hashes[COPIES];
     for (int index = 0; index < COPIES; index++) {
-        char name[16];
+        char name[24];
         snprintf(name, sizeof name, "agent %d", index);
         cw_handle named = spawn(world, &(cw_id){.text = name});
         cw_world_step(world, NULL);

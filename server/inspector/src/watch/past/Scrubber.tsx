@@ -30,7 +30,7 @@ function useLanes(world: string, id: string | null, now: number): Lanes {
       rpc.together(() =>
         Promise.all([
           rpc.call('agent.history', { world, id: id ?? '' }),
-          rpc.call('agent.get', { world, id: id ?? '' }),
+          rpc.call('agent.get', { world, id: id ?? '', fields: ['actions'] }),
         ]),
       ),
     [rpc, world, id],
@@ -39,8 +39,8 @@ function useLanes(world: string, id: string | null, now: number): Lanes {
   if (!value || error) {
     return new Map();
   }
-  const [{ history }, { action, actions }] = value;
-  return lanesOf(history, actions ?? (action ? [action] : []), now);
+  const [{ history }, { actions = [] }] = value;
+  return lanesOf(history, actions, now);
 }
 
 function Lane({ name, lanes, first, last }: { name: string; lanes: Lanes; first: number; last: number }) {

@@ -43,12 +43,9 @@ export function lanesOf(history: HistoryEntry[], running: Action[], now: number)
       });
     }
   }
-  for (const { name, channel } of running) {
+  for (const { name, channel, started = now } of running) {
     const lane = actionLane(channel === 'main' ? undefined : channel);
-    const ends = (actions.get(lane) ?? []).map(({ to }) => to);
-    const decided = history.filter(({ type }) => type !== 'action').map(({ tick }) => tick);
-    const from = Math.max(0, ...ends, ...(ends.length ? [] : decided));
-    add(actions, lane, { from, to: now, name, title: `${name}, running`, failed: false });
+    add(actions, lane, { from: started, to: now, name, title: `${name}, running`, failed: false });
   }
   return new Map([...decisions, ...actions]);
 }
