@@ -15,7 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add rounds differently, so runs would depend on the CPU.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno -fno-trapping-math)
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+if(CLOCKWORK_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # GCC would clear and copy small structs with `rep`, which takes dozens of cycles to start.
     set(small_structs "vector_loop:256:noalign,libcall:-1:noalign")
     add_compile_options(-mmemset-strategy=${small_structs} -mmemcpy-strategy=${small_structs})

@@ -8,7 +8,8 @@
 #include "crowd/storage.h"
 
 typedef struct {
-    // Gives an outcome to the bodies from place `first` up to `end`, and moves those that it steers.
+    // Gives an outcome to the bodies from place `first` up to `end`, and moves those that it
+    // steers.
     void (*steer)(cw_crowd *crowd, uint32_t worker, uint32_t first, uint32_t end);
 } cw_steering_kernels;
 

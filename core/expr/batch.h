@@ -43,6 +43,12 @@ static inline void cw_batch_look_ahead(cw_batch *batch) {
     }
 }
 
+static inline void cw_batch_finish_looking_ahead(cw_batch *batch) {
+    while (batch->ahead < batch->ahead_end) {
+        cw_batch_look_ahead(batch);
+    }
+}
+
 // For any kind but vec3. Lanes outside `lanes` get unspecified finite values.
 void cw_batch_evaluate(const cw_expr *expr, cw_batch *batch, cw_lanes lanes, cw_numbers *out);
 // Those of `lanes` for which the condition holds; all of them when it is NULL.

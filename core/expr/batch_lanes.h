@@ -327,7 +327,7 @@ CW_PACK_TARGET static cw_lanes test(const cw_expr *expr, cw_batch *batch, cw_lan
 }
 
 CW_PACK_TARGET static void evaluate_into(const cw_expr *expr, cw_batch *batch, cw_lanes lanes,
-                             cw_numbers *out) {
+                                         cw_numbers *out) {
     lane_values values = lanes ? values_of(expr, batch, lanes, out->lane) : (lane_values){0};
     const double *each = spread(values, out->lane);
     if (each != out->lane) {
@@ -360,8 +360,8 @@ CW_PACKED void assign_number(const cw_expr *result, const cw_fact *fact, cw_batc
     }
 }
 
-CW_PACK_TARGET static void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batch, cw_lanes lanes,
-                      unsigned char *columns) {
+CW_PACK_TARGET static void assign(const cw_expr *result, const cw_fact *fact, cw_batch *batch,
+                                  cw_lanes lanes, unsigned char *columns) {
     unsigned char *column = columns + fact->offset;
     if (fact->type.kind == CW_NUMBER) {
         assign_number(result, fact, batch, lanes, (double *)column);

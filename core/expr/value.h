@@ -147,6 +147,20 @@ __attribute__((always_inline)) static inline cw_value cw_column_load(const void 
     CW_UNREACHABLE();
 }
 
+// The same for any kind but vec3. GCC assembles a whole value on the stack, and reading that back
+// stalls, so hot loops use this.
+__attribute__((always_inline)) static inline double cw_column_number(const void *column,
+                                                                     cw_kind kind, uint32_t lane) {
+    switch (kind) {
+#define CW_CASE(enumerator, name, phrase, type, numeric)                                           \
+    case enumerator:                                                                               \
+        return cw_load_##type(column, lane).number;
+        CW_KINDS(CW_CASE)
+#undef CW_CASE
+    }
+    CW_UNREACHABLE();
+}
+
 // The value must fit the fact already.
 __attribute__((always_inline)) static inline void cw_column_store(void *column, cw_kind kind,
                                                                   uint32_t lane, cw_value value) {

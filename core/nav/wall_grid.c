@@ -32,7 +32,8 @@ static wall_list list_walls(const cw_level *level) {
 
 static double cell_size(const cw_level *level, const wall_list *walls) {
     double length = 0;
-    for (const cw_grid_wall *wall = walls->items; wall < CW_END_OF(walls->items, walls->count); wall++) {
+    for (const cw_grid_wall *wall = walls->items; wall < CW_END_OF(walls->items, walls->count);
+         wall++) {
         length += fabs(wall->along_x) + fabs(wall->along_z);
     }
     double width = level->high.x - level->low.x;

@@ -63,6 +63,6 @@ uint32_t cw_grid_count_within(const cw_grid *grid, cw_vec3 centre, double radius
 bool cw_grid_is_within(const cw_grid *grid, cw_vec3 centre, double radius);
 
 // A quick filter: a subset of `lanes` that holds every one with a member within the radius of
-// `centres[lane]`, and few others.
+// `centres[lane]`, and few others. All CW_LANES centres must be finite.
 cw_lanes cw_grid_maybe_near(const cw_grid *grid, const cw_vec3 *centres, cw_lanes lanes,
                             double radius);

@@ -8,9 +8,6 @@
 #define CELL_SLACK 1e-5
 #define BOUND_SLACK (1 - 1e-9)
 
-// The filter gives up on a lane rather than look at more slots than this.
-enum { FILTER_SLOTS = 36 };
-
 // In place of a crowd's index: the tree of loads.
 #define ALL_MEMBERS (CW_NONE - 1)
 
@@ -351,68 +348,4 @@ bool cw_grid_is_within(const cw_grid *grid, cw_vec3 centre, double radius) {
         squared += farthest * farthest;
     }
     return radius >= 0 && squared <= radius * radius * BOUND_SLACK;
-}
-
-static bool slot_may_hold(const cw_grid *grid, uint32_t slot, cw_vec3 centre, double squared) {
-    uint32_t ticket = grid->heads.items[slot];
-    for (uint32_t looked = 0; ticket && looked < CW_CROWDED; looked++) {
-        const cw_member *member = &grid->members.items[ticket];
-        if (cw_distance_squared(centre, member->position) <= squared) {
-            return true;
-        }
-        ticket = member->next;
-    }
-    return ticket != 0;
-}
-
-static inline span span_about(const cw_layout *layout, double coordinate, double radius) {
-    return (span){cw_cell_of(layout, coordinate - radius), cw_cell_of(layout, coordinate + radius)};
-}
-
-static bool cells_may_hold(const cw_grid *grid, span columns, span rows, cw_vec3 centre,
-                           double squared) {
-    if ((int64_t)(columns.high - columns.low + 1) * (rows.high - rows.low + 1) > FILTER_SLOTS) {
-        return cw_distance_squared(centre, cw_box_nearest(&grid->bounds, centre)) <= squared;
-    }
-    for (int32_t row = rows.low; row <= rows.high; row++) {
-        for (int32_t column = columns.low; column <= columns.high; column++) {
-            if (slot_may_hold(grid, cw_slot_at(&grid->layout, column, row), centre, squared)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-cw_lanes cw_grid_maybe_near(const cw_grid *grid, const cw_vec3 *centres, cw_lanes lanes,
-                            double radius) {
-    if (!grid->count || radius < 0) {
-        return 0;
-    }
-    const cw_layout layout = grid->layout;
-    const uint32_t *heads = grid->heads.items;
-    double padded = cw_padded_radius(radius);
-    span columns[CW_LANES];
-    span rows[CW_LANES];
-    // First, with no branch to mispredict, pass over the lanes whose few cells are all empty.
-    cw_lanes suspects = 0;
-    CW_EACH_LANE (lane, lanes) {
-        span across = span_about(&layout, cw_along(centres[lane], layout.axes[0]), padded);
-        span down = span_about(&layout, cw_along(centres[lane], layout.axes[1]), padded);
-        uint32_t wide = (uint32_t)((across.high - across.low) | (down.high - down.low)) >> 1;
-        uint32_t occupied = heads[cw_slot_at(&layout, across.low, down.low)] |
-                            heads[cw_slot_at(&layout, across.high, down.low)] |
-                            heads[cw_slot_at(&layout, across.low, down.high)] |
-                            heads[cw_slot_at(&layout, across.high, down.high)];
-        suspects |= (cw_lanes)((wide | occupied) != 0) << lane;
-        columns[lane] = across;
-        rows[lane] = down;
-    }
-    cw_lanes near = 0;
-    CW_EACH_LANE (lane, suspects) {
-        if (cells_may_hold(grid, columns[lane], rows[lane], centres[lane], radius * radius)) {
-            near |= cw_lane_bit(lane);
-        }
-    }
-    return near;
 }

@@ -234,7 +234,8 @@ void *cw_run_committer(void *argument) {
     cw_node *node = argument;
     committer self = {
         .node = node,
-        .connection = {.database = &node->database, .setup = "SET plan_cache_mode = force_generic_plan"},
+        .connection = {.database = &node->database,
+                       .setup = "SET plan_cache_mode = force_generic_plan"},
         .compressor = cw_row_compressor_create(),
     };
     cw_monitor_enter(&node->monitor);

@@ -123,9 +123,10 @@ static void run_awaited(void *argument, cw_service *view) {
 void cw_node_take_turn(cw_node *node, const char *world,
                        void (*run)(void *argument, cw_service *view), void *argument) {
     awaited_turn turn = {node, run, argument, false};
-    cw_simulation_post_turn(node->options.simulation,
-                            &(cw_hold_set){.worlds = {.items = &world, .count = world != NULL}, .library = !world},
-                            run_awaited, &turn);
+    cw_simulation_post_turn(
+        node->options.simulation,
+        &(cw_hold_set){.worlds = {.items = &world, .count = world != NULL}, .library = !world},
+        run_awaited, &turn);
     cw_monitor_enter(&node->monitor);
     while (!turn.done) {
         cw_monitor_wait(&node->monitor, CW_NEVER);

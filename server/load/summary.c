@@ -22,7 +22,8 @@ cw_load_figures cw_load_figures_of(const cw_tally *tally) {
          {"bytes sent", "bytes_sent", .total = tally->bytes_sent},
          {"bytes received", "bytes_received", .total = tally->bytes_received}}};
     double seconds = cw_tally_seconds(tally);
-    for (cw_load_count *count = figures.counts; count < CW_END_OF(figures.counts, CW_LOAD_COUNTS); count++) {
+    for (cw_load_count *count = figures.counts; count < CW_END_OF(figures.counts, CW_LOAD_COUNTS);
+         count++) {
         count->per_second = seconds > 0 ? (double)count->total / seconds : 0;
     }
     return figures;
@@ -106,14 +107,15 @@ void cw_write_load_text(cw_writer *text, const cw_load_summary *summary) {
         write_ramp(text, summary);
     }
     write_headings(text, "milliseconds");
-    for (const cw_load_timing *row = figures.timings; row < CW_END_OF(figures.timings, CW_LOAD_TIMINGS);
-         row++) {
+    for (const cw_load_timing *row = figures.timings;
+         row < CW_END_OF(figures.timings, CW_LOAD_TIMINGS); row++) {
         if (tally->workload->realtime || row->histogram != &tally->reply) { // else it is the frame
             write_percentiles(text, row->label, row->histogram);
         }
     }
     cw_write_format(text, "\n\n%-16s %19s %19s\n", "throughput", "a second", "in all");
-    for (const cw_load_count *row = figures.counts; row < CW_END_OF(figures.counts, CW_LOAD_COUNTS); row++) {
+    for (const cw_load_count *row = figures.counts; row < CW_END_OF(figures.counts, CW_LOAD_COUNTS);
+         row++) {
         cw_write_format(text, "%-16s %19s %19s\n", row->label, cw_figure(arena, row->per_second),
                         cw_figure(arena, (double)row->total));
     }

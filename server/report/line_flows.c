@@ -62,7 +62,8 @@ void cw_put_line_flows(cw_writer *json, const cw_line_flows *flows) {
         return;
     }
     cw_put_object(json, "lines");
-    for (const cw_line_flow *flow = flows->lines; flow < CW_END_OF(flows->lines, flows->count); flow++) {
+    for (const cw_line_flow *flow = flows->lines; flow < CW_END_OF(flows->lines, flows->count);
+         flow++) {
         cw_put_object(json, flow->line->name);
         cw_put_integer(json, "crossings", (int64_t)total_of(flow));
         cw_put_integer(json, "forwards", (int64_t)flow->counted.forwards);
@@ -79,7 +80,8 @@ void cw_put_line_flows(cw_writer *json, const cw_line_flows *flows) {
 }
 
 void cw_print_line_flows(const cw_line_flows *flows) {
-    for (const cw_line_flow *flow = flows->lines; flow < CW_END_OF(flows->lines, flows->count); flow++) {
+    for (const cw_line_flow *flow = flows->lines; flow < CW_END_OF(flows->lines, flows->count);
+         flow++) {
         cw_writer name = {0};
         cw_write_printable(&name, flow->line->name);
         printf("line      %s: %" PRIu64 " forwards, %" PRIu64 " backwards", cw_writer_text(&name),

@@ -271,7 +271,8 @@ static void post_if_idle(cw_log *log) {
     const char *name = log->world;
     log->state = CW_CHECKPOINT_POSTED;
     logs->checkpointing++;
-    logs->post(logs->post_user, &(cw_hold_set){.worlds = {.items = &name, .count = name != NULL}, .library = !name},
+    logs->post(logs->post_user,
+               &(cw_hold_set){.worlds = {.items = &name, .count = name != NULL}, .library = !name},
                checkpoint_in_turn, logs);
 }
 

@@ -195,7 +195,8 @@ STAGE void steer_some(cw_crowd *crowd, cw_crowd_worker *worker, uint32_t first, 
     }
 }
 
-CW_PACK_TARGET static void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first, uint32_t end) {
+CW_PACK_TARGET static void steer_places(cw_crowd *crowd, uint32_t number, uint32_t first,
+                                        uint32_t end) {
     for (; first < end; first += MOST_AT_ONCE) {
         steer_some(crowd, &crowd->workers.items[number], first,
                    end - first < MOST_AT_ONCE ? end : first + MOST_AT_ONCE);

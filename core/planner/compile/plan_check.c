@@ -322,7 +322,8 @@ static bool run_steps(simulation *run, const cw_remainder *rest) {
         at = cw_nav_point_of(cw_own_position(run->domain, run->live));
     }
     run->scope.locals[CW_LOCAL_TARGET].number = 0;
-    for (const cw_plan_step *step = rest->steps; step < CW_END_OF(rest->steps, rest->count); step++) {
+    for (const cw_plan_step *step = rest->steps; step < CW_END_OF(rest->steps, rest->count);
+         step++) {
         const checked_action *action = &run->plan_check->actions[step->action];
         action = action->open && !step->bound ? action->open : action;
         if (action->aims_at_agent &&

@@ -73,8 +73,8 @@ const cw_domain *cw_domain_widen(const cw_domain *domain, uint32_t width) {
 
 static double least_share(const cw_level *level) {
     double share = 1;
-    for (const cw_level_link *link = level->links; link < CW_END_OF(level->links, level->link_count);
-         link++) {
+    for (const cw_level_link *link = level->links;
+         link < CW_END_OF(level->links, level->link_count); link++) {
         double x = link->to.x - link->from.x;
         double z = link->to.z - link->from.z;
         double across = sqrt(x * x + z * z);

@@ -20,8 +20,8 @@ static bool is_well_scaled(const cw_amount_level *level) {
 static cw_equation_row describe_row(const cw_levels *levels, uint32_t index, double goal) {
     const cw_amount_level *level = &levels->items[index];
     cw_equation_row row = {.level = index, .goal = goal, .residue = INFINITY};
-    for (const cw_use *use = level->uses.items; use < CW_END_OF(level->uses.items, level->uses.count);
-         use++) {
+    for (const cw_use *use = level->uses.items;
+         use < CW_END_OF(level->uses.items, level->uses.count); use++) {
         double left = use->need + fmin(use->gain, 0);
         row.has_tools |= use->need > level->initial && left > level->floor;
         row.residue = use->gain < 0 ? fmin(row.residue, left) : row.residue;

@@ -36,8 +36,8 @@ static void add_steps(cw_sequencer *sequencer, uint32_t column, int32_t count) {
     sequencer->left.items[column] += (uint32_t)count;
     sequencer->cost_left += count * group->cost;
     sequencer->counts_hash += (uint64_t)(int64_t)count * cw_mix(column + 1);
-    for (const cw_use *use = group->uses.items; use < CW_END_OF(group->uses.items, group->uses.count);
-         use++) {
+    for (const cw_use *use = group->uses.items;
+         use < CW_END_OF(group->uses.items, group->uses.count); use++) {
         if (use->gain > 0) {
             sequencer->supply.items[sequencer->equation->row_of[use->level]] += count * use->gain;
         }

@@ -129,7 +129,8 @@ static bool is_exact(const finder *state, const cw_sum *sum) {
 static void list_sums(finder *state) {
     cw_levels *levels = state->levels;
     const cw_domain *domain = state->problem->domain;
-    for (const cw_sum *sum = domain->sums; sum < CW_END_OF(domain->sums, domain->sum_count); sum++) {
+    for (const cw_sum *sum = domain->sums; sum < CW_END_OF(domain->sums, domain->sum_count);
+         sum++) {
         for (uint32_t side = 0; side < 2 && is_exact(state, sum); side++) {
             cw_amount_level level = {sum, sum->items->variable, CW_NONE, .sign = side ? -1 : 1};
             for (const cw_summand *part = sum->items; part < sum->items + sum->count; part++) {
@@ -382,7 +383,8 @@ static bool only_carries(const finder *state, const cw_operator *op, const cw_su
     uint32_t touches = 0;
     bool adds = false;
     bool empties = false;
-    for (const cw_effect *effect = op->effects; effect < CW_END_OF(op->effects, op->effect_count); effect++) {
+    for (const cw_effect *effect = op->effects; effect < CW_END_OF(op->effects, op->effect_count);
+         effect++) {
         double operand = cw_operand_value(effect->operand, state->problem->input);
         touches +=
             effect->mention.key == variables[to].key || effect->mention.key == variables[from].key;

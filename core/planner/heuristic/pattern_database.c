@@ -86,7 +86,8 @@ static bool joint_checks_hold(cw_heuristic *heuristic, const uint32_t *values, u
     }
     cw_projections *all = &heuristic->projections;
     const cw_operator *op = &all->problem->domain->operators[index];
-    for (const cw_check *check = op->checks; check < CW_END_OF(op->checks, op->slow_checks); check++) {
+    for (const cw_check *check = op->checks; check < CW_END_OF(op->checks, op->slow_checks);
+         check++) {
         bool known = cw_pattern_covers(heuristic, check);
         for (uint32_t i = 0; known && i < check->formula.variables.count; i++) {
             uint64_t route = all->problem->routes[check->formula.variables.items[i]];

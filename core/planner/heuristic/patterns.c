@@ -23,7 +23,8 @@ static void draw_partners(cw_heuristic *heuristic, const cw_touch *entry, uint64
     const cw_problem *problem = heuristic->projections.problem;
     const cw_operator *op = &problem->domain->operators[entry->operator_index];
     bool matters = op == problem->domain->goal || cw_bit(heuristic->movers, entry->operator_index);
-    for (const cw_check *check = op->checks; check < CW_END_OF(op->checks, op->slow_checks); check++) {
+    for (const cw_check *check = op->checks; check < CW_END_OF(op->checks, op->slow_checks);
+         check++) {
         const cw_indexes *read = &check->formula.variables;
         bool involved = false;
         for (uint32_t i = 0; i < read->count; i++) {

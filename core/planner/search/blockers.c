@@ -213,8 +213,8 @@ static bool could_hold(cw_problem *problem, const cw_check *check, const bool *u
     const cw_variable *subject = &domain->variables[check->subject];
     const cw_writers *writers = &domain->writers[subject->key];
     *looks += writers->count;
-    for (const cw_writer *writer = writers->items; writer < CW_END_OF(writers->items, writers->count);
-         writer++) {
+    for (const cw_writer *writer = writers->items;
+         writer < CW_END_OF(writers->items, writers->count); writer++) {
         const cw_effect *effect = writer->effect;
         bool depends_on_target = effect->operand.word || effect->variable == CW_NONE ||
                                  domain->variables[effect->variable].role || subject->role;

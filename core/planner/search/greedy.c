@@ -54,7 +54,8 @@ static uint32_t unmet_formulas(cw_problem *problem, const uint64_t *state) {
     const cw_operator *goal = problem->domain->goal;
     bool was_lost = problem->lost;
     uint32_t unmet = 0;
-    for (const cw_check *check = goal->checks; check < CW_END_OF(goal->checks, goal->slow_checks); check++) {
+    for (const cw_check *check = goal->checks; check < CW_END_OF(goal->checks, goal->slow_checks);
+         check++) {
         unmet += check->kind == CW_CHECK_FORMULA && !cw_check_holds(problem, check, state);
     }
     problem->lost = was_lost;
@@ -135,7 +136,7 @@ static void open_next(cw_greedy *greedy, uint64_t *work) {
     if (!*bucket) {
         store(greedy, bucket, state,
               &(cw_node){cw_saturated_cost(parent->cost + step), step, edge.parent,
-                        edge.operator_index});
+                         edge.operator_index});
     }
     *work += 4 + problem->domain->operators[edge.operator_index].work;
 }

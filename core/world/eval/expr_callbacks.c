@@ -33,8 +33,12 @@ static cw_value other_fact(cw_scope *scope, cw_handle agent, uint32_t index) {
         return (cw_value){.vector = {0}};
     }
     cw_kind stored = slot->block->table->brain->facts[fact].type.kind;
-    cw_value value = cw_value_as_read(worker->brain->facts[index].type, stored,
-                                      cw_visible_fact(worker, slot, fact));
+    cw_type read_as = worker->brain->facts[index].type;
+    if (stored == read_as.kind && stored != CW_VEC3 && stored != CW_ENUM && stored != CW_AGENT) {
+        const void *column = cw_visible_column(worker, slot, fact);
+        return (cw_value){.number = cw_column_number(column, stored, slot->lane)};
+    }
+    cw_value value = cw_value_as_read(read_as, stored, cw_visible_fact(worker, slot, fact));
     return cw_unless_gone(worker->world, stored, value);
 }
 

@@ -3,15 +3,20 @@
 
 #include "world/store/worker.h"
 
-// A fact of a living agent, as the worker may see it; `fact` is the owner's.
-static inline cw_value cw_visible_fact(const cw_worker *worker, const cw_slot *slot,
-                                       uint32_t fact) {
+// The column with a fact of a living agent, as the worker may see it; `fact` is the owner's.
+static inline const void *cw_visible_column(const cw_worker *worker, const cw_slot *slot,
+                                            uint32_t fact) {
     const cw_block *block = slot->block;
     const cw_table *table = block->table;
     bool self = block == worker->block && slot->lane == worker->lane;
     const unsigned char *columns = table->shadowed[fact] && !self ? block->view : block->columns;
-    const cw_fact *declared = &table->brain->facts[fact];
-    return cw_column_load(columns + declared->offset, declared->type.kind, slot->lane);
+    return columns + table->brain->facts[fact].offset;
+}
+
+static inline cw_value cw_visible_fact(const cw_worker *worker, const cw_slot *slot,
+                                       uint32_t fact) {
+    return cw_column_load(cw_visible_column(worker, slot, fact),
+                          slot->block->table->brain->facts[fact].type.kind, slot->lane);
 }
 
 // `tag` is the worker's brain's.

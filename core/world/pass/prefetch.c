@@ -4,7 +4,7 @@
 #include "world/store/agent/history.h"
 
 // More than this would push out of the cache what the current block still needs.
-enum { MOST_BYTES = 8192, MOST_TREE_BYTES = 2048, MOST_FACTS = 12, USUAL_PLAN_BYTES = 192 };
+enum { MOST_BYTES = 8192, MOST_TREE_BYTES = 2048, MOST_FACTS = 12, USUAL_PLAN_BYTES = 256 };
 
 // With tiers, most of those that are awake do not think when their block is visited.
 static cw_lanes likely_thinkers(const cw_block *block) {
@@ -99,6 +99,13 @@ void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes) {
         cw_prefetch(&block->thoughts->history_end[lane]);
     }
     prefetch_lanes(block, lanes);
+}
+
+void cw_prefetch_records(const cw_block *block, uint32_t lane) {
+    cw_history_prefetch(block, lane);
+    if (block->goal_states) {
+        cw_prefetch_bytes(block->goal_states[lane].plan, USUAL_PLAN_BYTES);
+    }
 }
 
 void cw_prefetch_plans(const cw_block *block) {

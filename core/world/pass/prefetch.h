@@ -21,3 +21,5 @@ void cw_prefetch_plans(const cw_block *block);
 void cw_prefetch_rows(const cw_block *block, cw_lanes lanes);
 // The same for lanes of a block that no batch has been over.
 void cw_prefetch_scattered(const cw_block *block, cw_lanes lanes);
+// Best some time after that: the lane's history and plan, which lie outside its block.
+void cw_prefetch_records(const cw_block *block, uint32_t lane);

@@ -109,7 +109,13 @@ static inline void cw_worker_focus(cw_worker *worker, uint32_t lane) {
     worker->scope.self = worker->block->handle[lane];
     memset(&worker->scope.locals[CW_LOCAL_TARGET], 0, sizeof(cw_value));
     for (uint32_t local = brain->first_binding; local < brain->local_count; local++) {
-        worker->scope.locals[local] = cw_binding_load(worker->block, lane, local);
+        const void *column = worker->block->bindings + worker->table->binding_offsets[local];
+        cw_kind kind = brain->locals[local].type.kind;
+        if (kind == CW_VEC3) {
+            worker->scope.locals[local] = cw_column_load(column, CW_VEC3, lane);
+        } else {
+            worker->scope.locals[local].number = cw_column_number(column, kind, lane);
+        }
     }
 }
 

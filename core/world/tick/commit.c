@@ -58,20 +58,32 @@ void cw_commit(cw_worker *worker) {
     worker->block = NULL;
 }
 
-// The agents lie anywhere in memory, so ask for the next one's row while this one ends.
-static void prefetch_end(const cw_world *world, size_t index) {
-    if (index < world->tick_scratch.deferred.count) {
-        const cw_slot *slot = cw_living(
-            world, ((const cw_deferred *)world->tick_scratch.deferred.items[index].item)->agent);
-        cw_prefetch_scattered(slot->block, cw_lane_bit(slot->lane));
+static const cw_slot *slot_at(const cw_world *world, size_t index) {
+    const cw_deferred *op = world->tick_scratch.deferred.items[index].item;
+    return cw_living(world, op->agent);
+}
+
+// The agents lie anywhere in memory. Each address comes from the load before it, so each load is
+// asked for a few ends before the next needs it.
+static void prefetch_ends(const cw_world *world, size_t index) {
+    const cw_outbox *ends = &world->tick_scratch.deferred;
+    if (index + 8 >= ends->count) {
+        return;
     }
+    cw_prefetch(ends->items[index + 8].item);
+    cw_prefetch(slot_at(world, index + 6));
+    cw_prefetch_bytes(slot_at(world, index + 4)->block, offsetof(cw_block, handle));
+    const cw_slot *soon = slot_at(world, index + 2);
+    cw_prefetch_scattered(soon->block, cw_lane_bit(soon->lane));
+    const cw_slot *next = slot_at(world, index + 1);
+    cw_prefetch_records(next->block, next->lane);
 }
 
 void cw_commit_ends(cw_worker *worker) {
     cw_world *world = worker->world;
     cw_outbox_sort(&world->tick_scratch.deferred, &world->tick_scratch.spare);
     for (size_t index = 0; index < world->tick_scratch.deferred.count; index++) {
-        prefetch_end(world, index + 1);
+        prefetch_ends(world, index);
         apply(worker, world->tick_scratch.deferred.items[index].item);
     }
     world->tick_scratch.deferred.count = 0;

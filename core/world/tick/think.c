@@ -206,8 +206,8 @@ void cw_think_block(cw_worker *worker, cw_block *block) {
         decide(worker);
     }
     worker->memo.scorer = NULL;
-    while (quiet && worker->batch.ahead < worker->batch.ahead_end) {
-        cw_batch_look_ahead(&worker->batch);
+    if (quiet) {
+        cw_batch_finish_looking_ahead(&worker->batch);
     }
     stamp(&block->thoughts->thought, lanes, worker->world->tick);
     count_visits(worker, lanes);

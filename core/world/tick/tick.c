@@ -112,6 +112,7 @@ static void advance_block(cw_worker *worker, cw_block *block) {
             cw_movement_walk(block, block->walking, limits, &worker->batch);
         }
     }
+    cw_batch_finish_looking_ahead(&worker->batch);
     cw_deadlines_check(worker, block);
 }
 

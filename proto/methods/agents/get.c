@@ -141,7 +141,9 @@ static const cw_rpc_param agent_result[] = {
                          {"target", CW_IS_ID, "The agent that it aims at."},
                          {"position", CW_IS_ARRAY, "Where its target is now."},
                          {"params", CW_IS_OBJECT, "Its parameters, as they read now."})},
-    {"actions", CW_IS_ARRAY, "Every running action, in the form of `action`, with its `channel` and the tick in which it `started`.",
+    {"actions", CW_IS_ARRAY,
+     "Every running action, in the form of `action`, with its `channel` and the tick in which it "
+     "`started`.",
      .items = CW_IS_OBJECT},
     {"path", CW_IS_ARRAY,
      "Its position, the turns ahead and the end, or none if it is going nowhere; only on a level.",

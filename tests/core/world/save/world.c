@@ -23,8 +23,8 @@ static const cw_brain *compile(void *brain, const char *source, cw_error *error)
 }
 
 static cw_world *load(const cw_world *original, const void *bytes, size_t size, cw_error *error) {
-    cw_brain_compiler compiler = {(void *)cw_world_brain_at(original, 0, NULL), compile, NULL,
-                                  NULL, NULL};
+    cw_brain_compiler compiler = {(void *)cw_world_brain_at(original, 0, NULL), compile, NULL, NULL,
+                                  NULL};
     return cw_world_load(bytes, size, compiler, &(cw_world_options){.epoch = 9}, error);
 }
 
