@@ -39,17 +39,23 @@ def load(runner: Runner) -> Iterator[Row]:
 
 def games(runner: Runner) -> Iterator[Row]:
     """clockwork load: how many games of 500 agents keep their p99 frame within the period"""
-    held = 0
-    for count in (64, 128, 192, 256, 320):
-        report = json.loads(clockwork(
+    def play(count: int, *arguments: Argument) -> Json:
+        return json.loads(clockwork(
             "load", "--json", "--games", runner.size(count), "--agents", runner.size(500),
-            "--workers", 2, "--seconds", runner.size(10), status=None).stdout)
+            "--workers", 2, "--seconds", runner.size(10), *arguments, status=None).stdout)
+
+    held = 0
+    for count in (128, 192, 224, 256, 320):
+        report = play(count)
         slow = report["frame_ms"]["p99"]
         yield Row(f"{count} games of 500: p99 frame, against the period", slow, "ms", PERIOD_MS)
         if slow > PERIOD_MS or not report["passed"]:
             break
         held = count
     yield Row("Games of 500 whose p99 frame is within the period", held, "", at_least=256)
+    settled = play(256, "--warmup-seconds", runner.size(50) / 10)
+    yield Row("256 games of 500, after 5 s: p99 frame, against the period",
+              settled["frame_ms"]["p99"], "ms", PERIOD_MS)
 
 
 class Drain(threading.Thread):

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 19, HUGE_EXPONENT = 100000 };
+enum { MOST_DIGITS = 19, HUGE_EXPONENT = 100000, PLAIN_RUN = 32 };
 
 static size_t offset_of(const cw_scanner *scanner) {
     return (size_t)(scanner->at - scanner->start);
@@ -133,11 +133,27 @@ static bool scan_string_rest(cw_scanner *scanner, char *opening) {
     return true;
 }
 
+// Packed columns are long strings. The compiler tests all of a run's bytes at once.
+static char *skip_plain_runs(char *at, const char *end) {
+    for (; end - at >= PLAIN_RUN; at += PLAIN_RUN) {
+        unsigned char special = 0;
+        for (size_t index = 0; index < PLAIN_RUN; index++) {
+            special |= ((signed char)at[index] < ' ') | (at[index] == '"') | (at[index] == '\\');
+        }
+        if (special) {
+            break;
+        }
+    }
+    return at;
+}
+
 bool cw_scan_string(cw_scanner *scanner, char **text) {
     char *opening = scanner->at;
     char *at = *text = opening + 1;
     while ((signed char)*at >= ' ' && *at != '"' && *at != '\\') {
-        at++;
+        if (++at == opening + PLAIN_RUN) {
+            at = skip_plain_runs(at, opening + bytes_left(scanner));
+        }
     }
     if (*at == '"') {
         *at = '\0';

@@ -35,6 +35,9 @@ cw_handle cw_agents_next(const cw_world *world, uint64_t *cursor);
 cw_value cw_agent_get(const cw_world *world, cw_handle agent, uint32_t fact);
 // The value must come from cw_world_convert.
 void cw_agent_set(cw_world *world, cw_handle agent, uint32_t fact, cw_value value);
+// The same for agents of one brain, with a value for each. Null handles are passed over.
+void cw_agents_set(cw_world *world, const cw_handle *agents, size_t count, uint32_t fact,
+                   const cw_value *values);
 
 // Whether these are well-formed tags, and the world has room for the new ones.
 bool cw_world_check_tags(const cw_world *world, const char *const *tags, size_t count,

@@ -5,6 +5,7 @@
 #include "world/store/agent/fractions.h"
 #include "world/store/indexes/aim_index.h"
 #include "world/store/indexes/ids.h"
+#include "world/store/indexes/spatial_index.h"
 #include "world/store/navigation.h"
 #include "world/tasks/action.h"
 #include "world/tasks/dispatch.h"
@@ -120,4 +121,46 @@ void cw_agent_set(cw_world *world, cw_handle agent, uint32_t fact, cw_value valu
         cw_fraction_set(slot->block, slot->lane, fact, 0);
     }
     cw_write_fact(slot->block, slot->lane, fact, value);
+}
+
+// Whether a write needs nothing but the store, and marks.
+static bool is_plain_write(const cw_block *block, uint32_t fact) {
+    if (fact == CW_POSITION) {
+        return !block->residues && !block->table->world->navigation;
+    }
+    cw_kind kind = block->table->brain->facts[fact].type.kind;
+    return kind != CW_AGENT && kind != CW_VEC3 && !cw_has_fractions(block, fact);
+}
+
+// A game writes every position in every frame, which must not make it check every plan again.
+static void write_plainly(cw_block *block, uint32_t lane, uint32_t index, const cw_value *value) {
+    const cw_table *table = block->table;
+    const cw_fact *fact = &table->brain->facts[index];
+    if (index == CW_POSITION) {
+        cw_block_vectors(block, fact)[lane] = value->vector;
+        block->moved |= cw_lane_bit(lane);
+        table->world->spatial.still_agent_moved |= !table->moves;
+        cw_spatial_touch(block);
+        return;
+    }
+    cw_column_store(block->columns + fact->offset, fact->type.kind, lane,
+                    (cw_value){.number = value->number});
+    if (table->checked_facts[index]) {
+        cw_set_lane(&block->checked, lane, false);
+    }
+}
+
+void cw_agents_set(cw_world *world, const cw_handle *agents, size_t count, uint32_t fact,
+                   const cw_value *values) {
+    for (size_t index = 0; index < count; index++) {
+        if (!agents[index]) {
+            continue;
+        }
+        const cw_slot *slot = cw_living(world, agents[index]);
+        if (is_plain_write(slot->block, fact)) {
+            write_plainly(slot->block, slot->lane, fact, &values[index]);
+        } else {
+            cw_agent_set(world, agents[index], fact, values[index]);
+        }
+    }
 }

@@ -86,6 +86,7 @@ struct cw_table {
     cw_utility_link *utilities;
     cw_goal_use *goal_uses; // by planner, then goal; the last row is for goals that run directly
     bool *stable_actions, *stable_goals; // what they read changes only when `checked` is cleared
+    bool *checked_facts;                 // by fact: one of those reads it
     cw_margins *margins;                 // by world fact
     cw_round *rounds;                    // by machine
     cw_roster roster;                    // kept only for a clockwork

@@ -5,6 +5,7 @@
 typedef struct {
     const cw_brain *brain;
     bool *sensed; // by fact: a sensor assigns it
+    bool *read;   // by fact: is_stable has met it
 } analysis;
 
 static void find_sensed(cw_statements statements, bool *sensed) {
@@ -24,6 +25,7 @@ static bool is_stable(const analysis *at, const cw_expr *expr) {
         return true;
     }
     if (expr->op == CW_OP_FACT) {
+        at->read[expr->index] = true;
         return !at->sensed[expr->index] && expr->index != CW_POSITION && expr->index != CW_FACING &&
                expr->type.kind != CW_AGENT;
     }
@@ -59,7 +61,8 @@ static bool is_stable_action(const analysis *at, const cw_action *action, cw_mar
 
 void cw_find_stable_goals(cw_table *table) {
     const cw_brain *brain = table->brain;
-    analysis at = {brain, CW_NEW(&table->arena, bool, brain->fact_count)};
+    table->checked_facts = CW_NEW(&table->arena, bool, brain->fact_count);
+    analysis at = {brain, CW_NEW(&table->arena, bool, brain->fact_count), table->checked_facts};
     for (uint32_t sensor = 0; sensor < brain->sensor_count; sensor++) {
         find_sensed(brain->sensors[sensor].body, at.sensed);
     }

@@ -203,6 +203,10 @@ static bool read_column(cw_command_context context, const cw_crowd *crowd, const
 }
 
 static void write_column(cw_world *world, const cw_crowd *crowd, column read) {
+    if (read.values && crowd->brain_count == 1 && !read.entries && !read.rejected) {
+        cw_agents_set(world, crowd->agents, crowd->count, read.facts[0], read.values);
+        return;
+    }
     for (size_t row = 0; read.values && row < crowd->count; row++) {
         if (read.entries && read.entries[row].items) {
             cw_apply_fact_changes(world, crowd->agents[row], read.entries[row]);

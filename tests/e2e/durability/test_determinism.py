@@ -1,9 +1,10 @@
 """One seed gives one run, whatever the workers and whichever fast paths are on."""
 
 import json
+import random
 import re
 
-from harness import ROOT, Case, clockwork, read_scenario, scaled
+from harness import ROOT, Case, World, clockwork, of_type, read_jsonc, read_scenario, scaled
 
 VARIANTS = [("--workers", 2), ("--workers", 3), ("--workers", 8), ("--workers", 2, "--portable"),
             ("--workers", 1, "--scalar"), ("--workers", 3, "--no-plan-cache")]
@@ -44,6 +45,44 @@ class Determinism(Case):
 
     def test_village_workload(self):
         self.check("bench/workloads/village-10k.json", 0.2, 300)
+
+    def test_a_crowd_that_waits_for_its_plans(self):
+        scenario = read_scenario(ROOT / "bench/workloads/village-10k.json")
+        self.check(self.write("slow.json", {**scenario, "plan_budget": 3000}), 0.12, 200)
+
+    def test_columns_that_a_plan_reads_and_columns_that_it_does_not(self):
+        def play(*flags):
+            client = self.serve(*flags).connect()
+            client.call("brain.put", brain=read_jsonc(ROOT / "config/brains/miner.json"))
+            client.call("world.create", world="mine", clock="manual", seed=1)
+            world = World(client, "mine")
+            for tag in "mine", "forge", "camp":
+                world.spawn("marker", count=1, tags=[tag])
+            ids = world.spawn("miner", count=100)
+            draw = random.Random(1).random
+            for _ in range(40):
+                columns = {"position": [[9 * draw(), 0, 0] for _ in ids],
+                           "danger": [draw() / 4 for _ in ids]}
+                if draw() < 0.3:
+                    columns["has_pick"] = [draw() < 0.5 for _ in ids]
+                world.call("agent.set", ids=ids, columns=columns)
+                world.step(6)
+            self.assertGreater(len(of_type(world.events, "plan")), 3 * len(ids))
+            return world.call("world.get")["hash"]
+        self.assertEqual(play(), play("--scalar"))
+
+    def test_a_crowd_gets_the_same_places_and_order_in_one_spawn_or_many(self):
+        def agents(*counts):
+            client = self.serve().connect()
+            client.call("world.create", world="field", clock="manual", seed=1)
+            for count in counts:
+                World(client, "field").spawn("marker", count=count,
+                                             area={"min": [-9, 0, 0], "max": [90, 0, 40]})
+            listed = client.call("agent.list", world="field", fields=["position"], limit=5000)
+            return listed["agents"]
+        together = agents(3000)
+        self.assertEqual([agent["id"] for agent in together], list(range(1, 3001)))
+        self.assertEqual(together, agents(1000, 1000, 1000))
 
     def test_sentries_workload(self):
         self.check("bench/workloads/sentries-100k.json", 0.02, 150)

@@ -6,7 +6,7 @@
 
 enum {
     LONGEST_ENTRY = 64,
-    ROOM_STEP = 32,
+    ROOM_STEP = 16,
     FOLDING_REACH = 8, // in entries
     // The byte after the ticks has the kind, an action's result and aim, and this flag.
     KIND_MASK = 7,
