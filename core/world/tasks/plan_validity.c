@@ -37,6 +37,10 @@ static bool is_stable(const analysis *at, const cw_expr *expr) {
 // bounds it must come before a plan could tell.
 static bool is_stable_effect(const analysis *at, const cw_statement *effect, cw_margins *margins) {
     const cw_expr *place = effect->place;
+    // Any condition that reads a sensed fact is unstable itself, and only an int's write can fail.
+    if (place->op == CW_OP_FACT && at->sensed[place->index] && place->type.kind != CW_INT) {
+        return true;
+    }
     if (place->op != CW_OP_WORLD) {
         return is_stable(at, place) && is_stable(at, effect->result);
     }

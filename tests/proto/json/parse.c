@@ -4,6 +4,7 @@
 #include "json/writer.h"
 
 #include <criterion/criterion.h>
+#include <stdio.h>
 
 static cw_arena arena;
 static cw_writer writer;
@@ -33,6 +34,24 @@ Test(parse, reads_every_kind_of_value) {
         "{\"a\":[1,-25,true,false,null],\"A\":{},\"\":[]}");
     cr_assert_str_eq(parse("\"é\\u00e9\\ud83d\\ude00\\n\\/\\\"\"", false)->valuestring,
                      "éé\xF0\x9F\x98\x80\n/\"");
+}
+
+Test(parse, a_long_string_may_end_or_have_an_escape_at_any_place) {
+    static const char *const inserts[][2] = {{"", ""}, {"\\n", "\n"}, {"é", "é"}, {"\t", NULL}};
+    for (int before = 0; before < 140; before++) {
+        for (size_t kind = 0; kind < CW_COUNT_OF(inserts); kind++) {
+            char text[256];
+            snprintf(text, sizeof text, "[\"%*s%s%*s\"]", before, "", inserts[kind][0], before % 70,
+                     "");
+            const cJSON *list = parse(text, false);
+            cr_assert_eq(list != NULL, inserts[kind][1] != NULL);
+            if (list) {
+                snprintf(text, sizeof text, "%*s%s%*s", before, "", inserts[kind][1], before % 70,
+                         "");
+                cr_assert_str_eq(list->child->valuestring, text);
+            }
+        }
+    }
 }
 
 Test(parse, names_the_cause_of_each_mistake) {
