@@ -23,8 +23,8 @@ def population(scenario: Json, brain: str) -> int:
 
 
 def further_agents(large: Json, small: Json) -> int:
-    return (sum(spawn["count"] for spawn in large["spawn"])
-            - sum(spawn["count"] for spawn in small["spawn"]))
+    return sum(int(more["count"] - fewer["count"])
+               for more, fewer in zip(large["spawn"], small["spawn"]))
 
 
 def median_means(runs: Sequence[Run], others: Sequence[Run]) -> tuple[float, float]:

@@ -53,7 +53,7 @@ def games(runner: Runner) -> Iterator[Row]:
             break
         held = count
     yield Row("Games of 500 whose p99 frame is within the period", held, "", at_least=256)
-    settled = play(256, "--warmup-seconds", runner.size(50) / 10)
+    settled = play(256, "--warmup-seconds", 1 if runner.quick else 5)
     yield Row("256 games of 500, after 5 s: p99 frame, against the period",
               settled["frame_ms"]["p99"], "ms", PERIOD_MS)
 

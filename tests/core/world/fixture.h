@@ -28,7 +28,10 @@ static inline cw_world *busy_world(int agents) {
     settings.plan_budget = 4000;
     cw_world *world = world_of(busy_brain, settings);
     for (int index = 0; index < agents; index++) {
-        cw_agent_scatter(world, spawn(world, NULL), (cw_vec3){0}, (cw_vec3){3, 0, 3});
+        cw_handle agent = spawn(world, NULL);
+        cw_vec3 place = cw_place_in_box(world, cw_agent_brain(world, agent), 0, (cw_vec3){0},
+                                        (cw_vec3){3, 0, 3});
+        cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = place});
     }
     return world;
 }

@@ -3,8 +3,9 @@
 Each folder tests/fixtures/formats-N has a config, a scenario and a brain, and a save, a journal and
 a recording of that world in mid-timeline. Never change one that has been released. For a new
 format, copy the three JSON files to the next folder and run
-`python3 test_formats.py --write-fixture FOLDER`. Hashes may differ between releases, so none is
-compared.
+`python3 test_formats.py --write-fixture FOLDER`. From format 2 on, `examples` has saves of the
+examples that use trees, channels, lists and levels, each with what its agents then were. Hashes may
+differ between releases, so none is compared.
 """
 
 import json
@@ -14,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, Daemon, World, clockwork, of_type
+from harness import ROOT, Daemon, World, clockwork, of_type, read_scenario
 from web import WebCase
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -49,6 +50,29 @@ def write_fixture(folder):
             shutil.copy(data / "saves" / "camp.save", folder)
         finally:
             daemon.stop()
+
+
+def described(world):
+    fields = ["brain", "facts", "tags", "states", "trees", "goal", "actions"]
+    return world.call("agent.list", fields=fields)["agents"]
+
+
+def write_examples(folder):
+    folder.mkdir()
+    for name in "stealth", "colony":
+        with tempfile.TemporaryDirectory() as scratch:
+            scenario = {**read_scenario(ROOT / f"config/scenarios/{name}.json"), "world": name,
+                        "clock": "manual"}
+            (Path(scratch) / "scenario.json").write_text(json.dumps(scenario))
+            daemon = Daemon(Path(scratch) / "scenario.json", "--data", Path(scratch) / "data")
+            try:
+                world = World(daemon.connect(), name)
+                world.step(400)
+                world.call("world.save", name=name)
+                shutil.copy(Path(scratch) / "data" / "saves" / f"{name}.save", folder)
+                (folder / f"{name}.json").write_text(json.dumps(described(world)) + "\n")
+            finally:
+                daemon.stop()
 
 
 class Formats(WebCase):
@@ -122,6 +146,20 @@ class Formats(WebCase):
             self.assert_goes_on(world)
         self.each_fixture(check)
 
+    def test_saves_of_the_examples_open_whole_and_go_on(self):
+        saves = sorted(FIXTURES.glob("formats-*/examples/*.save"))
+        self.assertTrue(saves)
+        for save in saves:
+            with self.subTest(save):
+                data = self.folder()
+                (data / "saves").mkdir()
+                shutil.copy(save, data / "saves")
+                world = World(self.serve("--validate", "--data", data).connect(), "copy")
+                world.call("world.load", name=save.stem)
+                self.assertEqual(described(world),
+                                 json.loads(save.with_suffix(".json").read_text()))
+                self.assertTrue(of_type(world.step(300), "action.end", result="done"))
+
     def test_the_journal_recovers_and_goes_on(self):
         def check(folder):
             daemon = self.serve("--workers", 1, "--data", folder)
@@ -146,3 +184,4 @@ class Formats(WebCase):
 
 if __name__ == "__main__" and sys.argv[1:2] == ["--write-fixture"]:
     write_fixture(Path(sys.argv[2]))
+    write_examples(Path(sys.argv[2]) / "examples")
