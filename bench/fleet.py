@@ -98,9 +98,12 @@ def node_of(operator: Client) -> Json:
 
 def cpu_seconds(process: int) -> float:
     """Of a process and its children, living or not."""
-    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
-    children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
-    return sum(map(int, fields[11:15])) / 100 + sum(cpu_seconds(int(each)) for each in children)
+    while True:
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a child has just ended
+            children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+            stats = [Path(f"/proc/{each}/stat").read_text() for each in (process, *children)]
+            return sum(int(field) for stat in stats
+                       for field in stat.rpartition(")")[2].split()[11:15]) / 100
 
 
 def totals(database: Postgres, nodes: list[Daemon]) -> list[float]:

@@ -25,15 +25,15 @@ def seconds_to_rewind(world: World, tick: int) -> float:
     return seconds
 
 
-def rewind(runner: Runner) -> Iterator[Row]:
-    """village-10k with 60 s of its past kept, stepped flat out, so that compressing counts too"""
+def keeping_the_past(runner: Runner, workers: int) -> Iterator[Row]:
     def world_of(daemon: Daemon) -> World:
         return World(daemon.connect(), "village")
 
     village = {**runner.workload("village-10k"), "world": "village", "clock": "manual"}
     ticks = runner.size(SECONDS * TICK_RATE)
-    with serving(runner.write({**village, "rewind_seconds": SECONDS}), "--workers", 2) as one, \
-            serving(runner.write(village), "--workers", 2) as other:
+    flags = "--workers", workers
+    with serving(runner.write({**village, "rewind_seconds": SECONDS}), *flags) as one, \
+            serving(runner.write(village), *flags) as other:
         keeping, plain = world_of(one), world_of(other)
         kept, unkept = median_round(
             (milliseconds_a_tick(keeping, ticks), milliseconds_a_tick(plain, ticks))
@@ -41,6 +41,12 @@ def rewind(runner: Runner) -> Iterator[Row]:
         window = keeping.call("world.get", hash=False)
         waits = [seconds_to_rewind(keeping, tick)
                  for tick in range(window["rewind_from"], window["tick"], ticks // 40)]
-    yield Row("village-10k keeping 60 s: a tick, against one without", kept, "ms", unkept,
-              at_most=1.1)
-    yield Row("village-10k keeping 60 s: the longest of 40 rewinds", max(waits), "s", at_most=0.5)
+    name = f"village-10k keeping 60 s, --workers {workers}"
+    yield Row(f"{name}: a tick, against one without", kept, "ms", unkept, at_most=1.1)
+    yield Row(f"{name}: the longest of 40 rewinds", max(waits), "s", at_most=0.5)
+
+
+def rewind(runner: Runner) -> Iterator[Row]:
+    """village-10k with 60 s of its past kept, flat out: with a core for compressing, and without"""
+    for workers in 1, 2:
+        yield from keeping_the_past(runner, workers)

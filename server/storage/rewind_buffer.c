@@ -12,7 +12,7 @@
 
 enum {
     // A rewind replays from the snapshot before its tick, so these two bound how long it takes.
-    MOST_WORK_MILLISECONDS = 150,
+    MOST_WORK_MILLISECONDS = 250,
     MOST_SECONDS = 15,
     // But a world works this many times as long as its last snapshot stopped it.
     WORK_PER_PAUSE = 20,

@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_ENTRY = 64,
-    ROOM_STEP = 16,
+    FIRST_ROOM = 64, // a first think alone may fill most of that
+    ROOM_STEP = 32,
     FOLDING_REACH = 8, // in entries
     // The byte after the ticks has the kind, an action's result and aim, and this flag.
     KIND_MASK = 7,
@@ -203,6 +204,7 @@ void cw_history_prefetch(const cw_block *block, uint32_t lane) {
 
 static void grow(cw_block *block, uint32_t needed) {
     uint32_t room = (needed + needed / 4 + ROOM_STEP - 1) / ROOM_STEP * ROOM_STEP;
+    room = room < FIRST_ROOM ? FIRST_ROOM : room;
     unsigned char *history = cw_reallocate(NULL, CW_LANES, room);
     for (uint32_t lane = 0; block->history && lane < CW_LANES; lane++) {
         memcpy(history + (size_t)lane * room, run_of(block, lane),

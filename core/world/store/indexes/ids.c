@@ -66,7 +66,7 @@ static void grow(cw_world *world) {
 
 void cw_id_assign(cw_world *world, uint32_t slot, cw_id id) {
     assert(cw_id_slot(world, id) == CW_NONE);
-    if (++world->directory.agent_count * 2 > world->directory.id_bucket_count) {
+    if (++world->directory.agent_count * 8 > world->directory.id_bucket_count * 5) {
         grow(world);
     }
     cw_slot *owner = &world->directory.slots.items[slot];
