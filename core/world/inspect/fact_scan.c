@@ -11,7 +11,7 @@ static void prefetch_positions(const cw_block *block, const cw_fact *position) {
     }
 }
 
-// Positions are tested block by block, where they lie together, and not in spawn order.
+// Positions are tested block by block, where they lie together.
 static void mark_inside(cw_fact_scan *scan, const cw_table *table, cw_fact_scan_box box) {
     const cw_fact *position = &table->brain->facts[CW_POSITION];
     for (size_t index = 0; index < table->blocks.count; index++) {
@@ -32,7 +32,7 @@ static void mark_inside(cw_fact_scan *scan, const cw_table *table, cw_fact_scan_
     }
 }
 
-void cw_fact_scan_begin(cw_fact_scan *scan, const cw_world *world, const cw_fact_scan_box *box) {
+bool cw_fact_scan_begin(cw_fact_scan *scan, const cw_world *world, const cw_fact_scan_box *box) {
     scan->next = 0;
     scan->boxed = box != NULL;
     if (box) {
@@ -43,29 +43,43 @@ void cw_fact_scan_begin(cw_fact_scan *scan, const cw_world *world, const cw_fact
             mark_inside(scan, world->tables.items[index], *box);
         }
     }
+    bool removed = scan->removals != world->directory.removals;
+    scan->removals = world->directory.removals;
+    return removed;
 }
 
-static cw_scanned_agent scanned_at(const cw_slot *slot) {
-    const cw_block *block = slot->block;
-    return (cw_scanned_agent){block->serial[slot->lane], block->handle[slot->lane],
-                              block->table->brain, block->columns, slot->lane};
+static cw_scanned_agent scanned_at(const cw_world *world, size_t index) {
+    const cw_slot *slot = &world->directory.slots.items[index];
+    return (cw_scanned_agent){index, cw_handle_of(world, (uint32_t)index),
+                              slot->block->table->brain, slot->block->columns, slot->lane};
+}
+
+// Blocks lie far apart, so ask for a later one's header, and for the positions of a nearer one.
+static void prefetch_ahead(const cw_world *world, size_t index) {
+    if (index + 2 * CW_LANES < world->directory.slots.count) {
+        const cw_block *next = world->directory.slots.items[index + CW_LANES].block;
+        cw_prefetch(world->directory.slots.items[index + 2 * CW_LANES].block);
+        if (next) {
+            prefetch_positions(next, &next->table->brain->facts[CW_POSITION]);
+        }
+    }
 }
 
 bool cw_fact_scan_next(cw_fact_scan *scan, const cw_world *world, cw_scanned_agent *scanned) {
-    for (size_t next = scan->next; next < world->directory.roster.count; next++) {
-        cw_entry entry = world->directory.roster.items[next];
-        size_t index = entry & CW_SLOT_MASK;
+    for (size_t index = scan->next; index < world->directory.slots.count; index++) {
         if (scan->boxed && !(scan->inside.items[index / 64] >> index % 64 & 1)) {
             continue;
         }
-        const cw_slot *slot = &world->directory.slots.items[index];
-        if (slot->block && slot->block->serial[slot->lane] == entry >> CW_SLOT_BITS) {
-            *scanned = scanned_at(slot);
-            scan->next = next + 1;
+        if (index % CW_LANES == 0) {
+            prefetch_ahead(world, index);
+        }
+        if (world->directory.slots.items[index].block) {
+            *scanned = scanned_at(world, index);
+            scan->next = index + 1;
             return true;
         }
     }
-    scan->next = world->directory.roster.count;
+    scan->next = world->directory.slots.count;
     return false;
 }
 
@@ -74,5 +88,5 @@ void cw_fact_scan_free(cw_fact_scan *scan) {
 }
 
 cw_scanned_agent cw_scanned_agent_of(const cw_world *world, cw_handle agent) {
-    return scanned_at(cw_living(world, agent));
+    return scanned_at(world, agent & CW_SLOT_MASK);
 }

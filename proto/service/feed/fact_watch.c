@@ -81,6 +81,29 @@ void cw_watch_add_id(cw_watch *watch, cw_id id) {
     CW_PUSH(watch->ids, id);
 }
 
+static void move_rows(cw_watch *watch, size_t to, size_t from, size_t count) {
+    size_t width = watch->columns.count;
+    memmove(watch->agents.items + to, watch->agents.items + from, count * sizeof(seen_agent));
+    memmove(watch->values.items + to * width, watch->values.items + from * width,
+            count * width * sizeof(cw_value));
+}
+
+// An id that was spawned again may come earlier in the pass than it did. It must be `gone` in an
+// earlier part of the notification than its new values, or in the same.
+static void drop_removed(cw_watch *watch, const cw_world *world) {
+    size_t count = 0;
+    for (size_t row = 0; row < watch->agents.count; row++) {
+        const seen_agent *seen = &watch->agents.items[row];
+        if (!cw_agent_exists(world, seen->handle)) {
+            cw_write_id(&watch->gone.items, seen->id);
+            free((char *)seen->id.text);
+        } else if (count++ != row) {
+            move_rows(watch, count - 1, row, 1);
+        }
+    }
+    watch->agents.count = count;
+}
+
 bool cw_watch_begin(cw_watch *watch, const cw_world *world) {
     if (cw_world_tick(world) < watch->due) {
         return false;
@@ -88,13 +111,14 @@ bool cw_watch_begin(cw_watch *watch, const cw_world *world) {
     watch->due = cw_world_tick(world) + watch->scope.every;
     watch->kept = watch->merged = watch->next_id = 0;
     watch->resolved = NULL;
-    if (!watch->scope.by_id) {
-        cw_fact_scan_begin(&watch->scan, world, watch->scope.by_area ? &watch->scope.area : NULL);
+    const cw_fact_scan_box *area = watch->scope.by_area ? &watch->scope.area : NULL;
+    if (!watch->scope.by_id && cw_fact_scan_begin(&watch->scan, world, area)) {
+        drop_removed(watch, world);
     }
     return true;
 }
 
-// False at the end of the pass. With ids, a sighting's serial is its place among them.
+// False at the end of the pass. With ids, an agent's order is its place among them.
 static bool next_agent(cw_watch *watch, const cw_world *world, cw_scanned_agent *scanned) {
     if (!watch->scope.by_id) {
         return cw_fact_scan_next(&watch->scan, world, scanned);
@@ -105,7 +129,7 @@ static bool next_agent(cw_watch *watch, const cw_world *world, cw_scanned_agent 
                       cw_fact_scan_box_holds(&watch->scope.area,
                                              cw_agent_get(world, agent, CW_POSITION).vector))) {
             *scanned = cw_scanned_agent_of(world, agent);
-            scanned->serial = watch->next_id;
+            scanned->order = watch->next_id;
             return true;
         }
     }
@@ -123,13 +147,6 @@ static bool merge_to(cw_watch *watch, uint64_t order, cw_handle agent) {
         free((char *)seen->id.text);
     }
     return false;
-}
-
-static void move_rows(cw_watch *watch, size_t to, size_t from, size_t count) {
-    size_t width = watch->columns.count;
-    memmove(watch->agents.items + to, watch->agents.items + from, count * sizeof(seen_agent));
-    memmove(watch->values.items + to * width, watch->values.items + from * width,
-            count * width * sizeof(cw_value));
 }
 
 // The gap grows with the rows, so that each is moved a constant number of times in a pass.
@@ -268,7 +285,7 @@ static void add_id(cw_column_writer *ids, const cw_id *id, bool packed) {
 // The agent's row, which is made if the subscriber has not had it.
 static seen_agent *row_for(cw_watch *watch, const cw_world *world,
                            const cw_scanned_agent *scanned) {
-    if (merge_to(watch, scanned->serial, scanned->handle)) {
+    if (merge_to(watch, scanned->order, scanned->handle)) {
         if (watch->kept != watch->merged) {
             move_rows(watch, watch->kept, watch->merged, 1);
         }
@@ -279,8 +296,7 @@ static seen_agent *row_for(cw_watch *watch, const cw_world *world,
         open_gap(watch);
     }
     seen_agent *row = &watch->agents.items[watch->kept++];
-    *row =
-        (seen_agent){scanned->serial, scanned->handle, .id = cw_agent_id(world, scanned->handle)};
+    *row = (seen_agent){scanned->order, scanned->handle, .id = cw_agent_id(world, scanned->handle)};
     row->id.text = row->id.text ? cw_copy_text(row->id.text) : NULL;
     return row;
 }
