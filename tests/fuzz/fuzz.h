@@ -29,7 +29,9 @@ static inline uint64_t simulate(const cw_brain *brain, bool scalar) {
         cw_world_put_brain(world, brain);
         for (int i = 0; i < 9; i++) {
             cw_handle agent = cw_agent_spawn(world, brain, NULL);
-            cw_agent_scatter(world, agent, (cw_vec3){-4, 0, -4}, (cw_vec3){4, 1, 4});
+            cw_vec3 place = cw_place_in_box(world, cw_agent_brain(world, agent), 0,
+                                            (cw_vec3){-4, 0, -4}, (cw_vec3){4, 1, 4});
+            cw_agent_set(world, agent, CW_POSITION, (cw_value){.vector = place});
         }
     }
     for (int tick = 0; tick < 5; tick++) {
