@@ -8,10 +8,6 @@ typedef struct {
     double x, z;
 } cw_planar;
 
-static inline bool cw_planar_is_zero(cw_planar vector) {
-    return vector.x == 0 && vector.z == 0;
-}
-
 static inline double cw_planar_dot(cw_planar left, cw_planar right) {
     return left.x * right.x + left.z * right.z;
 }
