@@ -32,7 +32,7 @@ static void retire(cw_node *node) {
     if (!cw_drain(node, &node->hurried, &report, &error)) {
         cw_log_line(CW_LOG_WARN, "could not drain: %s", error.message);
     } else if (report.remaining) {
-        cw_log_line(CW_LOG_INFO, "%" PRIu64 " worlds stay in the store for the next node",
+        cw_log_line(CW_LOG_INFO, "worlds that stay in the store for the next node: %" PRIu64,
                     report.remaining);
     }
     node->options.retired(node->options.user);

@@ -243,6 +243,33 @@ static bool check_overlaps(const welder *w, cw_error *error) {
     return true;
 }
 
+// How many of the vertex's triangles cover the direction in which its fan begins.
+static uint32_t count_turns(const cw_mesh *mesh, uint32_t vertex) {
+    cw_xz centre = mesh->points.items[vertex];
+    uint32_t first = mesh->leaving.items[vertex];
+    cw_xz heading = xz_minus(edge_end(mesh, first), centre);
+    uint32_t turns = 0;
+    uint32_t edge = first;
+    do {
+        turns += xz_cross(xz_minus(edge_end(mesh, edge), centre), heading) >= 0 &&
+                 xz_cross(heading, xz_minus(edge_start(mesh, edge_previous(edge)), centre)) > 0;
+        edge = edge_turn_left(mesh, edge);
+    } while (edge != CW_NONE && edge != first);
+    return turns;
+}
+
+// A fan of more than a full turn overlaps itself at its vertex, where no path could turn.
+static bool check_fans(const welder *w, cw_error *error) {
+    for (uint32_t vertex = 0; vertex < w->mesh->points.count; vertex++) {
+        if (count_turns(w->mesh, vertex) > 1) {
+            cw_fail_at(error, w->frame, xzf_of(w->mesh->points.items[vertex]),
+                       "polygons go more than once round a vertex, and overlap");
+            return cw_fail_within(error, "mesh.polygons");
+        }
+    }
+    return true;
+}
+
 static bool weld(welder *w, cw_nav_set *own, cw_error *error) {
     weld_vertices(w);
     find_loose_edges(w);
@@ -263,7 +290,7 @@ static bool weld(welder *w, cw_nav_set *own, cw_error *error) {
                 w->owners.items[3 * clash[0]], w->owners.items[3 * clash[1]], error->message);
         return cw_fail_within(error, "mesh.polygons[%u]", w->owners.items[3 * clash[1]]);
     }
-    return check_overlaps(w, error);
+    return check_overlaps(w, error) && check_fans(w, error);
 }
 
 bool cw_floor_from_polygons(const cw_level_spec *spec, const cw_nav_frame *frame, cw_mesh *mesh,

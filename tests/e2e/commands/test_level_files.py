@@ -128,6 +128,8 @@ class LevelFiles(unittest.TestCase):
                 ("a.obj", quad + "f 1 2 3\nf 1 2 4\n", ":6:1: error: polygons 0 and 1"),
                 ("a.obj", quad + "f 1 3 2 4\n", ":5:1: error: two edges cross at (2, 2)"),
                 ("a.obj", quad + "v 1 0 1\nv 9 0 1\nv 9 0 2\nf 1 2 3 4\nf 5 6 7\n", "overlap"),
+                ("a.obj", "v 2 0 4\nv 3 1 8\nv 2 1 5\nv 0 3 9\nv 52 3 12\nf 4 3 2 1\nf 3 4 5\n",
+                 "more than once round a vertex"),
                 ("a.obj", "v 0,5 0 0\n", ":1:3: error: expected a number with a decimal point"),
                 ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "y must be up"),
                 ("a.json", {"name": "a"}, "exactly one of"),

@@ -7,7 +7,7 @@
 static void add_block(cw_aim_index *index, const cw_block *block, uint32_t channel) {
     CW_EACH_LANE (lane, cw_lanes_on(block, channel)->running) {
         cw_handle target = block->aims[channel].target[lane];
-        if (target) {
+        if (cw_slot_of(block->table->world, target)) { // a save may name any handle
             uint32_t *first = &index->firsts.items[target & CW_SLOT_MASK];
             CW_PUSH(index->aimers, (cw_aimer){cw_entry_of(block, lane), *first});
             *first = (uint32_t)index->aimers.count;
