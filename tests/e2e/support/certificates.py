@@ -16,7 +16,9 @@ class Certificate:
         self.path, self.key = folder / f"{name}.pem", folder / f"{name}.key"
         self.rsa: bool = issuer.rsa if issuer else rsa
         kind = ["rsa:2048"] if self.rsa else ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
-        signing: list[Argument] = []
+        # Python 3.13 refuses an authority that does not say what its key is for.
+        signing: list[Argument] = ["-addext",
+                                   "keyUsage=digitalSignature,keyEncipherment,keyCertSign"]
         if issuer:
             signing = ["-CA", issuer.path, "-CAkey", issuer.key,
                        "-addext", "basicConstraints=CA:FALSE"]
