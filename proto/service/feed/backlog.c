@@ -2,7 +2,8 @@
 
 #include "wire/values.h"
 
-enum { SLACK_EVENTS = 8 };
+// Enough for a usual event, in buffers that have just doubled.
+enum { MOST_BYTES_AN_EVENT = 512 };
 
 static size_t record_size(const cw_kept_tick *tick) {
     return sizeof *tick + tick->text.capacity + tick->entries.capacity * sizeof(cw_kept_event);
@@ -34,11 +35,11 @@ void cw_backlog_clear(cw_backlog *backlog) {
 }
 
 // A spare from a burst would keep its size, and crowd many ordinary ticks out of the backlog.
-// In a small world every record would in time be as large as its bursts.
+// In a small world, most of whose ticks are empty, every record would in time be that large.
 static cw_kept_tick *blank_record(cw_backlog *backlog, size_t events) {
     cw_kept_tick *blank = backlog->spare;
     backlog->spare = NULL;
-    if (!blank || blank->entries.capacity > 4 * events + SLACK_EVENTS) {
+    if (!blank || record_size(blank) > sizeof *blank + MOST_BYTES_AN_EVENT * events) {
         free_record(blank);
         return cw_allocate(1, sizeof *blank);
     }
