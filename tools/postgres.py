@@ -16,9 +16,13 @@ UNPACKED = Path(__file__).resolve().parents[1] / "build" / "postgresql"
 START_SECONDS = 120
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+def reserve_port() -> socket.socket:
+    """Bound but not listening: PostgreSQL can take the port, and the system gives it to no other
+    socket while PostgreSQL is starting or down."""
+    reserved = socket.socket()
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reserved.bind(("127.0.0.1", 0))
+    return reserved
 
 
 def programs_under(root: Path) -> Optional[Path]:
@@ -39,7 +43,9 @@ class Postgres:
 
     def __init__(self, *settings: str) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="clockwork-postgres-"))
-        self.port, self.password = free_port(), secrets.token_hex(16)
+        self.reserved = reserve_port()
+        self.port: int = self.reserved.getsockname()[1]
+        self.password = secrets.token_hex(16)
         self.settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "jit=off",
                          f"port={self.port}", *settings]
         self.process: Optional["subprocess.Popen[bytes]"] = None
@@ -119,4 +125,5 @@ class Postgres:
 
     def close(self) -> None:
         self.stop()
+        self.reserved.close()
         shutil.rmtree(self.folder)
