@@ -5,10 +5,16 @@ import { controlsOf } from './edit_page.mjs';
 import { launchFirefox, until, withPage } from './helper.mjs';
 import { follow, prepare, section, shows, tab } from './watch_page.mjs';
 
-const browser = await launchFirefox();
-after(() => browser.close());
+// Without its security updates, Debian 12 has a Firefox that lacks a command of the driver's.
+const browser = await launchFirefox().catch((error) => {
+  if (!error.message.includes('unknown command')) {
+    throw error;
+  }
+});
+const skip = !browser && 'this Firefox is too old for the driver';
+after(() => browser?.close());
 
-test('an agent is followed, and its brain is edited and applied', () =>
+test('an agent is followed, and its brain is edited and applied', { skip }, () =>
   withPage(browser, { prepare }, async ({ page, call }) => {
     const ui = controlsOf(page);
     await shows(page, '3 in view');
@@ -29,4 +35,5 @@ test('an agent is followed, and its brain is edited and applied', () =>
     await tab(page, 'Watch');
     await until(() => section(page, 'Tree · tree').locator('[aria-current=true]').count());
     assert.equal((await call('agent.get', { id: 'tom' })).action.name, 'doze');
-  }));
+  }),
+);
